@@ -1,0 +1,116 @@
+use std::{fmt, ops::ControlFlow};
+
+use serde::Serialize;
+
+/// Hears of a long job's progress and warnings, and may cancel it. It is called from any thread.
+pub trait Monitor: Send + Sync {
+    /// `done` of `total` units of `step` are finished. Return `Break` to cancel the job.
+    fn progress(&self, step: Step, done: u64, total: u64) -> ControlFlow<()> {
+        let _ = (step, done, total);
+        ControlFlow::Continue(())
+    }
+
+    /// Something may hurt the result, but the job goes on.
+    fn warn(&self, warning: Warning) {
+        let _ = warning;
+    }
+}
+
+/// The monitor that ignores everything.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Silent;
+
+impl Monitor for Silent {}
+
+/// A part of a job that can take long.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Step {
+    /// Reading files.
+    Reading,
+    /// Computing pair features.
+    Aligning,
+    /// Learning one metric.
+    Learning,
+    /// Working through the folds of a cross-validation.
+    Validating,
+    /// Fitting a classifier.
+    Classifying,
+    /// Learning from shuffled labels.
+    Shuffling,
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Reading => "reading",
+            Self::Aligning => "aligning",
+            Self::Learning => "learning",
+            Self::Validating => "validating",
+            Self::Classifying => "fitting the classifier",
+            Self::Shuffling => "shuffling labels",
+        })
+    }
+}
+
+/// What a [`Warning`] is about.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum WarningKind {
+    /// A file was read, but something in it is odd.
+    OddFile,
+    /// Recordings differ in their channels, units or frame rates.
+    Mismatch,
+    /// Values are missing.
+    Gaps,
+    /// A channel never changes.
+    DeadChannel,
+    /// Two samples hold the same values.
+    Duplicate,
+    /// A step of preparation was skipped, or rests on a guess.
+    Preparation,
+    /// A class has too few members.
+    SmallClass,
+    /// A class comes from a single group, or groups could not be kept apart.
+    Groups,
+    /// A test set has a class that its training set lacks.
+    UnseenClass,
+    /// The optimum is `M = 0`, so the identity is used.
+    ZeroMetric,
+    /// The solver stopped before it converged.
+    NotConverged,
+    /// The job moved to a cheaper form.
+    CheaperForm,
+    /// Features differ so much in size that their weights mislead.
+    UnequalScales,
+    /// The model does no better than chance.
+    NoBetterThanChance,
+    /// Rejection is calibrated on too few samples.
+    Calibration,
+    /// The alignment cache could not be used.
+    Cache,
+}
+
+/// Something that may hurt a result.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
+#[non_exhaustive]
+pub struct Warning {
+    /// What it is about.
+    pub kind: WarningKind,
+    /// One sentence that names the place and the cause.
+    pub message: String,
+}
+
+impl Warning {
+    /// A warning of this kind.
+    pub fn new(kind: WarningKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into() }
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}

@@ -1,0 +1,203 @@
+use std::{collections::HashSet, ops::Range, sync::Arc};
+
+use crate::limits::{MAX_CHANNELS, MAX_FRAMES};
+use crate::{Axis, Channel, Error, Skeleton};
+
+/// One trial as it was recorded: named channels by frames, where NaN marks a gap.
+///
+/// ```
+/// # use dtw_lmnn_core::Recording;
+/// let wave = Recording::from_frames("wave 1", ["x", "y"], &[[0.0, 1.0], [0.5, 0.8], [0.9, 0.1]])?.with_label("wave");
+/// assert_eq!(wave.channel_values(1), Some(&[1.0, 0.8, 0.1][..]));
+/// # Ok::<(), dtw_lmnn_core::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq)]
+pub struct Recording {
+    name: String,
+    channels: Arc<[Channel]>,
+    values: Arc<[f64]>,
+    label: Option<String>,
+    group: Option<String>,
+    frame_rate: Option<f64>,
+    up: Option<Axis>,
+    skeleton: Option<Arc<Skeleton>>,
+}
+
+impl Recording {
+    /// Builds a recording from one slice of values for each frame.
+    ///
+    /// # Errors
+    /// If it is empty, ragged or past the [`limits`](crate::limits), a channel name repeats, or a value is infinite.
+    pub fn from_frames(
+        name: impl Into<String>,
+        channels: impl IntoIterator<Item = impl Into<Channel>>,
+        frames: &[impl AsRef<[f64]>],
+    ) -> Result<Self, Error> {
+        let (name, channels): (String, Arc<[Channel]>) = (name.into(), channels.into_iter().map(Into::into).collect());
+        if let Some(at) = frames.iter().position(|frame| frame.as_ref().len() != channels.len()) {
+            let what = format!("values in frame {}", at + 1);
+            Error::check_shape(&name, &what, channels.len(), frames[at].as_ref().len())?;
+        }
+        let values = (0..channels.len()).flat_map(|c| frames.iter().map(move |frame| frame.as_ref()[c])).collect();
+        Self::from_channel_major(name, channels, values)
+    }
+
+    /// Builds a recording from one slice of values for each channel.
+    ///
+    /// # Errors
+    /// As [`from_frames`](Self::from_frames).
+    pub fn from_channels(
+        name: impl Into<String>,
+        channels: impl IntoIterator<Item = impl Into<Channel>>,
+        values: &[impl AsRef<[f64]>],
+    ) -> Result<Self, Error> {
+        let (name, channels): (String, Arc<[Channel]>) = (name.into(), channels.into_iter().map(Into::into).collect());
+        Error::check_shape(&name, "channels", channels.len(), values.len())?;
+        let frames = values.first().map_or(0, |first| first.as_ref().len());
+        if let Some(at) = values.iter().position(|channel| channel.as_ref().len() != frames) {
+            let what = format!("frames in channel {}", channels[at].name());
+            Error::check_shape(&name, &what, frames, values[at].as_ref().len())?;
+        }
+        Self::from_channel_major(name, channels, values.iter().flat_map(AsRef::as_ref).copied().collect())
+    }
+
+    /// Builds a recording from all frames of the first channel, then all of the second, and so on.
+    /// Many recordings can share one list of channels.
+    ///
+    /// # Errors
+    /// As [`from_frames`](Self::from_frames).
+    pub fn from_channel_major(
+        name: impl Into<String>,
+        channels: Arc<[Channel]>,
+        values: Vec<f64>,
+    ) -> Result<Self, Error> {
+        let name = name.into();
+        check_layout(&name, &channels, &values, f64::is_infinite)?;
+        let mut seen = HashSet::with_capacity(channels.len());
+        if let Some(twin) = channels.iter().find(|channel| !seen.insert(channel.name())) {
+            return Err(Error::Invalid { name, cause: format!("two channels are named {}", twin.name()) });
+        }
+        let values = values.into();
+        Ok(Self { name, channels, values, label: None, group: None, frame_rate: None, up: None, skeleton: None })
+    }
+
+    /// Renames the recording.
+    pub fn with_name(self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
+    /// Sets the class.
+    pub fn with_label(self, label: impl Into<String>) -> Self {
+        Self { label: Some(label.into()), ..self }
+    }
+
+    /// Sets the group, usually the subject. Splits keep groups apart.
+    pub fn with_group(self, group: impl Into<String>) -> Self {
+        Self { group: Some(group.into()), ..self }
+    }
+
+    /// Sets the frames per second.
+    ///
+    /// # Errors
+    /// Unless the rate is positive and finite.
+    pub fn with_frame_rate(self, rate: f64) -> Result<Self, Error> {
+        if rate.is_finite() && rate > 0.0 {
+            return Ok(Self { frame_rate: Some(rate), ..self });
+        }
+        Err(Error::Invalid { name: self.name, cause: format!("the frame rate {rate} is not a positive number") })
+    }
+
+    /// Says which axis points up.
+    pub fn with_up(self, up: Axis) -> Self {
+        Self { up: Some(up), ..self }
+    }
+
+    /// Attaches the skeleton whose joints the channels move.
+    pub fn with_skeleton(self, skeleton: Arc<Skeleton>) -> Self {
+        Self { skeleton: Some(skeleton), ..self }
+    }
+
+    /// A copy that holds only these frames, counted from 0.
+    ///
+    /// # Errors
+    /// If the range is empty or passes the end.
+    pub fn cut(&self, frames: Range<usize>) -> Result<Self, Error> {
+        if frames.is_empty() || frames.end > self.frames() {
+            let (first, last) = (frames.start.saturating_add(1), frames.end);
+            let cause = format!("frames {first} to {last} are not among its {} frames", self.frames());
+            return Err(Error::Invalid { name: self.name.clone(), cause });
+        }
+        let values = self.values.chunks(self.frames()).flat_map(|channel| &channel[frames.clone()]).copied().collect();
+        Ok(Self { values, ..self.clone() })
+    }
+
+    /// The name used in messages and results; usually the path.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The channels, in the order of the values.
+    pub fn channels(&self) -> &[Channel] {
+        &self.channels
+    }
+
+    /// The number of frames; at least 1.
+    pub fn frames(&self) -> usize {
+        self.values.len() / self.channels.len()
+    }
+
+    /// All values, one channel after another.
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    /// The values of the channel at `index`.
+    pub fn channel_values(&self, index: usize) -> Option<&[f64]> {
+        self.values.chunks(self.frames()).nth(index)
+    }
+
+    /// The class.
+    pub fn label(&self) -> Option<&str> {
+        self.label.as_deref()
+    }
+
+    /// The group.
+    pub fn group(&self) -> Option<&str> {
+        self.group.as_deref()
+    }
+
+    /// The frames per second.
+    pub fn frame_rate(&self) -> Option<f64> {
+        self.frame_rate
+    }
+
+    /// The axis that points up, where the format or the user says so.
+    pub fn up(&self) -> Option<Axis> {
+        self.up
+    }
+
+    /// The skeleton.
+    pub fn skeleton(&self) -> Option<&Arc<Skeleton>> {
+        self.skeleton.as_ref()
+    }
+}
+
+/// Checks that channel-major `values` fill whole frames within the limits, and that none is `refused`.
+pub(crate) fn check_layout(
+    name: &str,
+    channels: &[Channel],
+    values: &[f64],
+    refused: impl Fn(f64) -> bool,
+) -> Result<(), Error> {
+    Error::check_count(name, "channels", channels.len(), MAX_CHANNELS)?;
+    let frames = values.len() / channels.len();
+    Error::check_shape(name, "values", frames * channels.len(), values.len())?;
+    Error::check_count(name, "frames", frames, MAX_FRAMES)?;
+    match values.iter().position(|&value| refused(value)) {
+        None => Ok(()),
+        Some(at) => {
+            let place = format!("channel {}, frame {}", channels[at / frames].name(), at % frames + 1);
+            Err(Error::NotFinite { name: name.into(), place, value: values[at] })
+        }
+    }
+}

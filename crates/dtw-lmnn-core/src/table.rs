@@ -1,0 +1,98 @@
+use nalgebra::DMatrix;
+
+use crate::{Error, Labels, limits::MAX_CHANNELS};
+
+/// Plain feature vectors: one finite row for each sample, and one named column for each feature.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Table {
+    values: DMatrix<f64>,
+    columns: Option<Vec<String>>,
+    samples: Vec<String>,
+    labels: Option<Labels>,
+    groups: Option<Labels>,
+}
+
+const NAME: &str = "the table";
+
+impl Table {
+    /// Wraps a samples × features matrix. Samples are named `row 1`, `row 2` and so on.
+    ///
+    /// # Errors
+    /// If it is empty or too wide, or a value is not finite.
+    pub fn new(values: DMatrix<f64>) -> Result<Self, Error> {
+        let rows = values.nrows();
+        Error::check_count(NAME, "rows", rows, usize::MAX)?;
+        Error::check_count(NAME, "columns", values.ncols(), MAX_CHANNELS)?;
+        if let Some(at) = values.iter().position(|value| !value.is_finite()) {
+            let place = format!("row {}, column {}", at % rows + 1, at / rows + 1);
+            return Err(Error::NotFinite { name: NAME.into(), place, value: values[at] });
+        }
+        let samples = (1..=rows).map(|row| format!("row {row}")).collect();
+        Ok(Self { values, columns: None, samples, labels: None, groups: None })
+    }
+
+    /// Names the columns, so that they are matched by name and not by place.
+    ///
+    /// # Errors
+    /// Unless there is one name for each column, each different.
+    pub fn with_columns(self, columns: Vec<String>) -> Result<Self, Error> {
+        Error::check_shape(NAME, "column names", self.values.ncols(), columns.len())?;
+        if let Some(twins) = Labels::new(&columns).members().into_iter().find(|members| members.len() > 1) {
+            let cause = format!("two columns are named {}", columns[twins[0]]);
+            return Err(Error::Invalid { name: NAME.into(), cause });
+        }
+        Ok(Self { columns: Some(columns), ..self })
+    }
+
+    /// Names the rows.
+    ///
+    /// # Errors
+    /// Unless there is one name for each row.
+    pub fn with_samples(self, samples: Vec<String>) -> Result<Self, Error> {
+        Error::check_shape(NAME, "sample names", self.values.nrows(), samples.len())?;
+        Ok(Self { samples, ..self })
+    }
+
+    /// Sets each row's class.
+    ///
+    /// # Errors
+    /// Unless there is one label for each row.
+    pub fn with_labels(self, labels: Labels) -> Result<Self, Error> {
+        Error::check_shape(NAME, "labels", self.values.nrows(), labels.len())?;
+        Ok(Self { labels: Some(labels), ..self })
+    }
+
+    /// Sets each row's group. Splits keep groups apart.
+    ///
+    /// # Errors
+    /// Unless there is one group for each row.
+    pub fn with_groups(self, groups: Labels) -> Result<Self, Error> {
+        Error::check_shape(NAME, "groups", self.values.nrows(), groups.len())?;
+        Ok(Self { groups: Some(groups), ..self })
+    }
+
+    /// The samples × features matrix.
+    pub fn values(&self) -> &DMatrix<f64> {
+        &self.values
+    }
+
+    /// The columns' names, if they have any.
+    pub fn columns(&self) -> Option<&[String]> {
+        self.columns.as_deref()
+    }
+
+    /// The rows' names.
+    pub fn samples(&self) -> &[String] {
+        &self.samples
+    }
+
+    /// The rows' classes.
+    pub fn labels(&self) -> Option<&Labels> {
+        self.labels.as_ref()
+    }
+
+    /// The rows' groups.
+    pub fn groups(&self) -> Option<&Labels> {
+        self.groups.as_ref()
+    }
+}

@@ -1,0 +1,1 @@
+//! Dynamic time warping of many series at once, on SIMD lanes in safe Rust.

@@ -1,0 +1,1 @@
+//! Prepares recordings, and turns pairs of them into features for metric learning.

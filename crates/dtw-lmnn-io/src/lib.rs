@@ -1,0 +1,1 @@
+//! Readers for motion capture files, time series archives and feature tables.

@@ -1,0 +1,1 @@
+//! Classifiers on distances, and the splits and scores that judge them.

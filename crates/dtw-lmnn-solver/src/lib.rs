@@ -1,0 +1,1 @@
+//! Large margin nearest neighbour solvers that prove their optimum.

@@ -1,0 +1,1 @@
+//! Learns a distance between multichannel recordings, and which channels matter.
