@@ -1,1 +1,17 @@
-//! Removes what the data cannot see from a learned linear metric, so that its weights can be read.
+#![doc = include_str!("../README.md")]
+
+mod dims;
+mod error;
+mod projector;
+mod range;
+mod regularizer;
+mod scatter;
+mod spectrum;
+
+pub use dims::EffectiveDims;
+pub use error::Error;
+pub use nalgebra;
+pub use projector::Projector;
+pub use regularizer::{Regularized, Regularizer, relevance};
+pub use scatter::Scatter;
+pub use spectrum::Spectrum;
