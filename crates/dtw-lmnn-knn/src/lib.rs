@@ -1,1 +1,20 @@
-//! Classifiers on distances, and the splits and scores that judge them.
+#![doc = include_str!("../README.md")]
+
+mod cholesky;
+mod classifier;
+mod confusion;
+mod error;
+mod knn;
+mod ridge;
+mod shuffle;
+mod significance;
+mod split;
+
+pub use classifier::{Classifier, Decision, FittedClassifier, Training, TrainingDistances};
+pub use confusion::Confusion;
+pub use error::Error;
+pub use knn::{Knn, nearest};
+pub use ridge::KernelRidge;
+pub use shuffle::{group_classes, shuffled_labels};
+pub use significance::{PairedTest, chance};
+pub use split::{Protocol, Split, Splitter};

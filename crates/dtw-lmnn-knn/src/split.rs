@@ -1,0 +1,213 @@
+use std::{cmp::Reverse, fmt};
+
+use dtw_lmnn_core::Labels;
+use rand::{rngs::Xoshiro256PlusPlus, seq::SliceRandom};
+use serde::Serialize;
+
+use crate::{Error, error::check_count, group_classes, shuffle::generator};
+
+const MAX_REPEATS: usize = 10_000;
+
+/// The samples to train on and those to test, each in ascending order.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Split {
+    /// The training samples.
+    pub train: Vec<usize>,
+    /// The test samples.
+    pub test: Vec<usize>,
+}
+
+impl Split {
+    /// Splits `samples` samples by a test of each index.
+    pub fn new(samples: usize, is_test: impl Fn(usize) -> bool) -> Self {
+        let (test, train) = (0..samples).partition(|&sample| is_test(sample));
+        Self { train, test }
+    }
+}
+
+/// How samples were split. It prints as a phrase.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Protocol {
+    /// Stratified cross-validation.
+    Folds {
+        /// The folds of each repeat.
+        folds: usize,
+        /// The repeats.
+        repeats: usize,
+        /// Whether groups were kept apart.
+        grouped: bool,
+    },
+    /// Each group was the test set once.
+    LeaveOneGroupOut {
+        /// The number of groups.
+        groups: usize,
+    },
+    /// Stratified random splits.
+    Holdout {
+        /// The share of samples, or of groups, that each split tests.
+        share: f64,
+        /// The number of splits.
+        repeats: usize,
+        /// Whether groups were kept apart.
+        grouped: bool,
+    },
+    /// The user gave the test set.
+    FixedTest,
+}
+
+impl fmt::Display for Protocol {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let apart = |grouped| if grouped { ", groups kept apart" } else { "" };
+        match *self {
+            Self::Folds { folds, repeats, grouped } => {
+                write!(f, "{repeats} × stratified {folds}-fold cross-validation{}", apart(grouped))
+            }
+            Self::LeaveOneGroupOut { groups } => write!(f, "leave-one-group-out over {groups} groups"),
+            Self::Holdout { share, repeats, grouped } => {
+                write!(f, "{repeats} × a random split that holds out {}%{}", (share * 100.0) as f32, apart(grouped))
+            }
+            Self::FixedTest => f.write_str("a fixed test set"),
+        }
+    }
+}
+
+/// Makes stratified, seeded splits. The default is 10 folds, once, from seed 0.
+///
+/// Splits depend on the order of the samples, and never on the names of classes or groups.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Splitter {
+    folds: usize,
+    holdout: Option<f64>,
+    repeats: usize,
+    seed: u64,
+}
+
+impl Default for Splitter {
+    fn default() -> Self {
+        Self { folds: 10, holdout: None, repeats: 1, seed: 0 }
+    }
+}
+
+impl Splitter {
+    /// Cross-validates over this many folds; at least 2. More folds than samples leave one sample out.
+    pub fn with_folds(self, folds: usize) -> Self {
+        Self { folds, holdout: None, ..self }
+    }
+
+    /// Makes one random split a repeat, which tests this share of the samples, or of the groups.
+    pub fn with_holdout(self, share: f64) -> Self {
+        Self { holdout: Some(share), ..self }
+    }
+
+    /// Repeats with fresh shuffles, up to 10,000 times. Leave-one-group-out has no chance in it, and runs once.
+    pub fn with_repeats(self, repeats: usize) -> Self {
+        Self { repeats, ..self }
+    }
+
+    /// Sets the seed.
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Splits the samples, keeping `groups` apart. With no more groups than folds, it leaves one group out.
+    ///
+    /// # Errors
+    /// If a setting is out of range, or there are fewer than two samples or groups.
+    pub fn split(&self, labels: &Labels, groups: Option<&Labels>) -> Result<(Protocol, Vec<Split>), Error> {
+        self.validate()?;
+        let units = Units::new(labels, groups)?;
+        let (count, repeats, grouped) = (units.members.len(), self.repeats, groups.is_some());
+        let orders = (0..repeats as u64).map(|repeat| units.shuffled(&mut generator(self.seed, repeat)));
+        let split = |folds: &[usize], fold| Split::new(labels.len(), |sample| folds[units.of_sample[sample]] == fold);
+        if let Some(share) = self.holdout {
+            let splits = orders.map(|order| split(&hold_out(&order, share), 1)).collect();
+            return Ok((Protocol::Holdout { share, repeats, grouped }, splits));
+        }
+        if grouped && count <= self.folds {
+            let own: Vec<usize> = (0..count).collect();
+            return Ok((Protocol::LeaveOneGroupOut { groups: count }, own.iter().map(|&g| split(&own, g)).collect()));
+        }
+        let folds = self.folds.min(count);
+        let assignments = orders.map(|order| units.assign(order, folds));
+        let splits = assignments.flat_map(|assigned| (0..folds).map(move |fold| split(&assigned, fold))).collect();
+        Ok((Protocol::Folds { folds, repeats, grouped }, splits))
+    }
+
+    fn validate(&self) -> Result<(), Error> {
+        let fault = match self.holdout {
+            Some(share) if !(share > 0.0 && share < 1.0) => {
+                format!("the holdout must lie between 0 and 1, not {share}")
+            }
+            _ if self.folds < 2 => format!("there must be at least 2 folds, not {}", self.folds),
+            _ if !(1..=MAX_REPEATS).contains(&self.repeats) => {
+                format!("there must be 1 to {MAX_REPEATS} repeats, not {}", self.repeats)
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::Setting(fault))
+    }
+}
+
+/// What is dealt to folds as a whole: groups, or else single samples.
+struct Units<'a> {
+    labels: &'a Labels,
+    members: Vec<Vec<usize>>,
+    of_sample: Vec<usize>,
+    /// Each unit's class, when all have a single one.
+    classes: Option<Labels>,
+}
+
+impl<'a> Units<'a> {
+    fn new(labels: &'a Labels, groups: Option<&Labels>) -> Result<Self, Error> {
+        let singles = Labels::new(0..labels.len());
+        let units = groups.unwrap_or(&singles);
+        check_count("groups", labels.len(), units.len())?;
+        if units.names().len() < 2 {
+            let what = if groups.is_some() { "groups" } else { "samples" };
+            return Err(Error::Input(format!("splitting needs at least 2 {what}, not {}", units.names().len())));
+        }
+        let classes = group_classes(labels, units);
+        Ok(Self { labels, members: units.members(), of_sample: units.ids().to_vec(), classes })
+    }
+
+    /// The units in random order, but class by class when each has one.
+    fn shuffled(&self, generator: &mut Xoshiro256PlusPlus) -> Vec<usize> {
+        let mut strata = self.classes.as_ref().map_or_else(|| vec![(0..self.members.len()).collect()], Labels::members);
+        strata.iter_mut().for_each(|stratum| stratum.shuffle(generator));
+        strata.concat()
+    }
+
+    /// Each unit's fold.
+    fn assign(&self, mut order: Vec<usize>, folds: usize) -> Vec<usize> {
+        let mut assigned = vec![0; order.len()];
+        if self.classes.is_some() {
+            // Dealing on across classes keeps both the folds' sizes and each class's counts within one of even.
+            order.iter().enumerate().for_each(|(turn, &unit)| assigned[unit] = turn % folds);
+            return assigned;
+        }
+        // Mixed groups go, largest first, to the fold that holds the least of their classes.
+        order.sort_by_key(|&unit| Reverse(self.members[unit].len()));
+        let mut counts = vec![vec![0_u64; self.labels.names().len()]; folds];
+        for unit in order {
+            let classes = || self.members[unit].iter().map(|&sample| self.labels.ids()[sample]);
+            let load = |held: &[u64]| (classes().map(|class| held[class]).sum::<u64>(), held.iter().sum::<u64>());
+            assigned[unit] = (0..folds).min_by_key(|&fold| load(&counts[fold])).unwrap_or(0);
+            classes().for_each(|class| counts[assigned[unit]][class] += 1);
+        }
+        assigned
+    }
+}
+
+/// Marks with 1 the units to test. They are spaced evenly along `order`, which gives each class its share.
+fn hold_out(order: &[usize], share: f64) -> Vec<usize> {
+    let count = order.len();
+    let tested = ((share * count as f64).round() as usize).clamp(1, count - 1);
+    let mut assigned = vec![0; count];
+    for turn in 0..tested as u64 {
+        assigned[order[((2 * turn + 1) * count as u64 / (2 * tested as u64)) as usize]] = 1;
+    }
+    assigned
+}

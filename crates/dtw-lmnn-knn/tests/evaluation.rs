@@ -1,0 +1,108 @@
+//! Splits, scores and tests of significance.
+
+use approx::assert_relative_eq;
+use dtw_lmnn_core::Labels;
+use dtw_lmnn_knn::{Confusion, PairedTest, Protocol, Split, Splitter, chance, group_classes, shuffled_labels};
+
+fn tested(split: &Split, labels: &Labels, id: usize) -> usize {
+    split.test.iter().filter(|&&sample| labels.ids()[sample] == id).count()
+}
+
+fn keeps_apart(split: &Split, groups: &Labels) -> bool {
+    split.train.iter().all(|&sample| tested(split, groups, groups.ids()[sample]) == 0)
+}
+
+#[test]
+fn folds_partition_the_samples_as_evenly_as_possible() {
+    let labels = Labels::new((0..47).map(|i| [0, 0, 1][i % 3] + 2 * usize::from(i >= 45)));
+    let (_, splits) = Splitter::default().with_repeats(2).split(&labels, None).unwrap();
+    for repeat in splits.chunks(10) {
+        let mut all: Vec<usize> = repeat.iter().flat_map(|split| split.test.clone()).collect();
+        all.sort_unstable();
+        assert_eq!(all, (0..47).collect::<Vec<_>>());
+        assert!(repeat.iter().all(|split| matches!(split.test.len(), 4 | 5) && tested(split, &labels, 0) == 3));
+    }
+    assert_ne!(splits[..10], splits[10..]);
+    assert_ne!(splits[..10], Splitter::default().with_seed(1).split(&labels, None).unwrap().1);
+    assert_eq!(Splitter::default().with_folds(99).split(&labels, None).unwrap().1.len(), 47);
+}
+
+#[test]
+fn renaming_classes_changes_no_fold() {
+    let folds =
+        |names: [&str; 3]| Splitter::default().split(&Labels::new((0..30).map(|i| names[i % 3])), None).unwrap();
+    assert_eq!(folds(["a", "b", "c"]), folds(["z", "m", "A"]));
+}
+
+#[test]
+fn groups_stay_apart_under_every_protocol() {
+    let (labels, groups) = (Labels::new((0..60).map(|i| i % 4)), Labels::new((0..60).map(|i| i / 10)));
+    let splitter = Splitter::default().with_repeats(3);
+    for (splitter, expected, count) in [
+        (splitter, Protocol::LeaveOneGroupOut { groups: 6 }, 6),
+        (splitter.with_folds(4), Protocol::Folds { folds: 4, repeats: 3, grouped: true }, 12),
+        (splitter.with_holdout(0.3), Protocol::Holdout { share: 0.3, repeats: 3, grouped: true }, 3),
+    ] {
+        let (protocol, splits) = splitter.split(&labels, Some(&groups)).unwrap();
+        assert_eq!((protocol, splits.len()), (expected, count));
+        assert!(splits.iter().all(|split| !split.test.is_empty() && keeps_apart(split, &groups)));
+    }
+}
+
+#[test]
+fn subjects_with_one_label_each_are_balanced() {
+    let (labels, groups) = (Labels::new((0..60).map(|i| i < 20)), Labels::new((0..60).map(|i| i / 5)));
+    for split in Splitter::default().with_folds(4).split(&labels, Some(&groups)).unwrap().1 {
+        assert_eq!((tested(&split, &labels, 0), tested(&split, &labels, 1)), (5, 10));
+    }
+}
+
+#[test]
+fn a_holdout_gives_each_class_its_share() {
+    let labels = Labels::new((0..150).map(|i| i < 100));
+    for split in Splitter::default().with_holdout(0.3).with_repeats(5).split(&labels, None).unwrap().1 {
+        assert_eq!((tested(&split, &labels, 0), tested(&split, &labels, 1)), (30, 15));
+    }
+}
+
+#[test]
+fn impossible_splits_are_refused() {
+    let (labels, splitter) = (Labels::new([1, 2, 1, 2]), Splitter::default());
+    for bad in [splitter.with_folds(1), splitter.with_repeats(0), splitter.with_holdout(f64::NAN)] {
+        assert!(bad.split(&labels, None).is_err());
+    }
+    assert!(splitter.split(&labels, Some(&Labels::new([7; 4]))).is_err());
+}
+
+#[test]
+fn shuffles_respect_groups() {
+    let groups = Labels::new((0..40).map(|i| i / 5));
+    let mixed = Labels::new((0..40).map(|i| i % 5 == 0));
+    let shuffled = shuffled_labels(&mixed, Some(&groups), 0, 0).unwrap();
+    assert!(!shuffled.iter().eq(mixed.iter()));
+    assert!(groups.members().iter().all(|group| shuffled.select(group).iter().filter(|&l| l == "true").count() == 1));
+
+    let pure = Labels::new((0..40).map(|i| i < 20));
+    let shuffled = shuffled_labels(&pure, Some(&groups), 0, 0).unwrap();
+    assert!(!shuffled.iter().eq(pure.iter()) && group_classes(&shuffled, &groups).is_some());
+}
+
+#[test]
+fn the_confusion_matrix_gives_accuracy_and_recall() {
+    let classes = ["a".to_owned(), "b".to_owned()];
+    let confusion = Confusion::new(&classes, [("a", "a"), ("a", "b"), ("c", "a"), ("a", "a")]);
+    assert_eq!(confusion.counts(), [[2, 1, 0], [0, 0, 0], [1, 0, 0]]);
+    assert_eq!((confusion.accuracy(), confusion.recall()), (0.5, vec![Some(2.0 / 3.0), None, Some(0.0)]));
+}
+
+#[test]
+fn p_values_match_closed_forms() {
+    // Differences 1, 2, 3 give t² = 12 on two degrees of freedom, where p = 1 − t / √(2 + t²).
+    let test = PairedTest::new(&[1.0, 2.0, 3.0], &[0.0; 3], 2.0 / 3.0).unwrap();
+    assert_relative_eq!(test.p_value, 1.0 - (12.0_f64 / 14.0).sqrt(), max_relative = 1e-10);
+    assert_relative_eq!(test.p_value_corrected, 1.0 - (4.0_f64 / 6.0).sqrt(), max_relative = 1e-10);
+    assert_eq!(PairedTest::new(&[0.9; 5], &[0.9; 5], 0.25).unwrap().p_value, 1.0);
+    assert_eq!(PairedTest::new(&[1.0; 5], &[0.5; 5], 0.25).unwrap().p_value, 0.0);
+    assert!(PairedTest::new(&[f64::NAN; 5], &[0.5; 5], 0.25).is_err());
+    assert_relative_eq!(chance(3, 4, 0.5).unwrap(), 5.0 / 16.0, max_relative = 1e-10);
+}
