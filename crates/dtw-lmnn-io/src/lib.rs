@@ -1,1 +1,26 @@
-//! Readers for motion capture files, time series archives and feature tables.
+#![doc = include_str!("../README.md")]
+
+mod collection;
+mod error;
+mod format;
+mod formats;
+mod frames;
+mod reader;
+mod source;
+mod text;
+
+use std::path::Path;
+
+use dtw_lmnn_core::Recording;
+
+pub use error::{Error, Place};
+pub use format::Format;
+pub use reader::Reader;
+
+/// Reads the recordings in a file, or in a folder with one subfolder for each class.
+///
+/// # Errors
+/// As [`Reader::read`].
+pub fn read(path: impl AsRef<Path>) -> Result<Vec<Recording>, Error> {
+    Reader::default().read(path)
+}

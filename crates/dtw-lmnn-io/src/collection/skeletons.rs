@@ -1,0 +1,72 @@
+//! Finds the ASF skeleton of an AMC file.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use dtw_lmnn_core::Recording;
+
+use super::folder::{has_extension, stem, visible_entries};
+use crate::error::Fault;
+use crate::formats::{amc, asf};
+use crate::{Error, source::Source, text};
+
+/// The file's own folder, and three above it: enough for `set/train/class/subject/trial.amc`.
+const FOLDERS_SEARCHED: usize = 4;
+
+/// Lists each folder once, and parses each skeleton once, so that trials share it.
+#[derive(Default)]
+pub(super) struct Skeletons {
+    listings: Mutex<HashMap<PathBuf, Arc<[PathBuf]>>>,
+    parsed: Mutex<HashMap<PathBuf, Arc<asf::Asf>>>,
+}
+
+impl Skeletons {
+    pub(super) fn read_amc(&self, source: Source, text: &str) -> Result<Recording, Error> {
+        let parse = |asf: Option<&asf::Asf>| amc::parse(source, text, asf);
+        let path = source.path.canonicalize().unwrap_or_else(|_| source.path.into());
+        let path = std::path::absolute(source.path).into_iter().chain([path]).collect::<Vec<_>>();
+        let folders = path.iter().flat_map(|path| path.ancestors().skip(1).take(FOLDERS_SEARCHED));
+        let listings: Vec<_> = folders.map(|folder| self.list(folder)).collect();
+
+        if let Some(named) = listings.iter().find_map(|listing| named_for(source.path, text, listing)) {
+            let skeleton = self.load(named).map_err(|error| Fault::new(format!("its skeleton is at fault: {error}")));
+            let read = skeleton.and_then(|skeleton| parse(Some(&skeleton)));
+            return read.map_err(|fault| fault.in_file(source.path));
+        }
+        // A lone skeleton nearby is only a guess, so it is used if it fits.
+        let lone = listings.iter().take(2).find(|listing| !listing.is_empty()).filter(|listing| listing.len() == 1);
+        let guessed = lone.and_then(|listing| parse(Some(&*self.load(&listing[0]).ok()?)).ok());
+        guessed.map_or_else(|| parse(None), Ok).map_err(|fault| fault.in_file(source.path))
+    }
+
+    fn list(&self, folder: &Path) -> Arc<[PathBuf]> {
+        let list = || visible_entries(folder).into_iter().flatten().filter(|path| has_extension(path, "asf")).collect();
+        self.listings.lock().unwrap_or_else(PoisonError::into_inner).entry(folder.into()).or_insert_with(list).clone()
+    }
+
+    fn load(&self, path: &Path) -> Result<Arc<asf::Asf>, Error> {
+        let mut parsed = self.parsed.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = parsed.get(path) {
+            return Ok(known.clone());
+        }
+        let bytes = fs::read(path).map_err(Error::io(path))?;
+        let skeleton = Arc::new(asf::parse(&text::decode(&bytes)).map_err(|fault| fault.in_file(path))?);
+        parsed.insert(path.into(), skeleton.clone());
+        Ok(skeleton)
+    }
+}
+
+/// The skeleton with the longest name that begins the trial's (`07.asf` for `07_01.amc`), or else the one that the
+/// trial's first line names.
+fn named_for<'a>(trial: &Path, text: &str, skeletons: &'a [PathBuf]) -> Option<&'a PathBuf> {
+    let trial = stem(trial);
+    let begins = |skeleton: &&PathBuf| {
+        trial.strip_prefix(&stem(skeleton)).is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
+    };
+    skeletons.iter().filter(begins).max_by_key(|skeleton| stem(skeleton).len()).or_else(|| {
+        let stated = text::after(text::lines(text).next()?.1, "#!OML:ASF")?.rsplit(['\\', '/']).next()?.trim();
+        skeletons.iter().find(|skeleton| skeleton.file_name().is_some_and(|name| name.eq_ignore_ascii_case(stated)))
+    })
+}

@@ -1,0 +1,139 @@
+use std::path::Path;
+use std::{fmt, str::FromStr};
+
+use dtw_lmnn_core::Recording;
+
+use crate::source::Source;
+use crate::{Error, Reader, formats, text};
+
+/// A kind of file. Its `Display` and `FromStr` use the names that `--format` takes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// `amc`: Acclaim motion, with or without its ASF skeleton.
+    Amc,
+    /// `bvh`: Biovision hierarchy.
+    Bvh,
+    /// `c3d`: binary marker data.
+    C3d,
+    /// `trc`: marker trajectories as text.
+    Trc,
+    /// `csv`: one recording, a row for each frame, with any delimiter. Vicon's and OptiTrack's exports are included.
+    Csv,
+    /// `long`: many recordings in one table, a row for each frame, told apart by an id column.
+    Long,
+    /// `ts`: the format of aeon, sktime and the UEA archive.
+    Ts,
+    /// `arff`: Weka's format, flat or relational.
+    Arff,
+    /// `ucr`: a row for each series, its label first.
+    Ucr,
+    /// `npy`: a NumPy array of samples × channels × frames.
+    Npy,
+    /// `manifest`: a table that lists other files.
+    Manifest,
+    /// `table`: plain feature vectors, a row for each sample.
+    Table,
+}
+
+impl Format {
+    /// Every format.
+    pub const ALL: &[Self] = &[
+        Self::Amc,
+        Self::Bvh,
+        Self::C3d,
+        Self::Trc,
+        Self::Csv,
+        Self::Long,
+        Self::Ts,
+        Self::Arff,
+        Self::Ucr,
+        Self::Npy,
+        Self::Manifest,
+        Self::Table,
+    ];
+
+    /// The name that `--format` takes.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Amc => "amc",
+            Self::Bvh => "bvh",
+            Self::C3d => "c3d",
+            Self::Trc => "trc",
+            Self::Csv => "csv",
+            Self::Long => "long",
+            Self::Ts => "ts",
+            Self::Arff => "arff",
+            Self::Ucr => "ucr",
+            Self::Npy => "npy",
+            Self::Manifest => "manifest",
+            Self::Table => "table",
+        }
+    }
+
+    /// Reads recordings from bytes in memory, with default settings. `name` stands for the path in names and errors.
+    ///
+    /// No file is opened, so an AMC has no skeleton and an array no labels. A feature table is read as one recording.
+    ///
+    /// # Errors
+    /// If the bytes are not valid in this format or pass a limit, and for any manifest.
+    pub fn parse(self, name: &str, bytes: &[u8]) -> Result<Vec<Recording>, Error> {
+        let source = Source { path: Path::new(name), reader: &Reader::default() };
+        formats::parse(self, source, bytes).map_err(|fault| fault.in_file(source.path))
+    }
+
+    pub(crate) fn names() -> String {
+        Self::ALL.iter().map(|format| format.name()).collect::<Vec<_>>().join(", ")
+    }
+
+    /// Whether files of this format are rows and columns, and so share their extensions.
+    pub(crate) fn is_tabular(self) -> bool {
+        matches!(self, Self::Csv | Self::Long | Self::Ucr | Self::Manifest | Self::Table)
+    }
+
+    /// The format that an extension names; `Csv` stands for all tabular formats.
+    pub(crate) fn from_extension(path: &Path) -> Option<Self> {
+        let format: Self = path.extension()?.to_str()?.parse().ok()?;
+        (format == Self::Csv || !format.is_tabular()).then_some(format)
+    }
+
+    /// The format that a file's first bytes announce.
+    pub(crate) fn from_signature(bytes: &[u8]) -> Option<Self> {
+        const KEYWORDS: [(&str, Format); 8] = [
+            ("hierarchy", Format::Bvh),
+            ("pathfiletype", Format::Trc),
+            ("@relation", Format::Arff),
+            ("@problemname", Format::Ts),
+            ("@classlabel", Format::Ts),
+            ("@data", Format::Ts),
+            (":fully-specified", Format::Amc),
+            (":degrees", Format::Amc),
+        ];
+        match bytes {
+            [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => return Some(Self::Npy),
+            [1..=8, 0x50, ..] => return Some(Self::C3d),
+            _ => {}
+        }
+        let head = text::decode(&bytes[..bytes.len().min(1 << 16)]);
+        let (_, line) = text::lines(&head).find(|(_, line)| !line.starts_with(['#', '%']))?;
+        let word = line.split([' ', '\t', ',', ';']).next()?;
+        KEYWORDS.iter().find(|(keyword, _)| word.eq_ignore_ascii_case(keyword)).map(|&(_, format)| format)
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Format {
+    type Err = Error;
+
+    /// Takes a format's name in either case, and `tsv` for `csv`.
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let wanted = if name.eq_ignore_ascii_case("tsv") { "csv" } else { name };
+        let found = Self::ALL.iter().copied().find(|format| format.name().eq_ignore_ascii_case(wanted));
+        found.ok_or_else(|| Error::Setting(format!("{name} is not a format; the formats are {}", Self::names())))
+    }
+}

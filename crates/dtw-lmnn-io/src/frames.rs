@@ -1,0 +1,70 @@
+//! Turns parsed values into recordings, within the limits.
+
+use std::sync::Arc;
+
+use dtw_lmnn_core::limits::{MAX_CHANNELS, MAX_FRAMES};
+use dtw_lmnn_core::{Axis, Channel, Recording, RotationOrder};
+
+use crate::error::{Parsed, refuse};
+
+/// What the core's messages call a recording until it is valid; ours begin with the path already.
+const UNNAMED: &str = "the recording";
+
+pub(crate) fn check_frames(frames: usize) -> Parsed<()> {
+    if frames > MAX_FRAMES {
+        refuse!("a recording may have at most {MAX_FRAMES} frames; cut it into trials, or lower its frame rate");
+    }
+    Ok(())
+}
+
+pub(crate) fn check_channels(channels: usize) -> Parsed<()> {
+    if channels > MAX_CHANNELS {
+        refuse!("there may be at most {MAX_CHANNELS} channels");
+    }
+    Ok(())
+}
+
+/// `dim_0`, `dim_1` and so on.
+pub(crate) fn numbered_channels(count: usize) -> Parsed<Arc<[Channel]>> {
+    check_channels(count)?;
+    Ok((0..count).map(|index| Channel::new(format!("dim_{index}"))).collect())
+}
+
+/// A recording from values that run channel by channel.
+pub(crate) fn by_channel(name: String, channels: Arc<[Channel]>, values: Vec<f64>) -> Parsed<Recording> {
+    Ok(Recording::from_channel_major(UNNAMED, channels, values)?.with_name(name))
+}
+
+/// A recording from values that run frame by frame.
+pub(crate) fn by_frame(name: String, channels: Arc<[Channel]>, values: Vec<f64>) -> Parsed<Recording> {
+    let values = transpose(values, channels.len());
+    by_channel(name, channels, values)
+}
+
+/// Turns whole rows of `width` values into columns.
+fn transpose(rows: Vec<f64>, width: usize) -> Vec<f64> {
+    // A block of rows stays in the cache while each of its columns is copied.
+    const BLOCK: usize = 64;
+    if width <= 1 || rows.is_empty() {
+        return rows;
+    }
+    let height = rows.len() / width;
+    let mut columns = vec![0.0; rows.len()];
+    for (index, block) in rows.chunks(BLOCK * width).enumerate() {
+        for (at, column) in columns.chunks_exact_mut(height).enumerate() {
+            for (slot, row) in column[index * BLOCK..].iter_mut().zip(block.chunks_exact(width)) {
+                *slot = row[at];
+            }
+        }
+    }
+    columns
+}
+
+/// The rotation order of a joint that turns about `factors`, which may be fewer than three. The axes that it lacks
+/// keep their places in Z·Y·X, where they change nothing. `None` if an axis repeats.
+pub(crate) fn rotation_order(factors: &[Axis]) -> Option<RotationOrder> {
+    let mut given = factors.iter();
+    let place = |axis| if factors.contains(&axis) { *given.next().unwrap_or(&axis) } else { axis };
+    let order = [Axis::Z, Axis::Y, Axis::X].map(place);
+    given.next().is_none().then_some(order)
+}

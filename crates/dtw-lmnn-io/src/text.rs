@@ -1,0 +1,113 @@
+//! Lines, words and numbers, as all text formats share them.
+
+use std::borrow::Cow;
+
+use crate::error::{Fault, Parsed, Place, refuse};
+
+/// UTF-8, or UTF-16 after a byte-order mark. Other bytes become U+FFFD, which does no harm in a comment.
+pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// The lines that are not blank, trimmed, each with its place. A line ends at LF, CRLF or CR.
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = (Place, &str)> + Clone {
+    let mut rest = text;
+    let all = std::iter::from_fn(move || {
+        let end = memchr::memchr2(b'\n', b'\r', rest.as_bytes()).or((!rest.is_empty()).then_some(rest.len()))?;
+        let (line, ending) = rest.split_at(end);
+        rest = ending.strip_prefix("\r\n").or(ending.get(1..)).unwrap_or_default();
+        Some(line.trim())
+    });
+    all.zip(1..).filter(|(line, _)| !line.is_empty()).map(|(line, number)| (Place::Line(number), line))
+}
+
+/// The first word, and the trimmed rest.
+pub(crate) fn split_word(text: &str) -> (&str, &str) {
+    let end = text.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(text.len());
+    (&text[..end], text[end..].trim_ascii_start())
+}
+
+/// What follows `prefix`, which is matched in either case.
+pub(crate) fn after<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
+    let (head, rest) = text.split_at_checked(prefix.len())?;
+    head.eq_ignore_ascii_case(prefix).then_some(rest)
+}
+
+/// A piece of the input for a message: quoted, short, and without control characters.
+pub(crate) fn show(text: &str) -> String {
+    let head: String = text.chars().take(60).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    format!("\"{head}{}\"", if text.chars().nth(60).is_some() { "…" } else { "" })
+}
+
+/// How programs spell a missing value. The last four are NaN as older Windows C libraries print it.
+const GAPS: [&str; 14] =
+    ["", "?", "-", "nan", "-nan", "na", "n/a", "#n/a", "null", "none", "-1.#ind", "1.#qnan", "-1.#qnan", "-nan(ind)"];
+
+/// A finite number, or NaN for a gap.
+#[inline]
+pub(crate) fn parse_value(word: &str) -> Option<f64> {
+    match fast_float2::parse::<f64, _>(word) {
+        Ok(value) => (!value.is_infinite()).then_some(value),
+        Err(_) => parse_unusual(word.trim()),
+    }
+}
+
+#[cold]
+fn parse_unusual(word: &str) -> Option<f64> {
+    let unpadded = if word.contains('#') { word.trim_end_matches('0') } else { word };
+    if GAPS.iter().any(|gap| gap.eq_ignore_ascii_case(unpadded)) {
+        return Some(f64::NAN);
+    }
+    fast_float2::parse(word.replace('−', "-")).ok().filter(|value: &f64| value.is_finite())
+}
+
+/// As [`parse_value`], with a fault that quotes the word.
+#[inline]
+pub(crate) fn value(word: &str) -> Parsed<f64> {
+    parse_value(word).ok_or_else(|| Fault::new(format!("{} is not a finite number", show(word.trim()))))
+}
+
+/// A value among words that spaces separate, where a comma can only be a decimal comma.
+#[inline]
+pub(crate) fn spaced_value(word: &str) -> Parsed<f64> {
+    value(word).or_else(|fault| parse_value(&word.replace(',', ".")).ok_or(fault))
+}
+
+/// Appends the values of a line, which spaces separate, and counts them.
+pub(crate) fn push_spaced(line: &str, values: &mut Vec<f64>) -> Parsed<usize> {
+    let before = values.len();
+    for word in line.split_ascii_whitespace() {
+        values.push(spaced_value(word)?);
+    }
+    Ok(values.len() - before)
+}
+
+/// Appends the values of a list, which commas separate, and counts them.
+pub(crate) fn push_listed(list: &str, values: &mut Vec<f64>) -> Parsed<usize> {
+    let (before, mut start) = (values.len(), 0);
+    for end in memchr::memchr_iter(b',', list.as_bytes()).chain([list.len()]) {
+        values.push(value(list[start..end].trim_ascii())?);
+        start = end + 1;
+    }
+    Ok(values.len() - before)
+}
+
+/// The first `N` words as finite numbers.
+pub(crate) fn numbers<'a, const N: usize>(mut words: impl Iterator<Item = &'a str>, what: &str) -> Parsed<[f64; N]> {
+    let mut numbers = [0.0; N];
+    for number in &mut numbers {
+        *number = spaced_value(words.next().unwrap_or_default())?;
+        if number.is_nan() {
+            refuse!("{what} needs {N} {}", if N == 1 { "number" } else { "numbers" });
+        }
+    }
+    Ok(numbers)
+}
+
+/// A count in a header, which some writers spell as `120.00`.
+pub(crate) fn count(word: &str, what: &str) -> Parsed<usize> {
+    match spaced_value(word) {
+        Ok(count) if count >= 0.0 && count.fract() == 0.0 => Ok(count as usize),
+        _ => refuse!("{what} must be a whole number, not {}", show(word)),
+    }
+}
