@@ -35,6 +35,9 @@ pub struct Preparation {
     pub(super) remove_heading: bool,
     pub(super) up: Option<Axis>,
     pub(super) heading_markers: Option<[String; 2]>,
+    /// Set by `settle_gaps`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) dropped: Vec<String>,
 }
 
 impl Default for Preparation {
@@ -54,12 +57,14 @@ impl Default for Preparation {
             remove_heading: true,
             up: None,
             heading_markers: None,
+            dropped: Vec::new(),
         }
     }
 }
 
 impl Preparation {
     /// Keeps only the channels that match one of these patterns. By default all of the subject's are kept.
+    /// A prop's markers are kept only by a pattern with a colon, such as `box:*`.
     pub fn with_include(self, patterns: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { include: strings(patterns), ..self }
     }
@@ -91,8 +96,8 @@ impl Preparation {
         Self { downsample: factor, ..self }
     }
 
-    /// Fills gaps of up to this many recorded frames. The default is a quarter of a second, or 10 frames where the
-    /// frame rate is unknown.
+    /// Fills gaps of up to this many recorded frames. The default for positions and angles is 0.2 seconds, and at
+    /// least 10 frames. For channels of unknown kind it is 0.
     pub fn with_max_gap(self, frames: usize) -> Self {
         Self { max_gap: Some(frames), ..self }
     }

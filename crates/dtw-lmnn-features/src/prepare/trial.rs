@@ -1,0 +1,95 @@
+//! A recording whose channels have been matched to a plan's inputs.
+
+use std::ops::Range;
+
+use dtw_lmnn_core::{Channel, Recording, nalgebra::UnitQuaternion, nalgebra::Vector3};
+
+use super::gaps::{self, GapRules};
+use super::plan::{Input, Triple};
+use super::{Error, angles, names, units};
+
+pub(super) struct Trial<'a> {
+    pub(super) recording: &'a Recording,
+    columns: Vec<Option<usize>>,
+    has_gaps: bool,
+    /// The frames that are left when the empty edges are trimmed; never empty.
+    pub(super) window: Range<usize>,
+}
+
+impl<'a> Trial<'a> {
+    pub(super) fn new(recording: &'a Recording, inputs: &[Input], rules: &GapRules) -> Result<Self, Error> {
+        let (columns, has_gaps) = (names::locate(inputs, recording)?, gaps::has_gaps(recording.values()));
+        let mut trial = Self { recording, columns, has_gaps, window: 0..recording.frames() };
+        trial.trim(inputs, rules);
+        Ok(trial)
+    }
+
+    /// Sets the window from the watched inputs.
+    pub(super) fn trim(&mut self, inputs: &[Input], rules: &GapRules) {
+        if self.has_gaps && rules.trim {
+            let watched = |trims: bool| -> Vec<&[f64]> {
+                let chosen = |&at: &usize| inputs[at].watched && rules.trims_for(inputs[at].channel.kind()) == trims;
+                (0..inputs.len()).filter(chosen).filter_map(|at| self.values(at)).collect()
+            };
+            self.window = gaps::in_view(self.recording.frames(), &watched(true), &watched(false));
+        }
+    }
+
+    /// The input's channel, as this recording describes it.
+    pub(super) fn channel(&self, input: usize) -> Option<&'a Channel> {
+        self.recording.channels().get(self.columns[input]?)
+    }
+
+    /// The input in all frames, as recorded.
+    pub(super) fn values(&self, input: usize) -> Option<&'a [f64]> {
+        self.recording.channel_values(self.columns[input]?)
+    }
+
+    /// The input in one frame, as recorded; NaN where there is none.
+    pub(super) fn value(&self, input: usize, frame: usize) -> f64 {
+        self.values(input).map_or(f64::NAN, |values| values[frame])
+    }
+
+    pub(super) fn point(&self, point: Triple, frame: usize) -> Option<Vector3<f64>> {
+        Some(Vector3::from(point.map(|at| self.value(at, frame)))).filter(|point| !point.sum().is_nan())
+    }
+
+    /// The rotation that three Euler angles spell in one frame; NaN in a gap.
+    pub(super) fn rotation(&self, inputs: &[Input], triple: Triple, frame: usize) -> UnitQuaternion<f64> {
+        let order = self.channel(triple[0]).and_then(Channel::rotation_order);
+        let order = order.or(inputs[triple[0]].channel.rotation_order()).unwrap_or(angles::DEFAULT_ORDER);
+        angles::from_euler(triple.map(|at| self.degrees(inputs, at, frame)), order)
+    }
+
+    pub(super) fn degrees(&self, inputs: &[Input], input: usize, frame: usize) -> f64 {
+        let unit = self.channel(input).and_then(Channel::unit).or(inputs[input].assumed_unit.as_ref());
+        self.value(input, frame) * units::degrees_per(unit)
+    }
+
+    pub(super) fn middle(&self) -> usize {
+        self.window.start + self.window.len() / 2
+    }
+
+    /// Checks that the recording has these inputs, with no gap too long to fill.
+    pub(super) fn check(&self, needs: &[usize], inputs: &[Input], rules: &GapRules) -> Result<(), Error> {
+        let recording = || self.recording.name().to_owned();
+        let missing = needs.iter().filter(|&&at| self.columns[at].is_none());
+        let channels: Vec<String> = missing.map(|&at| inputs[at].name().into()).collect();
+        if !channels.is_empty() {
+            return Err(Error::Missing { recording: recording(), channels });
+        }
+        for &at in needs.iter().filter(|_| self.has_gaps) {
+            let (values, channel) = (self.values(at).unwrap_or_default(), || inputs[at].name().to_owned());
+            if values.iter().all(|value| value.is_nan()) {
+                return Err(Error::Unseen { recording: recording(), channel: channel() });
+            }
+            let limit = rules.limit(inputs[at].channel.kind(), self.recording.frame_rate());
+            let limit = limit.min(self.window.len() - 1);
+            if let Some(gap) = gaps::runs(&values[self.window.clone()]).find(|gap| gap.len() > limit) {
+                let (first, last) = (self.window.start + gap.start + 1, self.window.start + gap.end);
+                return Err(Error::Gap { recording: recording(), channel: channel(), first, last, limit });
+            }
+        }
+        Ok(())
+    }
+}
