@@ -1,1 +1,41 @@
-//! Large margin nearest neighbour solvers that prove their optimum.
+#![doc = include_str!("../README.md")]
+
+// A solve passes through these modules in turn:
+//
+//   reduce   drops dead features, and directions in which all targets coincide
+//   rounds   alternates a scan of all triplets (scan, select) with a solve of a few of them (working_set)
+//   lagrangian, sdp   are the ways to solve those few
+//   bound    turns their multipliers into the certificate
+mod bound;
+mod control;
+mod error;
+mod lagrangian;
+mod linalg;
+mod problem;
+mod reduce;
+mod rounds;
+mod scan;
+mod sdp;
+mod select;
+mod solution;
+mod targets;
+mod working_set;
+
+use std::fmt::Debug;
+
+pub use control::{Control, Iterate, Progress};
+pub use error::Error;
+pub use lagrangian::{Diagonal, Lagrangian};
+pub use problem::Problem;
+pub use sdp::Sdp;
+pub use solution::{Solution, StopReason};
+pub use targets::{NearestTargets, TargetChooser, Targets};
+
+/// Minimises a [`Problem`]. An implementation keeps to the limits through [`Control::start`].
+pub trait Solver: Send + Sync + Debug {
+    /// The best metric found. Reaching a limit is not an error: the solution's stop reason tells of it.
+    ///
+    /// # Errors
+    /// If a setting does not fit the problem, the features overflow, or the observer cancels.
+    fn solve(&self, problem: &Problem<'_>, control: &Control<'_>) -> Result<Solution, Error>;
+}

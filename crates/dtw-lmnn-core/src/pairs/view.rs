@@ -1,0 +1,146 @@
+use std::fmt;
+use std::sync::OnceLock;
+
+use nalgebra::DMatrix;
+
+use super::vector::about_median;
+use super::{PairSource, all_but};
+use crate::Error;
+
+const NAME: &str = "the view of the pairs";
+
+/// Some of a source's samples and features, rescaled. It never copies pair features.
+///
+/// Each `with_*` call works on the view as it stands: indexes count its samples or features, not the source's.
+#[derive(Clone)]
+pub struct PairView<'a> {
+    source: &'a dyn PairSource,
+    /// The source's index of each sample.
+    samples: Vec<usize>,
+    /// The view's index of each of the source's samples.
+    places: Vec<Option<usize>>,
+    features: Option<Vec<usize>>,
+    scales: Option<Vec<f64>>,
+    points: OnceLock<Option<DMatrix<f64>>>,
+}
+
+impl<'a> PairView<'a> {
+    /// The whole of `source`.
+    pub fn new(source: &'a dyn PairSource) -> Self {
+        let samples: Vec<usize> = (0..source.samples()).collect();
+        let places = samples.iter().copied().map(Some).collect();
+        Self { source, samples, places, features: None, scales: None, points: OnceLock::new() }
+    }
+
+    /// Keeps these samples, in this order.
+    ///
+    /// # Errors
+    /// If there are none, or one is repeated or past the end.
+    pub fn with_samples(self, samples: Vec<usize>) -> Result<Self, Error> {
+        let samples = select(&self.samples, &samples, "samples")?;
+        let mut places = vec![None; self.places.len()];
+        for (place, &sample) in samples.iter().enumerate() {
+            if places[sample].replace(place).is_some() {
+                return Err(Error::Invalid { name: NAME.into(), cause: format!("sample index {sample} is repeated") });
+            }
+        }
+        Ok(Self { samples, places, points: OnceLock::new(), ..self })
+    }
+
+    /// Keeps these features, in this order.
+    ///
+    /// # Errors
+    /// If there are none, or one is past the end.
+    pub fn with_features(self, features: Vec<usize>) -> Result<Self, Error> {
+        let scales = self.scales.map(|scales| select(&scales, &features, "features")).transpose()?;
+        let current = self.features.unwrap_or_else(|| (0..self.source.features()).collect());
+        let features = select(&current, &features, "features")?;
+        let is_all = features.iter().copied().eq(0..self.source.features());
+        Ok(Self { features: (!is_all).then_some(features), scales, points: OnceLock::new(), ..self })
+    }
+
+    /// Multiplies each of the view's features by its scale.
+    ///
+    /// # Errors
+    /// Unless there is one finite scale for each feature.
+    pub fn with_scales(self, mut scales: Vec<f64>) -> Result<Self, Error> {
+        Error::check_shape(NAME, "scales", self.features(), scales.len())?;
+        scales.iter_mut().zip(self.scales.iter().flatten()).for_each(|(scale, earlier)| *scale *= earlier);
+        if let Some(at) = scales.iter().position(|scale| !scale.is_finite()) {
+            return Err(Error::NotFinite { name: NAME.into(), place: format!("scale {}", at + 1), value: scales[at] });
+        }
+        Ok(Self { scales: Some(scales), points: OnceLock::new(), ..self })
+    }
+}
+
+fn select<T: Copy>(items: &[T], indexes: &[usize], what: &'static str) -> Result<Vec<T>, Error> {
+    Error::check_count(NAME, what, indexes.len(), usize::MAX)?;
+    let past_end = |index| format!("index {index} is past the last of {} {what}", items.len());
+    let item =
+        |&at: &usize| items.get(at).copied().ok_or_else(|| Error::Invalid { name: NAME.into(), cause: past_end(at) });
+    indexes.iter().map(item).collect()
+}
+
+impl PairSource for PairView<'_> {
+    fn samples(&self) -> usize {
+        self.samples.len()
+    }
+
+    fn features(&self) -> usize {
+        self.features.as_ref().map_or(self.source.features(), Vec::len)
+    }
+
+    fn partners(&self, sample: usize) -> Vec<usize> {
+        if self.is_complete() {
+            return all_but(sample, self.samples());
+        }
+        let partners = self.source.partners(self.samples[sample]);
+        let mut kept: Vec<usize> = partners.into_iter().filter_map(|partner| self.places[partner]).collect();
+        kept.sort_unstable();
+        kept
+    }
+
+    fn pair(&self, i: usize, j: usize, out: &mut [f64]) {
+        self.gather(&[(i, j)], out);
+    }
+
+    fn is_complete(&self) -> bool {
+        self.source.is_complete()
+    }
+
+    fn points(&self) -> Option<&DMatrix<f64>> {
+        let select = |all: &DMatrix<f64>| {
+            let kept = about_median(DMatrix::from_fn(self.features(), self.samples(), |feature, sample| {
+                all[(self.features.as_ref().map_or(feature, |kept| kept[feature]), self.samples[sample])]
+            }));
+            kept.map_with_location(|feature, _, value| self.scales.as_ref().map_or(value, |by| value * by[feature]))
+        };
+        self.points.get_or_init(|| self.source.points().map(select)).as_ref()
+    }
+
+    fn gather(&self, pairs: &[(usize, usize)], out: &mut [f64]) {
+        let n = self.features().max(1);
+        let pairs: Vec<_> = pairs.iter().map(|&(i, j)| (self.samples[i], self.samples[j])).collect();
+        if let Some(features) = &self.features {
+            let mut whole = vec![0.0; self.source.features()];
+            for (&(i, j), out) in pairs.iter().zip(out.chunks_exact_mut(n)) {
+                self.source.pair(i, j, &mut whole);
+                out.iter_mut().zip(features).for_each(|(out, &feature)| *out = whole[feature]);
+            }
+        } else {
+            self.source.gather(&pairs, out);
+        }
+        if let Some(scales) = &self.scales {
+            for out in out.chunks_exact_mut(n) {
+                out.iter_mut().zip(scales).for_each(|(out, scale)| *out *= scale);
+            }
+        }
+    }
+}
+
+impl fmt::Debug for PairView<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut view = f.debug_struct("PairView");
+        view.field("samples", &self.samples()).field("features", &self.features()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,71 @@
+//! The certificate: a lower bound on the objective from any multipliers `α ∈ [0, c]`.
+//!
+//! Each hinge is at least `θ α z` for `0 ≤ θ ≤ 1`. Summing, the objective is at least
+//!
+//! ```text
+//! θ Σα + ⟨S + θA, M⟩ + λ |M − (tr M / n) I|²,    A = Σ α (D_ij D_ijᵀ − D_il D_ilᵀ)
+//! ```
+//!
+//! whose least value over `M ⪰ 0` has a closed form. θ is the largest that keeps it finite.
+
+use nalgebra::DMatrix;
+
+use crate::linalg::{cholesky, congruence, eigenvalues};
+use crate::scan::Scanner;
+use crate::working_set::Shape;
+use crate::{Error, Progress};
+
+pub(crate) struct Certifier {
+    shape: Shape,
+    shrinkage: f64,
+    /// The targets' scatter S.
+    pub(crate) scatter: DMatrix<f64>,
+    /// W with `W S Wᵀ = I`, for a full M without shrinkage.
+    pub(crate) whitener: Option<DMatrix<f64>>,
+}
+
+impl Certifier {
+    /// Without shrinkage, S must not be singular.
+    pub(crate) fn new(scanner: &Scanner<'_>, shape: Shape, progress: &Progress<'_>) -> Result<Self, Error> {
+        let (targets, shrinkage) = (&scanner.targets, scanner.problem.shrinkage());
+        let scatter = shape.sum(scanner.problem.pairs(), targets, &vec![1.0; targets.len()], progress)?;
+        let is_plain = shape == Shape::Full && shrinkage == 0.0;
+        let whitener = is_plain.then(|| cholesky(scatter.clone(), progress)).transpose()?.map(|(_, inverse)| inverse);
+        Ok(Self { shape, shrinkage, scatter, whitener })
+    }
+
+    /// The bound for multipliers whose sum is `total`, and for which `S + A` is `g`.
+    pub(crate) fn bound(&self, total: f64, g: &DMatrix<f64>, progress: &Progress<'_>) -> Result<f64, Error> {
+        if self.shrinkage == 0.0 {
+            // Where S is I, the least eigenvalue of S + θA is 1 + θ (least − 1).
+            let spectrum = match &self.whitener {
+                Some(whitener) => eigenvalues(congruence(whitener, g, progress)?, progress)?,
+                None => g.component_div(&self.scatter).data.into(),
+            };
+            return Ok(total / (1.0 - spectrum.into_iter().fold(0.0, f64::min)));
+        }
+        let trace = |sum: &DMatrix<f64>| if self.shape == Shape::Full { sum.trace() } else { sum.sum() };
+        let (pull, net) = (trace(&self.scatter), trace(g));
+        let theta = if net < 0.0 { pull / (pull - net) } else { 1.0 };
+        let g = g * theta + &self.scatter * (1.0 - theta);
+        let spectrum = if self.shape == Shape::Full { eigenvalues(g, progress)? } else { g.data.into() };
+        let tau = level(&spectrum);
+        Ok(theta * total - spectrum.iter().map(|g| g.min(tau).powi(2)).sum::<f64>() / (4.0 * self.shrinkage))
+    }
+}
+
+/// The least `τ ≥ 0` with `Σ min(g, τ) = 0`, for values whose sum is not negative.
+fn level(spectrum: &[f64]) -> f64 {
+    let mut sorted = spectrum.to_vec();
+    sorted.sort_unstable_by(f64::total_cmp);
+    let mut below = 0.0;
+    for (at, &value) in sorted.iter().enumerate() {
+        let above = (sorted.len() - at) as f64;
+        if below + above * value >= 0.0 {
+            return -below / above;
+        }
+        below += value;
+    }
+    // The sum is zero but for rounding.
+    f64::INFINITY
+}

@@ -1,0 +1,144 @@
+//! A factor of any rank.
+
+use dtw_lmnn_core::Metric;
+use nalgebra::DMatrix;
+
+use super::lbfgs::Point;
+use super::multipliers::Factor;
+use crate::bound::Certifier;
+use crate::linalg::{cholesky, congruence, dense_metric, eigen, positive_factor, product, row_dots};
+use crate::scan::Scanner;
+use crate::working_set::{Shape, WorkingSet, sum_slices};
+use crate::{Error, Progress};
+
+pub(super) struct Full {
+    certifier: Certifier,
+    /// The gradient in M at the end of the last pass.
+    slope: Option<DMatrix<f64>>,
+    /// The rows are directions in which the Hessian in L is nearly diagonal.
+    basis: DMatrix<f64>,
+    basis_transposed: DMatrix<f64>,
+    /// That diagonal, rank × features.
+    hessian: DMatrix<f64>,
+}
+
+impl Full {
+    pub(super) fn new(scanner: &Scanner<'_>, progress: &Progress<'_>) -> Result<Self, Error> {
+        let certifier = Certifier::new(scanner, Shape::Full, progress)?;
+        let (basis, basis_transposed, hessian) = Default::default();
+        Ok(Self { certifier, slope: None, basis, basis_transposed, hessian })
+    }
+}
+
+/// [`Factor::gradient`] for a dense L.
+pub(super) fn dense_gradient(
+    set: &WorkingSet<'_>,
+    l: &DMatrix<f64>,
+    metric: &Metric,
+    weights: &[f64],
+    progress: &Progress<'_>,
+) -> Result<(f64, DMatrix<f64>), Error> {
+    let (source, lambda) = (set.problem.pairs(), set.problem.shrinkage());
+    let part = |pairs: &[_], weights: &[_]| source.projected_scatter(metric, pairs, weights);
+    let (mut value, mut half) = (0.0, sum_slices(&set.pairs, weights, 2 * l.len(), progress, part)?);
+    if let Some(frozen) = &set.frozen {
+        let pull = product(l, &frozen.sum, progress)?;
+        value += pull.dot(l);
+        half += pull;
+    }
+    if lambda > 0.0 {
+        let (rank, n) = l.shape();
+        let mean = l.norm_squared() / n as f64;
+        let spread = product(l, &l.transpose(), progress)? - DMatrix::identity(rank, rank) * mean;
+        value += lambda * (spread.norm_squared() + (n as f64 - rank as f64) * mean * mean);
+        half += product(&spread, l, progress)? * (2.0 * lambda);
+    }
+    Ok((value, half * 2.0))
+}
+
+impl Factor for Full {
+    const SHAPE: Shape = Shape::Full;
+    const IS_CONVEX: bool = true;
+
+    fn cold_start(&self) -> Result<Metric, Error> {
+        let identity = || Ok(Metric::identity(self.certifier.scatter.nrows()));
+        self.certifier.whitener.clone().map_or_else(identity, dense_metric)
+    }
+
+    fn factor_of(metric: &Metric) -> DMatrix<f64> {
+        metric.l()
+    }
+
+    fn metric_of(l: &DMatrix<f64>) -> Result<Metric, Error> {
+        dense_metric(l.clone())
+    }
+
+    fn gradient(
+        set: &WorkingSet<'_>,
+        l: &DMatrix<f64>,
+        metric: &Metric,
+        weights: &[f64],
+        progress: &Progress<'_>,
+    ) -> Result<(f64, DMatrix<f64>), Error> {
+        dense_gradient(set, l, metric, weights, progress)
+    }
+
+    /// The Hessian in M is about `C ⊗ C + 2λ`, where C is the scatter of the pairs by their curvature. Where that is
+    /// the identity, one eigendecomposition takes a short projected gradient step and diagonalises the Hessian in L.
+    /// The step drops rows of L that have died, and adds those that are missing, which no step in L itself can do.
+    fn prepare(
+        &mut self,
+        set: &WorkingSet<'_>,
+        l: &DMatrix<f64>,
+        curvature: &[f64],
+        progress: &Progress<'_>,
+    ) -> Result<DMatrix<f64>, Error> {
+        let (n, lambda) = (l.ncols(), set.problem.shrinkage());
+        let scatter = Shape::Full.sum(set.problem.pairs(), &set.pairs, curvature, progress)?;
+        let scatter = scatter / curvature.iter().sum::<f64>().sqrt();
+        let mut ridged = scatter.clone();
+        ridged.set_diagonal(&scatter.diagonal().map(|square| square * (1.0 + 1e-11) + (2.0 * lambda).sqrt()));
+        let (colour, whiten) = cholesky(ridged, progress)?;
+        let whitened = product(l, &colour, progress)?;
+        let mut moved = product(&whitened.transpose(), &whitened, progress)?;
+        if let Some(slope) = &self.slope {
+            moved -= congruence(&whiten, slope, progress)? * (1.0 / (n as f64 + 2.0));
+        }
+        let (values, vectors) = eigen(moved, progress)?;
+        let l = product(&positive_factor(&values, &vectors), &whiten, progress)?;
+        self.basis = product(&vectors, &whiten, progress)?;
+        self.basis_transposed = self.basis.transpose();
+
+        let along = |sum| product(&self.basis, sum, progress).map(|product| row_dots(&product, &self.basis));
+        let (spread, slope) = (along(&scatter)?, along(self.slope.as_ref().unwrap_or(&self.certifier.scatter))?);
+        let (length, pull) = (row_dots(&self.basis, &self.basis), along(&self.certifier.scatter)?);
+        let (k1, k2) = (4.0, 0.01);
+        self.hessian = DMatrix::from_fn(l.nrows(), n, |a, b| {
+            let bend = spread[a] * spread[b] + 2.0 * lambda * length[a] * length[b];
+            2.0 * (slope[b].abs() + k2 * pull[b])
+                + k1 * (values[a].max(0.0) + 1e-9 * values[0].abs()) * bend
+                + f64::MIN_POSITIVE
+        });
+        Ok(l)
+    }
+
+    fn precondition(&self, gradient: &DMatrix<f64>, progress: &Progress<'_>) -> Result<DMatrix<f64>, Error> {
+        product(
+            &product(gradient, &self.basis_transposed, progress)?.component_div(&self.hessian),
+            &self.basis,
+            progress,
+        )
+    }
+
+    fn bound(&mut self, set: &WorkingSet<'_>, point: &Point, progress: &Progress<'_>) -> Result<f64, Error> {
+        let (total, mut slope) = set.dual(progress)?;
+        let bound = self.certifier.bound(total, &slope, progress)?;
+        let (l, n, lambda) = (&point.x, point.x.ncols(), set.problem.shrinkage());
+        if lambda > 0.0 {
+            let mean = DMatrix::identity(n, n) * (l.norm_squared() / n as f64);
+            slope += (product(&l.transpose(), l, progress)? - mean) * (2.0 * lambda);
+        }
+        self.slope = Some(slope);
+        Ok(bound)
+    }
+}

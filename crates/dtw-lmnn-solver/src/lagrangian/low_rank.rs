@@ -1,0 +1,110 @@
+//! A factor with a fixed number of rows.
+
+use dtw_lmnn_core::Metric;
+use nalgebra::DMatrix;
+
+use super::full::dense_gradient;
+use super::lbfgs::Point;
+use super::multipliers::Factor;
+use crate::linalg::{cholesky, congruence, dense_metric, eigen, product, row_dots, scale_rows};
+use crate::reduce::feature_sizes;
+use crate::scan::Scanner;
+use crate::working_set::{Shape, WorkingSet, sum_slices};
+use crate::{Error, Progress};
+
+pub(super) struct LowRank {
+    /// The second moments C of all pairs.
+    moments: DMatrix<f64>,
+    /// C's leading directions, measured against the targets' scatter and scaled by it.
+    leading: DMatrix<f64>,
+    /// The targets' scatter with a ridge, and its inverse.
+    scatter: DMatrix<f64>,
+    inverse: DMatrix<f64>,
+    /// Each row's curvature, where that scatter is the identity.
+    hessian: Vec<f64>,
+}
+
+impl LowRank {
+    pub(super) fn new(scanner: &Scanner<'_>, rank: usize, progress: &Progress<'_>) -> Result<Self, Error> {
+        let (source, targets) = (scanner.problem.pairs(), &scanner.targets);
+        let (n, count) = (source.features(), targets.len() as f64);
+        let mut scatter = Shape::Full.sum(source, targets, &vec![1.0; targets.len()], progress)?;
+        // With few targets for the features, the small eigenvalues of their scatter are chance.
+        let ridge = (1e-2 * (n as f64 / count).powi(2)).clamp(1e-8, 1e-2);
+        for (at, size) in feature_sizes(scanner).0.into_iter().enumerate() {
+            scatter[(at, at)] += ridge * size * size + (scanner.problem.shrinkage() * count).sqrt();
+        }
+        let (_, whiten) = cholesky(scatter.clone(), progress)?;
+        let moments = source.second_moments();
+        let (_, vectors) = eigen(congruence(&whiten, &moments, progress)?, progress)?;
+        let leading = product(&vectors.rows(0, rank).into_owned(), &whiten, progress)?;
+        let inverse = product(&whiten.transpose(), &whiten, progress)?;
+        Ok(Self { moments, leading, scatter, inverse, hessian: Vec::new() })
+    }
+
+    /// The rows of `metric` that carry the most distance. A zero row would stay zero, so small ones fill any gap.
+    pub(super) fn truncate(&self, metric: &Metric, progress: &Progress<'_>) -> Result<Metric, Error> {
+        let (values, turn) = eigen(congruence(&metric.l(), &self.moments, progress)?, progress)?;
+        let kept = values.iter().take(self.leading.nrows()).filter(|&&value| value > 1e-9 * values[0]).count();
+        let size = congruence(&self.leading, &self.moments, progress)?.trace();
+        let mut l = &self.leading * (1e-4 * values[0] / size).sqrt();
+        l.rows_mut(0, kept).copy_from(&(turn.rows(0, kept) * metric.l()));
+        dense_metric(l)
+    }
+}
+
+impl Factor for LowRank {
+    const SHAPE: Shape = Shape::Full;
+    const IS_CONVEX: bool = false;
+
+    fn cold_start(&self) -> Result<Metric, Error> {
+        dense_metric(self.leading.clone())
+    }
+
+    fn factor_of(metric: &Metric) -> DMatrix<f64> {
+        metric.l()
+    }
+
+    fn metric_of(l: &DMatrix<f64>) -> Result<Metric, Error> {
+        dense_metric(l.clone())
+    }
+
+    fn gradient(
+        set: &WorkingSet<'_>,
+        l: &DMatrix<f64>,
+        metric: &Metric,
+        weights: &[f64],
+        progress: &Progress<'_>,
+    ) -> Result<(f64, DMatrix<f64>), Error> {
+        dense_gradient(set, l, metric, weights, progress)
+    }
+
+    /// Turns the rows, which changes no distance, so that their curvatures are independent.
+    fn prepare(
+        &mut self,
+        set: &WorkingSet<'_>,
+        l: &DMatrix<f64>,
+        curvature: &[f64],
+        progress: &Progress<'_>,
+    ) -> Result<DMatrix<f64>, Error> {
+        let metric = Self::metric_of(l)?;
+        let part = |pairs: &[_], weights: &[_]| set.problem.pairs().projected_scatter(&metric, pairs, weights);
+        let scatter = sum_slices(&set.pairs, curvature, 2 * l.len(), progress, part)?;
+        let (values, turn) = eigen(product(&scatter, &l.transpose(), progress)?, progress)?;
+        self.hessian = values.iter().map(|value| 1.0 + 4.0 * value.max(0.0) / set.targets as f64).collect();
+        product(&turn, l, progress)
+    }
+
+    fn precondition(&self, gradient: &DMatrix<f64>, progress: &Progress<'_>) -> Result<DMatrix<f64>, Error> {
+        Ok(scale_rows(&product(gradient, &self.inverse, progress)?, self.hessian.iter().map(|bend| 1.0 / bend)))
+    }
+
+    /// Not a proof: the Lagrangian's value if L were stationary, less what the gradient could take from it over a
+    /// step as long as L itself.
+    fn bound(&mut self, set: &WorkingSet<'_>, point: &Point, progress: &Progress<'_>) -> Result<f64, Error> {
+        let squared = |x, norm| product(x, norm, progress).map(|product| row_dots(&product, x).sum());
+        let residual = 0.5 * (squared(&point.gradient, &self.inverse)? * squared(&point.x, &self.scatter)?).sqrt();
+        let total = set.constant() + set.triplets.iter().map(|triplet| triplet.alpha).sum::<f64>();
+        Ok(total - set.problem.penalty(&Self::metric_of(&point.x)?) - residual)
+    }
+}

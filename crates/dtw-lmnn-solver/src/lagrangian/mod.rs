@@ -1,0 +1,108 @@
+//! The solvers that run an augmented Lagrangian on a factor of M.
+
+mod diagonal;
+mod full;
+mod lbfgs;
+mod low_rank;
+mod multipliers;
+
+use dtw_lmnn_core::Metric;
+use dtw_lmnn_core::limits::{MAX_CHANNELS, MAX_FULL_FEATURES};
+
+use crate::reduce::{on_live_features, on_range};
+use crate::scan::Scanner;
+use crate::working_set::Shape;
+use crate::{Control, Error, Problem, Progress, Solution, Solver, rounds};
+use diagonal::Weights;
+use full::Full;
+use low_rank::LowRank;
+use multipliers::Multipliers;
+
+/// The most features for which a low-rank solve starts from the full one.
+const FULL_START_FEATURES: usize = 200;
+
+/// The default solver. It finds the best `M ⪰ 0` and proves it, or a good M of a given rank.
+///
+/// It takes up to 2,000 features. L has only as many rows as the optimum needs.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Lagrangian {
+    rank: Option<usize>,
+}
+
+impl Lagrangian {
+    /// Gives L exactly `rank` rows, which must be between 1 and the number of features.
+    ///
+    /// Below the number of features the problem is not convex. The solver then stops at a stationary point, and gives
+    /// no bound.
+    #[must_use]
+    pub fn with_rank(self, rank: usize) -> Self {
+        Self { rank: Some(rank) }
+    }
+}
+
+impl Solver for Lagrangian {
+    fn solve(&self, problem: &Problem<'_>, control: &Control<'_>) -> Result<Solution, Error> {
+        let (n, tolerance) = (problem.pairs().features(), control.tolerance());
+        if n > MAX_FULL_FEATURES {
+            let advice = "use fewer features, or the diagonal solver";
+            return Err(Error::TooLarge { what: "features", found: n, limit: MAX_FULL_FEATURES, advice });
+        }
+        let rank = self.rank.unwrap_or(n);
+        let allowed = format!("between 1 and the number of features, {n}");
+        Error::check_setting("the rank", rank as f64, (1..=n).contains(&rank), &allowed)?;
+        let mut solution = on_live_features(problem, control, Shape::Full, |problem, start, progress| {
+            if rank >= problem.pairs().features() {
+                return full_rank(problem, start, tolerance, progress);
+            }
+            let mut start = start.filter(|start| start.weights().max() > 0.0);
+            if start.is_none() && problem.pairs().features() <= FULL_START_FEATURES {
+                start = Some(progress.without_reports(|progress| full_rank(problem, None, 1e-2, progress))?.metric);
+            }
+            let scanner = Scanner::new(problem);
+            let factor = LowRank::new(&scanner, rank, progress)?;
+            let start = start.map(|start| factor.truncate(&start, progress)).transpose()?;
+            rounds::run(&scanner, &mut Multipliers::new(factor), start, tolerance, progress)
+        })?;
+        if self.rank.is_some() {
+            solution.metric = crate::linalg::dense_metric(solution.metric.l().resize_vertically(rank, 0.0))?;
+        }
+        Ok(solution)
+    }
+}
+
+fn full_rank(
+    problem: Problem<'_>,
+    start: Option<Metric>,
+    tolerance: f64,
+    progress: &mut Progress<'_>,
+) -> Result<Solution, Error> {
+    on_range(problem, Shape::Full, (start, tolerance), progress, |scanner, progress| {
+        Full::new(scanner, progress).map(Multipliers::new)
+    })
+}
+
+/// Finds the best diagonal M, one weight for each feature, and proves that no diagonal M is better.
+///
+/// It never forms a features × features matrix, and takes up to 10,000 features.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Diagonal;
+
+impl Solver for Diagonal {
+    fn solve(&self, problem: &Problem<'_>, control: &Control<'_>) -> Result<Solution, Error> {
+        let found = problem.pairs().features();
+        if found > MAX_CHANNELS {
+            return Err(Error::TooLarge { what: "features", found, limit: MAX_CHANNELS, advice: "use fewer features" });
+        }
+        on_live_features(problem, control, Shape::Diagonal, |problem, start, progress| {
+            let start = start.map(|start| crate::linalg::diagonal_metric(start.weights().iter().map(|w| w.sqrt())));
+            on_range(
+                problem,
+                Shape::Diagonal,
+                (start.transpose()?, control.tolerance()),
+                progress,
+                |scanner, progress| Weights::new(scanner, progress).map(Multipliers::new),
+            )
+        })
+    }
+}
