@@ -181,3 +181,23 @@ fn pair_by_pair<'a>(
         }
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[derive(Debug)]
+    struct FirstFrames;
+
+    impl Distance for FirstFrames {
+        fn pair(&self, _: Coupling, a: Signal<'_>, b: Signal<'_>, out: &mut [f64]) -> Result<(), Error> {
+            out.iter_mut().enumerate().for_each(|(c, out)| *out = (a.channel(c)[0] - b.channel(c)[0]).abs());
+            Ok(())
+        }
+    }
+
+    #[test]
+    fn a_distance_with_only_pair_keeps_the_contract() {
+        crate::contract::check_laws(&FirstFrames, &[3; 20]);
+    }
+}

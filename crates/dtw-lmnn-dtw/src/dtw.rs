@@ -1,10 +1,19 @@
+use std::ops::ControlFlow;
+
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use crate::{Band, Cost, Coupling, Distance, Error, Precision, Signal, kernel};
+use crate::{Band, Bound, Cost, Coupling, Distance, Error, Precision, Progress, Signal, engine::Engine};
 
 /// Dynamic time warping with the unweighted steps (1, 0), (0, 1) and (1, 1), on the processor.
 ///
-/// The default has the Euclidean cost, no band, and `f64` precision.
+/// The default has the Euclidean cost, no band, and `f64` precision. A pair's distances have the same bits in either
+/// order, in any batch and on any number of threads. Processors without fused multiply-add round differently.
+///
+/// Of equally cheap steps back, a path takes the diagonal, and otherwise the step in the series whose values come
+/// first when the two are compared frame by frame.
+///
+/// Memory is linear in the length, except that [`Coupling::SharedPath`] and [`Distance::path`] store 4 bytes for each
+/// cell inside the band. Past 2 GB a thread, about 22,000 unbanded frames, they give [`Error::PathMemory`].
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Dtw {
     cost: Cost,
@@ -71,21 +80,44 @@ impl Dtw {
 
 impl Distance for Dtw {
     fn pair(&self, coupling: Coupling, a: Signal<'_>, b: Signal<'_>, out: &mut [f64]) -> Result<(), Error> {
-        coupling.check([&a, &b], 1, out)?;
-        kernel::pair(self, coupling, a, b, out);
-        if self.cost == Cost::Euclidean {
-            out.iter_mut().for_each(|sum| *sum = sum.sqrt());
-        }
-        if out.iter().all(|value| value.is_finite()) { Ok(()) } else { Err(Error::Overflow) }
+        self.block(coupling, &[a], &[b], out, &|_, _| ControlFlow::Continue(()))
     }
 
     fn supports(&self, _coupling: Coupling) -> bool {
         true
     }
 
+    fn block(
+        &self,
+        coupling: Coupling,
+        rows: &[Signal<'_>],
+        columns: &[Signal<'_>],
+        out: &mut [f64],
+        progress: Progress<'_>,
+    ) -> Result<(), Error> {
+        Engine::new(*self, coupling, columns)?.bind(columns).block(rows, out, progress)
+    }
+
+    fn triangle(
+        &self,
+        coupling: Coupling,
+        set: &[Signal<'_>],
+        out: &mut [f64],
+        progress: Progress<'_>,
+    ) -> Result<(), Error> {
+        Engine::new(*self, coupling, set)?.triangle(set, out, progress)
+    }
+
+    fn bind(&self, coupling: Coupling, columns: &[Signal<'_>]) -> Result<Option<Box<dyn Bound>>, Error> {
+        Ok(Some(Box::new(Engine::new(*self, coupling, columns)?.bind(columns))))
+    }
+
     fn path(&self, a: Signal<'_>, b: Signal<'_>) -> Result<Vec<(usize, usize)>, Error> {
-        Coupling::Dependent.check([&a, &b], 1, &[0.0])?;
-        Ok(kernel::path(self, a, b))
+        Engine::path(*self, a, b)
+    }
+
+    fn scratch_bytes(&self, coupling: Coupling, channels: usize, frames: usize) -> u64 {
+        Engine::scratch_bytes(*self, coupling, channels, frames)
     }
 
     fn save(&self) -> Option<(String, Vec<u8>)> {

@@ -68,6 +68,12 @@ pub enum Error {
         /// The most bytes that one thread may use.
         limit: u64,
     },
+    /// The system would not give the memory for a warping path.
+    #[error("a path needs {} MB, which is not available: narrow the band, or use fewer threads", needed.div_ceil(1_000_000))]
+    OutOfMemory {
+        /// The bytes needed.
+        needed: u64,
+    },
     /// The progress callback asked to stop.
     #[error("alignment was cancelled")]
     Cancelled,

@@ -1,9 +1,11 @@
 #![doc = include_str!("../README.md")]
 
+#[cfg(any(test, feature = "contract"))]
+pub mod contract;
 mod distance;
 mod dtw;
+mod engine;
 mod error;
-mod kernel;
 mod settings;
 mod signal;
 

@@ -43,7 +43,8 @@ pub enum Precision {
     /// About 15 digits, written `f64`.
     #[default]
     F64,
-    /// About 6 digits at twice the speed, written `f32`.
+    /// About 6 digits at twice the speed, written `f32`. Each pair is centred and scaled before it is narrowed, so the
+    /// digits go to how its values vary, whatever their offset or unit.
     F32,
 }
 

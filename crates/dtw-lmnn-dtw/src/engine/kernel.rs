@@ -1,0 +1,122 @@
+//! The recurrence, written once for every vector type, cost and coupling.
+//!
+//! ```text
+//!              j − 1      j
+//!     i − 1   diagonal    up        sum(i, j) = cost(i, j) + min(diagonal, left, up)
+//!     i       left        sum
+//! ```
+//!
+//! Each lane holds a problem of its own. A sweep carries a strip of `R` rows across the columns in registers, so memory
+//! sees only the strip's bottom line, and the processor overlaps neighbouring columns to hide the chain through `up`.
+
+use std::mem::replace;
+
+use fearless_simd::prelude::*;
+
+use super::trace::Step;
+
+/// `R` rows on their way across the matrix.
+pub(super) struct Strip<'a, V, const R: usize> {
+    /// The rows' values, for each channel.
+    pub rows: &'a [[V; R]],
+    /// The sums in the last column swept.
+    pub left: [V; R],
+    /// The sum above those.
+    pub corner: V,
+    /// The least positive number in lanes where `up` wins a tie with `left`, and zero elsewhere.
+    pub bias: V,
+}
+
+/// The columns of one sweep.
+pub(super) struct Stretch<'a, V, const R: usize> {
+    /// The columns' values: columns × channels.
+    pub columns: &'a [V],
+    /// The sums above the strip, which become the sums of its last row.
+    pub line: &'a mut [V],
+    /// For each diagonal that the sweep meets, zero inside a lane's band and infinity outside. Read if `WALLED`.
+    pub walls: &'a [V],
+    /// Where each cell's sum came from. Written if `TRACED`.
+    pub steps: &'a mut [[Step; R]],
+}
+
+pub(super) type Sweep<S, V, const R: usize> = fn(S, &mut Strip<'_, V, R>, Stretch<'_, V, R>);
+
+/// The sweep inside the band, and the one that checks walls.
+pub(super) fn sweeps<S: Simd, V: SimdFloat<S>, const R: usize, const SQUARED: bool>(
+    joint: bool,
+    traced: bool,
+) -> [Sweep<S, V, R>; 2] {
+    match (joint, traced) {
+        (_, true) => [sweep::<S, V, R, SQUARED, true, true, false>, sweep::<S, V, R, SQUARED, true, true, true>],
+        (true, _) => [sweep::<S, V, R, SQUARED, true, false, false>, sweep::<S, V, R, SQUARED, true, false, true>],
+        _ => [sweep::<S, V, R, SQUARED, false, false, false>, sweep::<S, V, R, SQUARED, false, false, true>],
+    }
+}
+
+fn sweep<
+    S: Simd,
+    V: SimdFloat<S>,
+    const R: usize,
+    const SQUARED: bool,
+    const JOINT: bool,
+    const TRACED: bool,
+    const WALLED: bool,
+>(
+    simd: S,
+    strip: &mut Strip<'_, V, R>,
+    stretch: Stretch<'_, V, R>,
+) {
+    simd.vectorize(
+        #[inline(always)]
+        move || {
+            let Strip { rows, mut left, mut corner, bias } = *strip;
+            let Stretch { columns, line, walls, steps } = stretch;
+            let (first, channels) = (&rows[0], if JOINT { rows.len() } else { 1 });
+            let columns = &columns[..line.len() * channels];
+            for (j, top) in line.iter_mut().enumerate() {
+                let column = &columns[j * channels..][..channels];
+                let mut costs = [V::splat(simd, Default::default()); R];
+                if WALLED {
+                    costs.copy_from_slice(&walls[j..][..R]);
+                    costs.reverse();
+                }
+                if JOINT {
+                    for (&y, xs) in column.iter().zip(rows) {
+                        for r in 0..R {
+                            costs[r] = plus_cost::<S, V, SQUARED>(costs[r], y - xs[r]);
+                        }
+                    }
+                }
+                let (mut up, mut diagonal) = (*top, replace(&mut corner, *top));
+                for r in 0..R {
+                    let best = diagonal.min(left[r]).min(up);
+                    if TRACED {
+                        let tilted = V::from_bits(left[r].to_bits() + bias.to_bits());
+                        steps[j][r] = Step { straight: below(best, diagonal), up: below(up, tilted) };
+                    }
+                    up = match (JOINT, WALLED) {
+                        (true, _) => best + costs[r],
+                        // The wall goes into the difference, off the chain through `up`.
+                        (false, true) => plus_cost::<S, V, SQUARED>(best, column[0] - first[r] + costs[r]),
+                        (false, false) => plus_cost::<S, V, SQUARED>(best, column[0] - first[r]),
+                    };
+                    diagonal = replace(&mut left[r], up);
+                }
+                *top = up;
+            }
+            (strip.left, strip.corner) = (left, corner);
+        },
+    );
+}
+
+#[inline(always)]
+fn plus_cost<S: Simd, V: SimdFloat<S>, const SQUARED: bool>(sum: V, difference: V) -> V {
+    if SQUARED { difference.mul_add(difference, sum) } else { sum + difference.abs() }
+}
+
+/// The lanes where `a < b`. Sums are never negative, so they order as their bits do; integer subtraction leaves the
+/// ports that `min` needs free.
+#[inline(always)]
+fn below<S: Simd, V: SimdFloat<S>>(a: V, b: V) -> u16 {
+    V::from_bits(a.to_bits() - b.to_bits()).is_sign_negative().to_bitmask() as u16
+}

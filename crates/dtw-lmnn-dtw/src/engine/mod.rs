@@ -1,0 +1,150 @@
+//! DTW on the processor. Data flows `plan` → `worker` → `tile` → `aligner` → `kernel`, and back through `trace`.
+
+mod aligner;
+mod kernel;
+mod plan;
+mod shared;
+#[cfg(test)]
+mod tests;
+mod tile;
+mod trace;
+mod window;
+mod worker;
+
+use std::{iter::from_fn, ops::ControlFlow, sync::Mutex};
+
+use fearless_simd::Level;
+use rayon::prelude::*;
+
+use self::{
+    plan::{Columns, JOB, Member, Plan, Problem, Shape, members},
+    shared::{Meter, Output, lock},
+    tile::Track,
+    trace::Trace,
+    worker::Worker,
+};
+use crate::{
+    Band, Bound, Cost, Coupling, Dtw, Error, Precision, Progress, Signal,
+    distance::{common_channels, pairs_among},
+};
+
+/// The bytes in a vector, on every instruction set.
+const VECTOR_BYTES: usize = 64;
+const MOST_LANES: usize = VECTOR_BYTES / size_of::<f32>();
+
+/// Everything that is fixed for one call.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Engine {
+    dtw: Dtw,
+    coupling: Coupling,
+    channels: usize,
+    level: Level,
+}
+
+impl Engine {
+    /// An engine for series with the channels of `signals`, on the best instruction set that the processor has.
+    pub(crate) fn new(dtw: Dtw, coupling: Coupling, signals: &[Signal<'_>]) -> Result<Self, Error> {
+        let channels = common_channels(signals.iter().map(Signal::channels))?;
+        Ok(Self { dtw, coupling, channels, level: Level::new() })
+    }
+
+    pub(crate) fn bind(self, columns: &[Signal<'_>]) -> BoundColumns {
+        BoundColumns { columns: Columns::new(&self, columns), engine: self }
+    }
+
+    pub(crate) fn triangle(&self, set: &[Signal<'_>], out: &mut [f64], progress: Progress<'_>) -> Result<(), Error> {
+        self.coupling.check_output(self.channels, pairs_among(set.len()), out)?;
+        let columns = Columns::new(self, set);
+        self.run(Shape::Triangle, &columns.members, &columns, out, progress)
+    }
+
+    pub(crate) fn path(dtw: Dtw, a: Signal<'_>, b: Signal<'_>) -> Result<Vec<(usize, usize)>, Error> {
+        let engine = Self::new(dtw, Coupling::SharedPath, &[a, b])?;
+        let [row, column] = &[a, b].map(|signal| Track::new(&engine, signal.values(), engine.channels));
+        let meter = Meter::new(&|_, _| ControlFlow::Continue(()), 0);
+        Worker::new(&engine, &meter).path(Problem { row, column, at: 0 })
+    }
+
+    pub(crate) fn scratch_bytes(dtw: Dtw, coupling: Coupling, channels: usize, frames: usize) -> u64 {
+        let engine = Self { dtw, coupling, channels, level: Level::new() };
+        // For each frame and channel, two tiles and a column; for each frame, the line and up to four walls.
+        let per_channel = (2 * engine.lanes() * size_of::<f64>() + VECTOR_BYTES) as u64;
+        let per_frame = VECTOR_BYTES as u64 * if dtw.band() == Band::None { 1 } else { 5 };
+        let buffers = per_channel.saturating_mul(engine.width() as u64).saturating_add(per_frame);
+        let stride = dtw.band().radius(frames, frames).saturating_mul(2).saturating_add(1).min(frames);
+        let steps = if coupling == Coupling::SharedPath { Trace::bytes(frames, stride) } else { 0 };
+        buffers.saturating_mul(frames as u64).saturating_add(steps)
+    }
+
+    fn run(
+        &self,
+        shape: Shape,
+        rows: &[Member],
+        columns: &Columns,
+        out: &mut [f64],
+        progress: Progress<'_>,
+    ) -> Result<(), Error> {
+        if out.is_empty() {
+            return Ok(());
+        }
+        let plan = Plan { engine: self, shape, rows, columns };
+        let meter = Meter::new(progress, plan.cells());
+        meter.add(0)?;
+        let worthwhile = plan.cells().saturating_mul(self.width() as u64) / JOB as u64;
+        let threads = worthwhile.clamp(1, rayon::current_num_threads() as u64) as usize;
+        let (jobs, output) = (Mutex::new(plan.jobs()), Output::new(out, threads));
+        // Threads pull jobs instead of splitting a range, so that each allocates its buffers once.
+        (0..threads).into_par_iter().with_max_len(1).for_each(|_| {
+            if let Err(error) = Worker::new(self, &meter).run(plan, from_fn(|| lock(&jobs).next()), &output) {
+                meter.fail(error);
+            }
+        });
+        meter.outcome()
+    }
+
+    fn lanes(&self) -> usize {
+        match self.dtw.precision() {
+            Precision::F64 => VECTOR_BYTES / size_of::<f64>(),
+            Precision::F32 => VECTOR_BYTES / size_of::<f32>(),
+        }
+    }
+
+    /// The channels in a track.
+    fn width(&self) -> usize {
+        if self.coupling == Coupling::PerChannel { 1 } else { self.channels }
+    }
+
+    /// The tracks in a series.
+    fn tracks(&self) -> usize {
+        if self.coupling == Coupling::PerChannel { self.channels } else { 1 }
+    }
+
+    /// The distance for a sum of costs between values that were multiplied by `scale`, a power of two.
+    #[inline(always)]
+    fn finish(&self, sum: f64, scale: f64) -> f64 {
+        let inverse = f64::from_bits((2046 << 52) - scale.to_bits());
+        match self.dtw.cost() {
+            Cost::Euclidean => sum.sqrt() * inverse,
+            Cost::Squared => sum * inverse * inverse,
+            Cost::Absolute => sum * inverse,
+        }
+    }
+}
+
+/// Columns in their lanes, ready for any rows.
+pub(crate) struct BoundColumns {
+    engine: Engine,
+    columns: Columns,
+}
+
+impl Bound for BoundColumns {
+    fn block(&self, rows: &[Signal<'_>], out: &mut [f64], progress: Progress<'_>) -> Result<(), Error> {
+        let Self { engine, columns } = self;
+        let bound = (!columns.members.is_empty()).then_some(engine.channels);
+        let channels = common_channels(bound.into_iter().chain(rows.iter().map(Signal::channels)))?;
+        if engine.coupling.check_output(channels, rows.len().saturating_mul(columns.members.len()), out)? == 0 {
+            return Ok(());
+        }
+        engine.run(Shape::Block, &members(engine, rows), columns, out, progress)
+    }
+}

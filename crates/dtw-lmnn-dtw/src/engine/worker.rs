@@ -1,0 +1,144 @@
+//! One thread's part of a call: it turns jobs into batches, and batches into distances.
+
+use std::mem::take;
+
+use fearless_simd::dispatch;
+
+use super::{
+    Engine, MOST_LANES,
+    aligner::{self, Aligner, Batch},
+    plan::{Job, Plan, Problem},
+    shared::{Meter, Output},
+    tile::Tile,
+    trace::Trace,
+};
+use crate::{Band, Cost, Coupling, Error};
+
+pub(super) struct Worker<'a> {
+    engine: &'a Engine,
+    meter: &'a Meter<'a>,
+    aligner: Box<dyn Aligner>,
+    /// The rows of the next batch.
+    x: Tile,
+    trace: Trace,
+    sums: Vec<f64>,
+    /// Distances that are not yet in the output, with their indexes there.
+    results: Vec<(usize, f64)>,
+    /// Work that the meter has not heard of.
+    unreported: u64,
+}
+
+impl<'a> Worker<'a> {
+    pub(super) fn new(engine: &'a Engine, meter: &'a Meter<'a>) -> Self {
+        let (aligner, x, trace) = (aligner::for_engine(engine), Tile::default(), Trace::default());
+        Self { engine, meter, aligner, x, trace, sums: Vec::new(), results: Vec::new(), unreported: 0 }
+    }
+
+    pub(super) fn run<'p>(
+        mut self,
+        plan: Plan<'p>,
+        jobs: impl Iterator<Item = Job<'p>>,
+        output: &Output<'_>,
+    ) -> Result<(), Error> {
+        let (lanes, mut y, mut problems) = (self.engine.lanes(), Tile::default(), Vec::new());
+        for job in jobs {
+            match job {
+                Job::Loose(problems) => self.solve_loose(&problems, &mut y)?,
+                Job::Groups(row, groups) => {
+                    for track in 0..row.tracks.len() {
+                        self.x.repeat(lanes, &row.tracks[track]);
+                        for group in groups {
+                            let columns = &plan.columns.members[group.start..][..lanes];
+                            problems.clear();
+                            problems.extend(columns.iter().map(|column| plan.problem(row, column, track)));
+                            self.solve(&problems, &group.tiles[track])?;
+                        }
+                    }
+                }
+            }
+            output.write(&self.results)?;
+            self.results.clear();
+        }
+        self.meter.add(self.unreported)
+    }
+
+    /// The cells of a problem's path, first to last. The engine's coupling must be the shared path.
+    pub(super) fn path(mut self, problem: Problem<'_>) -> Result<Vec<(usize, usize)>, Error> {
+        self.solve_loose(&[problem], &mut Tile::default())?;
+        let mut path: Vec<_> = self.trace.walk(0, problem.row.frames, problem.column.frames).collect();
+        path.reverse();
+        Ok(path)
+    }
+
+    fn solve_loose(&mut self, problems: &[Problem<'_>], y: &mut Tile) -> Result<(), Error> {
+        let lanes = self.engine.lanes();
+        if !self.folding_pays(problems) {
+            self.x.gather(lanes, problems.iter().map(|problem| problem.row));
+            y.gather(lanes, problems.iter().map(|problem| problem.column));
+            return self.solve(problems, y);
+        }
+        for problem in problems {
+            self.x.stagger(lanes, problem.row, self.aligner.height());
+            y.cut(lanes, problem.column);
+            let distances = self.align(y, true, problem.row.frames as u64 * problem.column.frames as u64)?;
+            self.results.push((problem.at, distances[lanes - 1]));
+        }
+        Ok(())
+    }
+
+    /// Whether problems too few to fill the lanes finish sooner one by one, each spread over all lanes.
+    fn folding_pays(&self, problems: &[Problem<'_>]) -> bool {
+        let lanes = self.engine.lanes();
+        let (mut rows, mut columns, mut folded) = (0, 0, 0);
+        for Problem { row, column, .. } in problems {
+            (rows, columns) = (row.frames.max(rows), column.frames.max(columns));
+            folded += (row.frames + lanes * self.aligner.height()) as u64 * column.frames.div_ceil(lanes) as u64;
+        }
+        self.engine.coupling != Coupling::SharedPath
+            && self.engine.dtw.band() == Band::None
+            && problems.iter().all(|problem| problem.column.frames >= lanes * lanes)
+            && folded < rows as u64 * columns as u64
+    }
+
+    fn solve(&mut self, problems: &[Problem<'_>], y: &Tile) -> Result<(), Error> {
+        let cells = self.x.lengths.iter().zip(&y.lengths).map(|(&p, &q)| p as u64 * q as u64).sum();
+        if self.engine.coupling != Coupling::SharedPath {
+            let distances = self.align(y, false, cells)?;
+            self.results.extend(problems.iter().zip(&distances).map(|(problem, &distance)| (problem.at, distance)));
+            return Ok(());
+        }
+        // The values settle a tie, and not which series happens to be the row.
+        let row_first = problems.iter().map(|problem| problem.row.values < problem.column.values);
+        self.trace.prefer_up = row_first.enumerate().map(|(lane, first)| u16::from(first) << lane).sum();
+        self.align(y, false, cells)?;
+        dispatch!(self.engine.level, _ => self.sum_paths(problems));
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn sum_paths(&mut self, problems: &[Problem<'_>]) {
+        for (lane, &Problem { row, column, at }) in problems.iter().enumerate() {
+            let scale = row.scale.min(column.scale);
+            self.sums.clear();
+            self.sums.resize(row.pitch, 0.0);
+            match self.engine.dtw.cost() {
+                Cost::Absolute => self.trace.sum::<false>(lane, row, column, scale, &mut self.sums),
+                Cost::Euclidean | Cost::Squared => self.trace.sum::<true>(lane, row, column, scale, &mut self.sums),
+            }
+            let distances = self.sums[..self.engine.channels].iter().map(|&sum| self.engine.finish(sum, scale));
+            self.results.extend((at..).zip(distances));
+        }
+    }
+
+    fn align(&mut self, y: &Tile, folded: bool, cells: u64) -> Result<[f64; MOST_LANES], Error> {
+        let mut reported = 0;
+        let tick = &mut |share: f64| {
+            let newly = (share * cells as f64) as u64 - reported;
+            reported += newly;
+            self.meter.add(take(&mut self.unreported).saturating_add(newly))
+        };
+        let distances = self.aligner.align(Batch { x: &self.x, y, folded, trace: &mut self.trace, tick })?;
+        self.unreported = self.unreported.saturating_add(cells - reported);
+        Ok(distances)
+    }
+}
