@@ -133,6 +133,14 @@ impl Fault {
         }
     }
 
+    /// Names the part of the file that the fault is in, where no line or byte does.
+    pub(crate) fn within(self, part: impl fmt::Display) -> Self {
+        match self {
+            Self::Invalid { place, cause } => Self::Invalid { place, cause: format!("{part}: {cause}") },
+            truncated => truncated,
+        }
+    }
+
     pub(crate) fn in_file(self, path: &Path) -> Error {
         match self {
             Self::Invalid { place, cause } => Error::Invalid { path: path.into(), place, cause },

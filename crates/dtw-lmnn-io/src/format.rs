@@ -3,6 +3,8 @@ use std::{fmt, str::FromStr};
 
 use dtw_lmnn_core::Recording;
 
+use crate::sheet::recognise::{Context, recognise};
+use crate::sheet::roles::is_one_of;
 use crate::source::Source;
 use crate::{Error, Reader, formats, text};
 
@@ -97,8 +99,26 @@ impl Format {
         (format == Self::Csv || !format.is_tabular()).then_some(format)
     }
 
+    /// The format that was set, or that the extension names, or that the first bytes announce. Text files that are
+    /// left are tables, which their content tells apart.
+    pub(crate) fn recognise(source: Source, bytes: &[u8], context: Context) -> Result<Self, Error> {
+        if let Some(format) = source.reader.format {
+            return Ok(format);
+        }
+        let by_extension = Self::from_extension(source.path);
+        let extension = source.path.extension().unwrap_or_default().to_string_lossy();
+        let is_text = by_extension.is_some() || is_one_of(&extension, "txt tab dat data ");
+        match by_extension.filter(|format| !format.is_tabular()).or_else(|| Self::from_signature(bytes)) {
+            Some(format) => Ok(format),
+            None if is_text => Ok(recognise(source, &text::decode(bytes), context)),
+            // The AMC parser knows a skeleton, and says what to give in its place.
+            None if extension.eq_ignore_ascii_case("asf") => Ok(Self::Amc),
+            None => Err(Error::UnknownFormat { path: source.path.into() }),
+        }
+    }
+
     /// The format that a file's first bytes announce.
-    pub(crate) fn from_signature(bytes: &[u8]) -> Option<Self> {
+    fn from_signature(bytes: &[u8]) -> Option<Self> {
         const KEYWORDS: [(&str, Format); 8] = [
             ("hierarchy", Format::Bvh),
             ("pathfiletype", Format::Trc),
@@ -110,8 +130,8 @@ impl Format {
             (":degrees", Format::Amc),
         ];
         match bytes {
-            [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => return Some(Self::Npy),
-            [1..=8, 0x50, ..] => return Some(Self::C3d),
+            _ if bytes.starts_with(formats::npy::MAGIC) => return Some(Self::Npy),
+            [2..=8, 0x50, ..] => return Some(Self::C3d),
             _ => {}
         }
         let head = text::decode(&bytes[..bytes.len().min(1 << 16)]);

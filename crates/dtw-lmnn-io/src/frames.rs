@@ -1,11 +1,13 @@
 //! Turns parsed values into recordings, within the limits.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use dtw_lmnn_core::limits::{MAX_CHANNELS, MAX_FRAMES};
-use dtw_lmnn_core::{Axis, Channel, Recording, RotationOrder};
+use dtw_lmnn_core::{Axis, Channel, Recording, RotationOrder, Unit};
 
 use crate::error::{Parsed, refuse};
+use crate::{source::Source, text};
 
 /// What the core's messages call a recording until it is valid; ours begin with the path already.
 const UNNAMED: &str = "the recording";
@@ -39,6 +41,59 @@ pub(crate) fn by_channel(name: String, channels: Arc<[Channel]>, values: Vec<f64
 pub(crate) fn by_frame(name: String, channels: Arc<[Channel]>, values: Vec<f64>) -> Parsed<Recording> {
     let values = transpose(values, channels.len());
     by_channel(name, channels, values)
+}
+
+/// A recording from values that run channel by channel, less the frames at its end that are gaps in every channel.
+/// Archives pad unequal lengths so.
+pub(crate) fn unpadded(name: String, channels: Arc<[Channel]>, mut values: Vec<f64>) -> Parsed<Recording> {
+    let padded = (values.len() / channels.len().max(1)).max(1);
+    let length = values.chunks(padded).filter_map(|channel| channel.iter().rposition(|value| !value.is_nan())).max();
+    let Some(last) = length else { refuse!("the series has no values") };
+    if last + 1 < padded {
+        values = values.chunks(padded).flat_map(|channel| channel.iter().take(last + 1)).copied().collect();
+    }
+    by_channel(name, channels, values)
+}
+
+/// Sets the frame rate. Writers that do not know it put zero.
+pub(crate) fn with_rate(recording: Recording, rate: Option<f64>) -> Recording {
+    rate.and_then(|rate| recording.clone().with_frame_rate(rate).ok()).unwrap_or(recording)
+}
+
+/// Sets the label and the group, where they are given.
+pub(crate) fn tagged(recording: Recording, label: Option<&str>, group: Option<&str>) -> Recording {
+    group.into_iter().fold(label.into_iter().fold(recording, Recording::with_label), Recording::with_group)
+}
+
+pub(crate) fn with_unit(channel: Channel, unit: Option<Unit>) -> Channel {
+    unit.into_iter().fold(channel, Channel::with_unit)
+}
+
+/// Gives each marker, joint or column a name of its own: a second `RKNE` becomes `RKNE_2`.
+#[derive(Default)]
+pub(crate) struct UniqueNames {
+    uses: HashMap<String, usize>,
+    repeated: Vec<String>,
+}
+
+impl UniqueNames {
+    pub(crate) fn claim(&mut self, wanted: &str) -> Parsed<String> {
+        text::check_name(wanted)?;
+        let mut name = wanted.to_owned();
+        while let Some(uses) = self.uses.contains_key(&name).then(|| self.uses.get_mut(wanted)).flatten() {
+            *uses += 1;
+            name = format!("{wanted}_{uses}");
+        }
+        self.repeated.extend((name != wanted).then(|| name.clone()));
+        self.uses.insert(name.clone(), 1);
+        Ok(name)
+    }
+
+    pub(crate) fn warn_of_repeats(&self, source: Source) {
+        if !self.repeated.is_empty() {
+            source.warn(format_args!("names repeat; the later ones are read as {}", text::list(&self.repeated)));
+        }
+    }
 }
 
 /// Turns whole rows of `width` values into columns.

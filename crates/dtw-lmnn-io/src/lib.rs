@@ -6,6 +6,7 @@ mod format;
 mod formats;
 mod frames;
 mod reader;
+mod sheet;
 mod source;
 mod text;
 

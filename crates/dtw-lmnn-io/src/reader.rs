@@ -3,8 +3,10 @@ use std::{fmt, fs, sync::Arc};
 
 use dtw_lmnn_core::{Monitor, Recording, Silent, Table};
 
-use crate::collection::{Scan, pattern::Pattern};
-use crate::{Error, Format};
+use crate::collection::{Scan, load, pattern::Pattern};
+use crate::formats::table::{self, Wanted};
+use crate::sheet::recognise::Context;
+use crate::{Error, Format, source::Source, text};
 
 /// Settings for reading files, folders, manifests and feature tables.
 ///
@@ -123,7 +125,7 @@ impl Reader {
         if path.is_dir() {
             return Ok(None);
         }
-        self.recognise(path, &fs::read(path).map_err(Error::io(path))?).map(Some)
+        load(Source { path, reader: self }, Context::Open).map(|(format, _)| Some(format))
     }
 
     /// Reads a feature table with labels, which are in the last column unless another is named.
@@ -131,7 +133,7 @@ impl Reader {
     /// # Errors
     /// If a feature is empty or not a number, a label is empty, or a named column is missing.
     pub fn read_table(&self, path: impl AsRef<Path>) -> Result<Table, Error> {
-        Err(Error::UnknownFormat { path: path.as_ref().into() })
+        self.table(path.as_ref(), None)
     }
 
     /// Reads new rows for a model of `width` features, named `columns` if it knows their names.
@@ -147,12 +149,11 @@ impl Reader {
         columns: Option<&[String]>,
         width: usize,
     ) -> Result<Table, Error> {
-        let _ = (columns, width);
-        self.read_table(path)
+        self.table(path.as_ref(), Some(Wanted { names: columns, width }))
     }
 
-    pub(crate) fn recognise(&self, path: &Path, bytes: &[u8]) -> Result<Format, Error> {
-        let format = self.format.or(Format::from_extension(path)).or_else(|| Format::from_signature(bytes));
-        format.ok_or_else(|| Error::UnknownFormat { path: path.into() })
+    fn table(&self, path: &Path, wanted: Option<Wanted>) -> Result<Table, Error> {
+        let bytes = fs::read(path).map_err(Error::io(path))?;
+        table::parse(Source { path, reader: self }, &text::decode(&bytes), wanted).map_err(|fault| fault.in_file(path))
     }
 }

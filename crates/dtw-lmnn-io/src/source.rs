@@ -3,6 +3,7 @@ use std::path::Path;
 use dtw_lmnn_core::{Warning, WarningKind};
 
 use crate::Reader;
+use crate::error::{Fault, Parsed, Place};
 
 /// The file that a parser is reading, and the settings to read it with.
 #[derive(Clone, Copy)]
@@ -20,6 +21,18 @@ impl Source<'_> {
     /// The name of one of the file's many recordings.
     pub(crate) fn name_of(self, id: impl std::fmt::Display) -> String {
         format!("{}:{id}", self.path.display())
+    }
+
+    /// Refuses a file that ends, at `end`, before the frames that it claims. Frames beyond them are kept.
+    pub(crate) fn check_frame_count(self, claimed: Option<usize>, found: usize, end: impl Fn() -> Place) -> Parsed<()> {
+        match claimed {
+            Some(claimed) if claimed > found => return Err(Fault::Truncated { place: end(), claimed, found }),
+            Some(claimed) if claimed < found => {
+                self.warn(format_args!("it claims {claimed} frames, and has {found}; all are read"));
+            }
+            _ => {}
+        }
+        Ok(())
     }
 
     pub(crate) fn warn(self, oddity: impl std::fmt::Display) {

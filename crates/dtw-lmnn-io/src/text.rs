@@ -21,6 +21,15 @@ pub(crate) fn lines(text: &str) -> impl Iterator<Item = (Place, &str)> + Clone {
     all.zip(1..).filter(|(line, _)| !line.is_empty()).map(|(line, number)| (Place::Line(number), line))
 }
 
+/// The line that holds the byte at `offset`.
+pub(crate) fn place_of(text: &str, offset: usize) -> Place {
+    Place::Line(line_breaks(&text.as_bytes()[..offset]) + 1)
+}
+
+pub(crate) fn line_breaks(text: &[u8]) -> usize {
+    memchr::memchr2_iter(b'\n', b'\r', text).filter(|&at| !text[at..].starts_with(b"\r\n")).count()
+}
+
 /// The first word, and the trimmed rest.
 pub(crate) fn split_word(text: &str) -> (&str, &str) {
     let end = text.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(text.len());
@@ -37,6 +46,33 @@ pub(crate) fn after<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
 pub(crate) fn show(text: &str) -> String {
     let head: String = text.chars().take(60).map(|c| if c.is_control() { ' ' } else { c }).collect();
     format!("\"{head}{}\"", if text.chars().nth(60).is_some() { "…" } else { "" })
+}
+
+/// The first few names, for a message.
+pub(crate) fn list(names: &[impl AsRef<str>]) -> String {
+    let shown: Vec<_> = names.iter().take(8).map(|name| show(name.as_ref())).collect();
+    shown.join(", ") + if names.len() > shown.len() { ", …" } else { "" }
+}
+
+/// Names are copied into each of their channels, so a very long one would multiply a file's size.
+pub(crate) fn check_name(name: &str) -> Parsed<()> {
+    const LONGEST: usize = 1000;
+    if name.len() > LONGEST {
+        refuse!("the name {} is longer than {LONGEST} bytes", show(name));
+    }
+    Ok(())
+}
+
+/// A label, group or id. One with undecodable letters is refused, since it could not be told from its like.
+pub(crate) fn tag(text: &str) -> Parsed<&str> {
+    if text.contains(char::REPLACEMENT_CHARACTER) {
+        refuse!("{} is not UTF-8 text; save the file as UTF-8", show(text));
+    }
+    if text.contains(['\n', '\r']) {
+        refuse!("{} runs over a line break; is a closing quote missing?", show(text));
+    }
+    // An apostrophe keeps a spreadsheet from taking text for a formula.
+    Ok(text.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(text))
 }
 
 /// How programs spell a missing value. The last four are NaN as older Windows C libraries print it.

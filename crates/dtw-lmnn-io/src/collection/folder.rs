@@ -90,6 +90,8 @@ pub(super) fn stem(path: &Path) -> String {
 fn is_note(path: &Path) -> bool {
     const NOTES: [&str; 7] = ["readme", "notes", "license", "licence", "changelog", "metadata", "labels"];
     let (stem, format) = (stem(path), Format::from_extension(path));
-    let named_so = NOTES.contains(&stem.as_str()) || stem.ends_with("_labels");
+    let is_array_of_labels = format == Some(Format::Npy) && ["y", "y_train", "y_test"].contains(&stem.as_str());
+    let named_so = NOTES.contains(&stem.as_str()) || stem.ends_with("_labels") || stem.ends_with(".labels");
+    let named_so = named_so || is_array_of_labels;
     named_so && matches!(format, None | Some(Format::Csv | Format::Npy)) || has_extension(path, "md")
 }

@@ -1,8 +1,10 @@
 //! Everything that touches the file system: single files, folders and manifests.
 
 mod folder;
+mod labels;
 pub(crate) mod pattern;
 mod skeletons;
+mod trials;
 
 use std::fs;
 use std::path::Path;
@@ -11,6 +13,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use dtw_lmnn_core::{Recording, Step};
 use rayon::prelude::*;
 
+use crate::sheet::recognise::Context;
 use crate::{Error, Format, Reader, formats, source::Source, text};
 use skeletons::Skeletons;
 
@@ -24,41 +27,53 @@ pub(crate) struct Scan<'a> {
 }
 
 impl<'a> Scan<'a> {
-    pub(crate) fn run(reader: &'a Reader, path: &Path) -> Result<Scanned, Error> {
-        let scan = Self { reader, skeletons: Skeletons::default() };
-        if fs::metadata(path).map_err(Error::io(path))?.is_dir() {
-            return scan.folder(path);
-        }
-        Ok(flatten(scan.each(vec![path], |path| scan.file(path))?))
+    fn new(reader: &'a Reader) -> Self {
+        Self { reader, skeletons: Skeletons::default() }
     }
 
-    fn folder(&self, path: &Path) -> Result<Scanned, Error> {
-        let files = folder::list(Source { path, reader: self.reader })?;
-        let scanned = flatten(self.each(files, |found| {
-            let found = found?;
-            let classify = |recording: Recording| match (&found.class, recording.label()) {
+    pub(crate) fn run(reader: &'a Reader, path: &Path) -> Result<Scanned, Error> {
+        let (scan, source) = (Self::new(reader), Source { path, reader });
+        if fs::metadata(path).map_err(Error::io(path))?.is_dir() {
+            return scan.folder(source);
+        }
+        match load(source, Context::Alone) {
+            Ok((Format::Manifest, bytes)) => trials::scan(source, &text::decode(&bytes)),
+            loaded => Ok(flatten(scan.each(vec![loaded], |loaded| scan.parse(source, loaded?))?)),
+        }
+    }
+
+    fn folder(&self, folder: Source) -> Result<Scanned, Error> {
+        let read = |found: Result<folder::Found, Error>| {
+            let folder::Found { path, class } = found?;
+            let source = Source { path: &path, ..folder };
+            let loaded = load(source, Context::Member)?;
+            if loaded.0 == Format::Manifest {
+                source.warn("passed over, as it is a manifest; to use it, name it in place of the folder");
+                return Ok(Vec::new());
+            }
+            let classify = |recording: Recording| match (&class, recording.label()) {
                 (Some(class), None) => recording.with_label(class),
                 _ => recording,
             };
-            Ok(self.file(&found.path)?.into_iter().map(classify).collect())
-        })?);
-        if scanned.is_empty() { Err(Error::NoRecordings { path: path.into() }) } else { Ok(scanned) }
+            Ok(self.parse(source, loaded)?.into_iter().map(classify).collect())
+        };
+        let scanned = flatten(self.each(folder::list(folder)?, read)?);
+        if scanned.is_empty() { Err(Error::NoRecordings { path: folder.path.into() }) } else { Ok(scanned) }
     }
 
-    fn file(&self, path: &Path) -> Result<Vec<Recording>, Error> {
-        let source = Source { path, reader: self.reader };
-        let tags = self.reader.pattern.as_ref().map(|pattern| pattern.tags(path)).transpose();
-        let tags = tags.map_err(|fault| fault.in_file(path))?.unwrap_or_default();
-        let bytes = fs::read(path).map_err(Error::io(path))?;
-        let recordings = match self.reader.recognise(path, &bytes)? {
-            Format::Amc => vec![self.skeletons.read_amc(source, &text::decode(&bytes))?],
-            format => formats::parse(format, source, &bytes).map_err(|fault| fault.in_file(path))?,
+    fn parse(&self, source: Source, (format, bytes): (Format, Vec<u8>)) -> Result<Vec<Recording>, Error> {
+        let tags = self.reader.pattern.as_ref().map(|pattern| pattern.tags(source.path)).transpose();
+        let tags = tags.map_err(|fault| fault.in_file(source.path))?.unwrap_or_default();
+        let recordings = match format {
+            Format::Amc if !bytes.is_empty() => vec![self.skeletons.read_amc(source, &text::decode(&bytes))?],
+            Format::Npy => labels::read_npy(source, &bytes)?,
+            _ => formats::parse(format, source, &bytes).map_err(|fault| fault.in_file(source.path))?,
         };
-        let tag = |recording| {
-            let recording = tags.label.iter().fold(recording, Recording::with_label);
-            tags.group.iter().fold(recording, Recording::with_group)
-        };
-        Ok(recordings.into_iter().map(tag).collect())
+        let channels = recordings.first().map_or(&[][..], Recording::channels);
+        if let Some(garbled) = channels.iter().find(|channel| channel.name().contains(char::REPLACEMENT_CHARACTER)) {
+            source.warn(format_args!("the name {} is not UTF-8 text", text::show(garbled.name())));
+        }
+        Ok(recordings.into_iter().map(|recording| tags.apply(recording)).collect())
     }
 
     /// Reads in parallel, with progress, and keeps the order.
@@ -76,6 +91,12 @@ impl<'a> Scan<'a> {
         let results: Option<Vec<R>> = items.into_par_iter().map(read).collect();
         results.filter(|_| !cancelled.load(Relaxed)).ok_or(Error::Cancelled)
     }
+}
+
+/// A file's format and its bytes.
+pub(crate) fn load(source: Source, context: Context) -> Result<(Format, Vec<u8>), Error> {
+    let bytes = fs::read(source.path).map_err(Error::io(source.path))?;
+    Ok((Format::recognise(source, &bytes, context)?, bytes))
 }
 
 fn flatten(files: Vec<Result<Vec<Recording>, Error>>) -> Scanned {

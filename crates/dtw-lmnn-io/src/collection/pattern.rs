@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
-use crate::Error;
+use dtw_lmnn_core::Recording;
+
 use crate::error::{Parsed, refuse};
+use crate::{Error, frames};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Token {
@@ -28,6 +30,12 @@ pub(crate) struct Pattern {
 pub(crate) struct Tags {
     pub(crate) label: Option<String>,
     pub(crate) group: Option<String>,
+}
+
+impl Tags {
+    pub(crate) fn apply(&self, recording: Recording) -> Recording {
+        frames::tagged(recording, self.label.as_deref(), self.group.as_deref())
+    }
 }
 
 impl Pattern {

@@ -71,10 +71,8 @@ pub(crate) fn parse(source: Source, text: &str, asf: Option<&Asf>) -> Parsed<Rec
     }
 
     let channels = motion.channels(asf)?;
-    let mut recording = frames::by_frame(source.name(), channels.into(), motion.values)?.with_up(Axis::Y);
-    if let Some(rate) = motion.rate {
-        recording = recording.with_frame_rate(rate)?;
-    }
+    let recording = frames::by_frame(source.name(), channels.into(), motion.values)?;
+    let mut recording = frames::with_rate(recording, motion.rate).with_up(Axis::Y);
     if let Some(asf) = asf {
         recording = recording.with_skeleton(asf.skeleton.clone());
     }
@@ -98,7 +96,9 @@ impl<'a> Motion<'a> {
             ":degrees" => self.angle_unit = Some(Unit::Degrees),
             ":radians" => self.angle_unit = Some(Unit::Radians),
             ":samples-per-second" => self.rate = Some(text::spaced_value(rest)?),
-            ":bonedata" => refuse!("this is an ASF skeleton, which holds no motion; give an AMC file"),
+            ":bonedata" | ":units" | ":root" => {
+                refuse!("this is an ASF skeleton, which holds no motion; give an AMC file")
+            }
             _ => {}
         }
         Ok(())
@@ -136,6 +136,7 @@ impl<'a> Motion<'a> {
         if self.frames == 1 && !self.index.contains_key(name) {
             let span = self.width()..self.width() + found;
             frames::check_channels(span.end.max(self.bones.len()))?;
+            text::check_name(name)?;
             self.values.resize(span.end, f64::NAN);
             self.index.insert(name, self.bones.len());
             self.bones.push(Bone { name, place, span, seen: 0 });
@@ -216,9 +217,7 @@ fn bone_channels(bone: &str, dofs: &[Dof], length_unit: Option<&Unit>, angle_uni
             let channel = Channel::rotation(bone, axis).with_unit(angle_unit.clone());
             order.into_iter().fold(channel, Channel::with_rotation_order)
         }
-        Dof::Translation(axis) => {
-            length_unit.cloned().into_iter().fold(Channel::translation(bone, axis), Channel::with_unit)
-        }
+        Dof::Translation(axis) => frames::with_unit(Channel::translation(bone, axis), length_unit.cloned()),
         Dof::Length => Channel::new(format!("{bone}.l")),
     };
     dofs.iter().map(channel).collect()

@@ -1,0 +1,211 @@
+//! A table with a row for each frame: of one recording, or of many that an id column tells apart.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use dtw_lmnn_core::{Channel, Recording};
+
+use super::{optitrack, vicon};
+use crate::error::{Parsed, refuse};
+use crate::sheet::roles::{self, Role};
+use crate::sheet::{Row, Sheet, TITLE_ROWS, layout::Layout};
+use crate::text::{self, show};
+use crate::{frames, source::Source};
+
+pub(super) fn parse_one(source: Source, text: &str) -> Parsed<Recording> {
+    let sheet = Sheet::new(text);
+    let head: Vec<Row> = sheet.rows().owned().take(TITLE_ROWS).collect();
+    if vicon::announced(&head) {
+        return vicon::parse(source, &sheet);
+    }
+    if optitrack::announced(&head) {
+        return optitrack::parse(source, &sheet);
+    }
+
+    let layout = Layout::new(&sheet)?;
+    let columns = Columns::new(source, &layout)?;
+    let mut trial = Trial::default();
+    // A label or group counts if every frame has the same one.
+    let mut tags = [columns.label, columns.group].map(|column| column.map(|at| (at, layout.first.cell(at), true)));
+    layout.for_each_row(|row| {
+        for (at, first, constant) in tags.iter_mut().flatten() {
+            *constant &= [*first, ""].contains(&row.cell(*at));
+        }
+        trial.push(&columns, row)
+    })?;
+    for (tag, slot) in tags.into_iter().zip([&mut trial.label, &mut trial.group]) {
+        match tag {
+            Some((_, "", true)) | None => {}
+            Some((_, first, true)) => *slot = Some(text::tag(first).map_err(sheet.at(&layout.first))?.into()),
+            Some((at, ..)) => source.warn(format_args!(
+                "column {} changes from row to row, and is left out; if the file holds many recordings, use --id",
+                layout.title(at)
+            )),
+        }
+    }
+    if trial.times.windows(2).any(|pair| pair[1] < pair[0]) {
+        source.warn("its time runs backwards; if the file holds many recordings, name their column with --id");
+    }
+    trial.finish(source.name(), &columns)
+}
+
+pub(super) fn parse_long(source: Source, text: &str) -> Parsed<Vec<Recording>> {
+    let sheet = Sheet::new(text);
+    let layout = Layout::new(&sheet)?;
+    let columns = Columns::new(source, &layout)?;
+    let Some(id) = columns.id else { refuse!("no column is named id or trial; name the recordings' column with --id") };
+
+    // Each subject may have a trial 1 of their own.
+    let mut index: HashMap<(String, String), usize> = HashMap::new();
+    let (mut trials, mut current) = (Vec::<Trial>::new(), 0);
+    layout.for_each_row(|row| {
+        let (own_id, group) = (row.cell(id), columns.group.map(|at| row.cell(at)));
+        if !trials.get(current).is_some_and(|trial| trial.id == own_id && trial.group.as_deref() == group) {
+            layout.tag(row, id)?;
+            columns.group.map(|at| layout.tag(row, at)).transpose()?;
+            current = *index.entry((own_id.into(), group.unwrap_or_default().into())).or_insert(trials.len());
+            if current == trials.len() {
+                trials.push(Trial { id: own_id.into(), group: group.map(Into::into), ..Trial::default() });
+            }
+        }
+        trials[current].agree_on_label(columns.label.map_or("", |at| row.cell(at)))?;
+        trials[current].push(&columns, row)
+    })?;
+
+    let mut ids = std::collections::HashSet::new();
+    let ids_are_unique = trials.iter().all(|trial| ids.insert(trial.id.clone()));
+    let finish = |mut trial: Trial| {
+        let prefix = trial.group.as_ref().filter(|_| !ids_are_unique).map(|group| format!("{group}/"));
+        let name = source.name_of(format_args!("{}{}", prefix.unwrap_or_default(), trial.id));
+        trial.sort_by_time(columns.channels.len())?;
+        trial.finish(name, &columns)
+    };
+    trials.into_iter().map(finish).collect()
+}
+
+/// What each column of the table is for.
+struct Columns<'a> {
+    layout: &'a Layout<'a>,
+    id: Option<usize>,
+    label: Option<usize>,
+    group: Option<usize>,
+    /// The numeric time or frame column.
+    clock: Option<usize>,
+    /// The column of each channel.
+    data: Vec<usize>,
+    channels: Arc<[Channel]>,
+}
+
+impl<'a> Columns<'a> {
+    fn new(source: Source, layout: &'a Layout) -> Parsed<Self> {
+        let reader = source.reader;
+        let named = [
+            layout.find(reader.id_column.as_ref(), "--id")?,
+            layout.find(reader.label_column.as_ref(), "--label")?,
+            layout.find(reader.group_column.as_ref(), "--group")?,
+        ];
+        let free = |role| layout.with_role(role).filter(|&at| !named.contains(&Some(at)));
+        let (id, label, group) =
+            (named[0].or(free(Role::Id)), named[1].or(free(Role::Label)), named[2].or(free(Role::Group)));
+        let numeric = |role| free(role).filter(|&at| layout.columns[at].text.is_none());
+        let clock = numeric(Role::Time).or(numeric(Role::Counter));
+
+        let (mut data, mut channels) = (Vec::new(), Vec::new());
+        for (at, column) in layout.columns.iter().enumerate() {
+            if column.is_margin || column.role.is_some() || named.contains(&Some(at)) {
+                continue;
+            }
+            if column.text.as_deref().is_some_and(is_prose) {
+                source.warn(format_args!("column {} holds text, and is left out", layout.title(at)));
+                continue;
+            }
+            let numbered = format!("dim_{}", data.len());
+            channels.push(Channel::new(if column.name.is_empty() { &numbered } else { &column.name }));
+            data.push(at);
+        }
+        if data.is_empty() {
+            refuse!("the table has no column of measurements");
+        }
+        Ok(Self { layout, id, label, group, clock, data, channels: channels.into() })
+    }
+}
+
+/// Whether text is a word, date or time. Anything else, such as `12 mm`, is a number in a form to be refused.
+fn is_prose(text: &str) -> bool {
+    let is_word = text.starts_with(char::is_alphabetic) && text.parse::<f64>().is_err();
+    is_word || text.contains(':') || text.matches(['-', '/']).count() >= 2
+}
+
+#[derive(Default)]
+struct Trial {
+    id: String,
+    label: Option<String>,
+    group: Option<String>,
+    times: Vec<f64>,
+    /// Frame by frame.
+    values: Vec<f64>,
+    frames: usize,
+}
+
+impl Trial {
+    fn push(&mut self, columns: &Columns, row: &Row) -> Parsed<()> {
+        for &at in &columns.data {
+            self.values.push(columns.layout.value(row, at)?);
+        }
+        self.times.extend(columns.clock.map(|at| columns.layout.value(row, at)).transpose()?);
+        self.frames += 1;
+        frames::check_frames(self.frames)
+    }
+
+    fn agree_on_label(&mut self, cell: &str) -> Parsed<()> {
+        if cell.is_empty() || self.label.as_deref() == Some(cell) {
+            return Ok(());
+        }
+        let label = text::tag(cell)?;
+        match self.label.replace(label.into()).filter(|known| known != label) {
+            None => Ok(()),
+            Some(known) => refuse!(
+                "the recording {} has the labels {} and {}; give each recording an id of its own (see --id)",
+                show(&self.id),
+                show(&known),
+                show(label)
+            ),
+        }
+    }
+
+    /// A long table may have been sorted by any column.
+    fn sort_by_time(&mut self, width: usize) -> Parsed<()> {
+        if self.times.is_sorted() || self.times.iter().any(|time| time.is_nan()) {
+            return Ok(());
+        }
+        let mut order: Vec<usize> = (0..self.frames).collect();
+        order.sort_by(|&a, &b| self.times[a].total_cmp(&self.times[b]));
+        self.values = order.iter().flat_map(|&frame| &self.values[frame * width..][..width]).copied().collect();
+        self.times.sort_by(f64::total_cmp);
+        if let Some(twice) = self.times.windows(2).find(|pair| pair[0] == pair[1]) {
+            let (id, time) = (show(&self.id), twice[0]);
+            refuse!("the recording {id} comes to the time {time} twice; give each recording an id of its own");
+        }
+        Ok(())
+    }
+
+    fn finish(self, name: String, columns: &Columns) -> Parsed<Recording> {
+        let clock = columns.clock.map(|at| &columns.layout.columns[at]).filter(|clock| clock.role == Some(Role::Time));
+        let rate = clock.and_then(|clock| rate(&self.times, roles::split_time_unit(&clock.name).1));
+        let recording = frames::with_rate(frames::by_frame(name, columns.channels.clone(), self.values)?, rate);
+        Ok(frames::tagged(recording, self.label.as_deref(), self.group.as_deref()))
+    }
+}
+
+/// The rate of evenly spaced times whose unit is `unit` seconds. Times of no stated unit are taken for seconds only if
+/// their steps are below 1: larger steps may as well be milliseconds or frames.
+fn rate(times: &[f64], unit: Option<f64>) -> Option<f64> {
+    let steps = times.len().checked_sub(1).filter(|&steps| steps > 0)? as f64;
+    let step = (times.last()? - times[0]) / steps;
+    let is_even = times.windows(2).all(|pair| (pair[1] - pair[0] - step).abs() < step / 2.0);
+    let seconds = step * unit.or((step < 1.0).then_some(1.0)).filter(|_| is_even)?;
+    // Times are often rounded to the millisecond, which must not give each file a rate of its own.
+    let whole = seconds.recip().round();
+    let is_whole = (whole.recip() - seconds).abs() * steps <= 6e-4_f64.min(seconds / 4.0);
+    Some(if is_whole { whole } else { seconds.recip() })
+}

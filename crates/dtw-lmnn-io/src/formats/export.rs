@@ -1,0 +1,60 @@
+//! The body that capture systems' text exports share: a row for each frame, which begins with its number.
+
+use dtw_lmnn_core::{Channel, Recording};
+
+use crate::error::{Fault, Parsed, refuse};
+use crate::sheet::{Row, Rows, Sheet};
+use crate::{frames, source::Source};
+
+/// What an export's header says of its body.
+pub(super) struct Export {
+    pub(super) channels: Vec<Channel>,
+    /// The column of each channel.
+    pub(super) columns: Vec<usize>,
+    pub(super) claimed_frames: Option<usize>,
+    pub(super) rate: Option<f64>,
+}
+
+impl Export {
+    /// Reads frames to the end of the text, or to a row that `ends` them.
+    pub(super) fn read(
+        self,
+        source: Source,
+        sheet: &Sheet,
+        mut rows: Rows,
+        ends: impl Fn(&Row) -> bool,
+    ) -> Parsed<Recording> {
+        frames::check_channels(self.channels.len())?;
+        let width = self.columns.iter().max().map_or(0, |last| last + 1);
+        let (mut values, mut found, mut cells) = (Vec::new(), 0, 0);
+        while let Some(row) = rows.next().filter(|row| !ends(row)) {
+            // Writers may leave out the empty cells at the end of a row. Only the line break tells that from a cut.
+            let read = if row.len() < width && (sheet.is_spaced() || sheet.ends_in(row)) {
+                Err(Fault::new(format!("expected {width} cells, found {}; is the file cut short?", row.len())))
+            } else {
+                self.read_row(sheet, row, &mut values)
+            };
+            match (read, self.claimed_frames) {
+                (Err(_), Some(claimed)) if found < claimed && sheet.ends_in(row) => {
+                    return Err(Fault::Truncated { place: sheet.place(row), claimed, found });
+                }
+                (read, _) => read.and_then(|()| frames::check_frames(found + 1)).map_err(sheet.at(row))?,
+            }
+            (found, cells) = (found + 1, cells + row.len());
+            // Cells that are left out cost no bytes, so they alone could make a small file fill the memory.
+            if values.len() > (1 << 22).max(64 * cells) {
+                refuse!(at sheet.place(row), "the header names {width} columns, and the rows have almost none of them");
+            }
+        }
+        source.check_frame_count(self.claimed_frames, found, || sheet.last_line())?;
+        Ok(frames::with_rate(frames::by_frame(source.name(), self.channels.into(), values)?, self.rate))
+    }
+
+    fn read_row(&self, sheet: &Sheet, row: &Row, values: &mut Vec<f64>) -> Parsed<()> {
+        sheet.value(row.cell(0), || "1 (the frame number)")?;
+        for (&column, channel) in self.columns.iter().zip(&self.channels) {
+            values.push(sheet.value(row.cell(column), || format!("{} ({})", column + 1, channel.name()))?);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,147 @@
+//! A feature table: a row for each sample, and a column for each feature.
+
+use std::collections::HashMap;
+
+use dtw_lmnn_core::nalgebra::DMatrix;
+use dtw_lmnn_core::{Labels, Table};
+
+use crate::error::{Parsed, refuse};
+use crate::sheet::roles::{self, Role};
+use crate::sheet::{Sheet, layout::Layout};
+use crate::{source::Source, text};
+
+/// The features that a model was trained on.
+#[derive(Clone, Copy)]
+pub(crate) struct Wanted<'a> {
+    pub(crate) names: Option<&'a [String]>,
+    pub(crate) width: usize,
+}
+
+/// What each column is for.
+struct Columns {
+    features: Vec<usize>,
+    label: Option<usize>,
+    group: Option<usize>,
+    id: Option<usize>,
+}
+
+/// Reads a table to learn from, which must have labels, or one that has the features `wanted`.
+pub(crate) fn parse(source: Source, text: &str, wanted: Option<Wanted>) -> Parsed<Table> {
+    let sheet = Sheet::new(text);
+    let layout = Layout::new(&sheet)?;
+    let columns = Columns::new(source, &layout, wanted)?;
+    if columns.features.is_empty() {
+        refuse!("the table has no column of features beside its labels");
+    }
+
+    let (mut values, mut tags) = (Vec::new(), [const { Vec::<String>::new() }; 3]);
+    layout.for_each_row(|row| {
+        for &at in &columns.features {
+            match layout.value(row, at) {
+                Ok(value) if value.is_nan() => refuse!("the cell in column {} has no value", layout.title(at)),
+                Err(_) if layout.columns[at].text.is_some() => refuse!(
+                    "column {} holds text, such as {}; remove it, or name it with --label, --group or --id",
+                    layout.title(at),
+                    text::show(row.cell(at))
+                ),
+                value => values.push(value?),
+            }
+        }
+        for (column, cells) in [columns.label, columns.group, columns.id].into_iter().zip(&mut tags) {
+            // New rows may leave their labels open.
+            if let Some(at) = column.filter(|&at| wanted.is_none() || !["", "?"].contains(&row.cell(at))) {
+                cells.push(layout.tag(row, at)?.into());
+            }
+        }
+        Ok(())
+    })?;
+
+    let rows = values.len() / columns.features.len();
+    let mut table = Table::new(DMatrix::from_row_slice(rows, columns.features.len(), &values))?;
+    let names = columns.features.iter().map(|&at| layout.columns[at].name.clone());
+    match wanted.and_then(|wanted| wanted.names) {
+        Some(wanted) => table = table.with_columns(wanted.to_vec())?,
+        None if names.clone().all(|name| !name.is_empty()) => table = table.with_columns(names.collect())?,
+        None => {}
+    }
+    let [labels, groups, ids] = tags.map(|cells| Some(cells).filter(|cells| cells.len() == rows));
+    let table = labels.into_iter().map(Labels::new).try_fold(table, Table::with_labels)?;
+    let table = groups.into_iter().map(Labels::new).try_fold(table, Table::with_groups)?;
+    Ok(ids.into_iter().try_fold(table, Table::with_samples)?)
+}
+
+/// The column named `label` or `class`, or else the last that is not `taken` and does not name subjects or rows.
+pub(crate) fn default_label(layout: &Layout, taken: &[Option<usize>]) -> Option<usize> {
+    let free =
+        || (0..layout.columns.len()).rev().filter(|&at| !layout.columns[at].is_margin && !taken.contains(&Some(at)));
+    let is_named = |&at: &usize| roles::is_one_of(&layout.columns[at].name, "label labels class classlabel");
+    let is_aside = |&at: &usize| matches!(layout.columns[at].role, Some(Role::Group | Role::Id));
+    // A last column named `group` may hold the classes, as patients and controls, unless labels stand before it.
+    let last = free().next()?;
+    let before = free().find(|at| !is_aside(at));
+    let is_label = |&at: &usize| layout.columns[at].text.is_some() || layout.columns[at].role == Some(Role::Label);
+    free().find(is_named).or(before.filter(is_label)).or(Some(last))
+}
+
+impl Columns {
+    fn new(source: Source, layout: &Layout, wanted: Option<Wanted>) -> Parsed<Self> {
+        // New rows need not have the columns that the training table had.
+        let find = |column: &Option<String>, flag| {
+            layout.find(column.as_ref(), flag).or_else(|fault| wanted.map(|_| None).ok_or(fault))
+        };
+        let reader = source.reader;
+        let named = [
+            find(&reader.label_column, "--label")?,
+            find(&reader.group_column, "--group")?,
+            find(&reader.id_column, "--id")?,
+        ];
+        let label = named[0].or_else(|| default_label(layout, &named));
+        let with_label = Self::around(layout, [label, named[1], named[2]]);
+        let Some(wanted) = wanted else { return Ok(with_label) };
+
+        if let Some(names) = wanted.names.filter(|_| layout.has_header) {
+            let features = pick(layout, names)?;
+            let spare = |column: Option<usize>| column.filter(|at| !features.contains(at));
+            let (label, group, id) = (spare(label), spare(with_label.group), spare(with_label.id));
+            return Ok(Self { features, label, group, id });
+        }
+        let without_label = Self::around(layout, [None, named[1], named[2]]);
+        let is_surely_label =
+            |at: usize| layout.columns[at].role == Some(Role::Label) || layout.columns[at].text.is_some();
+        let found = if label.is_some_and(is_surely_label) || without_label.features.len() > wanted.width {
+            with_label
+        } else {
+            without_label
+        };
+        if found.features.len() != wanted.width {
+            refuse!("the model takes {} features, and the table has {}", wanted.width, found.features.len());
+        }
+        Ok(found)
+    }
+
+    /// Every column is a feature, except for these, and for those whose names say that they hold a group or an id.
+    fn around(layout: &Layout, taken: [Option<usize>; 3]) -> Self {
+        let free = (0..layout.columns.len()).filter(|&at| !layout.columns[at].is_margin && !taken.contains(&Some(at)));
+        let with_role = |role| free.clone().find(|&at| layout.columns[at].role == Some(role));
+        let is_feature = |&at: &usize| {
+            let column = &layout.columns[at];
+            !matches!(column.role, Some(Role::Group | Role::Id)) && !roles::is_one_of(&column.name, "unnamed0")
+        };
+        let [label, group, id] = taken;
+        let features = free.clone().filter(is_feature).collect();
+        Self { features, label, group: group.or(with_role(Role::Group)), id: id.or(with_role(Role::Id)) }
+    }
+}
+
+/// The columns with these names, which may be in another case.
+fn pick(layout: &Layout, names: &[String]) -> Parsed<Vec<usize>> {
+    let own = || layout.columns.iter().map(|column| &column.name).zip(0..);
+    let exact: HashMap<&String, usize> = own().collect();
+    let loose: HashMap<String, usize> = own().map(|(name, at)| (name.to_lowercase(), at)).collect();
+    let find = |name: &String| exact.get(name).or_else(|| loose.get(&name.to_lowercase())).copied();
+    let missing: Vec<&String> = names.iter().filter(|name| find(name).is_none()).collect();
+    if !missing.is_empty() {
+        refuse!("it lacks {} of the model's {} columns: {}", missing.len(), names.len(), text::list(&missing));
+    }
+    Ok(names.iter().filter_map(find).collect())
+}

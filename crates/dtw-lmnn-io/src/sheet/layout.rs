@@ -1,0 +1,237 @@
+//! Finds a plain table's header and body among its titles, and says what each column holds.
+
+use std::collections::HashSet;
+
+use super::roles::{self, Role};
+use super::{Row, Rows, Sheet};
+use crate::error::{Parsed, refuse};
+use crate::frames::{self, UniqueNames};
+use crate::text::{self, show};
+
+/// The most rows looked at to find the header.
+const HEAD: usize = 400;
+/// The rows at the end of those that show what the body is like.
+const BODY: usize = 8;
+
+pub(crate) struct Column {
+    /// Empty if the header gives none.
+    pub(crate) name: String,
+    pub(crate) role: Option<Role>,
+    /// A cell from near the top, if most of those hold text.
+    pub(crate) text: Option<String>,
+    /// Whether it only numbers the rows, or is an empty margin.
+    pub(crate) is_margin: bool,
+}
+
+pub(crate) struct Layout<'a> {
+    pub(crate) sheet: &'a Sheet<'a>,
+    pub(crate) columns: Vec<Column>,
+    pub(crate) has_header: bool,
+    /// The first row of the body.
+    pub(crate) first: Row,
+}
+
+/// How a row compares with the body.
+struct Shape {
+    filled: usize,
+    numbers: usize,
+    /// Cells of text in columns where the body has numbers.
+    misfits: usize,
+}
+
+/// The first rows of a sheet, up to a stretch that is plainly its body.
+struct Head<'a> {
+    sheet: &'a Sheet<'a>,
+    rows: Vec<Row>,
+    /// For each of the body's columns, a cell of its text if it has mostly text.
+    texts: Vec<Option<String>>,
+}
+
+impl<'a> Layout<'a> {
+    pub(crate) fn new(sheet: &'a Sheet) -> Parsed<Self> {
+        let head = Head::new(sheet)?;
+        let header = head.find_header();
+        let body = match header {
+            Some(header) => (header + 1..head.rows.len()).find(|&at| !head.is_units(at) && !is_comment(&head.rows[at])),
+            None => (0..head.rows.len()).find(|&at| head.is_data(at)),
+        };
+        let Some(body) = body else { refuse!("the table has no rows of numbers") };
+
+        let widest = head.rows[body..].iter().map(Row::width).max().unwrap_or(0);
+        let names = match header {
+            Some(header) => head.names(header, head.rows[header].len().min(widest).max(head.rows[header].width()))?,
+            None => vec![String::new(); head.rows[body].len().min(widest)],
+        };
+        let column = |(at, name): (usize, String)| {
+            let is_empty = || head.rows[body..].iter().all(|row| row.cell(at).is_empty());
+            // pandas and R write row names under an empty heading.
+            let is_margin = name.is_empty() && (at == 0 && header.is_some() || is_empty());
+            Column { role: Role::of(&name), text: head.texts.get(at).cloned().flatten(), is_margin, name }
+        };
+        let columns = names.into_iter().enumerate().map(column).collect();
+        Ok(Self { sheet, columns, has_header: header.is_some(), first: head.rows[body].clone() })
+    }
+
+    pub(crate) fn body(&self) -> Rows<'a> {
+        self.sheet.rows_from(&self.first)
+    }
+
+    /// Visits the body's rows, each of which must be as wide as the table. A fault gets the row's line.
+    pub(crate) fn for_each_row(&self, mut visit: impl FnMut(&Row) -> Parsed<()>) -> Parsed<()> {
+        let (mut rows, width) = (self.body(), self.columns.len());
+        while let Some(row) = rows.next() {
+            if row.len() >= width && row.width() <= width && !is_comment(row) {
+                visit(row).map_err(self.sheet.at(row))?;
+            } else if !is_comment(row) {
+                let hint = if self.sheet.ends_in(row) { "; is the file cut short?" } else { "" };
+                refuse!(at self.sheet.place(row), "expected {width} cells, found {}{hint}", row.len());
+            }
+        }
+        Ok(())
+    }
+
+    /// A column's name for a message.
+    pub(crate) fn title(&self, column: usize) -> String {
+        let name = &self.columns[column].name;
+        if name.is_empty() { (column + 1).to_string() } else { format!("{} ({})", column + 1, show(name)) }
+    }
+
+    pub(crate) fn value(&self, row: &Row, column: usize) -> Parsed<f64> {
+        self.sheet.value(row.cell(column), || self.title(column))
+    }
+
+    /// The cell of a label, group or id column, which must not be empty.
+    pub(crate) fn tag<'r>(&self, row: &'r Row, column: usize) -> Parsed<&'r str> {
+        match row.cell(column) {
+            "" => refuse!("the cell in column {} is empty", self.title(column)),
+            cell => text::tag(cell),
+        }
+    }
+
+    /// The first column whose name gives it this role.
+    pub(crate) fn with_role(&self, role: Role) -> Option<usize> {
+        self.columns.iter().position(|column| column.role == Some(role))
+    }
+
+    /// The column that `flag` was given, by name or by number.
+    pub(crate) fn find(&self, wanted: Option<&String>, flag: &str) -> Parsed<Option<usize>> {
+        let names: Vec<&str> = self.columns.iter().map(|column| column.name.as_str()).collect();
+        wanted.map(|wanted| find_column(&names, wanted, flag)).transpose()
+    }
+}
+
+/// The column that `flag` was given: by its name, by its name in another case, or by its number from 1.
+pub(crate) fn find_column(names: &[&str], wanted: &str, flag: &str) -> Parsed<usize> {
+    let by_name = names.iter().position(|name| *name == wanted);
+    let loosely = || names.iter().position(|name| name.to_lowercase() == wanted.trim().to_lowercase());
+    let by_number = || wanted.parse::<usize>().ok()?.checked_sub(1).filter(|&at| at < names.len());
+    match by_name.or_else(loosely).or_else(by_number) {
+        Some(at) => Ok(at),
+        None if names.iter().all(|name| name.is_empty()) => {
+            refuse!("the table has no header, so {flag} must be a number from 1 to {}, not {wanted}", names.len())
+        }
+        None => refuse!("{flag} {wanted} is not among its {} columns: {}", names.len(), text::list(names)),
+    }
+}
+
+fn is_comment(row: &Row) -> bool {
+    matches!(row.cell(0).as_bytes(), [b'#'] | [b'#', b' ', ..])
+}
+
+impl<'a> Head<'a> {
+    fn new(sheet: &'a Sheet) -> Parsed<Self> {
+        let (mut rows, mut streak) = (Vec::new(), 0);
+        for row in sheet.rows().owned().take(HEAD) {
+            // A label, a group, an id and a few counters may stand beside the most channels allowed.
+            frames::check_channels(row.width().saturating_sub(8)).map_err(sheet.at(&row))?;
+            let numbers = row.cells().filter(|cell| sheet.number(cell).is_some()).count();
+            streak = if 2 * numbers > row.width() { streak + 1 } else { 0 };
+            rows.push(row);
+            if streak == 2 * BODY {
+                break;
+            }
+        }
+        let body = &rows[(rows.len() / 2).max(rows.len().saturating_sub(BODY))..];
+        let text_of = |column| {
+            let cells = || body.iter().map(|row| row.cell(column));
+            let texts: Vec<_> = cells().filter(|cell| sheet.is_text(cell)).collect();
+            (texts.len() > cells().filter_map(|cell| sheet.number(cell)).count()).then(|| texts[0].to_owned())
+        };
+        let mut widths: Vec<_> = body.iter().map(Row::width).collect();
+        widths.sort_unstable();
+        let texts = (0..widths.get(widths.len() / 2).copied().unwrap_or(0)).map(text_of).collect();
+        Ok(Self { sheet, rows, texts })
+    }
+
+    fn shape(&self, at: usize) -> Shape {
+        let row = &self.rows[at];
+        let numeric = || row.cells().enumerate().filter(|(at, _)| self.texts.get(*at).is_none_or(Option::is_none));
+        Shape {
+            filled: row.cells().filter(|cell| !cell.is_empty()).count(),
+            numbers: numeric().filter_map(|(_, cell)| self.sheet.number(cell)).count(),
+            misfits: numeric().filter(|(_, cell)| self.sheet.is_text(cell)).count(),
+        }
+    }
+
+    /// Whether a row is mostly numbers. One with a slip of the pen still is, so that it is refused and not skipped.
+    fn is_data(&self, at: usize) -> bool {
+        let Shape { numbers, misfits, .. } = self.shape(at);
+        numbers > misfits && !is_comment(&self.rows[at])
+    }
+
+    fn is_units(&self, at: usize) -> bool {
+        self.rows[at].cells().all(roles::is_unit)
+    }
+
+    /// The best candidate among the rows above the first full row of data.
+    fn find_header(&self) -> Option<usize> {
+        let is_wide = |at: usize| 2 * self.shape(at).filled > self.texts.len();
+        let first_data = (0..self.rows.len()).find(|&at| is_wide(at) && self.is_data(at));
+        let is_candidate = |&at: &usize| {
+            let row = &self.rows[at];
+            row.width() >= self.texts.len() && !self.is_data(at) && self.shape(at).misfits > 0 && {
+                is_wide(at) || self.texts.len() <= 2 && row.cell(0).is_empty()
+            }
+        };
+        let merit = |&at: &usize| {
+            let (row, shape) = (&self.rows[at], self.shape(at));
+            let fits = first_data.is_some_and(|data| row.width() <= self.rows[data].len());
+            (fits, !self.is_units(at), row.cells().any(|cell| Role::of(cell).is_some()), shape.numbers == 0)
+        };
+        let above = (0..first_data.unwrap_or(self.rows.len())).filter(is_candidate).max_by_key(merit);
+        above.or(first_data.filter(|&at| self.has_numbers_for_names(at)))
+    }
+
+    /// Whether a row is a header such as `400,410,420,label`, or pandas' `,0,1,2`.
+    fn has_numbers_for_names(&self, at: usize) -> bool {
+        let (row, below) = (&self.rows[at], &self.rows[at + 1..]);
+        let is_heading = |(column, cell)| Role::of(cell).is_some() && below.iter().all(|row| row.cell(column) != cell);
+        let counts_up = |skip: usize| row.cells().skip(skip).zip(0..).all(|(cell, n)| cell.parse() == Ok(n));
+        let has_fractions = |row: &Row| row.cells().all(|cell| cell.contains(['.', ',']));
+        row.cells().enumerate().any(is_heading)
+            || row.cell(0).is_empty() && counts_up(1)
+            || row.len() > 2 && counts_up(0) && !below.is_empty() && below.iter().all(has_fractions)
+    }
+
+    /// The columns' names, each different. Names that repeat, as `X,Y,Z,X,Y,Z`, take the row above as their prefix.
+    fn names(&self, header: usize, width: usize) -> Parsed<Vec<String>> {
+        let row = &self.rows[header];
+        let mut seen = HashSet::new();
+        let repeated: HashSet<&str> = row.cells().filter(|cell| !cell.is_empty() && !seen.insert(*cell)).collect();
+        let above = header.checked_sub(1).map(|above| &self.rows[above]).filter(|above| above.width() > 1);
+        let mut prefixes = above.into_iter().flat_map(|above| above.spread(width));
+
+        let mut names = UniqueNames::default();
+        let name = |column: usize| {
+            // NumPy writes its header as a comment.
+            let own = if column == 0 { row.cell(0).trim_start_matches(['#', ' ']) } else { row.cell(column) };
+            let own = own.split_whitespace().collect::<Vec<_>>().join(" ");
+            match prefixes.next().filter(|prefix| !prefix.is_empty() && repeated.contains(own.as_str())) {
+                _ if own.is_empty() => Ok(own),
+                Some(prefix) => names.claim(&format!("{prefix}.{}", own.to_lowercase())),
+                None => names.claim(&own),
+            }
+        };
+        (0..width).map(name).collect::<Parsed<_>>().map_err(self.sheet.at(row))
+    }
+}

@@ -1,0 +1,219 @@
+//! Rows and columns as people save them: the one place where delimited text is read.
+
+mod dialect;
+pub(crate) mod layout;
+pub(crate) mod recognise;
+pub(crate) mod roles;
+
+use std::borrow::Cow;
+
+use crate::error::{Fault, Parsed, Place};
+use crate::text;
+use dialect::Decimal;
+
+/// The most rows above the header of an export or a manifest.
+pub(crate) const TITLE_ROWS: usize = 16;
+
+/// Delimited text whose delimiter and decimal mark are known.
+pub(crate) struct Sheet<'a> {
+    text: Cow<'a, str>,
+    delimiter: u8,
+    decimal: Decimal,
+}
+
+/// A row that is not wholly empty.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Row {
+    cells: csv::StringRecord,
+    /// Where it begins in the text, or where the line breaks before it do.
+    offset: usize,
+}
+
+/// A cursor over the rows of a sheet.
+pub(crate) struct Rows<'a> {
+    reader: csv::Reader<&'a [u8]>,
+    start: usize,
+    row: Row,
+}
+
+impl<'a> Sheet<'a> {
+    /// A table of numbers, whose cells spaces may separate.
+    pub(crate) fn new(text: &'a str) -> Self {
+        let mut sheet = match dialect::delimiter(text) {
+            Some(b' ') => Self { text: spaces_to_tabs(text).into(), delimiter: b'\t', decimal: Decimal::Point },
+            delimiter => Self { text: text.into(), delimiter: delimiter.unwrap_or(b','), decimal: Decimal::Point },
+        };
+        sheet.decimal = sheet.find_decimal();
+        sheet
+    }
+
+    /// A table of names, whose cells may hold spaces.
+    pub(crate) fn of_names(text: &'a str) -> Self {
+        let delimiter = dialect::delimiter(text).filter(|&delimiter| delimiter != b' ').unwrap_or(b',');
+        Self { text: text.into(), delimiter, decimal: Decimal::Point }
+    }
+
+    /// The mark that most of the first telling cells prove.
+    fn find_decimal(&self) -> Decimal {
+        const ENOUGH: usize = 100;
+        if !self.text.contains(if self.delimiter == b',' { '"' } else { ',' }) {
+            return Decimal::Point;
+        }
+        let (mut rows, mut points, mut commas) = (self.rows(), 0, 0);
+        while let Some(row) = rows.next().filter(|_| points + commas < ENOUGH) {
+            for mark in row.cells().filter(|cell| cell.contains([',', '.'])).filter_map(Decimal::proved_by) {
+                *if mark == Decimal::Point { &mut points } else { &mut commas } += 1;
+            }
+        }
+        match (points, commas) {
+            (0, 0) if self.delimiter == b';' => Decimal::Comma,
+            (0, 0) => Decimal::Unknown,
+            _ if commas > points => Decimal::Comma,
+            _ => Decimal::Point,
+        }
+    }
+
+    pub(crate) fn rows(&self) -> Rows<'_> {
+        self.rows_at(0)
+    }
+
+    /// The rows from `first` on.
+    pub(crate) fn rows_from(&self, first: &Row) -> Rows<'_> {
+        self.rows_at(first.offset)
+    }
+
+    fn rows_at(&self, start: usize) -> Rows<'_> {
+        let mut builder = csv::ReaderBuilder::new();
+        builder.delimiter(self.delimiter).has_headers(false).flexible(true);
+        Rows { reader: builder.from_reader(&self.text.as_bytes()[start..]), start, row: Row::default() }
+    }
+
+    /// Whether runs of spaces separate the cells, so that none can be empty.
+    pub(crate) fn is_spaced(&self) -> bool {
+        matches!(self.text, Cow::Owned(_))
+    }
+
+    /// The row's line. This counts from the start, so it is for messages only.
+    pub(crate) fn place(&self, row: &Row) -> Place {
+        text::place_of(&self.text, self.start_of(row))
+    }
+
+    /// The lines of rows that follow each other.
+    pub(crate) fn places(&self, rows: &[Row]) -> impl Iterator<Item = Place> {
+        rows.iter().scan((0, 1), |(counted, line), row| {
+            let start = self.start_of(row);
+            *line += text::line_breaks(&self.text.as_bytes()[std::mem::replace(counted, start)..start]);
+            Some(Place::Line(*line))
+        })
+    }
+
+    fn start_of(&self, row: &Row) -> usize {
+        row.offset + self.text.as_bytes()[row.offset..].iter().take_while(|byte| matches!(byte, b'\n' | b'\r')).count()
+    }
+
+    pub(crate) fn last_line(&self) -> Place {
+        text::place_of(&self.text, self.text.trim_end().len())
+    }
+
+    /// Puts the row's line into a fault.
+    pub(crate) fn at(&self, row: &Row) -> impl Fn(Fault) -> Fault {
+        move |fault| fault.place(self.place(row))
+    }
+
+    /// Whether the text ends within this row, before its line break.
+    pub(crate) fn ends_in(&self, row: &Row) -> bool {
+        memchr::memchr2(b'\n', b'\r', &self.text.as_bytes()[self.start_of(row)..]).is_none()
+    }
+
+    /// A finite number, or NaN for a gap. `column` gives the column's name for a message.
+    #[inline]
+    pub(crate) fn value<S: AsRef<str>>(&self, cell: &str, column: impl FnOnce() -> S) -> Parsed<f64> {
+        self.decimal.parse(cell).map_or_else(|| self.decimal.refuse(cell, column().as_ref()), Ok)
+    }
+
+    /// The number in a cell, if it holds one.
+    pub(crate) fn number(&self, cell: &str) -> Option<f64> {
+        self.decimal.parse(cell).or_else(|| text::spaced_value(cell).ok()).filter(|value| value.is_finite())
+    }
+
+    /// Whether a cell holds neither a number nor a gap.
+    pub(crate) fn is_text(&self, cell: &str) -> bool {
+        self.decimal.parse(cell).is_none() && self.number(cell).is_none()
+    }
+}
+
+fn spaces_to_tabs(text: &str) -> String {
+    let mut tabbed = String::with_capacity(text.len());
+    for line in text.split_inclusive(['\n', '\r']) {
+        for (index, word) in line.split_ascii_whitespace().enumerate() {
+            tabbed += if index == 0 { "" } else { "\t" };
+            tabbed += word;
+        }
+        tabbed += &line[line.trim_end_matches(['\n', '\r']).len()..];
+    }
+    tabbed
+}
+
+impl Rows<'_> {
+    /// The next row that holds anything.
+    pub(crate) fn next(&mut self) -> Option<&Row> {
+        loop {
+            self.row.offset = self.start + self.reader.position().byte() as usize;
+            // Valid text in memory, with rows of any width, gives the reader nothing to fail on.
+            self.reader.read_record(&mut self.row.cells).ok()?.then_some(())?;
+            if self.row.cells().any(|cell| !cell.is_empty()) {
+                return Some(&self.row);
+            }
+        }
+    }
+
+    /// Copies of the rows, for headers and other short stretches.
+    pub(crate) fn owned(&mut self) -> impl Iterator<Item = Row> {
+        std::iter::from_fn(|| self.next().cloned())
+    }
+}
+
+impl Row {
+    /// The trimmed cell; empty past the end of the row.
+    #[inline]
+    pub(crate) fn cell(&self, column: usize) -> &str {
+        trim(self.cells.get(column).unwrap_or_default())
+    }
+
+    pub(crate) fn cells(&self) -> impl DoubleEndedIterator<Item = &str> + ExactSizeIterator {
+        (0..self.len()).map(|column| self.cell(column))
+    }
+
+    /// The number of cells, empty ones included.
+    pub(crate) fn len(&self) -> usize {
+        self.cells.len()
+    }
+
+    /// The number of cells up to the last that holds anything.
+    pub(crate) fn width(&self) -> usize {
+        self.cells().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
+    }
+
+    /// Whether the first cell begins with `prefix`, in either case.
+    pub(crate) fn starts_with(&self, prefix: &str) -> bool {
+        text::after(self.cell(0), prefix).is_some()
+    }
+
+    /// The first `width` cells, where a name also covers the empty cells after it.
+    pub(crate) fn spread(&self, width: usize) -> impl Iterator<Item = &str> {
+        (0..width).scan("", |name, column| {
+            *name = Some(self.cell(column)).filter(|cell| !cell.is_empty()).unwrap_or(name);
+            Some(*name)
+        })
+    }
+}
+
+/// Takes off spaces, and the quotes that a space before them has hidden from the CSV parser.
+#[inline]
+fn trim(cell: &str) -> &str {
+    if matches!(cell.as_bytes(), [b'!'..=b'~', .., b'!'..=b'~']) {
+        return cell;
+    }
+    let cell = cell.trim();
+    cell.strip_prefix('"').and_then(|inner| inner.strip_suffix('"')).unwrap_or(cell)
+}
