@@ -54,6 +54,8 @@ fn twins(joint: &str) -> impl Iterator<Item = Twin> {
                 (true, true) => 1,
                 (true, false) => 2,
                 (false, true) => 3,
+                // As in `WaistLFront`.
+                (false, false) if joint[..at].ends_with(char::is_lowercase) && joint[at..].starts_with(['L', 'R']) => 4,
                 (false, false) => continue,
             };
             let (name, stem) = (format!("{before}{other}{after}"), format!("{before}{after}"));
@@ -65,10 +67,10 @@ fn twins(joint: &str) -> impl Iterator<Item = Twin> {
 }
 
 const PELVIS: &[&str] = &["asi", "ias", "fwt", "waist", "hip", "psi", "ips", "bwt", "ili", "pel", "troc", "ftc", "sac"];
-const SHOULDERS: &[&str] = &["sho", "acr", "sae", "clav", "c7", "cv7", "strn", "ster", "chest", "neck"];
+const SHOULDERS: &[&str] = &["sho", "acr", "sae", "clav", "c7", "cv7", "strn", "stern", "chest", "neck"];
 const HEAD: &[&str] = &["head", "fhd", "bhd"];
 const LEGS: &[&str] = &["thigh", "thi", "kne", "shank", "shin", "tib"];
-const FEET: &[&str] = &["ank", "hee", "toe", "foo", "mt1", "mt5", "fcc", "fal"];
+const FEET: &[&str] = &["ank", "hee", "toe", "foo", "shoe", "mt1", "mt5", "fcc", "fal"];
 
 fn mentions(name: &str, parts: &[&str]) -> Option<usize> {
     parts.iter().position(|part| name.contains(part))

@@ -14,12 +14,23 @@ const JOINT_REACH: f64 = 270.0;
 /// Moves a tie off the round values that files hold, so that rounding cannot decide between 180° and −180°.
 const NUDGE: f64 = 1e-7;
 
-/// The rotation with these angles about x, y and z.
-pub(super) fn from_euler(angles: [f64; 3], order: RotationOrder) -> UnitQuaternion<f64> {
-    let [a, b, c] = order
-        .map(Axis::index)
-        .map(|axis| UnitQuaternion::from_axis_angle(&Vector3::ith_axis(axis), (angles[axis] % 360.0).to_radians()));
-    a * b * c
+/// A joint's Euler angles over a recording.
+pub(super) struct Euler<'a> {
+    pub(super) order: RotationOrder,
+    /// The values about x, y and z, with the degrees in their unit. An axis that the joint lacks has no values.
+    pub(super) angles: [(&'a [f64], f64); 3],
+}
+
+impl Euler<'_> {
+    /// The rotation in one frame; NaN in a gap.
+    pub(super) fn at(&self, frame: usize) -> UnitQuaternion<f64> {
+        let [a, b, c] = self.order.map(|axis| {
+            let (values, degrees) = self.angles[axis.index()];
+            let angle = values.get(frame).map_or(0.0, |angle| (angle * degrees).to_radians());
+            UnitQuaternion::from_axis_angle(&Vector3::ith_axis(axis.index()), angle)
+        });
+        a * b * c
+    }
 }
 
 /// `angle`, moved by whole turns to within half a turn of `target`.
@@ -52,6 +63,9 @@ pub(super) fn connect(rotations: impl Iterator<Item = UnitQuaternion<f64>>) -> V
     for q in path.iter_mut().filter(|q| !q.w.is_nan()) {
         previous = if q.dot(&previous) < 0.0 { -*q } else { *q };
         *q = previous;
+    }
+    if !path.iter().any(|q| q.w.is_nan()) {
+        return path.into_iter().map(|q| UnitQuaternion::new_unchecked(q.into())).collect();
     }
     let [x, y, z, w] = [0, 1, 2, 3].map(|part| fill(path.iter().map(|q| q[part]).collect()));
     (0..path.len()).map(|t| UnitQuaternion::new_normalize(Quaternion::new(w[t], x[t], y[t], z[t]))).collect()

@@ -2,11 +2,11 @@
 
 use std::{cell::OnceCell, collections::HashMap, ops::Range};
 
+use dtw_lmnn_core::Axis;
 use dtw_lmnn_core::nalgebra::{Isometry3, UnitQuaternion, Vector3};
-use dtw_lmnn_core::{Axis, ChannelKind};
 
 use super::plan::{Heading, Plan, Point, Role, Triple, body_axes};
-use super::{Error, angles, gaps::fill, tpose, trial::Trial, units};
+use super::{Error, angles, gaps::fill, trial::Trial, units};
 
 pub(super) struct Computation<'a> {
     plan: &'a Plan,
@@ -24,14 +24,11 @@ pub(super) struct Computation<'a> {
 impl<'a> Computation<'a> {
     /// For the outputs that are computed from `needs`, of a trial that the plan admits.
     pub(super) fn new(plan: &'a Plan, trial: &'a Trial<'a>, needs: &[usize]) -> Result<Self, Error> {
-        let mut frames = trial.window.clone();
-        if plan.gaps.trim && plan.inputs.iter().any(|input| input.channel.kind() != ChannelKind::Other) {
-            frames.start = tpose::motion_start(trial.recording, frames.clone());
-        }
+        let frames = trial.window.clone();
         let scales = units::scales(plan, trial, needs)?;
         let pose = |&(translation, rotation): &(Triple, Triple)| {
             let translation = translation.map(|at| trial.value(at, frames.start) * scales[at]);
-            Isometry3::from_parts(translation.into(), trial.rotation(&plan.inputs, rotation, frames.start))
+            Isometry3::from_parts(translation.into(), trial.euler(&plan.inputs, rotation).at(frames.start))
         };
         let carrier = plan.room.carriers.iter().map(pose).reduce(|above, below| above * below);
         let (origin, heading, rotations) = Default::default();
@@ -76,7 +73,8 @@ impl<'a> Computation<'a> {
     }
 
     fn path(&self, angles: Triple) -> Vec<UnitQuaternion<f64>> {
-        angles::connect(self.frames.clone().map(|frame| self.trial.rotation(&self.plan.inputs, angles, frame)))
+        let euler = self.trial.euler(&self.plan.inputs, angles);
+        angles::connect(self.frames.clone().map(|frame| euler.at(frame)))
     }
 
     fn up(&self) -> Axis {

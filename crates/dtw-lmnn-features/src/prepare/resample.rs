@@ -91,7 +91,8 @@ fn taps(time: f64, step: f64, last: isize) -> Vec<(isize, f64)> {
         let phase = 2.0 * PI * cut_off * offset / step;
         (if phase == 0.0 { 1.0 } else { phase.sin() / phase }) * (1.0 + (PI * offset / reach).cos())
     };
-    let frames = ((time - reach).ceil() as isize).max(-last)..=((time + reach).floor() as isize).min(2 * last);
+    let radius = reach.min(last as f64);
+    let frames = (time - radius).ceil() as isize..=((time + radius).floor() as isize).min(2 * last);
     frames.map(|frame| (frame, weight(frame as f64 - time))).collect()
 }
 

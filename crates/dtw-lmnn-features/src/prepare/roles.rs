@@ -122,15 +122,16 @@ pub(super) fn assign(settings: &Preparation, inputs: &mut [Input], parts: &[Part
     }
 }
 
-/// Whether an angle usually lies near 180°, where trials would start on both sides of the cut at ±180°.
+/// Whether an angle usually starts near 180°, where trials would fall on both sides of the cut at ±180°.
 fn rests_reversed(inputs: &[Input], at: usize, trials: &[Trial]) -> bool {
-    let cosines = trials.iter().map(|trial| trial.degrees(inputs, at, trial.middle()).to_radians().cos());
+    let degrees = trials.iter().map(|trial| trial.value(at, trial.window.start) * trial.degrees_per(inputs, at));
+    let cosines = degrees.map(|angle| angle.to_radians().cos());
     cosines.filter(|cosine| !cosine.is_nan()).map(|cosine| cosine + 0.5).sum::<f64>() < 0.0
 }
 
 /// The quaternion component that is safely far from zero. That is w, unless the rig holds the joint near half a turn.
 fn pivot(inputs: &[Input], angles: Triple, trials: &[Trial]) -> u8 {
-    let rotations = trials.iter().map(|trial| trial.rotation(inputs, angles, trial.middle()).coords);
+    let rotations = trials.iter().map(|trial| trial.euler(inputs, angles).at(trial.window.start).coords);
     let weights: Vector4<f64> = rotations.filter(|q| !q.w.is_nan()).map(|q| q.component_mul(&q)).sum();
     if weights.w >= 0.2 * weights.sum() { 3 } else { weights.imax() as u8 }
 }

@@ -86,16 +86,14 @@ fn chosen_pair([left, right]: &[String; 2], markers: &[(&str, Triple)]) -> Resul
     }
 }
 
-/// The mirrored markers that could give the heading: those of the pelvis, then the shoulders, then any others that keep
-/// their distance, as hands and feet do not.
+/// The mirrored markers that could give the heading: those of the pelvis, then the shoulders, then any others. They must
+/// keep their distance, as hands and feet do not.
 fn candidate_pairs(markers: &[(&str, Triple)], trials: &[Trial]) -> Vec<Pair> {
     let mut pairs = anatomy::pairs(&markers.iter().map(|(name, _)| *name).collect::<Vec<_>>());
     pairs.retain(|pair| !pair.stem.contains(':'));
     pairs.sort_by_key(|pair| anatomy::heading_rank(&pair.stem).unwrap_or(usize::MAX));
-    let points = |pair: &anatomy::Pair| [markers[pair.left].1, markers[pair.right].1];
-    let is_sound =
-        |pair: &&anatomy::Pair| anatomy::heading_rank(&pair.stem).is_some() || is_rigid(&points(pair), trials);
-    pairs.iter().filter(is_sound).map(points).collect()
+    let pairs = pairs.iter().map(|pair| [markers[pair.left].1, markers[pair.right].1]);
+    pairs.filter(|pair| is_rigid(pair, trials)).collect()
 }
 
 fn is_rigid(pair: &Pair, trials: &[Trial]) -> bool {

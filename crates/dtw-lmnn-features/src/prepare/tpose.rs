@@ -2,9 +2,9 @@
 
 use std::{collections::BTreeMap, ops::Range};
 
-use dtw_lmnn_core::{Recording, RotationOrder};
+use dtw_lmnn_core::Recording;
 
-use super::{angles::from_euler, units::degrees_per};
+use super::{angles::Euler, units::degrees_per};
 
 /// Some files have a T-pose, and then a frame of zeros.
 const MOST_POSES: usize = 2;
@@ -13,20 +13,17 @@ const LOOK_AHEAD: usize = 5;
 /// A jump turns some joint by this many degrees, and all joints by this many times their typical step.
 const JUMP: (f64, f64) = (15.0, 4.0);
 
-/// A joint's values about each axis, and the degrees in their unit.
-type Angles<'a> = [(&'a [f64], f64); 3];
-
 /// The first frame of real motion within `window`.
 ///
 /// An added pose need not be all zeros, and may be held. What gives it away is the jump to the next frame. Steps are
 /// measured between rotations, so their spelling does not matter, and over all the recording's joints, so neither does
 /// the choice of channels.
 pub(super) fn motion_start(recording: &Recording, window: Range<usize>) -> usize {
-    let mut joints: BTreeMap<&str, (RotationOrder, Angles)> = BTreeMap::new();
+    let mut joints: BTreeMap<&str, Euler> = BTreeMap::new();
     for (channel, values) in recording.channels().iter().zip(recording.values().chunks(recording.frames())) {
         if let (Some(joint), Some(axis), Some(order)) = (channel.joint(), channel.axis(), channel.rotation_order()) {
-            joints.entry(joint).or_insert((order, [(&[], 0.0); 3])).1[axis.index()] =
-                (values, degrees_per(channel.unit()));
+            let euler = joints.entry(joint).or_insert(Euler { order, angles: Default::default() });
+            euler.angles[axis.index()] = (values, degrees_per(channel.unit()));
         }
     }
     if joints.is_empty() {
@@ -34,10 +31,7 @@ pub(super) fn motion_start(recording: &Recording, window: Range<usize>) -> usize
     }
     // The largest and the summed turn of the joints, on the way to this frame.
     let step = |frame: usize| {
-        let turns = joints.values().map(|(order, angles)| {
-            let at = |frame: usize| angles.map(|(values, scale)| values.get(frame).map_or(0.0, |angle| angle * scale));
-            from_euler(at(frame - 1), *order).angle_to(&from_euler(at(frame), *order)).to_degrees()
-        });
+        let turns = joints.values().map(|euler| euler.at(frame - 1).angle_to(&euler.at(frame)).to_degrees());
         turns.filter(|turn| !turn.is_nan()).fold((0.0, 0.0), |(most, sum), turn| (turn.max(most), sum + turn))
     };
     let is_jump = |&(frame, (most, sum)): &(usize, (f64, f64))| {

@@ -2,17 +2,18 @@
 
 use std::ops::Range;
 
-use dtw_lmnn_core::{Channel, Recording, nalgebra::UnitQuaternion, nalgebra::Vector3};
+use dtw_lmnn_core::{Channel, Recording, nalgebra::Vector3};
 
+use super::angles::{DEFAULT_ORDER, Euler};
 use super::gaps::{self, GapRules};
 use super::plan::{Input, Triple};
-use super::{Error, angles, names, units};
+use super::{Error, names, tpose, units};
 
 pub(super) struct Trial<'a> {
     pub(super) recording: &'a Recording,
     columns: Vec<Option<usize>>,
     has_gaps: bool,
-    /// The frames that are left when the empty edges are trimmed; never empty.
+    /// The frames that are left after trimming; never empty.
     pub(super) window: Range<usize>,
 }
 
@@ -24,15 +25,18 @@ impl<'a> Trial<'a> {
         Ok(trial)
     }
 
-    /// Sets the window from the watched inputs.
+    /// Sets the window, from the gaps of the watched inputs and the recording's T-pose.
     pub(super) fn trim(&mut self, inputs: &[Input], rules: &GapRules) {
-        if self.has_gaps && rules.trim {
-            let watched = |trims: bool| -> Vec<&[f64]> {
-                let chosen = |&at: &usize| inputs[at].watched && rules.trims_for(inputs[at].channel.kind()) == trims;
-                (0..inputs.len()).filter(chosen).filter_map(|at| self.values(at)).collect()
-            };
-            self.window = gaps::in_view(self.recording.frames(), &watched(true), &watched(false));
+        if !rules.trim {
+            return;
         }
+        let watched = |trims: bool| -> Vec<&[f64]> {
+            let chosen = |&at: &usize| inputs[at].watched && rules.trims_for(inputs[at].channel.kind()) == trims;
+            (0..inputs.len()).filter(chosen).filter_map(|at| self.values(at)).collect()
+        };
+        let frames = self.recording.frames();
+        let in_view = if self.has_gaps { gaps::in_view(frames, &watched(true), &watched(false)) } else { 0..frames };
+        self.window = tpose::motion_start(self.recording, in_view.clone())..in_view.end;
     }
 
     /// The input's channel, as this recording describes it.
@@ -54,16 +58,16 @@ impl<'a> Trial<'a> {
         Some(Vector3::from(point.map(|at| self.value(at, frame)))).filter(|point| !point.sum().is_nan())
     }
 
-    /// The rotation that three Euler angles spell in one frame; NaN in a gap.
-    pub(super) fn rotation(&self, inputs: &[Input], triple: Triple, frame: usize) -> UnitQuaternion<f64> {
+    /// Three angles, in this recording's own order and unit where it names them.
+    pub(super) fn euler(&self, inputs: &[Input], triple: Triple) -> Euler<'a> {
         let order = self.channel(triple[0]).and_then(Channel::rotation_order);
-        let order = order.or(inputs[triple[0]].channel.rotation_order()).unwrap_or(angles::DEFAULT_ORDER);
-        angles::from_euler(triple.map(|at| self.degrees(inputs, at, frame)), order)
+        let order = order.or(inputs[triple[0]].channel.rotation_order()).unwrap_or(DEFAULT_ORDER);
+        Euler { order, angles: triple.map(|at| (self.values(at).unwrap_or_default(), self.degrees_per(inputs, at))) }
     }
 
-    pub(super) fn degrees(&self, inputs: &[Input], input: usize, frame: usize) -> f64 {
-        let unit = self.channel(input).and_then(Channel::unit).or(inputs[input].assumed_unit.as_ref());
-        self.value(input, frame) * units::degrees_per(unit)
+    /// The degrees in this recording's unit for an angle.
+    pub(super) fn degrees_per(&self, inputs: &[Input], input: usize) -> f64 {
+        units::degrees_per(self.channel(input).and_then(Channel::unit).or(inputs[input].assumed_unit.as_ref()))
     }
 
     pub(super) fn middle(&self) -> usize {

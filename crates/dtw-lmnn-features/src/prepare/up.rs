@@ -64,7 +64,7 @@ impl Scene<'_> {
     /// Y by convention, unless the root both holds the head along Z and stands higher on Z.
     pub(super) fn of_skeleton(&self, root: &Part) -> Axis {
         let stands_on_z = |trial: &Trial| {
-            let rotation = trial.rotation(self.inputs, root.rotation?, trial.middle());
+            let rotation = trial.euler(self.inputs, root.rotation?).at(trial.middle());
             let head = rotation * spine(trial.recording.skeleton()?)?;
             let position = root.point().and_then(|point| trial.point(point, trial.middle()));
             let lies_on_y = position.is_some_and(|position| position.y > 0.0 && position.z <= 0.0);

@@ -1,0 +1,12 @@
+//! Preparation, on synthetic walkers whose true motion is known.
+
+mod angles;
+mod dead;
+mod gaps;
+mod inspect;
+mod names;
+mod preparer;
+mod rates;
+mod room;
+mod support;
+mod walker;
