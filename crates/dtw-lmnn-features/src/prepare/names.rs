@@ -79,8 +79,8 @@ impl<'a> Subjects<'a> {
             score[1] += usize::from(self.renamed.contains(name));
             score[2] += 1;
         }
-        // A name or two may sound anatomical by chance.
-        scores.values_mut().filter(|score| score[0] < 3).for_each(|score| score[0] = 0);
+        // The names of a marker or two may sound anatomical by chance.
+        scores.values_mut().filter(|score| score[0] <= 2 * 3).for_each(|score| score[0] = 0);
         sole_best(&scores)
     }
 }

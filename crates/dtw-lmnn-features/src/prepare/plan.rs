@@ -201,7 +201,7 @@ impl Plan {
     pub(super) fn admit(&self, trial: &Trial, needs: &[usize]) -> Result<(), Error> {
         trial.check(needs, &self.inputs, &self.gaps)?;
         match self.room.up.zip(trial.recording.up()) {
-            Some(((up, source), own)) if own != up && source != UpSource::Setting => {
+            Some(((up, source), own)) if own != up && !matches!(source, UpSource::Setting | UpSource::Skeleton) => {
                 let cause = format!("its {own:?} axis points up, but in the training data {up:?} does");
                 Err(Error::Mismatch { recording: trial.recording.name().into(), cause })
             }

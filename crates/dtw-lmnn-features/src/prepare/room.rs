@@ -21,10 +21,15 @@ pub(super) fn fit(settings: &Preparation, scene: &up::Scene, monitor: &dyn Monit
 
     let root = bodies().find(|part| part.in_skeleton).or_else(|| bodies().find(|part| anatomy::is_root(&part.name)));
     let pairs = chosen.map_or_else(|| candidate_pairs(&markers, scene.trials), |pair| vec![pair]);
-    let up = (settings.up.map(|axis| (axis, UpSource::Setting)))
-        .or_else(|| scene.trials.iter().find_map(|trial| trial.recording.up()).map(|axis| (axis, UpSource::File)))
-        .or_else(|| root.map(|root| (scene.of_skeleton(root), UpSource::Skeleton)))
-        .or_else(|| scene.of_markers(&markers, pairs.first()));
+    let up = settings.up.map(|axis| (axis, UpSource::Setting)).or_else(|| {
+        let stated = scene.trials.iter().find_map(|trial| trial.recording.up()).map(|axis| (axis, UpSource::File));
+        match root {
+            // Skeleton formats have Y up by convention only, and some exporters break it.
+            Some(root) if scene.stands_on_z(root) => Some((Axis::Z, UpSource::Skeleton)),
+            Some(_) => stated.or(Some((Axis::Y, UpSource::Skeleton))),
+            None => stated.or_else(|| scene.of_markers(&markers, pairs.first())),
+        }
+    });
 
     let is_level = |pair: &&Pair| up.is_none_or(|(up, _)| !up::lies_along(pair, up, scene.trials));
     let pair = chosen.or_else(|| pairs.iter().find(is_level).copied().filter(|_| root.is_none()));

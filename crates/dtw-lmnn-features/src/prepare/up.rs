@@ -61,16 +61,14 @@ fn mean(points: impl Iterator<Item = Vector3<f64>>) -> Option<Vector3<f64>> {
 }
 
 impl Scene<'_> {
-    /// Y by convention, unless the root both holds the head along Z and stands higher on Z.
-    pub(super) fn of_skeleton(&self, root: &Part) -> Axis {
-        let stands_on_z = |trial: &Trial| {
+    /// Whether the root holds the head along Z. If it is below the floor or far above it, the body lies instead.
+    pub(super) fn stands_on_z(&self, root: &Part) -> bool {
+        mostly(self.trials, |trial| {
             let rotation = trial.euler(self.inputs, root.rotation?).at(trial.middle());
             let head = rotation * spine(trial.recording.skeleton()?)?;
-            let position = root.point().and_then(|point| trial.point(point, trial.middle()));
-            let lies_on_y = position.is_some_and(|position| position.y > 0.0 && position.z <= 0.0);
-            Some(head.z > 0.8 * head.norm() && !lies_on_y)
-        };
-        if mostly(self.trials, stands_on_z) { Axis::Z } else { Axis::Y }
+            let height = root.point().and_then(|point| trial.point(point, trial.middle())).map(|position| position.z);
+            Some(head.z > 0.8 * head.norm() && height.is_none_or(|z| (-0.3..3.0).contains(&(z / head.norm()))))
+        })
     }
 
     pub(super) fn of_markers(&self, markers: &[(&str, Triple)], pair: Option<&Pair>) -> Option<(Axis, UpSource)> {

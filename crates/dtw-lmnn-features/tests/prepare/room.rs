@@ -144,6 +144,15 @@ fn a_recording_that_stands_another_way_up_is_refused() {
 }
 
 #[test]
+fn a_skeleton_that_stands_on_z_overrules_its_formats_convention() {
+    let training =
+        Walker { up: Axis::Z, ..Walker::default() }.trials().map(|walker| walker.skeleton().with_up(Axis::Y));
+    let preparer = fit(&training);
+    assert_mentions(&preparer.summary().join("\n"), &["up axis: Z, from the skeleton"]);
+    assert!((channel(&preparer.apply(&training[0]).unwrap(), "root.rz")[FRAMES - 1] - 90.0).abs() < 0.5);
+}
+
+#[test]
 fn an_excluded_marker_does_not_give_the_heading_but_one_that_is_not_included_does() {
     let training = Walker::default().trials().map(|walker| walker.markers(PLUG_IN_GAIT));
     let summary = |settings: Preparation| settings.fit(&training, &Silent).unwrap().summary().join("\n");
