@@ -10,7 +10,7 @@
 
 use nalgebra::DMatrix;
 
-use crate::linalg::{cholesky, congruence, eigenvalues};
+use crate::linalg::{cholesky, congruence, eigenvalues, invert_lower};
 use crate::scan::Scanner;
 use crate::working_set::Shape;
 use crate::{Error, Progress};
@@ -30,7 +30,7 @@ impl Certifier {
         let (targets, shrinkage) = (&scanner.targets, scanner.problem.shrinkage());
         let scatter = shape.sum(scanner.problem.pairs(), targets, &vec![1.0; targets.len()], progress)?;
         let is_plain = shape == Shape::Full && shrinkage == 0.0;
-        let whitener = is_plain.then(|| cholesky(scatter.clone(), progress)).transpose()?.map(|(_, inverse)| inverse);
+        let whitener = is_plain.then(|| invert_lower(&cholesky(scatter.clone(), progress)?, progress)).transpose()?;
         Ok(Self { shape, shrinkage, scatter, whitener })
     }
 
@@ -49,9 +49,14 @@ impl Certifier {
         let theta = if net < 0.0 { pull / (pull - net) } else { 1.0 };
         let g = g * theta + &self.scatter * (1.0 - theta);
         let spectrum = if self.shape == Shape::Full { eigenvalues(g, progress)? } else { g.data.into() };
-        let tau = level(&spectrum);
-        Ok(theta * total - spectrum.iter().map(|g| g.min(tau).powi(2)).sum::<f64>() / (4.0 * self.shrinkage))
+        Ok(shrunk_bound(theta * total, &spectrum, self.shrinkage))
     }
+}
+
+/// The bound with shrinkage, from the eigenvalues of an `S + A` whose trace is not negative.
+pub(crate) fn shrunk_bound(total: f64, spectrum: &[f64], shrinkage: f64) -> f64 {
+    let tau = level(spectrum);
+    total - spectrum.iter().map(|g| g.min(tau).powi(2)).sum::<f64>() / (4.0 * shrinkage)
 }
 
 /// The least `τ ≥ 0` with `Σ min(g, τ) = 0`, for values whose sum is not negative.

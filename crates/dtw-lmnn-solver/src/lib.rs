@@ -4,13 +4,14 @@
 //
 //   reduce   drops dead features, and directions in which all targets coincide
 //   rounds   alternates a scan of all triplets (scan, select) with a solve of a few of them (working_set)
-//   lagrangian, sdp   are the ways to solve those few
+//   lagrangian, newton, sdp   are the ways to solve those few
 //   bound    turns their multipliers into the certificate
 mod bound;
 mod control;
 mod error;
 mod lagrangian;
 mod linalg;
+mod newton;
 mod problem;
 mod reduce;
 mod rounds;
@@ -18,6 +19,7 @@ mod scan;
 mod sdp;
 mod select;
 mod solution;
+mod spectrum;
 mod targets;
 mod working_set;
 

@@ -3,40 +3,77 @@
 use dtw_lmnn_core::Metric;
 use nalgebra::{DMatrix, DVector};
 
+use crate::spectrum::Spectrum;
 use crate::{Error, Progress};
+
+/// Columns or rows that a blocked factorisation takes at once.
+const PANEL: usize = 32;
 
 /// The eigenvalues of a symmetric matrix, largest first, and its eigenvectors as rows.
 pub(crate) fn eigen(matrix: DMatrix<f64>, progress: &Progress<'_>) -> Result<(Vec<f64>, DMatrix<f64>), Error> {
-    progress.poll()?;
-    let n = matrix.nrows();
-    if matrix.iter().any(|v| !v.is_finite()) {
-        return Err(Error::NotFinite);
-    }
-    let found = matrix.try_symmetric_eigen(f64::EPSILON, 1000 * n).ok_or(Error::NotFinite)?;
-    let mut order: Vec<usize> = (0..n).collect();
-    order.sort_by(|&a, &b| found.eigenvalues[b].total_cmp(&found.eigenvalues[a]));
-    Ok((order.iter().map(|&at| found.eigenvalues[at]).collect(), found.eigenvectors.select_columns(&order).transpose()))
+    let spectrum = Spectrum::new(matrix, progress)?;
+    spectrum.vectors(spectrum.values.len(), progress).map(|vectors| (spectrum.values, vectors))
 }
 
 pub(crate) fn eigenvalues(matrix: DMatrix<f64>, progress: &Progress<'_>) -> Result<Vec<f64>, Error> {
-    eigen(matrix, progress).map(|found| found.0)
+    Spectrum::new(matrix, progress).map(|spectrum| spectrum.values)
 }
 
-/// The lower triangular F with `F Fᵀ = matrix`, and its inverse, which whitens.
-pub(crate) fn cholesky(matrix: DMatrix<f64>, progress: &Progress<'_>) -> Result<(DMatrix<f64>, DMatrix<f64>), Error> {
-    progress.poll()?;
+/// The lower triangular F with `F Fᵀ = matrix`, which must be positive definite.
+pub(crate) fn cholesky(mut matrix: DMatrix<f64>, progress: &Progress<'_>) -> Result<DMatrix<f64>, Error> {
     let n = matrix.nrows();
-    let factor = matrix.cholesky().ok_or(Error::NotFinite)?.unpack();
-    let inverse = factor.solve_lower_triangular(&DMatrix::identity(n, n)).ok_or(Error::NotFinite)?;
-    Ok((factor, inverse))
+    for start in (0..n).step_by(PANEL) {
+        progress.poll()?;
+        let end = n.min(start + PANEL);
+        let (done, mut panel) = matrix.columns_range_pair_mut(..start, start..end);
+        panel.rows_range_mut(start..).gemm(
+            -1.0,
+            &done.rows_range(start..),
+            &done.rows_range(start..end).transpose(),
+            1.0,
+        );
+        for j in start..end {
+            let (done, rest) = matrix.as_mut_slice().split_at_mut(j * n);
+            let column = &mut rest[j..n];
+            for earlier in done.chunks_exact(n).skip(start) {
+                column.iter_mut().zip(&earlier[j..]).for_each(|(a, b)| *a -= earlier[j] * b);
+            }
+            let pivot = Some(column[0].sqrt()).filter(|pivot| pivot.is_normal()).ok_or(Error::NotFinite)?;
+            column.iter_mut().for_each(|a| *a /= pivot);
+        }
+    }
+    matrix.fill_upper_triangle(0.0, 1);
+    Ok(matrix)
 }
 
-/// `a b`.
-pub(crate) fn product(a: &DMatrix<f64>, b: &DMatrix<f64>, progress: &Progress<'_>) -> Result<DMatrix<f64>, Error> {
-    if a.len() * b.ncols() > 1 << 28 {
+/// The inverse of a Cholesky factor. It whitens: `F⁻¹ (F Fᵀ) F⁻ᵀ = I`.
+pub(crate) fn invert_lower(factor: &DMatrix<f64>, progress: &Progress<'_>) -> Result<DMatrix<f64>, Error> {
+    let n = factor.nrows();
+    let mut inverse = DMatrix::identity(n, n);
+    for start in (0..n).step_by(PANEL) {
         progress.poll()?;
+        let end = n.min(start + PANEL);
+        let known = -(factor.view_range(start..end, ..start) * inverse.view_range(..start, ..start));
+        inverse.view_range_mut(start..end, ..start).copy_from(&known);
+        factor
+            .view_range(start..end, start..end)
+            .solve_lower_triangular_mut(&mut inverse.view_range_mut(start..end, ..end));
     }
-    Ok(a * b)
+    Ok(inverse)
+}
+
+/// `a b`, with a chance to cancel between slices if it is large.
+pub(crate) fn product(a: &DMatrix<f64>, b: &DMatrix<f64>, progress: &Progress<'_>) -> Result<DMatrix<f64>, Error> {
+    if a.len() * b.ncols() < 1 << 28 {
+        return Ok(a * b);
+    }
+    let mut product = DMatrix::zeros(a.nrows(), b.ncols());
+    for start in (0..b.ncols()).step_by(256) {
+        progress.poll()?;
+        let columns = start..b.ncols().min(start + 256);
+        product.columns_range_mut(columns.clone()).gemm(1.0, a, &b.columns_range(columns), 0.0);
+    }
+    Ok(product)
 }
 
 /// `B A Bᵀ`.

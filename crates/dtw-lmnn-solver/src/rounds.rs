@@ -23,6 +23,11 @@ pub(crate) trait Method {
         true
     }
 
+    /// Whether it copes with a set whose multipliers start far from the last ones, as in a fresh sample.
+    fn takes_samples(&self) -> bool {
+        true
+    }
+
     /// The metric to start from when the user gives none. Its scale does not matter.
     fn cold_start(&self) -> Result<Metric, Error>;
 
@@ -54,7 +59,13 @@ pub(crate) fn run(
 ) -> Result<Solution, Error> {
     let mut metric = first_metric(scanner, method, warm_start, progress)?;
     let targets = scanner.targets.len();
-    let mut plan = Plan { shape: method.shape(), budget: (4 * targets + 256).min(MAX_BUDGET), freeze: false, seed: 0 };
+    let mut plan = Plan {
+        shape: method.shape(),
+        budget: (4 * targets + 256).min(MAX_BUDGET),
+        sample: true,
+        freeze: false,
+        seed: 0,
+    };
     // Past this, holding all violated triplets costs more than it saves.
     let freeze_at = (16 * targets + 4096).min(MAX_BUDGET / 4);
     let mut best = Solution::new(metric.clone(), f64::INFINITY, StopReason::Stalled);
@@ -63,8 +74,8 @@ pub(crate) fn run(
     let (mut bound, mut goal, mut record, mut idle) = (0.0, 0.3, f64::INFINITY, 0);
 
     best.stop_reason = loop {
-        plan.seed += 1;
-        let Selection { objective, violated, mut set } = select(scanner, &metric, plan, last.as_ref(), progress)?;
+        (plan.seed, plan.sample) = (plan.seed + 1, method.takes_samples());
+        let Selection { objective, fits, mut set } = select(scanner, &metric, plan, last.as_ref(), progress)?;
         let was_misled =
             last.as_ref().is_some_and(|last| last.frozen.is_some()) && gap(objective, best.objective) > goal;
         if objective < best.objective {
@@ -83,11 +94,10 @@ pub(crate) fn run(
             break StopReason::Stalled;
         }
 
-        let is_sampled = set.triplets.iter().any(|triplet| triplet.high - triplet.low > scanner.problem.c());
-        if was_misled || idle > 2 || (is_sampled && set.frozen.is_none() && last.is_some()) {
+        if was_misled || idle > 2 || (!fits && set.frozen.is_none() && last.is_some()) {
             plan.budget = (plan.budget * 2).min(MAX_BUDGET);
         }
-        plan.freeze = is_sampled && plan.budget >= freeze_at;
+        plan.freeze = !fits && plan.sample && plan.budget >= freeze_at;
         if was_misled {
             // The sample was too thin to hold the step back. Try again with a larger one.
             (metric, last, promise) = (best.metric.clone(), None, None);
@@ -95,7 +105,7 @@ pub(crate) fn run(
         }
         // There is no use in solving a model much better than the last one turned out to fit.
         if let Some((value, model_bound)) = promise {
-            let misfit = gap(objective, value).abs().max(gap(value, model_bound).min(goal));
+            let misfit = gap(objective, value).abs().max(0.01 * gap(value, model_bound).min(goal));
             goal = 0.1 * misfit.min(proven);
         }
         goal = goal.max(0.7 * tolerance).min(0.1);

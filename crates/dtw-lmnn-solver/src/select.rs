@@ -23,13 +23,16 @@ pub(crate) struct Plan {
     pub(crate) shape: Shape,
     /// The most triplets to pick, beside those kept from the last set.
     pub(crate) budget: usize,
+    /// Without a sample, the set takes the most violated triplets and keeps every one that has a multiplier.
+    pub(crate) sample: bool,
     pub(crate) freeze: bool,
     pub(crate) seed: u64,
 }
 
 pub(crate) struct Selection<'a> {
     pub(crate) objective: f64,
-    pub(crate) violated: u64,
+    /// Whether the set holds all violated triplets.
+    pub(crate) fits: bool,
     pub(crate) set: WorkingSet<'a>,
 }
 
@@ -78,6 +81,30 @@ impl Reservoir {
     }
 }
 
+/// Each sample's few nearest impostors, nearest first.
+struct Nearest {
+    count: usize,
+    lists: Vec<Vec<Impostor>>,
+}
+
+impl Nearest {
+    fn new(samples: usize, count: usize) -> Self {
+        Self { count, lists: vec![Vec::new(); samples] }
+    }
+
+    fn admits(&self, near: &Impostor) -> bool {
+        self.lists[near.pair.0].get(self.count - 1).is_none_or(|last| near.distance < last.distance)
+    }
+
+    fn offer(&mut self, near: &Impostor) {
+        if self.admits(near) {
+            let list = &mut self.lists[near.pair.0];
+            list.truncate(self.count - 1);
+            list.insert(list.partition_point(|other| other.distance <= near.distance), *near);
+        }
+    }
+}
+
 /// What a part of the scan found.
 struct Findings {
     hinge: f64,
@@ -85,6 +112,8 @@ struct Findings {
     /// The most violated triplets.
     worst: Reservoir,
     sample: Reservoir,
+    /// Impostors that may be among their sample's nearest.
+    closest: Vec<Impostor>,
     /// When freezing: the violated triplets' impostor pairs as one sum, and their count for each target.
     frozen: Option<(DMatrix<f64>, Vec<f64>)>,
 }
@@ -106,7 +135,7 @@ impl Findings {
 }
 
 /// A number in (0, 1] that looks random, the same for both orders of a pair. The mixer is SplitMix64's.
-fn draw((i, l): Pair, seed: u64) -> f64 {
+pub(crate) fn draw((i, l): Pair, seed: u64) -> f64 {
     let mut x = ((i.max(l) as u64) << 32 | i.min(l) as u64).wrapping_add(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15));
     x = (x ^ (x >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     x = (x ^ (x >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
@@ -119,7 +148,7 @@ fn excess(violation: f64, target_distance: f64) -> f64 {
 
 fn examine(scanner: &Scanner<'_>, sweep: &Sweep<'_>, plan: Plan, so_far: &Findings, near: &[Impostor]) -> Findings {
     let (worst, sample) = (so_far.worst.empty(), so_far.sample.empty());
-    let mut found = Findings { hinge: 0.0, violated: 0, worst, sample, frozen: None };
+    let mut found = Findings { hinge: 0.0, violated: 0, worst, sample, closest: Vec::new(), frozen: None };
     let (mut pushed, mut pushes): (Vec<Pair>, Vec<f64>) = Default::default();
     let mut counts = vec![0.0; if plan.freeze { scanner.targets.len() } else { 0 }];
     for near in near {
@@ -133,7 +162,9 @@ fn examine(scanner: &Scanner<'_>, sweep: &Sweep<'_>, plan: Plan, so_far: &Findin
                 counts.get_mut(target).into_iter().for_each(|count| *count += 1.0);
             }
             found.worst.offer(candidate(-excess));
-            found.sample.offer(candidate(if plan.freeze { luck * excess * excess } else { luck }));
+            if plan.sample {
+                found.sample.offer(candidate(if plan.freeze { luck * excess * excess } else { luck }));
+            }
         }
         if plan.freeze && found.violated > before {
             if pushed.last() != Some(&(impostor, i)) {
@@ -165,11 +196,25 @@ pub(crate) fn select<'a>(
     progress: &Progress<'_>,
 ) -> Result<Selection<'a>, Error> {
     let sweep = scanner.sweep(metric, REACH, progress)?;
+    let mut nearest = Nearest::new(scanner.problem.pairs().samples(), 4);
     let reservoir = || Reservoir { capacity: plan.budget, threshold: f64::INFINITY, items: Vec::new() };
-    let mut found = Findings { hinge: 0.0, violated: 0, worst: reservoir(), sample: reservoir(), frozen: None };
+    let mut found = Findings {
+        hinge: 0.0,
+        violated: 0,
+        worst: reservoir(),
+        sample: reservoir(),
+        closest: Vec::new(),
+        frozen: None,
+    };
     for wave in sweep.waves() {
-        let parts = sweep.visit(wave, progress, |near| examine(scanner, &sweep, plan, &found, near))?;
-        parts.into_iter().for_each(|part| found.merge(part));
+        let parts = sweep.visit(wave, progress, |near| {
+            let closest = near.iter().filter(|near| !plan.freeze && nearest.admits(near)).copied().collect();
+            Findings { closest, ..examine(scanner, &sweep, plan, &found, near) }
+        })?;
+        for part in parts {
+            part.closest.iter().for_each(|near| nearest.offer(near));
+            found.merge(part);
+        }
     }
     let objective = sweep.pull() + scanner.problem.c() * found.hinge + scanner.problem.penalty(metric);
     if !objective.is_finite() {
@@ -177,30 +222,40 @@ pub(crate) fn select<'a>(
     }
 
     let fits = found.violated <= plan.budget as u64 * 3 / 4;
+    let is_exact = fits || !plan.sample;
     let free = last.map_or(0, |last| last.triplets.iter().filter(|triplet| triplet.is_free()).count());
     let spare = 2 * free + scanner.targets.len() + 64;
-    found.worst.trim(plan.budget.min((found.violated as usize).saturating_mul(2).saturating_add(spare)));
+    found.worst.trim(plan.budget.min(((found.violated as f64 * 1.25) as usize).saturating_add(spare)));
     found.sample.trim(plan.budget);
     let pick = |candidate: &Candidate| {
         let odds = if plan.freeze { candidate.excess * candidate.excess } else { 1.0 };
-        let weight = if fits { 1.0 } else { (odds / found.sample.threshold.max(f64::MIN_POSITIVE)).max(1.0) };
+        let weight = if is_exact { 1.0 } else { (odds / found.sample.threshold.max(f64::MIN_POSITIVE)).max(1.0) };
         Pick { target: candidate.target, impostor: candidate.impostor, violated: candidate.excess > 0.0, weight }
     };
-    let picks = if fits { &found.worst } else { &found.sample }.items.iter().map(pick).collect();
-    let set = assemble(scanner, metric, plan.shape, picks, found.frozen.filter(|_| !fits), last, progress)?;
-    Ok(Selection { objective, violated: found.violated, set })
+    let mut picks: Vec<Pick> = if is_exact { &found.worst } else { &found.sample }.items.iter().map(pick).collect();
+    // Where classes can be told apart, these are the triplets that end on their margins, and a sample misses most.
+    for near in nearest.lists.iter().flatten().filter(|_| !fits) {
+        picks.extend(sweep.margins(near).map(|(target, z)| Pick {
+            target,
+            impostor: near.pair.1,
+            violated: z > 0.0,
+            weight: 1.0,
+        }));
+    }
+    let set = assemble(scanner, metric, plan, picks, found.frozen.filter(|_| !fits), last, progress)?;
+    Ok(Selection { objective, fits, set })
 }
 
 fn assemble<'a>(
     scanner: &Scanner<'a>,
     metric: &Metric,
-    shape: Shape,
+    plan: Plan,
     mut picks: Vec<Pick>,
     frozen: Option<(DMatrix<f64>, Vec<f64>)>,
     last: Option<&WorkingSet<'_>>,
     progress: &Progress<'_>,
 ) -> Result<WorkingSet<'a>, Error> {
-    let (problem, c) = (scanner.problem, scanner.problem.c());
+    let (problem, c, shape) = (scanner.problem, scanner.problem.c(), plan.shape);
     let mut multipliers = HashMap::new();
     if let Some(last) = last {
         let distances = last.distances(metric, progress)?;
@@ -211,7 +266,7 @@ fn assemble<'a>(
             multipliers.insert((target, impostor), triplet.alpha.min(c));
             // Rounding could give a triplet on its very margin another sign than it had in the frozen sum.
             // Those are the first that the scan picks anyway.
-            if (triplet.is_free() || excess <= 0.0) && (frozen.is_none() || excess.abs() > 1e-8) {
+            if (triplet.is_free() || excess <= 0.0 || !plan.sample) && (frozen.is_none() || excess.abs() > 1e-8) {
                 picks.push(Pick { target, impostor, violated: excess > 0.0, weight: 1.0 });
             }
         }

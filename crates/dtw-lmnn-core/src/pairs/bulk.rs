@@ -12,6 +12,8 @@ type Pair = (usize, usize);
 const TASK: usize = 1 << 22;
 /// The most partial sums. It is fixed, so that rounding does not depend on the number of threads.
 const LANES: usize = 8;
+/// The width of the bands into which a triangle is cut, to multiply it as rectangles.
+const PANEL: usize = 48;
 
 /// Pairs per block: enough for a matrix product to run at full speed, few enough to stay in cache.
 fn block_len(features: usize) -> usize {
@@ -79,6 +81,19 @@ fn cheaper_points<'a, S: PairSource + ?Sized>(source: &'a S, pairs: &[Pair]) -> 
     source.points().filter(|points| pairs.len() > points.ncols())
 }
 
+/// L cut into bands of rows, each without its leading zero columns. That halves the work for a triangular L.
+fn panels(l: DMatrix<f64>) -> Vec<DMatrix<f64>> {
+    let is_triangular =
+        |l: &DMatrix<f64>| (0..l.nrows()).all(|at| l.view_range(at + 1.., at).iter().all(|&x| x == 0.0));
+    if l.nrows() <= PANEL || l.nrows() > l.ncols() || !is_triangular(&l) {
+        return vec![l];
+    }
+    (0..l.nrows())
+        .step_by(PANEL)
+        .map(|start| l.view_range(start..l.nrows().min(start + PANEL), start..).into())
+        .collect()
+}
+
 pub(super) fn distances<S: PairSource + ?Sized>(source: &S, metric: &Metric, pairs: &[Pair]) -> Vec<f64> {
     let (n, rank) = (source.features(), metric.rank());
     let in_lanes = |cost: usize, lane: &(dyn Fn(&[Pair]) -> Vec<f64> + Sync)| match lane_len(pairs.len(), cost) {
@@ -92,6 +107,7 @@ pub(super) fn distances<S: PairSource + ?Sized>(source: &S, metric: &Metric, pai
         let distance = |&(i, j): &Pair| sum_of(point(i), point(j), |a, b| (a - b) * (a - b));
         return in_lanes(4 * rank, &|lane| lane.iter().map(distance).collect());
     }
+    let panels = if diagonal.is_none() { panels(metric.l()) } else { Vec::new() };
     in_lanes(n * diagonal.map_or(rank, |_| 4), &|lane| {
         let (mut distances, mut values) = (Vec::with_capacity(lane.len()), Vec::new());
         for block in lane.chunks(block_len(n)) {
@@ -100,8 +116,13 @@ pub(super) fn distances<S: PairSource + ?Sized>(source: &S, metric: &Metric, pai
             if let Some(l) = diagonal {
                 distances.extend(values.chunks_exact(n).map(|d| sum_of(d, l.as_slice(), |d, l| (d * l) * (d * l))));
             } else {
-                let projected = metric.project(&values);
-                distances.extend(projected.as_slice().chunks_exact(rank).map(|y| sum_of(y, y, |a, b| a * b)));
+                let (done, vectors) = (distances.len(), DMatrixView::from_slice(&values, n, block.len()));
+                distances.resize(done + block.len(), 0.0);
+                for panel in &panels {
+                    let projected = panel * vectors.rows_range(n - panel.ncols()..);
+                    let parts = projected.as_slice().chunks_exact(panel.nrows()).map(|y| sum_of(y, y, |a, b| a * b));
+                    distances[done..].iter_mut().zip(parts).for_each(|(distance, part)| *distance += part);
+                }
             }
         }
         distances
@@ -127,7 +148,6 @@ fn point_scatter(x: &DMatrix<f64>, y: &DMatrix<f64>, pairs: &[Pair], weights: &[
 }
 
 pub(super) fn scatter<S: PairSource + ?Sized>(source: &S, pairs: &[Pair], weights: &[f64]) -> DMatrix<f64> {
-    const PANEL: usize = 48;
     let n = source.features();
     let mut sum = match cheaper_points(source, pairs) {
         Some(points) => point_scatter(points, points, pairs, weights),

@@ -6,7 +6,7 @@ use nalgebra::DMatrix;
 use super::lbfgs::Point;
 use super::multipliers::Factor;
 use crate::bound::Certifier;
-use crate::linalg::{cholesky, congruence, dense_metric, eigen, positive_factor, product, row_dots};
+use crate::linalg::{cholesky, congruence, dense_metric, eigen, invert_lower, positive_factor, product, row_dots};
 use crate::scan::Scanner;
 use crate::working_set::{Shape, WorkingSet, sum_slices};
 use crate::{Error, Progress};
@@ -98,7 +98,8 @@ impl Factor for Full {
         let scatter = scatter / curvature.iter().sum::<f64>().sqrt();
         let mut ridged = scatter.clone();
         ridged.set_diagonal(&scatter.diagonal().map(|square| square * (1.0 + 1e-11) + (2.0 * lambda).sqrt()));
-        let (colour, whiten) = cholesky(ridged, progress)?;
+        let colour = cholesky(ridged, progress)?;
+        let whiten = invert_lower(&colour, progress)?;
         let whitened = product(l, &colour, progress)?;
         let mut moved = product(&whitened.transpose(), &whitened, progress)?;
         if let Some(slope) = &self.slope {

@@ -25,10 +25,11 @@ pub(super) trait Function {
     fn precondition(&self, gradient: &DMatrix<f64>, progress: &Progress<'_>) -> Result<DMatrix<f64>, Error>;
 }
 
-/// A past step, the change of gradient along it, and their dot product.
+/// A past step, the change of gradient along it, that change preconditioned, and the first two's dot product.
 struct Secant {
     step: DMatrix<f64>,
     change: DMatrix<f64>,
+    eased: DMatrix<f64>,
     curvature: f64,
 }
 
@@ -49,6 +50,7 @@ pub(super) fn minimise(
     progress: &mut Progress<'_>,
 ) -> Result<Point, Error> {
     let mut point = function.at(x, progress)?;
+    let mut eased = function.precondition(&point.gradient, progress)?;
     let (mut history, mut scale) = (VecDeque::<Secant>::new(), 0.5);
     // A quadratic model can mislead for a step, so the decrease is judged over several.
     let mut recent = f64::INFINITY;
@@ -56,13 +58,16 @@ pub(super) fn minimise(
         if progress.limit().is_some() {
             break;
         }
-        let mut direction = -&point.gradient;
+        // The preconditioner is linear, so the first loop can carry its result along instead of calling it again.
+        let (mut residual, mut direction) = (-&point.gradient, -&eased);
         let mut shares = Vec::with_capacity(MEMORY);
         for secant in history.iter().rev() {
-            shares.push(dot(&secant.step, &direction) / secant.curvature);
-            add_multiple(&mut direction, -shares[shares.len() - 1], &secant.change);
+            let share = dot(&secant.step, &residual) / secant.curvature;
+            add_multiple(&mut residual, -share, &secant.change);
+            add_multiple(&mut direction, -share, &secant.eased);
+            shares.push(share);
         }
-        direction = function.precondition(&direction, progress)? * scale;
+        direction *= scale;
         for (secant, share) in history.iter().zip(shares.iter().rev()) {
             let correction = share - dot(&secant.change, &direction) / secant.curvature;
             add_multiple(&mut direction, correction, &secant.step);
@@ -76,12 +81,14 @@ pub(super) fn minimise(
         progress.step()?;
         let (step, change) = (&next.x - &point.x, &next.gradient - &point.gradient);
         let curvature = dot(&step, &change);
+        let before = std::mem::replace(&mut eased, function.precondition(&next.gradient, progress)?);
         if curvature > 0.0 {
-            scale = curvature / dot(&change, &function.precondition(&change, progress)?);
+            let eased = &eased - before;
+            scale = curvature / dot(&change, &eased);
             if history.len() == MEMORY {
                 history.pop_front();
             }
-            history.push_back(Secant { step, change, curvature });
+            history.push_back(Secant { step, change, eased, curvature });
         }
         point = next;
     }

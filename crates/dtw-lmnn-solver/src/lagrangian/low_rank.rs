@@ -6,9 +6,10 @@ use nalgebra::DMatrix;
 use super::full::dense_gradient;
 use super::lbfgs::Point;
 use super::multipliers::Factor;
-use crate::linalg::{cholesky, congruence, dense_metric, eigen, product, row_dots, scale_rows};
+use crate::linalg::{cholesky, congruence, dense_metric, eigen, invert_lower, product, row_dots, scale_rows};
 use crate::reduce::feature_sizes;
 use crate::scan::Scanner;
+use crate::spectrum::Spectrum;
 use crate::working_set::{Shape, WorkingSet, sum_slices};
 use crate::{Error, Progress};
 
@@ -34,10 +35,10 @@ impl LowRank {
         for (at, size) in feature_sizes(scanner).0.into_iter().enumerate() {
             scatter[(at, at)] += ridge * size * size + (scanner.problem.shrinkage() * count).sqrt();
         }
-        let (_, whiten) = cholesky(scatter.clone(), progress)?;
+        let whiten = invert_lower(&cholesky(scatter.clone(), progress)?, progress)?;
         let moments = source.second_moments();
-        let (_, vectors) = eigen(congruence(&whiten, &moments, progress)?, progress)?;
-        let leading = product(&vectors.rows(0, rank).into_owned(), &whiten, progress)?;
+        let spectrum = Spectrum::new(congruence(&whiten, &moments, progress)?, progress)?;
+        let leading = product(&spectrum.vectors(rank, progress)?, &whiten, progress)?;
         let inverse = product(&whiten.transpose(), &whiten, progress)?;
         Ok(Self { moments, leading, scatter, inverse, hessian: Vec::new() })
     }

@@ -9,6 +9,7 @@ mod multipliers;
 use dtw_lmnn_core::Metric;
 use dtw_lmnn_core::limits::{MAX_CHANNELS, MAX_FULL_FEATURES};
 
+use crate::newton::Newton;
 use crate::reduce::{on_live_features, on_range};
 use crate::scan::Scanner;
 use crate::working_set::Shape;
@@ -77,7 +78,7 @@ fn full_rank(
     progress: &mut Progress<'_>,
 ) -> Result<Solution, Error> {
     on_range(problem, Shape::Full, (start, tolerance), progress, |scanner, progress| {
-        Full::new(scanner, progress).map(Multipliers::new)
+        Newton::new(scanner, Multipliers::new(Full::new(scanner, progress)?), progress)
     })
 }
 

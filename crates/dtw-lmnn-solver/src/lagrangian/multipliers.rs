@@ -67,7 +67,7 @@ pub(super) struct Multipliers<F> {
 
 impl<F> Multipliers<F> {
     pub(super) fn new(factor: F) -> Self {
-        Self { factor, stiffness: 2.0, slack: 0.01 }
+        Self { factor, stiffness: 2.0, slack: 0.05 }
     }
 
     /// Each triplet's ρ.
@@ -179,8 +179,8 @@ impl<F: Factor> Method for Multipliers<F> {
                 return Ok(Outcome { metric: scale_metric(&metric, scale)?, value, bound });
             }
             if primal > dual {
-                self.stiffness = (self.stiffness * 2.0).min(1e6);
-                self.slack = (self.slack * 2.0).min(0.01);
+                self.stiffness = (self.stiffness * 4.0).min(1e6);
+                self.slack = (self.slack * 2.0).min(0.05);
             } else if dual > 3.0 * primal {
                 if taken == steps {
                     self.stiffness = (self.stiffness / 2.0).max(0.1);
