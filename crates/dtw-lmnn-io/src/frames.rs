@@ -79,12 +79,13 @@ pub(crate) struct UniqueNames {
 impl UniqueNames {
     pub(crate) fn claim(&mut self, wanted: &str) -> Parsed<String> {
         text::check_name(wanted)?;
-        let mut name = wanted.to_owned();
+        let wanted = &text::composed(wanted);
+        let mut name = wanted.clone();
         while let Some(uses) = self.uses.contains_key(&name).then(|| self.uses.get_mut(wanted)).flatten() {
             *uses += 1;
             name = format!("{wanted}_{uses}");
         }
-        self.repeated.extend((name != wanted).then(|| name.clone()));
+        self.repeated.extend((name != *wanted).then(|| name.clone()));
         self.uses.insert(name.clone(), 1);
         Ok(name)
     }

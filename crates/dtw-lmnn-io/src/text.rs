@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::error::{Fault, Parsed, Place, refuse};
 
 /// UTF-8, or UTF-16 after a byte-order mark. Other bytes become U+FFFD, which does no harm in a comment.
@@ -64,7 +66,7 @@ pub(crate) fn check_name(name: &str) -> Parsed<()> {
 }
 
 /// A label, group or id. One with undecodable letters is refused, since it could not be told from its like.
-pub(crate) fn tag(text: &str) -> Parsed<&str> {
+pub(crate) fn tag(text: &str) -> Parsed<String> {
     if text.contains(char::REPLACEMENT_CHARACTER) {
         refuse!("{} is not UTF-8 text; save the file as UTF-8", show(text));
     }
@@ -72,7 +74,12 @@ pub(crate) fn tag(text: &str) -> Parsed<&str> {
         refuse!("{} runs over a line break; is a closing quote missing?", show(text));
     }
     // An apostrophe keeps a spreadsheet from taking text for a formula.
-    Ok(text.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(text))
+    Ok(composed(text.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(text)))
+}
+
+/// Text with each accent joined to its letter. macOS keeps them apart in file names, which must not split a class.
+pub(crate) fn composed(text: &str) -> String {
+    if text.is_ascii() { text.into() } else { text.nfc().collect() }
 }
 
 /// How programs spell a missing value. The last four are NaN as older Windows C libraries print it.

@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::{Error, Format, source::Source};
+use crate::format::has_extension;
+use crate::{Error, Format, source::Source, text};
 
 /// A file found in a folder.
 pub(super) struct Found {
@@ -38,7 +39,7 @@ pub(super) fn list(folder: Source) -> Result<Vec<Result<Found, Error>>, Error> {
 
     let found = |path: PathBuf| {
         let class = path.parent().and_then(|parent| parent.strip_prefix(folder.path).ok()?.iter().next());
-        Found { class: class.map(|class| class.to_string_lossy().into()), path }
+        Found { class: class.map(|class| text::composed(&class.to_string_lossy())), path }
     };
     Ok(paths.into_iter().map(|path| path.map(found)).collect())
 }
@@ -75,10 +76,6 @@ pub(super) fn visible_entries(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
     }
     paths.sort();
     Ok(paths)
-}
-
-pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
 /// The file's name in lower case, without its extension.

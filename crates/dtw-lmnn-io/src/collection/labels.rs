@@ -72,7 +72,7 @@ fn parse_text(text: &str, samples: usize) -> Parsed<Vec<Tags>> {
     let tags = |row: &Row| {
         let tag = |column: Option<usize>| {
             let cell = column.map(|at| row.cell(at)).filter(|cell| !cell.is_empty());
-            cell.map(|cell| text::tag(cell).map(String::from)).transpose().map_err(sheet.at(row))
+            cell.map(text::tag).transpose().map_err(sheet.at(row))
         };
         Ok(Tags { label: tag(label)?, group: tag(group)? })
     };

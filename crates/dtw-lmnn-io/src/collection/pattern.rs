@@ -5,7 +5,7 @@ use std::path::Path;
 use dtw_lmnn_core::Recording;
 
 use crate::error::{Parsed, refuse};
-use crate::{Error, frames};
+use crate::{Error, frames, text};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Token {
@@ -84,7 +84,7 @@ impl Pattern {
 
     /// Each field and `*` takes as little as it can, from left to right.
     fn matches(&self, name: &str) -> Option<Tags> {
-        let name: Vec<char> = name.chars().collect();
+        let name: Vec<char> = text::composed(name).chars().collect();
         // fits[t][at]: the tokens from `t` on match the letters from `at` on.
         let mut fits = vec![vec![false; name.len() + 1]; self.tokens.len() + 1];
         fits[self.tokens.len()][name.len()] = true;

@@ -7,8 +7,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use dtw_lmnn_core::Recording;
 
-use super::folder::{has_extension, stem, visible_entries};
+use super::folder::{stem, visible_entries};
 use crate::error::Fault;
+use crate::format::has_extension;
 use crate::formats::{amc, asf};
 use crate::{Error, source::Source, text};
 
@@ -25,9 +26,9 @@ pub(super) struct Skeletons {
 impl Skeletons {
     pub(super) fn read_amc(&self, source: Source, text: &str) -> Result<Recording, Error> {
         let parse = |asf: Option<&asf::Asf>| amc::parse(source, text, asf);
-        let path = source.path.canonicalize().unwrap_or_else(|_| source.path.into());
-        let path = std::path::absolute(source.path).into_iter().chain([path]).collect::<Vec<_>>();
-        let folders = path.iter().flat_map(|path| path.ancestors().skip(1).take(FOLDERS_SEARCHED));
+        // A trial may be a link into a database that keeps the skeletons.
+        let places = [std::path::absolute(source.path), source.path.canonicalize()];
+        let folders = places.iter().flatten().flat_map(|path| path.ancestors().skip(1).take(FOLDERS_SEARCHED));
         let listings: Vec<_> = folders.map(|folder| self.list(folder)).collect();
 
         if let Some(named) = listings.iter().find_map(|listing| named_for(source.path, text, listing)) {

@@ -110,7 +110,7 @@ impl<'a> Scanner<'a> {
                 return Ok(values);
             }
             if !self.eat(b',') {
-                values.push(unescape(self.word()?));
+                values.push(text::tag(&unescape(self.word()?))?);
             }
         }
         refuse!("a list of values is never closed")
@@ -217,7 +217,7 @@ impl Header {
     }
 
     fn tag(&self, column: usize, field: &str) -> Parsed<Option<String>> {
-        let tag = unescape(text::tag(field)?);
+        let tag = text::tag(&unescape(field))?;
         match &self.kinds[column] {
             _ if field == "?" => Ok(None),
             Kind::Text(values) if !values.is_empty() && values.binary_search(&tag).is_err() => {

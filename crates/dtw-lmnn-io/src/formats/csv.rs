@@ -1,6 +1,6 @@
 //! A table with a row for each frame: of one recording, or of many that an id column tells apart.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use dtw_lmnn_core::{Channel, Recording};
@@ -36,7 +36,7 @@ pub(super) fn parse_one(source: Source, text: &str) -> Parsed<Recording> {
     for (tag, slot) in tags.into_iter().zip([&mut trial.label, &mut trial.group]) {
         match tag {
             Some((_, "", true)) | None => {}
-            Some((_, first, true)) => *slot = Some(text::tag(first).map_err(sheet.at(&layout.first))?.into()),
+            Some((_, first, true)) => *slot = Some(text::tag(first).map_err(sheet.at(&layout.first))?),
             Some((at, ..)) => source.warn(format_args!(
                 "column {} changes from row to row, and is left out; if the file holds many recordings, use --id",
                 layout.title(at)
@@ -56,24 +56,31 @@ pub(super) fn parse_long(source: Source, text: &str) -> Parsed<Vec<Recording>> {
     let Some(id) = columns.id else { refuse!("no column is named id or trial; name the recordings' column with --id") };
 
     // Each subject may have a trial 1 of their own.
-    let mut index: HashMap<(String, String), usize> = HashMap::new();
+    let mut index: HashMap<(String, Option<String>), usize> = HashMap::new();
     let (mut trials, mut current) = (Vec::<Trial>::new(), 0);
     layout.for_each_row(|row| {
-        let (own_id, group) = (row.cell(id), columns.group.map(|at| row.cell(at)));
-        if !trials.get(current).is_some_and(|trial| trial.id == own_id && trial.group.as_deref() == group) {
-            layout.tag(row, id)?;
-            columns.group.map(|at| layout.tag(row, at)).transpose()?;
-            current = *index.entry((own_id.into(), group.unwrap_or_default().into())).or_insert(trials.len());
-            if current == trials.len() {
-                trials.push(Trial { id: own_id.into(), group: group.map(Into::into), ..Trial::default() });
+        let group = columns.group.map(|at| row.cell(at));
+        if !trials.get(current).is_some_and(|trial| trial.id == row.cell(id) && trial.group.as_deref() == group) {
+            let (id, group) = (layout.tag(row, id)?, columns.group.map(|at| layout.tag(row, at)).transpose()?);
+            current = *index.entry((id.clone(), group.as_deref().map(roles::plain))).or_insert(trials.len());
+            match trials.get(current) {
+                None => trials.push(Trial { id, group, ..Trial::default() }),
+                Some(trial) if trial.group == group => {}
+                Some(trial) => {
+                    let spellings = [&trial.group, &group].map(|group| group.as_deref().unwrap_or_default());
+                    refuse!(
+                        "the recording {} has its group spelled in two ways: {}",
+                        show(&id),
+                        text::list(&spellings)
+                    );
+                }
             }
         }
         trials[current].agree_on_label(columns.label.map_or("", |at| row.cell(at)))?;
         trials[current].push(&columns, row)
     })?;
 
-    let mut ids = std::collections::HashSet::new();
-    let ids_are_unique = trials.iter().all(|trial| ids.insert(trial.id.clone()));
+    let ids_are_unique = index.keys().map(|(id, _)| id).collect::<HashSet<_>>().len() == trials.len();
     let finish = |mut trial: Trial| {
         let prefix = trial.group.as_ref().filter(|_| !ids_are_unique).map(|group| format!("{group}/"));
         let name = source.name_of(format_args!("{}{}", prefix.unwrap_or_default(), trial.id));
@@ -162,13 +169,13 @@ impl Trial {
             return Ok(());
         }
         let label = text::tag(cell)?;
-        match self.label.replace(label.into()).filter(|known| known != label) {
+        match self.label.replace(label.clone()).filter(|known| *known != label) {
             None => Ok(()),
             Some(known) => refuse!(
                 "the recording {} has the labels {} and {}; give each recording an id of its own (see --id)",
                 show(&self.id),
                 show(&known),
-                show(label)
+                show(&label)
             ),
         }
     }

@@ -2,6 +2,7 @@
 
 use dtw_lmnn_core::{Channel, Recording};
 
+use super::points;
 use crate::error::{Fault, Parsed, refuse};
 use crate::sheet::{Row, Rows, Sheet};
 use crate::{frames, source::Source};
@@ -47,7 +48,9 @@ impl Export {
             }
         }
         source.check_frame_count(self.claimed_frames, found, || sheet.last_line())?;
-        Ok(frames::with_rate(frames::by_frame(source.name(), self.channels.into(), values)?, self.rate))
+        let recording = frames::by_frame(source.name(), self.channels.into(), values)?;
+        points::warn_of_zeros(source, &recording);
+        Ok(frames::with_rate(recording, self.rate))
     }
 
     fn read_row(&self, sheet: &Sheet, row: &Row, values: &mut Vec<f64>) -> Parsed<()> {

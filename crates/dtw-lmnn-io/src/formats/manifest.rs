@@ -44,7 +44,7 @@ pub(crate) fn announced(head: &[Row]) -> bool {
         (names_a_file(cell) || column.is_some() && cell.contains(['.', '/', '\\']) && !is_number(cell)) && !has_features
     };
     let body = &head[header.map_or(0, |at| at + 1)..];
-    2 * body.iter().filter(|row| is_entry(row)).count() > body.len()
+    header.is_some() && body.is_empty() || 2 * body.iter().filter(|row| is_entry(row)).count() > body.len()
 }
 
 pub(crate) fn parse(source: Source, text: &str) -> Parsed<Vec<Entry>> {
@@ -78,7 +78,7 @@ pub(crate) fn parse(source: Source, text: &str) -> Parsed<Vec<Entry>> {
 
     let entry = |(row, place): (&Row, Place)| {
         let cell = |column: Option<usize>| column.map(|at| row.cell(at)).filter(|cell| !cell.is_empty());
-        let tag = |column| cell(column).map(|cell| text::tag(cell).map(String::from)).transpose();
+        let tag = |column| cell(column).map(text::tag).transpose();
         let frame = |column| match cell(column).map(|cell| text::count(cell, "a frame")).transpose()? {
             Some(0) => refuse!("frames count from 1"),
             frame => Ok(frame),
@@ -90,7 +90,7 @@ pub(crate) fn parse(source: Source, text: &str) -> Parsed<Vec<Entry>> {
             if row.len() < first_row.len() && sheet.ends_in(row) {
                 refuse!("expected {} cells, found {}; is the file cut short?", first_row.len(), row.len());
             }
-            let Some(path) = tag(path)? else { refuse!("the path is empty") };
+            let Some(path) = cell(path).map(String::from) else { refuse!("the path is empty") };
             Ok(Entry { place, path, label: tag(label)?, group: tag(group)?, first: frame(first)?, last: frame(last)? })
         };
         read().map_err(|fault| fault.place(place))

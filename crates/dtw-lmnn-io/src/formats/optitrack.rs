@@ -7,7 +7,7 @@ use super::export::Export;
 use super::points::{self, Point, Quantity};
 use crate::error::{Parsed, refuse};
 use crate::frames::{self, UniqueNames};
-use crate::sheet::{Row, Sheet, TITLE_ROWS};
+use crate::sheet::{Row, Sheet, TITLE_ROWS, roles::is_one_of};
 use crate::{source::Source, text};
 
 fn is_settings(row: &Row) -> bool {
@@ -21,7 +21,10 @@ pub(crate) fn announced(head: &[Row]) -> bool {
 pub(super) fn parse(source: Source, sheet: &Sheet) -> Parsed<Recording> {
     let head: Vec<Row> = sheet.rows().owned().skip_while(|row| !is_settings(row)).take(TITLE_ROWS).collect();
     let end = head.iter().position(|row| row.starts_with("Frame")).map_or(0, |axes| axes + 1);
-    let [settings, types, names, .., quantities, axes] = &head[..end] else {
+    let names_a_type =
+        |row: &Row| row.cells().any(|cell| is_one_of(cell, "marker rigidbody bone rigidbodymarker bonemarker"));
+    let start = head[..end].iter().position(names_a_type).unwrap_or(end);
+    let (Some(settings), [types, names, .., quantities, axes]) = (head.first(), &head[start..end]) else {
         refuse!("the OptiTrack header is cut short: it lacks the rows of types, names and axes");
     };
     let setting =

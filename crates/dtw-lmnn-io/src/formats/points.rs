@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use dtw_lmnn_core::{Axis, Channel, ChannelKind, Unit};
+use dtw_lmnn_core::{Axis, Channel, ChannelKind, Recording, Unit};
 
 use crate::error::Parsed;
 use crate::frames::{self, UniqueNames};
@@ -80,6 +80,24 @@ fn is_modelled(label: &str, labels: &HashSet<&str>) -> bool {
     let has_frame = |segment: &str| ENDS.iter().all(|end| labels.contains(format!("{segment}{end}").as_str()));
     let is_centre = matches!(name.as_bytes(), [b'L' | b'R', _, b'J', b'C']) && has_frame(&label.replace(name, "PEL"));
     name.len() == 4 && label.strip_suffix(ENDS).is_some_and(has_frame) || is_centre || name.starts_with("CentreOfMass")
+}
+
+/// Some systems write a marker that they did not see as 0, 0, 0. The file does not call that a gap, so it is kept.
+pub(super) fn warn_of_zeros(source: Source, recording: &Recording) {
+    let frames = recording.frames();
+    let zeros =
+        |values: &[f64]| (0..frames).filter(|&at| values[at..].iter().step_by(frames).all(|&x| x == 0.0)).count();
+    let triples = recording.channels().chunks_exact(3).zip(recording.values().chunks_exact(3 * frames));
+    let is_marker = |channels: &[Channel]| {
+        channels.iter().all(|channel| channel.kind() == ChannelKind::Position && channel.joint() == channels[0].joint())
+    };
+    let suspects = triples.filter(|(channels, values)| is_marker(channels) && (1..frames).contains(&zeros(values)));
+    let names: Vec<&str> = suspects.filter_map(|(channels, _)| channels[0].joint()).collect();
+    if !names.is_empty() {
+        let names = text::list(&names);
+        source
+            .warn(format_args!("some frames put {names} at exactly 0, 0, 0; if those are gaps, export them as empty"));
+    }
 }
 
 /// The unit that a header spells out.

@@ -50,7 +50,7 @@ pub(crate) fn parse(source: Source, text: &str, wanted: Option<Wanted>) -> Parse
         for (column, cells) in [columns.label, columns.group, columns.id].into_iter().zip(&mut tags) {
             // New rows may leave their labels open.
             if let Some(at) = column.filter(|&at| wanted.is_none() || !["", "?"].contains(&row.cell(at))) {
-                cells.push(layout.tag(row, at)?.into());
+                cells.push(layout.tag(row, at)?);
             }
         }
         Ok(())

@@ -111,7 +111,7 @@ impl<'a> Header<'a> {
         let recording = frames::by_channel(name, channels.clone(), values)?;
         Ok(match label {
             None | Some("?") => recording,
-            Some(label) => recording.with_label(self.declared(text::tag(label)?)?),
+            Some(label) => recording.with_label(text::tag(self.declared(label)?)?),
         })
     }
 

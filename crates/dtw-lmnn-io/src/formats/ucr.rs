@@ -23,7 +23,7 @@ pub(super) fn parse(source: Source, text: &str) -> Parsed<Vec<Recording>> {
         let recording = frames::unpadded(source.name_of(number), channels.clone(), values)?;
         // The archive's older files spell the class 1 as 1.0000000e+00.
         let whole = sheet.number(row.cell(0)).filter(|label| label.fract() == 0.0 && row.cell(0).contains(['e', 'E']));
-        let label = whole.map_or(text::tag(row.cell(0))?.into(), |whole| whole.to_string());
+        let label = whole.map_or(text::tag(row.cell(0))?, |whole| whole.to_string());
         Ok(frames::tagged(recording, Some(label.as_str()).filter(|label| !label.is_empty()), None))
     };
 

@@ -57,19 +57,21 @@ impl<'a> Layout<'a> {
         };
         let Some(body) = body else { refuse!("the table has no rows of numbers") };
 
-        let widest = head.rows[body..].iter().map(Row::width).max().unwrap_or(0);
-        let names = match header {
-            Some(header) => head.names(header, head.rows[header].len().min(widest).max(head.rows[header].width()))?,
-            None => vec![String::new(); head.rows[body].len().min(widest)],
+        let first = head.rows[body].clone();
+        let mut names = match header {
+            Some(header) => head.names(header)?,
+            None => vec![String::new(); first.len()],
         };
+        let blank = blank_columns(sheet, &first, &names);
+        names.truncate(blank.iter().rposition(|blank| !blank).map_or(0, |last| last + 1));
+        let left_margin = blank.iter().take_while(|&&blank| blank).count();
         let column = |(at, name): (usize, String)| {
-            let is_empty = || head.rows[body..].iter().all(|row| row.cell(at).is_empty());
             // pandas and R write row names under an empty heading.
-            let is_margin = name.is_empty() && (at == 0 && header.is_some() || is_empty());
+            let is_margin = if header.is_some() { blank[at] || at == 0 && name.is_empty() } else { at < left_margin };
             Column { role: Role::of(&name), text: head.texts.get(at).cloned().flatten(), is_margin, name }
         };
         let columns = names.into_iter().enumerate().map(column).collect();
-        Ok(Self { sheet, columns, has_header: header.is_some(), first: head.rows[body].clone() })
+        Ok(Self { sheet, columns, has_header: header.is_some(), first })
     }
 
     pub(crate) fn body(&self) -> Rows<'a> {
@@ -101,7 +103,7 @@ impl<'a> Layout<'a> {
     }
 
     /// The cell of a label, group or id column, which must not be empty.
-    pub(crate) fn tag<'r>(&self, row: &'r Row, column: usize) -> Parsed<&'r str> {
+    pub(crate) fn tag(&self, row: &Row, column: usize) -> Parsed<String> {
         match row.cell(column) {
             "" => refuse!("the cell in column {} is empty", self.title(column)),
             cell => text::tag(cell),
@@ -132,6 +134,18 @@ pub(crate) fn find_column(names: &[&str], wanted: &str, flag: &str) -> Parsed<us
         }
         None => refuse!("{flag} {wanted} is not among its {} columns: {}", names.len(), text::list(names)),
     }
+}
+
+/// Whether each column has no name, and nothing in any row from `first` on.
+fn blank_columns(sheet: &Sheet, first: &Row, names: &[String]) -> Vec<bool> {
+    let mut blank: Vec<bool> = names.iter().map(String::is_empty).collect();
+    let (mut rows, mut open) = (sheet.rows_from(first), blank.iter().filter(|&&blank| blank).count());
+    while let Some(row) = rows.next().filter(|_| open > 0) {
+        for (blank, _) in blank.iter_mut().zip(row.cells()).filter(|(blank, cell)| **blank && !cell.is_empty()) {
+            (*blank, open) = (false, open - 1);
+        }
+    }
+    blank
 }
 
 fn is_comment(row: &Row) -> bool {
@@ -175,12 +189,14 @@ impl<'a> Head<'a> {
 
     /// Whether a row is mostly numbers. One with a slip of the pen still is, so that it is refused and not skipped.
     fn is_data(&self, at: usize) -> bool {
-        let Shape { numbers, misfits, .. } = self.shape(at);
-        numbers > misfits && !is_comment(&self.rows[at])
+        let (row, Shape { numbers, misfits, .. }) = (&self.rows[at], self.shape(at));
+        let is_mostly_numbers = numbers > misfits || numbers == misfits && self.sheet.number(row.cell(0)).is_some();
+        is_mostly_numbers && !is_comment(row) || !row.cells().any(|cell| self.sheet.is_text(cell))
     }
 
     fn is_units(&self, at: usize) -> bool {
-        self.rows[at].cells().all(roles::is_unit)
+        let cells = || self.rows[at].cells();
+        cells().all(roles::is_unit) && cells().any(|cell| self.sheet.is_text(cell))
     }
 
     /// The best candidate among the rows above the first full row of data.
@@ -214,12 +230,12 @@ impl<'a> Head<'a> {
     }
 
     /// The columns' names, each different. Names that repeat, as `X,Y,Z,X,Y,Z`, take the row above as their prefix.
-    fn names(&self, header: usize, width: usize) -> Parsed<Vec<String>> {
+    fn names(&self, header: usize) -> Parsed<Vec<String>> {
         let row = &self.rows[header];
         let mut seen = HashSet::new();
         let repeated: HashSet<&str> = row.cells().filter(|cell| !cell.is_empty() && !seen.insert(*cell)).collect();
         let above = header.checked_sub(1).map(|above| &self.rows[above]).filter(|above| above.width() > 1);
-        let mut prefixes = above.into_iter().flat_map(|above| above.spread(width));
+        let mut prefixes = above.into_iter().flat_map(|above| above.spread(row.len()));
 
         let mut names = UniqueNames::default();
         let name = |column: usize| {
@@ -232,6 +248,6 @@ impl<'a> Head<'a> {
                 None => names.claim(&own),
             }
         };
-        (0..width).map(name).collect::<Parsed<_>>().map_err(self.sheet.at(row))
+        (0..row.len()).map(name).collect::<Parsed<_>>().map_err(self.sheet.at(row))
     }
 }

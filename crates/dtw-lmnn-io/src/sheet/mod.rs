@@ -208,12 +208,12 @@ impl Row {
     }
 }
 
-/// Takes off spaces, and the quotes that a space before them has hidden from the CSV parser.
+/// Takes off padding, and the quotes that a space before them has hidden from the CSV parser.
 #[inline]
 fn trim(cell: &str) -> &str {
     if matches!(cell.as_bytes(), [b'!'..=b'~', .., b'!'..=b'~']) {
         return cell;
     }
-    let cell = cell.trim();
+    let cell = cell.trim_matches(|letter: char| letter.is_whitespace() || letter == '\0');
     cell.strip_prefix('"').and_then(|inner| inner.strip_suffix('"')).unwrap_or(cell)
 }

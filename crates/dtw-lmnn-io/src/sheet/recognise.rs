@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::roles::Role;
 use super::{Sheet, layout::Layout};
+use crate::format::has_extension;
 use crate::formats::{manifest, optitrack, table, trc, ucr, vicon};
 use crate::{Format, frames, source::Source};
 
@@ -66,7 +67,8 @@ fn is_long(source: Source, layout: &Layout) -> bool {
 
 fn is_ucr(source: Source, layout: &Layout, context: Context) -> bool {
     let is_named_so = ucr::is_named_so(source.path);
-    let may_be = is_named_so || context != Context::Member && layout.sheet.delimiter == b'\t';
+    let is_tsv = layout.sheet.delimiter == b'\t' || has_extension(source.path, "tsv");
+    let may_be = is_named_so || context != Context::Member && is_tsv;
     if !may_be || layout.has_header || layout.columns.len() < 2 || source.reader.label_column.is_some() {
         return false;
     }

@@ -80,7 +80,9 @@ pub(super) fn parse(source: Source, bytes: &[u8]) -> Parsed<Recording> {
     }
     // A rate is stored in single precision: 59.94 should not come out as 59.939998.
     let rate = (stated("RATE").unwrap_or(header.rate) as f32).to_string().parse().ok();
-    Ok(frames::with_rate(frames::by_frame(source.name(), channels.into(), values)?, rate))
+    let recording = frames::by_frame(source.name(), channels.into(), values)?;
+    points::warn_of_zeros(source, &recording);
+    Ok(frames::with_rate(recording, rate))
 }
 
 fn parse_head(bytes: &[u8]) -> Parsed<(Header, Parameters<'_>)> {
