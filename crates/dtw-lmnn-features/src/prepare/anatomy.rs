@@ -86,7 +86,7 @@ pub(super) fn level(name: &str) -> Option<usize> {
 
 /// How well a [`Pair`] with this stem follows the heading of the trunk; lower is better.
 pub(super) fn heading_rank(stem: &str) -> Option<usize> {
-    mentions(stem, PELVIS).or_else(|| Some(PELVIS.len() + mentions(stem, SHOULDERS)?))
+    mentions(stem, &[PELVIS, SHOULDERS, &["pv", "th"], LEGS].concat())
 }
 
 pub(super) fn is_root(name: &str) -> bool {

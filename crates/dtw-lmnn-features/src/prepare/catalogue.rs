@@ -21,10 +21,9 @@ impl Catalogue {
     pub(super) fn new(settings: &Preparation, training: &[Recording]) -> Result<Self, Error> {
         let (entries, aliases) = union(training);
         let items: Vec<Vec<&str>> = aliases.into_iter().map(Vec::from_iter).collect();
-        let included = pattern::select("--include", &settings.include, &items)?;
-        let excluded = pattern::select("--exclude", &settings.exclude, &items)?;
-        let angles = pattern::select("--angles", &settings.angles, &items)?;
-        let positions = pattern::select("--positions", &settings.positions, &items)?;
+        let select = |option, patterns| pattern::select(option, patterns, &items, settings.dropped.is_none());
+        let (included, excluded) = (select("--include", &settings.include)?, select("--exclude", &settings.exclude)?);
+        let (angles, positions) = (select("--angles", &settings.angles)?, select("--positions", &settings.positions)?);
 
         let (mut inputs, mut ruled_out, mut props) = (Vec::new(), Vec::new(), BTreeSet::new());
         for (at, entry) in entries.iter().enumerate() {
@@ -32,7 +31,7 @@ impl Catalogue {
                 props.extend((!excluded[at]).then(|| names::split(entry.name).0.trim_end_matches(':').to_owned()));
                 continue;
             }
-            let excluded = excluded[at] || settings.dropped.iter().any(|name| name == entry.name);
+            let excluded = excluded[at] || settings.dropped.iter().flatten().any(|name| name == entry.name);
             let kept = (included[at] || settings.include.is_empty()) && !excluded;
             inputs.push(Input::new(declare(entry, angles[at], positions[at])?, kept));
             ruled_out.push(excluded);

@@ -10,7 +10,7 @@ use super::{Error, angles, gaps::fill, trial::Trial, units};
 
 pub(super) struct Computation<'a> {
     plan: &'a Plan,
-    trial: &'a Trial<'a>,
+    trial: &'a Trial,
     scales: Vec<f64>,
     frames: Range<usize>,
     /// The pose of the motionless joints that carry the root.
@@ -23,7 +23,7 @@ pub(super) struct Computation<'a> {
 
 impl<'a> Computation<'a> {
     /// For the outputs that are computed from `needs`, of a trial that the plan admits.
-    pub(super) fn new(plan: &'a Plan, trial: &'a Trial<'a>, needs: &[usize]) -> Result<Self, Error> {
+    pub(super) fn new(plan: &'a Plan, trial: &'a Trial, needs: &[usize]) -> Result<Self, Error> {
         let frames = trial.window.clone();
         let scales = units::scales(plan, trial, needs)?;
         let pose = |&(translation, rotation): &(Triple, Triple)| {

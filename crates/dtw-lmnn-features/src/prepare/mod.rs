@@ -43,10 +43,12 @@ mod roles;
 mod room;
 mod settings;
 mod summary;
+mod survey;
 mod tpose;
 mod trial;
 mod units;
 mod up;
+mod zeros;
 
 pub use anatomy::mirror;
 pub use body::{Body, BodyPoint, body};

@@ -5,12 +5,12 @@ use wildmatch::WildMatch;
 use super::Error;
 
 /// For each item, whether one of the patterns matches one of its names.
-pub(super) fn select(option: &'static str, patterns: &[String], items: &[Vec<&str>]) -> Result<Vec<bool>, Error> {
+pub(super) fn select(option: &'static str, patterns: &[String], items: &[Vec<&str>], must_match: bool) -> Result<Vec<bool>, Error> {
     let mut selected = vec![false; items.len()];
     for pattern in patterns {
         let glob = WildMatch::new_case_insensitive(pattern);
         let hits: Vec<usize> = (0..items.len()).filter(|&i| items[i].iter().any(|name| glob.matches(name))).collect();
-        if hits.is_empty() {
+        if must_match && hits.is_empty() {
             return Err(no_match(option, pattern, items.iter().flatten().copied()));
         }
         hits.into_iter().for_each(|i| selected[i] = true);

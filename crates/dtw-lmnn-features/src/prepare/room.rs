@@ -91,7 +91,7 @@ fn chosen_pair([left, right]: &[String; 2], markers: &[(&str, Triple)]) -> Resul
     }
 }
 
-/// The mirrored markers that could give the heading: those of the pelvis, then the shoulders, then any others. They must
+/// The mirrored markers that could give the heading: those of the pelvis, the shoulders, the legs, then any others. They must
 /// keep their distance, as hands and feet do not.
 fn candidate_pairs(markers: &[(&str, Triple)], trials: &[Trial]) -> Vec<Pair> {
     let mut pairs = anatomy::pairs(&markers.iter().map(|(name, _)| *name).collect::<Vec<_>>());

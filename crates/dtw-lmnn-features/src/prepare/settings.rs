@@ -35,9 +35,9 @@ pub struct Preparation {
     pub(super) remove_heading: bool,
     pub(super) up: Option<Axis>,
     pub(super) heading_markers: Option<[String; 2]>,
-    /// Set by `settle_gaps`.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(super) dropped: Vec<String>,
+    /// The channels that `settle` left out; `None` until it has checked the patterns.
+    #[serde(skip)]
+    pub(super) dropped: Option<Vec<String>>,
 }
 
 impl Default for Preparation {
@@ -57,7 +57,7 @@ impl Default for Preparation {
             remove_heading: true,
             up: None,
             heading_markers: None,
-            dropped: Vec::new(),
+            dropped: None,
         }
     }
 }

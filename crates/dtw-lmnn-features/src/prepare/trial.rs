@@ -7,20 +7,21 @@ use dtw_lmnn_core::{Channel, Recording, nalgebra::Vector3};
 use super::angles::{DEFAULT_ORDER, Euler};
 use super::gaps::{self, GapRules};
 use super::plan::{Input, Triple};
-use super::{Error, names, tpose, units};
+use super::{Error, names, tpose, units, zeros};
 
-pub(super) struct Trial<'a> {
-    pub(super) recording: &'a Recording,
+pub(super) struct Trial {
+    pub(super) recording: Recording,
     columns: Vec<Option<usize>>,
     has_gaps: bool,
     /// The frames that are left after trimming; never empty.
     pub(super) window: Range<usize>,
 }
 
-impl<'a> Trial<'a> {
-    pub(super) fn new(recording: &'a Recording, inputs: &[Input], rules: &GapRules) -> Result<Self, Error> {
-        let (columns, has_gaps) = (names::locate(inputs, recording)?, gaps::has_gaps(recording.values()));
-        let mut trial = Self { recording, columns, has_gaps, window: 0..recording.frames() };
+impl Trial {
+    pub(super) fn new(recording: &Recording, inputs: &[Input], rules: &GapRules) -> Result<Self, Error> {
+        let recording = zeros::as_gaps(recording);
+        let (columns, has_gaps) = (names::locate(inputs, &recording)?, gaps::has_gaps(recording.values()));
+        let mut trial = Self { window: 0..recording.frames(), recording, columns, has_gaps };
         trial.trim(inputs, rules);
         Ok(trial)
     }
@@ -36,16 +37,16 @@ impl<'a> Trial<'a> {
         };
         let frames = self.recording.frames();
         let in_view = if self.has_gaps { gaps::in_view(frames, &watched(true), &watched(false)) } else { 0..frames };
-        self.window = tpose::motion_start(self.recording, in_view.clone())..in_view.end;
+        self.window = tpose::motion_start(&self.recording, in_view.clone())..in_view.end;
     }
 
     /// The input's channel, as this recording describes it.
-    pub(super) fn channel(&self, input: usize) -> Option<&'a Channel> {
+    pub(super) fn channel(&self, input: usize) -> Option<&Channel> {
         self.recording.channels().get(self.columns[input]?)
     }
 
     /// The input in all frames, as recorded.
-    pub(super) fn values(&self, input: usize) -> Option<&'a [f64]> {
+    pub(super) fn values(&self, input: usize) -> Option<&[f64]> {
         self.recording.channel_values(self.columns[input]?)
     }
 
@@ -59,7 +60,7 @@ impl<'a> Trial<'a> {
     }
 
     /// Three angles, in this recording's own order and unit where it names them.
-    pub(super) fn euler(&self, inputs: &[Input], triple: Triple) -> Euler<'a> {
+    pub(super) fn euler(&self, inputs: &[Input], triple: Triple) -> Euler<'_> {
         let order = self.channel(triple[0]).and_then(Channel::rotation_order);
         let order = order.or(inputs[triple[0]].channel.rotation_order()).unwrap_or(DEFAULT_ORDER);
         Euler { order, angles: triple.map(|at| (self.values(at).unwrap_or_default(), self.degrees_per(inputs, at))) }

@@ -58,7 +58,7 @@ pub(super) fn fit(inputs: &mut [Input], trials: &[Trial]) -> Option<f64> {
             input.channel = input.channel.clone().with_unit(unit);
         }
     }
-    let sizes = trials.iter().filter_map(|trial| skeleton_size(trial.recording));
+    let sizes = trials.iter().filter_map(|trial| skeleton_size(&trial.recording));
     sizes.reduce(f64::max).filter(|_| length.is_none()).map(round_to_three_digits)
 }
 
@@ -80,7 +80,7 @@ pub(super) fn skeleton_size(recording: &Recording) -> Option<f64> {
 /// If one of `needs` cannot be converted.
 pub(super) fn scales(plan: &Plan, trial: &Trial, needs: &[usize]) -> Result<Vec<f64>, Error> {
     // BVH names no unit. But bodies differ far less in size than metres, centimetres and millimetres do.
-    let sizes = plan.skeleton_size.and_then(|trained| Some((trained, skeleton_size(trial.recording)?)));
+    let sizes = plan.skeleton_size.and_then(|trained| Some((trained, skeleton_size(&trial.recording)?)));
     let decades = sizes.map_or(1.0, |(trained, own)| 10_f64.powi((trained / own).log10().round() as i32));
     let mut scales = vec![1.0; plan.inputs.len()];
     for &at in needs {

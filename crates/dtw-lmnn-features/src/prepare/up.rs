@@ -10,12 +10,14 @@ use super::{anatomy, roles::Part, room::Pair, trial::Trial};
 
 /// How many frames of a trial are looked at.
 const GLIMPSES: usize = 9;
+/// Fewer markers than this do not outline a body.
+const SHAPE_MARKERS: usize = 6;
 
 /// The training data, sorted into joints and markers.
 pub(super) struct Scene<'a> {
     pub(super) inputs: &'a [Input],
     pub(super) parts: &'a [Part],
-    pub(super) trials: &'a [Trial<'a>],
+    pub(super) trials: &'a [Trial],
 }
 
 /// Whether more than half of the trials that have an answer say yes.
@@ -109,14 +111,17 @@ impl Scene<'_> {
         let is_above_floor =
             |axis: &Axis| clouds_where(&|cloud| cloud.lowest[axis.index()] > -0.2 * cloud.spread.norm()) > 0.9;
 
-        // No capture system has X up, and many have their walkway along it.
-        let open: Vec<Axis> = [Axis::Y, Axis::Z].into_iter().filter(|&axis| !is_level(axis)).collect();
-        match (open.iter().copied().find(is_tall), &open.iter().copied().filter(is_above_floor).collect::<Vec<_>>()[..])
-        {
+        // Walkways and treadmills tend to run along X, so it counts as up only for a body that stands on its zero.
+        let stands = clouds_where(&|cloud| cloud.lowest.x < 0.4 * cloud.spread.norm()) > 0.9;
+
+        let open: Vec<Axis> = Axis::ALL.into_iter().filter(|&axis| !is_level(axis)).collect();
+        let above: Vec<Axis> =
+            open.iter().copied().filter(is_above_floor).filter(|&a| a != Axis::X || stands).collect();
+        match (&open[..], open.iter().copied().find(is_tall), &above[..]) {
             _ if clouds.is_empty() => None,
-            _ if open.len() == 1 && is_level(Axis::X) => Some(open[0]),
-            (Some(tall), above) => above.contains(&tall).then_some(tall),
-            (None, &[above]) if pair.is_some() => Some(above),
+            (&[only], _, _) => Some(only),
+            (_, Some(tall), _) => (above.contains(&tall) && markers.len() >= SHAPE_MARKERS).then_some(tall),
+            (_, None, &[above]) if pair.is_some() => Some(above),
             _ => None,
         }
     }

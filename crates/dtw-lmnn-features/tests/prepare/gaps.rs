@@ -1,14 +1,14 @@
 //! Empty edges, short and long gaps, and unseen markers.
 
-use dtw_lmnn_core::{Axis, Silent};
-use dtw_lmnn_features::prepare::{Error, GapPolicy, Preparation};
+use dtw_lmnn_core::{Axis, Channel, Recording, Silent, nalgebra::Vector3};
+use dtw_lmnn_features::prepare::{Error, GapPolicy, Preparation, inspect};
 
 use crate::support::*;
 use crate::walker::*;
 
 const GAP: f64 = f64::NAN;
 
-fn walk() -> dtw_lmnn_core::Recording {
+fn walk() -> Recording {
     Walker { heading: 30.0, turn: 40.0, ..Walker::default() }.markers(PLUG_IN_GAIT)
 }
 
@@ -37,6 +37,19 @@ fn a_short_gap_is_bridged_by_a_line() {
     let (filled, truth) = (channel(&series, "LWRA.z"), channel(&whole, "LWRA.z"));
     assert!((filled[51] - (truth[49] + truth[53]) / 2.0).abs() < 1e-9);
     assert_eq!((&filled[..50], &filled[53..]), (&truth[..50], &truth[53..]));
+}
+
+#[test]
+fn a_marker_that_leaps_to_the_origin_is_hidden_but_one_that_starts_there_is_not() {
+    let hidden = hide(&hide(&walk(), "LWRA", 50..53), "RHEE", 0..4);
+    let zeroed = edit(&hidden, |columns| {
+        columns.iter_mut().flat_map(|(_, values)| values).filter(|value| value.is_nan()).for_each(|value| *value = 0.0);
+    });
+    assert_eq!(prepare(Preparation::default(), &zeroed), prepare(Preparation::default(), &hidden));
+    assert_eq!(inspect(&[zeroed]).gaps.values, 21);
+
+    let line = position_columns(|axis| Channel::marker("pen", axis), |t| Vector3::repeat(t as f64));
+    assert_eq!(prepare(Preparation::default(), &recording("line", line)).frames(), FRAMES);
 }
 
 #[test]
@@ -81,7 +94,7 @@ fn channels_can_be_dropped_for_their_gaps() {
     assert!(training.iter().all(|trial| !preparer.drops(trial) && preparer.apply(trial).is_ok()));
 
     // A fold that has none of the gaps drops the same channels, once they are settled.
-    let fold = settings.settle_gaps(&training, &Silent).unwrap().fit(&training[..1], &Silent).unwrap();
+    let fold = settings.settle(&training).unwrap().fit(&training[..1], &Silent).unwrap();
     assert!(training.iter().all(|trial| fold.apply(trial) == preparer.apply(trial)));
     assert_mentions(&refusal(settings, &[hide(&walk(), "", 40..80)]), &["frame 41"]);
 }
@@ -95,7 +108,9 @@ fn trials_can_be_dropped_for_their_gaps() {
     assert_mentions(&warnings.text(), &["trial 7"]);
     assert_eq!(training.each_ref().map(|trial| preparer.drops(trial)), [false, true]);
     assert_eq!(preparer.apply(&walk()), fit(&[walk()]).apply(&walk()));
-    assert_mentions(&refusal(settings, &training[1..]), &["no trial is left", "LASI"]);
+    let by_pelvis = settings.clone().with_include(["LWRA"]).with_heading_markers("LASI", "RASI");
+assert!(by_pelvis.fit(&training, &Silent).unwrap().drops(&training[1]));
+assert_mentions(&refusal(settings, &training[1..]), &["no trial is left", "LASI"]);
 }
 
 #[test]

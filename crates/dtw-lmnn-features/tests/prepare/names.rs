@@ -106,6 +106,14 @@ fn patterns_match_channels_or_joints() {
 }
 
 #[test]
+fn a_settled_pattern_need_not_match_in_every_fold() {
+    let all = [walk(), without(&walk(), "LWRA")];
+    let settings = Preparation::default().with_exclude(["LWRA"]);
+    assert!(matches!(settings.settle(&all[1..]), Err(Error::NoMatch { .. })));
+    assert_eq!(settings.settle(&all).unwrap().fit(&all[1..], &Silent).unwrap().channels().len(), 21);
+}
+
+#[test]
 fn excluding_the_roots_rotation_still_removes_its_heading() {
     let walk = Walker { heading: 70.0, turn: 30.0, ..Walker::default() }.skeleton();
     let [some, all] =

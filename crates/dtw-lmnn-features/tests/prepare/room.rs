@@ -123,6 +123,18 @@ fn unknown_markers_skip_the_heading_with_a_warning_until_they_are_named() {
 }
 
 #[test]
+fn the_up_axis_of_unnamed_markers_is_found_from_their_shape() {
+    for (shift, up) in [(2, "X"), (0, "Y"), (1, "Z")] {
+        let turned = edit(&Walker::default().markers(NUMBERED).cut(0..20).unwrap(), |columns| {
+            let mut values: Vec<Vec<f64>> = columns.iter().map(|(_, values)| values.clone()).collect();
+            values.chunks_mut(3).for_each(|marker| marker.rotate_right(shift));
+            columns.iter_mut().zip(values).for_each(|(column, values)| column.1 = values);
+        });
+        assert_mentions(&fit(&[turned]).summary().join("\n"), &[&format!("up axis: {up}, from the shape")]);
+    }
+}
+
+#[test]
 fn an_unclear_up_axis_is_not_guessed() {
     let corners = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]].into_iter().zip(["A", "B", "C"]);
     let wobble = |t: usize| Vector3::repeat((t as f64).sin());
@@ -193,6 +205,9 @@ fn hips_below_a_motionless_reference_joint_are_the_root() {
     let (body, carrier) = moved.values().split_at(bare.values().len());
     assert!(difference(body, bare.values()) < 1e-6);
     assert_eq!(carrier, [0.0; 6 * FRAMES]);
+
+let still = carried(trials[0], Vector3::zeros(), UnitQuaternion::identity());
+assert_same(&prepare(Preparation::default().with_exclude(["world"]), &still), &bare);
 }
 
 #[test]
