@@ -22,17 +22,19 @@ impl Preparation {
         let Survey { mut inputs, outputs, excluded, trials, notes, .. } = Survey::new(self, training, monitor)?;
         let gaps = self.gap_rules();
         let skeleton = trials.iter().find_map(|trial| trial.recording.skeleton());
-let skeleton_size = units::fit(&mut inputs, &trials);
+        let skeleton_size = units::fit(&mut inputs, &trials);
 
         // A channel that is not kept may still complete a rotation or give the heading, if every trial has it.
         let kept_joints: HashSet<&str> = outputs.iter().map(|&at| inputs[at].owner()).collect();
         let is_usable = |(at, input): (usize, &Input)| {
-            let is_allowed =
-                !excluded[at] || kept_joints.contains(input.owner()) || skeleton.is_some() || input.channel.rotation_order().is_some();
+            let is_allowed = !excluded[at]
+                || kept_joints.contains(input.owner())
+                || skeleton.is_some()
+                || input.channel.rotation_order().is_some();
             input.watched || is_allowed && trials.iter().all(|trial| trial.check(&[at], &inputs, &gaps).is_ok())
         };
         let mut parts = roles::parts(&inputs, &inputs.iter().enumerate().map(is_usable).collect::<Vec<_>>());
-        
+
         let carriers = skeleton.map(|skeleton| roles::attach(&mut parts, skeleton, &trials)).unwrap_or_default();
         let mut room = room::fit(self, &Scene { inputs: &inputs, parts: &parts, trials: &trials }, monitor)?;
         if self.canonical_angles || room.remove_heading {

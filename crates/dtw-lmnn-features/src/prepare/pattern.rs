@@ -5,7 +5,12 @@ use wildmatch::WildMatch;
 use super::Error;
 
 /// For each item, whether one of the patterns matches one of its names.
-pub(super) fn select(option: &'static str, patterns: &[String], items: &[Vec<&str>], must_match: bool) -> Result<Vec<bool>, Error> {
+pub(super) fn select(
+    option: &'static str,
+    patterns: &[String],
+    items: &[Vec<&str>],
+    must_match: bool,
+) -> Result<Vec<bool>, Error> {
     let mut selected = vec![false; items.len()];
     for pattern in patterns {
         let glob = WildMatch::new_case_insensitive(pattern);

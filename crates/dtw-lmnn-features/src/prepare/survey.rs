@@ -2,7 +2,9 @@
 
 use dtw_lmnn_core::{ChannelKind, Monitor, Recording, Warning, WarningKind};
 
-use super::{Error, GapPolicy, Preparation, catalogue::Catalogue, gaps::GapRules, names::list, plan::Input, room, trial::Trial};
+use super::{
+    Error, GapPolicy, Preparation, catalogue::Catalogue, gaps::GapRules, names::list, plan::Input, room, trial::Trial,
+};
 
 fn watched(inputs: &[Input]) -> Vec<usize> {
     (0..inputs.len()).filter(|&at| inputs[at].watched).collect()
@@ -34,7 +36,7 @@ impl<'a> Survey<'a> {
         let trials =
             training.iter().map(|recording| Trial::new(recording, &inputs, &rules)).collect::<Result<_, _>>()?;
         let (outputs, dropped, notes) = Default::default();
-let mut survey = Self { inputs, outputs, excluded, trials, dropped, notes, rules, monitor };
+        let mut survey = Self { inputs, outputs, excluded, trials, dropped, notes, rules, monitor };
         if let Some(prop) = props.first() {
             let note = format!("left out the markers of {}, as not the subject's", list(&props));
             survey.note(WarningKind::Preparation, format!("{note}; --include '*' --include '{prop}:*' keeps them"));
@@ -125,4 +127,3 @@ let mut survey = Self { inputs, outputs, excluded, trials, dropped, notes, rules
         Ok(())
     }
 }
-

@@ -109,8 +109,8 @@ fn trials_can_be_dropped_for_their_gaps() {
     assert_eq!(training.each_ref().map(|trial| preparer.drops(trial)), [false, true]);
     assert_eq!(preparer.apply(&walk()), fit(&[walk()]).apply(&walk()));
     let by_pelvis = settings.clone().with_include(["LWRA"]).with_heading_markers("LASI", "RASI");
-assert!(by_pelvis.fit(&training, &Silent).unwrap().drops(&training[1]));
-assert_mentions(&refusal(settings, &training[1..]), &["no trial is left", "LASI"]);
+    assert!(by_pelvis.fit(&training, &Silent).unwrap().drops(&training[1]));
+    assert_mentions(&refusal(settings, &training[1..]), &["no trial is left", "LASI"]);
 }
 
 #[test]

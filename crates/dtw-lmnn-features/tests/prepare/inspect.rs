@@ -31,8 +31,8 @@ fn clean_data_is_described_without_warnings() {
     assert_eq!(inspection.classes, [("walk".into(), 4), ("run".into(), 4)]);
     assert_eq!(inspection.groups, [("Zoe".into(), 4), ("Anna".into(), 4)]);
     let json = serde_json::to_string(&inspection).unwrap();
-assert_mentions(&json, &[r#""classes":{"walk":4,"run":4}"#, r#""frames":{"min":113,"max":120}"#]);
-assert_eq!((inspection.frame_rates, inspection.units), (vec![100.0], vec!["mm".to_owned()]));
+    assert_mentions(&json, &[r#""classes":{"walk":4,"run":4}"#, r#""frames":{"min":113,"max":120}"#]);
+    assert_eq!((inspection.frame_rates, inspection.units), (vec![100.0], vec!["mm".to_owned()]));
     assert_eq!(inspect(&[]), Inspection::default());
 }
 

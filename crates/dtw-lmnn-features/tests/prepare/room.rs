@@ -206,8 +206,8 @@ fn hips_below_a_motionless_reference_joint_are_the_root() {
     assert!(difference(body, bare.values()) < 1e-6);
     assert_eq!(carrier, [0.0; 6 * FRAMES]);
 
-let still = carried(trials[0], Vector3::zeros(), UnitQuaternion::identity());
-assert_same(&prepare(Preparation::default().with_exclude(["world"]), &still), &bare);
+    let still = carried(trials[0], Vector3::zeros(), UnitQuaternion::identity());
+    assert_same(&prepare(Preparation::default().with_exclude(["world"]), &still), &bare);
 }
 
 #[test]
