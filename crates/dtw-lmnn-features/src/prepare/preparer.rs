@@ -66,8 +66,8 @@ impl Preparer {
 
     /// A preparer that gives only these of the prepared channels, in this order and with the same values.
     ///
-    /// It requires only its own [`inputs`](Self::inputs). The other channels still help to find the edges of a recording
-    /// that has them.
+    /// It requires only its own [`inputs`](Self::inputs). The other channels still help to find the edges of a
+    /// recording that has them.
     ///
     /// # Errors
     /// If `channels` is empty, or an index repeats or is out of range.

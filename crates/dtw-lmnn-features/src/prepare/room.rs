@@ -91,8 +91,8 @@ fn chosen_pair([left, right]: &[String; 2], markers: &[(&str, Triple)]) -> Resul
     }
 }
 
-/// The mirrored markers that could give the heading: those of the pelvis, the shoulders, the legs, then any others. They must
-/// keep their distance, as hands and feet do not.
+/// The mirrored markers that could give the heading: those of the pelvis, the shoulders, the legs, then any others. They
+/// must keep their distance, as hands and feet do not.
 fn candidate_pairs(markers: &[(&str, Triple)], trials: &[Trial]) -> Vec<Pair> {
     let mut pairs = anatomy::pairs(&markers.iter().map(|(name, _)| *name).collect::<Vec<_>>());
     pairs.retain(|pair| !pair.stem.contains(':'));

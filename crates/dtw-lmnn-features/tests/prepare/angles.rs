@@ -36,7 +36,8 @@ proptest! {
         respellings in prop::collection::vec((any::<bool>(), prop::array::uniform3(-3..3)), FRAMES),
         in_radians: bool,
     ) {
-        let rotation = |t| UnitQuaternion::new(Vector3::from(spin) * t as f64) * UnitQuaternion::new(Vector3::from(start));
+        let start = UnitQuaternion::new(Vector3::from(start));
+        let rotation = |t| UnitQuaternion::new(Vector3::from(spin) * t as f64) * start;
         for joint in ["arm", "root"] {
             let place = position_columns(|axis| Channel::translation("root", axis), |t| Vector3::repeat(t as f64));
             let mut respelled = rotation_columns(joint, order, rotation);

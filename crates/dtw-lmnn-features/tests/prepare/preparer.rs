@@ -92,7 +92,10 @@ proptest! {
     fn whatever_is_fitted_prepares_its_training_data(
         set in 0..3_usize,
         frames in 1..30_usize,
-        faults in prop::collection::vec((0..24_usize, 0..30_usize, 1..30_usize, prop::sample::select(vec![f64::NAN, 0.0, 1e30])), 0..8),
+        faults in prop::collection::vec(
+            (0..24_usize, 0..30_usize, 1..30_usize, prop::sample::select(vec![f64::NAN, 0.0, 1e30])),
+            0..8,
+        ),
         policy in prop::sample::select(vec![GapPolicy::Error, GapPolicy::DropChannel, GapPolicy::DropTrial]),
         flags: [bool; 5],
     ) {
@@ -104,7 +107,8 @@ proptest! {
             }
         });
         let settings = Preparation::default().with_on_gap(policy).with_trim(flags[0]).with_canonical_angles(flags[1]);
-        let settings = settings.with_remove_position(flags[2]).with_remove_heading(flags[3]).with_downsample(1 + usize::from(flags[4]));
+        let settings = settings.with_remove_position(flags[2]).with_remove_heading(flags[3]);
+        let settings = settings.with_downsample(1 + usize::from(flags[4]));
         let training = [faulty, SETS[set][1].clone()];
         match settings.fit(&training, &Silent) {
             Ok(preparer) => prop_assert_eq!(preparer.apply(&training[0]).err().is_some(), preparer.drops(&training[0])),
