@@ -215,7 +215,8 @@ impl<'a> Head<'a> {
             (fits, !self.is_units(at), row.cells().any(|cell| Role::of(cell).is_some()), shape.numbers == 0)
         };
         let above = (0..first_data.unwrap_or(self.rows.len())).filter(is_candidate).max_by_key(merit);
-        above.or(first_data.filter(|&at| self.has_numbers_for_names(at)))
+        let numbered = |&at: &usize| self.is_data(at) && self.has_numbers_for_names(at);
+        above.or_else(|| (0..=first_data?).find(numbered))
     }
 
     /// Whether a row is a header such as `400,410,420,label`, or pandas' `,0,1,2`.

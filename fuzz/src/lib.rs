@@ -1,0 +1,48 @@
+//! What the fuzz targets do with their bytes. Any input may be refused, by an error that names its file.
+
+use std::path::PathBuf;
+
+use dtw_lmnn_io::{Error, Format, Reader, read};
+use tempfile::TempDir;
+
+fn check<T>(result: Result<T, Error>) {
+    if let Err(error) = result {
+        assert!(error.path().is_some(), "{error}");
+    }
+}
+
+/// Writes the files into a new folder, and gives the path of the first.
+fn write(files: &[(&str, &[u8])]) -> (TempDir, PathBuf) {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, bytes) in files {
+        std::fs::write(folder.path().join(name), bytes).unwrap();
+    }
+    let first = folder.path().join(files[0].0);
+    (folder, first)
+}
+
+/// The bytes as a file of this format. A manifest's paths are not followed.
+pub fn parse(format: Format, bytes: &[u8]) {
+    check(format.parse("input", bytes));
+}
+
+/// The bytes as the skeleton of a trial.
+pub fn asf(bytes: &[u8]) {
+    let (_folder, trial) = write(&[("01_01.amc", b"1\nroot 1 2 3 4 5 6\n"), ("01.asf", bytes)]);
+    check(read(trial));
+}
+
+/// The bytes as the labels of an array.
+pub fn labels(bytes: &[u8]) {
+    let array = b"\x93NUMPY\x01\x00\x1d\x00{'descr':'|u1','shape':(2,2)}abcd";
+    let (_folder, array) = write(&[("x.npy", array), ("x_labels.txt", bytes)]);
+    check(read(array));
+}
+
+/// The bytes as a table to recognise, to learn from, and to predict for.
+pub fn table(bytes: &[u8]) {
+    let ((_folder, path), reader) = (write(&[("input.tsv", bytes)]), Reader::default());
+    check(reader.format_of(&path));
+    check(reader.read_table(&path));
+    check(reader.read_table_for(&path, Some(&["a".into(), "b".into()]), 2));
+}
