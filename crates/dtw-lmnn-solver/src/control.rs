@@ -148,6 +148,10 @@ impl Progress<'_> {
         self.deadline.filter(|&deadline| Instant::now() >= deadline).map(|_| StopReason::TimeLimit)
     }
 
+    pub(crate) fn tolerance(&self) -> f64 {
+        self.control.tolerance
+    }
+
     /// Runs a solve of another problem under the same limits. The observer sees its steps, but not its objective.
     pub(crate) fn without_reports<T>(&mut self, solve: impl FnOnce(&mut Self) -> T) -> T {
         self.is_muted = true;

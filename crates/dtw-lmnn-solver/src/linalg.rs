@@ -98,6 +98,13 @@ pub(crate) fn positive_factor(values: &[f64], vectors: &DMatrix<f64>) -> DMatrix
     scale_rows(vectors, values[..rank].iter().map(|value| value.max(0.0).sqrt()))
 }
 
+/// The rows of `top`, then those of `bottom`.
+pub(crate) fn stack(top: &DMatrix<f64>, bottom: &DMatrix<f64>) -> DMatrix<f64> {
+    let mut both = bottom.clone().insert_rows(0, top.nrows(), 0.0);
+    both.rows_mut(0, top.nrows()).copy_from(top);
+    both
+}
+
 pub(crate) fn dense_metric(l: DMatrix<f64>) -> Result<Metric, Error> {
     Metric::new(l).map_err(|_| Error::NotFinite)
 }

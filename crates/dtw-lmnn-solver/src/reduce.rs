@@ -3,7 +3,7 @@
 use dtw_lmnn_core::{Metric, PairSource, PairView};
 use nalgebra::{DMatrix, DMatrixView};
 
-use crate::linalg::{dense_metric, diagonal_metric, eigen, eigenvalues, product, scale_rows};
+use crate::linalg::{dense_metric, diagonal_metric, eigen, eigenvalues, product, scale_rows, stack};
 use crate::problem::select_features;
 use crate::rounds::{self, Method};
 use crate::scan::{Aside, Impostor, Pair, Scanner};
@@ -247,9 +247,7 @@ fn push_out(
     if let (Some(l), Some(null)) = (metric.as_diagonal(), aside.null.as_diagonal()) {
         return diagonal_metric((l + null * root).iter().copied());
     }
-    // A metric of rank one that is zero only holds the place of no rows at all.
-    let rows = if metric.weights().max() > 0.0 { metric.rank() } else { 0 };
-    let mut l = (aside.null.l() * root).insert_rows(0, rows, 0.0);
-    l.rows_mut(0, rows).copy_from(&metric.l().rows(0, rows));
-    dense_metric(l)
+    // A zero metric has one row, which only holds a place.
+    let outward = aside.null.l() * root;
+    dense_metric(if metric.weights().max() > 0.0 { stack(&metric.l(), &outward) } else { outward })
 }

@@ -2,11 +2,11 @@
 
 use dtw_lmnn_core::Metric;
 
-use crate::linalg::scale_metric;
+use crate::linalg::{dense_metric, diagonal_metric, scale_metric, stack};
 use crate::scan::{Scanner, distances};
 use crate::select::{Plan, Selection, select};
 use crate::solution::gap;
-use crate::working_set::{Shape, WorkingSet};
+use crate::working_set::{Shape, Triplet, WorkingSet};
 use crate::{Error, Progress, Solution, StopReason};
 
 /// The most triplets that a scan picks, which bounds the memory.
@@ -78,6 +78,7 @@ pub(crate) fn run(
         let Selection { objective, fits, mut set } = select(scanner, &metric, plan, last.as_ref(), progress)?;
         let was_misled =
             last.as_ref().is_some_and(|last| last.frozen.is_some()) && gap(objective, best.objective) > goal;
+        let has_gained = objective < best.objective * (1.0 - 10.0 * tolerance);
         if objective < best.objective {
             (best.metric, best.objective) = (metric.clone(), objective);
         }
@@ -89,20 +90,23 @@ pub(crate) fn run(
         if let Some(limit) = progress.limit() {
             break limit;
         }
-        (record, idle) = if proven < 0.95 * record { (proven, 0) } else { (record, idle + 1) };
+        (record, idle) =
+            if proven < 0.95 * record || has_gained { (proven.min(record), 0) } else { (record, idle + 1) };
         if idle > PATIENCE + 8 * usize::from(proven > 0.1) {
             break StopReason::Stalled;
         }
 
-        if was_misled || idle > 2 || (!fits && set.frozen.is_none() && last.is_some()) {
+        if was_misled || idle > 2 {
             plan.budget = (plan.budget * 2).min(MAX_BUDGET);
         }
-        plan.freeze = !fits && plan.sample && plan.budget >= freeze_at;
-        if was_misled {
-            // The sample was too thin to hold the step back. Try again with a larger one.
-            (metric, last, promise) = (best.metric.clone(), None, None);
+        if let (true, Some((value, _))) = (was_misled, promise) {
+            // The sample was too thin to hold the step back, but its direction descends.
+            let hoped = (best.objective - value.max(0.0)).max(0.0);
+            let share = if method.is_convex() { 0.5 * hoped / (objective - best.objective + hoped) } else { 0.0 };
+            (metric, last, promise) = (blend(&best.metric, &metric, share, plan.shape)?, None, None);
             continue;
         }
+        let is_close = promise.is_some_and(|(value, _)| gap(objective, value).abs() < 0.3);
         // There is no use in solving a model much better than the last one turned out to fit.
         if let Some((value, model_bound)) = promise {
             let misfit = gap(objective, value).abs().max(0.01 * gap(value, model_bound).min(goal));
@@ -116,11 +120,32 @@ pub(crate) fn run(
         }
         if set.certifies() {
             bound = outcome.bound.max(bound);
+        } else if goal <= tolerance {
+            // A proof needs every triplet near its margin to stand for itself.
+            plan.budget = (plan.budget * 3).min(MAX_BUDGET);
+        }
+        // A sample serves when most multipliers are at their upper bound. If they are not, the classes come apart,
+        // and the violated triplets will soon fit.
+        let count = |test: fn(&Triplet) -> bool| set.triplets.iter().filter(|triplet| test(triplet)).count();
+        let overlaps = count(|triplet| triplet.alpha >= triplet.high) > 3 * count(Triplet::is_free);
+        plan.freeze =
+            !fits && method.takes_samples() && (plan.freeze || (overlaps && is_close) || plan.budget >= freeze_at);
+        if !fits && !plan.freeze && last.is_some() {
+            plan.budget = (plan.budget * 2).min(MAX_BUDGET);
         }
         (metric, last, promise) = (outcome.metric, Some(set), Some((outcome.value, outcome.bound)));
     };
     best.lower_bound = method.is_convex().then_some(bound.min(best.objective));
     Ok(best)
+}
+
+/// The metric whose M lies a `share` of the way from that of `a` to that of `b`.
+fn blend(a: &Metric, b: &Metric, share: f64, shape: Shape) -> Result<Metric, Error> {
+    match shape {
+        _ if share == 0.0 => Ok(a.clone()),
+        Shape::Diagonal => diagonal_metric(a.weights().lerp(&b.weights(), share).iter().map(|weight| weight.sqrt())),
+        Shape::Full => dense_metric(stack(&(a.l() * (1.0 - share).sqrt()), &(b.l() * share.sqrt())).qr().unpack_r()),
+    }
 }
 
 /// The warm start if it is of any use, or else the method's own, at the scale where targets are 1 apart on average.

@@ -29,6 +29,13 @@ pub(crate) struct Plan {
     pub(crate) seed: u64,
 }
 
+impl Plan {
+    /// How unlikely a triplet is to be drawn. Satisfied ones grow in number, and matter less, away from the margin.
+    fn odds(&self, excess: f64) -> f64 {
+        (1.0 + (excess.min(0.0) / 0.05).powi(2)) * if self.freeze { excess.abs() } else { 1.0 }
+    }
+}
+
 pub(crate) struct Selection<'a> {
     pub(crate) objective: f64,
     /// Whether the set holds all violated triplets.
@@ -163,7 +170,7 @@ fn examine(scanner: &Scanner<'_>, sweep: &Sweep<'_>, plan: Plan, so_far: &Findin
             }
             found.worst.offer(candidate(-excess));
             if plan.sample {
-                found.sample.offer(candidate(if plan.freeze { luck * excess * excess } else { luck }));
+                found.sample.offer(candidate(luck * plan.odds(excess)));
             }
         }
         if plan.freeze && found.violated > before {
@@ -221,14 +228,14 @@ pub(crate) fn select<'a>(
         return Err(Error::NotFinite);
     }
 
-    let fits = found.violated <= plan.budget as u64 * 3 / 4;
+    let fits = found.violated <= plan.budget as u64 * if plan.freeze { 1 } else { 3 } / 4;
     let is_exact = fits || !plan.sample;
     let free = last.map_or(0, |last| last.triplets.iter().filter(|triplet| triplet.is_free()).count());
     let spare = 2 * free + scanner.targets.len() + 64;
-    found.worst.trim(plan.budget.min(((found.violated as f64 * 1.25) as usize).saturating_add(spare)));
+    found.worst.trim(plan.budget.min(((found.violated as f64 * 1.5) as usize).saturating_add(spare)));
     found.sample.trim(plan.budget);
     let pick = |candidate: &Candidate| {
-        let odds = if plan.freeze { candidate.excess * candidate.excess } else { 1.0 };
+        let odds = plan.odds(candidate.excess);
         let weight = if is_exact { 1.0 } else { (odds / found.sample.threshold.max(f64::MIN_POSITIVE)).max(1.0) };
         Pick { target: candidate.target, impostor: candidate.impostor, violated: candidate.excess > 0.0, weight }
     };
@@ -243,7 +250,7 @@ pub(crate) fn select<'a>(
         }));
     }
     let set = assemble(scanner, metric, plan, picks, found.frozen.filter(|_| !fits), last, progress)?;
-    Ok(Selection { objective, fits, set })
+    Ok(Selection { objective, fits, set: WorkingSet { violated: found.violated, ..set } })
 }
 
 fn assemble<'a>(
@@ -293,7 +300,8 @@ fn assemble<'a>(
         let alpha = multipliers.get(&(pick.target, pick.impostor)).copied().unwrap_or(rest);
         triplets.push(Triplet { target: pick.target, impostor: pairs.len() - 1, low, high, alpha });
     }
-    let mut set = WorkingSet { problem, shape, pairs, targets: scanner.targets.len(), triplets, frozen: None };
+    let mut set =
+        WorkingSet { problem, shape, pairs, targets: scanner.targets.len(), triplets, frozen: None, violated: 0 };
     if let Some((sum, mut counts)) = frozen {
         // The triplets that are held leave the frozen sum.
         counts.resize(set.pairs.len(), 0.0);

@@ -92,6 +92,8 @@ pub(crate) struct WorkingSet<'a> {
     pub(crate) targets: usize,
     pub(crate) triplets: Vec<Triplet>,
     pub(crate) frozen: Option<Frozen>,
+    /// The number of violated triplets, held or not, when the set was picked.
+    pub(crate) violated: u64,
 }
 
 impl WorkingSet<'_> {
@@ -121,6 +123,11 @@ impl WorkingSet<'_> {
     /// Whether the multipliers are those of the whole problem, so that their bound holds for it.
     pub(crate) fn certifies(&self) -> bool {
         self.triplets.iter().all(|triplet| (0.0..=self.problem.c()).contains(&triplet.alpha))
+    }
+
+    /// Whether some triplets stand for others.
+    pub(crate) fn is_sample(&self) -> bool {
+        self.triplets.iter().any(|triplet| triplet.high - triplet.low > self.problem.c())
     }
 
     pub(crate) fn constant(&self) -> f64 {

@@ -91,6 +91,7 @@ impl Factor for Full {
         set: &WorkingSet<'_>,
         l: &DMatrix<f64>,
         curvature: &[f64],
+        boldness: f64,
         progress: &Progress<'_>,
     ) -> Result<DMatrix<f64>, Error> {
         let (n, lambda) = (l.ncols(), set.problem.shrinkage());
@@ -103,7 +104,7 @@ impl Factor for Full {
         let whitened = product(l, &colour, progress)?;
         let mut moved = product(&whitened.transpose(), &whitened, progress)?;
         if let Some(slope) = &self.slope {
-            moved -= congruence(&whiten, slope, progress)? * (1.0 / (n as f64 + 2.0));
+            moved -= congruence(&whiten, slope, progress)? * (1.0 * boldness / (n as f64 + 2.0));
         }
         let (values, vectors) = eigen(moved, progress)?;
         let l = product(&positive_factor(&values, &vectors), &whiten, progress)?;

@@ -42,14 +42,13 @@ fn dot(a: &DMatrix<f64>, b: &DMatrix<f64>) -> f64 {
     column(a).dot(&column(b))
 }
 
-/// Takes up to `steps` steps from `x`.
+/// Takes up to `steps` steps from `point`.
 pub(super) fn minimise(
     function: &dyn Function,
-    x: DMatrix<f64>,
+    mut point: Point,
     steps: usize,
     progress: &mut Progress<'_>,
 ) -> Result<Point, Error> {
-    let mut point = function.at(x, progress)?;
     let mut eased = function.precondition(&point.gradient, progress)?;
     let (mut history, mut scale) = (VecDeque::<Secant>::new(), 0.5);
     // A quadratic model can mislead for a step, so the decrease is judged over several.

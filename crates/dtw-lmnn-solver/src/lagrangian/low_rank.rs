@@ -86,6 +86,7 @@ impl Factor for LowRank {
         set: &WorkingSet<'_>,
         l: &DMatrix<f64>,
         curvature: &[f64],
+        _: f64,
         progress: &Progress<'_>,
     ) -> Result<DMatrix<f64>, Error> {
         let metric = Self::metric_of(l)?;

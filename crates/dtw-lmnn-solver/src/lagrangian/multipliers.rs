@@ -43,11 +43,13 @@ pub(super) trait Factor {
     ) -> Result<(f64, DMatrix<f64>), Error>;
 
     /// Fits the preconditioner to the hinges' `curvature` in each pair's distance, and gives the L to go on from.
+    /// That may lie a step away, whose length is scaled by `boldness`.
     fn prepare(
         &mut self,
         set: &WorkingSet<'_>,
         l: &DMatrix<f64>,
         curvature: &[f64],
+        boldness: f64,
         progress: &Progress<'_>,
     ) -> Result<DMatrix<f64>, Error>;
 
@@ -65,9 +67,31 @@ pub(super) struct Multipliers<F> {
     slack: f64,
 }
 
-impl<F> Multipliers<F> {
+impl<F: Factor> Multipliers<F> {
     pub(super) fn new(factor: F) -> Self {
         Self { factor, stiffness: 2.0, slack: 0.05 }
+    }
+
+    /// The first point of a pass. Outliers can make the factor's own step costly, and then it is cut short.
+    fn prepare(
+        &mut self,
+        set: &WorkingSet<'_>,
+        l: DMatrix<f64>,
+        (rates, curvature): (&[f64], &[f64]),
+        goal: f64,
+        progress: &Progress<'_>,
+    ) -> Result<Point, Error> {
+        let slack = self.slack;
+        let at = |factor: &F, l| Smoothed { factor, set, rates, slack }.at(l, progress);
+        let (old, mut boldness) = (at(&self.factor, l)?, 1.0);
+        loop {
+            let l = self.factor.prepare(set, &old.x, curvature, boldness, progress)?;
+            let new = at(&self.factor, l)?;
+            if new.value - old.value <= old.negligible / slack + goal * old.value.abs() || boldness == 0.0 {
+                return Ok(new);
+            }
+            boldness = if boldness > 1e-3 { 0.01 * boldness } else { 0.0 };
+        }
     }
 
     /// Each triplet's ρ.
@@ -153,14 +177,20 @@ impl<F: Factor> Method for Multipliers<F> {
         progress: &mut Progress<'_>,
     ) -> Result<Outcome, Error> {
         let (mut l, mut distances) = (F::factor_of(start), set.distances(start, progress)?);
+        // A sample's certificate proves little and is slow to tighten, so it waits for the last round.
+        let is_rough = set.is_sample() && goal > progress.tolerance();
+        self.slack = (16.0 * self.slack).min(0.05);
+        if set.is_sample() {
+            self.stiffness = self.stiffness.min(2.0 / goal.sqrt());
+        }
         let mut pass = 0;
         loop {
             let rates = self.rates(set, &distances);
-            l = self.factor.prepare(set, &l, &curvature(set, &rates, &distances), progress)?;
+            let point = self.prepare(set, l, (&rates, &curvature(set, &rates, &distances)), goal, progress)?;
             let smoothed = Smoothed { factor: &self.factor, set, rates: &rates, slack: self.slack };
             let before = progress.iterations();
             let steps = 100;
-            let point = lbfgs::minimise(&smoothed, l, steps, progress)?;
+            let point = lbfgs::minimise(&smoothed, point, steps, progress)?;
             let taken = progress.iterations() - before;
 
             let metric = F::metric_of(&point.x)?;
@@ -172,10 +202,11 @@ impl<F: Factor> Method for Multipliers<F> {
             // The gap has two parts: margins that are missed, and an L that is not yet stationary.
             let hinge: f64 = set.triplets.iter().map(|t| t.alpha * t.violation(&distances)).sum();
             let lagrangian = set.constant() + set.linear(&metric, &distances) + set.problem.penalty(&metric) + hinge;
-            let (primal, dual) = ((value - lagrangian).abs(), (lagrangian - bound).abs());
+            let floor = if is_rough && taken < steps { lagrangian.min(value) } else { bound };
+            let (primal, dual) = ((value - lagrangian).abs(), (lagrangian - floor).abs());
             pass += 1;
             let is_astray = point.negligible == f64::INFINITY;
-            if gap(value, bound) <= goal || pass == PASSES || is_astray || progress.limit().is_some() {
+            if gap(value, floor) <= goal || pass == PASSES || is_astray || progress.limit().is_some() {
                 return Ok(Outcome { metric: scale_metric(&metric, scale)?, value, bound });
             }
             if primal > dual {

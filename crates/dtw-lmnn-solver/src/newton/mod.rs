@@ -206,7 +206,8 @@ impl<M: Method> Method for Newton<M> {
         progress: &mut Progress<'_>,
     ) -> Result<Outcome, Error> {
         // The kernel of a block grows with the square of its size, and a step on L only with the features'.
-        let is_small = set.pairs.len() <= 400 * start.features();
+        let is_crowded = !self.level.is_nan() && set.violated > (20 * set.targets) as u64;
+        let is_small = !is_crowded && set.pairs.len() <= 400 * start.features();
         if let Some(certifier) = self.certifier.take().filter(|_| is_small) {
             if self.level.is_nan() {
                 self.ignite(set, start, progress)?;

@@ -1,0 +1,93 @@
+"""Runs metric-learn and mlpack beside our LMNN on Wine and 600 digits, on one thread, and scores all by one objective.
+
+Run it with `python3 benches/peers/lmnn.py`. It installs the peers from PyPI into target/peers-lmnn.
+"""
+
+import importlib
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import venv
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[2]
+ENVIRONMENT = ROOT / "target" / "peers-lmnn"
+PACKAGES = ["metric-learn==0.7.0", "scikit-learn==1.5.2", "mlpack==4.8.0"]
+ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"], "1")
+PEERS = ["metric-learn", "mlpack"]
+# A peer that is still running after this many seconds is stopped.
+PATIENCE = 50
+
+
+def load(name: str) -> tuple[Any, Any]:
+    """The points and labels, as scikit-learn ships them."""
+    datasets = importlib.import_module("sklearn.datasets")
+    points, labels = getattr(datasets, f"load_{name}")(return_X_y=True)
+    return points[:600], labels[:600]
+
+
+def fit(peer: str, name: str) -> None:
+    """Prints a peer's L and its seconds. Both peers weigh pull and push equally by default, which is c = 1."""
+    points, labels = load(name)
+    module = importlib.import_module(peer.replace("-", "_"))
+    start = time.perf_counter()
+    if peer == "mlpack":
+        factor = module.lmnn(input_=points, labels=labels, k=3, seed=1)["output"].T
+    else:
+        factor = module.LMNN(n_neighbors=3, random_state=1).fit(points, labels).components_
+    print(json.dumps({"seconds": time.perf_counter() - start, "factor": factor.tolist()}))
+
+
+def last_line(command: list[str], timeout: float | None = None) -> Any:
+    """The JSON on the last line that a command prints."""
+    done = subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True, timeout=timeout)
+    return json.loads(done.stdout.splitlines()[-1])
+
+
+def compare(name: str) -> None:
+    """Prints one data set's table."""
+    runs: dict[str, Any] = {}
+    for peer in PEERS:
+        try:
+            runs[peer] = last_line([sys.executable, __file__, peer, name], PATIENCE)
+        except subprocess.TimeoutExpired:
+            pass
+    points, labels = load(name)
+    job = {"points": points.tolist(), "labels": labels.tolist(), "factors": {peer: runs[peer]["factor"] for peer in runs}}
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "job.json")
+        path.write_text(json.dumps(job))
+        ours = last_line(["cargo", "bench", "-q", "-p", "dtw-lmnn-benches", "--bench", "lmnn", "--", str(path)])
+
+    print(f"\n{name + f' ({len(points)} x {len(points[0])})':24}{'objective':>12}{'seconds':>10}")
+    for peer in PEERS:
+        result = f"{ours['peers'][peer]:12.2f}{runs[peer]['seconds']:10.3f}" if peer in runs else "     stopped"
+        print(f"{peer:24}{result}")
+    fastest = min((run["seconds"] for run in runs.values()), default=PATIENCE)
+    for key, title in [("rough", "ours, within 0.1%"), ("exact", "ours, within 0.001%")]:
+        objective, seconds = ours[key]["objective"], ours[key]["seconds"]
+        ratio = f"{'' if runs else 'over '}{fastest / seconds:.1f}"
+        print(f"{title:24}{objective:12.2f}{seconds:10.3f}   {ratio} times sooner than the faster peer stops")
+
+
+def main() -> None:
+    """Moves into the peers' environment, making it first if need be."""
+    if len(sys.argv) == 3:
+        fit(sys.argv[1], sys.argv[2])
+    elif Path(sys.prefix).resolve() == ENVIRONMENT.resolve():
+        compare("wine")
+        compare("digits")
+    else:
+        if not ENVIRONMENT.exists():
+            venv.create(ENVIRONMENT, with_pip=True)
+        python = str(ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin") / "python")
+        subprocess.run([python, "-m", "pip", "install", "-q", "--disable-pip-version-check", *PACKAGES], check=True)
+        subprocess.run([python, __file__], env=os.environ | ONE_THREAD, check=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,7 @@
+//! The solvers, tested from outside against a naive objective.
+
+mod contract;
+mod hard_data;
+mod inputs;
+mod properties;
+mod support;
