@@ -1,1 +1,3 @@
 //! Inputs and timing shared by the benchmarks.
+
+pub mod walks;
