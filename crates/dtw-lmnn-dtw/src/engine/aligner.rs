@@ -55,14 +55,12 @@ trait Real: SimdFloatElement + Into<f64> {
     /// What padding becomes: finite, so that it cancels against itself.
     const PADDING: Self;
     const INFINITY: Self;
-    const LEAST: Self;
     fn narrow(value: f64) -> Self;
 }
 
 impl Real for f64 {
     const PADDING: Self = Self::MAX;
     const INFINITY: Self = Self::INFINITY;
-    const LEAST: Self = Self::from_bits(1);
     fn narrow(value: f64) -> Self {
         value
     }
@@ -71,7 +69,6 @@ impl Real for f64 {
 impl Real for f32 {
     const PADDING: Self = Self::MAX;
     const INFINITY: Self = Self::INFINITY;
-    const LEAST: Self = Self::from_bits(1);
     fn narrow(value: f64) -> Self {
         value as Self
     }
@@ -167,13 +164,15 @@ impl<S: Simd, V: SimdFloat<S, Element: Real>, const R: usize> Lanes<S, V, R> {
             }
         }
         self.columns.resize(y.frames * channels, V::splat(simd, Real::PADDING));
-        self.line.resize(y.frames, V::splat(simd, Real::PADDING));
-        for j in 0..y.frames {
-            let (column, values) = (&mut self.columns[j * channels..], &y.values[j * channels * V::LEN..]);
-            for ((slot, values), offsets) in column.iter_mut().zip(values.chunks_exact(V::LEN)).zip(&self.offsets) {
+        let frames = y.values.chunks_exact(channels * V::LEN);
+        for (column, frame) in self.columns.chunks_exact_mut(channels).zip(frames) {
+            for ((slot, values), offsets) in column.iter_mut().zip(frame.chunks_exact(V::LEN)).zip(&self.offsets) {
                 *slot = Self::narrow(simd, values, &scales, offsets);
             }
-            self.line[j] = Self::border(simd, column[0]);
+        }
+        self.line.resize(y.frames, V::splat(simd, Real::PADDING));
+        for (j, top) in self.line.iter_mut().enumerate() {
+            *top = Self::border(simd, self.columns[j * channels]);
         }
     }
 
@@ -217,22 +216,22 @@ impl<S: Simd, V: SimdFloat<S, Element: Real>, const R: usize> Lanes<S, V, R> {
         if traced {
             trace.reserve((x.frames, y.frames), rows, R, window.stride())?;
         }
-        let bias = V::Mask::from_bitmask(simd, trace.prefer_up.into()).select(V::splat(simd, Real::LEAST), zero);
-        let (mut last_border, mut last_column) = (zero, [far; R]);
+        let (mut last_border, mut handed_on) = (zero, [far; R]);
         for top in (0..rows).step_by(R) {
             self.load_rows(x, x.frames + top + R - rows);
             let cuts = window.cuts(top, R);
-            let mut strip = Strip { rows: &self.rows, left: [far; R], corner: last_border, bias };
+            let mut strip = Strip { rows: &self.rows, behind: [far; R], left_wins: [0; R], prefer_up: trace.prefer_up };
             if let Some(before) = cuts[0].checked_sub(1) {
-                strip.corner = self.line[before];
+                strip.behind[0] = self.line[before];
             } else {
-                for (r, left) in strip.left.iter_mut().enumerate() {
-                    *left = Self::border(simd, self.rows[0][r]);
-                    if folded {
-                        left.as_mut_slice()[1..].copy_from_slice(&last_column[r].as_slice()[..V::LEN - 1]);
-                    }
+                for (behind, &row) in strip.behind.iter_mut().zip(&self.rows[0]) {
+                    *behind = std::mem::replace(&mut last_border, Self::border(simd, row));
                 }
-                last_border = strip.left[R - 1];
+            }
+            if folded {
+                for (behind, handed_on) in strip.behind.iter_mut().zip(&handed_on) {
+                    behind.as_mut_slice()[1..].copy_from_slice(&handed_on.as_slice()[..V::LEN - 1]);
+                }
             }
             for (part, walled) in [true, false, true].into_iter().enumerate() {
                 let (start, end) = (cuts[part], cuts[part + 1]);
@@ -242,13 +241,13 @@ impl<S: Simd, V: SimdFloat<S, Element: Real>, const R: usize> Lanes<S, V, R> {
                         columns: &self.columns[start * channels..],
                         line: &mut self.line[start..end],
                         walls: if walled { &self.walls[(lowest - first_wall) as usize..] } else { &[] },
-                        steps: if traced { &mut trace.strip(top / R)[start..] } else { &mut [] },
+                        steps: if traced { &mut trace.strip(top)[start * R..] } else { &mut [] },
                     };
                     self.sweeps[usize::from(walled)](simd, &mut strip, stretch);
                 }
             }
             if folded {
-                last_column = strip.left;
+                handed_on = strip.behind;
             }
             self.effort += (cuts[3] - cuts[0]) * R * channels;
             if self.effort > TICK {

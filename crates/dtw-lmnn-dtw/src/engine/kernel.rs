@@ -8,8 +8,7 @@
 //!
 //! Each lane holds a problem of its own. A sweep carries a strip of `R` rows across the columns in registers, so memory
 //! sees only the strip's bottom line, and the processor overlaps neighbouring columns to hide the chain through `up`.
-
-use std::mem::replace;
+//! A row carries only min(diagonal, left), which takes one register and no moves.
 
 use fearless_simd::prelude::*;
 
@@ -19,27 +18,27 @@ use super::trace::Step;
 pub(super) struct Strip<'a, V, const R: usize> {
     /// The rows' values, for each channel.
     pub rows: &'a [[V; R]],
-    /// The sums in the last column swept.
-    pub left: [V; R],
-    /// The sum above those.
-    pub corner: V,
-    /// The least positive number in lanes where `up` wins a tie with `left`, and zero elsewhere.
-    pub bias: V,
+    /// For each row, min(diagonal, left) of the next column.
+    pub behind: [V; R],
+    /// For each row, the lanes where that is `left` alone. Kept if `TRACED`.
+    pub left_wins: [u16; R],
+    /// The lanes where `up` wins a tie with `left`.
+    pub prefer_up: u16,
 }
 
 /// The columns of one sweep.
-pub(super) struct Stretch<'a, V, const R: usize> {
+pub(super) struct Stretch<'a, V> {
     /// The columns' values: columns × channels.
     pub columns: &'a [V],
     /// The sums above the strip, which become the sums of its last row.
     pub line: &'a mut [V],
     /// For each diagonal that the sweep meets, zero inside a lane's band and infinity outside. Read if `WALLED`.
     pub walls: &'a [V],
-    /// Where each cell's sum came from. Written if `TRACED`.
-    pub steps: &'a mut [[Step; R]],
+    /// Where each cell's sum came from: columns × `R`. Written if `TRACED`.
+    pub steps: &'a mut [Step],
 }
 
-pub(super) type Sweep<S, V, const R: usize> = fn(S, &mut Strip<'_, V, R>, Stretch<'_, V, R>);
+pub(super) type Sweep<S, V, const R: usize> = fn(S, &mut Strip<'_, V, R>, Stretch<'_, V>);
 
 /// The sweep inside the band, and the one that checks walls.
 pub(super) fn sweeps<S: Simd, V: SimdFloat<S>, const R: usize, const SQUARED: bool>(
@@ -64,17 +63,15 @@ fn sweep<
 >(
     simd: S,
     strip: &mut Strip<'_, V, R>,
-    stretch: Stretch<'_, V, R>,
+    stretch: Stretch<'_, V>,
 ) {
     simd.vectorize(
         #[inline(always)]
         move || {
-            let Strip { rows, mut left, mut corner, bias } = *strip;
+            let Strip { rows, mut behind, mut left_wins, prefer_up } = *strip;
             let Stretch { columns, line, walls, steps } = stretch;
             let (first, channels) = (&rows[0], if JOINT { rows.len() } else { 1 });
-            let columns = &columns[..line.len() * channels];
-            for (j, top) in line.iter_mut().enumerate() {
-                let column = &columns[j * channels..][..channels];
+            for (j, (top, column)) in line.iter_mut().zip(columns.chunks_exact(channels)).enumerate() {
                 let mut costs = [V::splat(simd, Default::default()); R];
                 if WALLED {
                     costs.copy_from_slice(&walls[j..][..R]);
@@ -87,24 +84,25 @@ fn sweep<
                         }
                     }
                 }
-                let (mut up, mut diagonal) = (*top, replace(&mut corner, *top));
+                let mut up = *top;
                 for r in 0..R {
-                    let best = diagonal.min(left[r]).min(up);
-                    if TRACED {
-                        let tilted = V::from_bits(left[r].to_bits() + bias.to_bits());
-                        steps[j][r] = Step { straight: below(best, diagonal), up: below(up, tilted) };
-                    }
-                    up = match (JOINT, WALLED) {
+                    let best = behind[r].min(up);
+                    let sum = match (JOINT, WALLED) {
                         (true, _) => best + costs[r],
                         // The wall goes into the difference, off the chain through `up`.
                         (false, true) => plus_cost::<S, V, SQUARED>(best, column[0] - first[r] + costs[r]),
                         (false, false) => plus_cost::<S, V, SQUARED>(best, column[0] - first[r]),
                     };
-                    diagonal = replace(&mut left[r], up);
+                    if TRACED {
+                        let (up_wins, up_loses) = (below(up, behind[r]), below(behind[r], up));
+                        steps[j * R + r] = Step { straight: up_wins | left_wins[r], up: up_wins | prefer_up & !up_loses };
+                        left_wins[r] = below(sum, up);
+                    }
+                    (behind[r], up) = (up.min(sum), sum);
                 }
                 *top = up;
             }
-            (strip.left, strip.corner) = (left, corner);
+            (strip.behind, strip.left_wins) = (behind, left_wins);
         },
     );
 }

@@ -42,6 +42,8 @@ fn alike(shortest: usize, longest: usize) -> bool {
 #[derive(Debug)]
 pub(super) struct Group {
     pub start: usize,
+    /// The members' lengths, summed.
+    pub frames: usize,
     pub tiles: Vec<Tile>,
 }
 
@@ -68,6 +70,12 @@ pub(super) struct Problem<'a> {
     pub at: usize,
 }
 
+impl Problem<'_> {
+    pub(super) fn cells(&self) -> u64 {
+        self.row.frames as u64 * self.column.frames as u64
+    }
+}
+
 pub(super) enum Job<'a> {
     /// One row against columns that are already laid out: nearly all of a large call.
     Groups(&'a Member, &'a [Group]),
@@ -89,7 +97,8 @@ impl Columns {
             tile.gather(lanes, members[start..][..lanes].iter().map(|member| &member.tracks[track]));
             tile
         };
-        let group = |start| Group { start, tiles: (0..engine.tracks()).map(|track| tile(start, track)).collect() };
+        let frames = |start: usize| members[start..][..lanes].iter().map(|member| member.frames).sum();
+        let group = |start| Group { start, frames: frames(start), tiles: (0..engine.tracks()).map(|track| tile(start, track)).collect() };
         Self { groups: starts.into_par_iter().map(group).collect(), members }
     }
 }
@@ -104,14 +113,14 @@ pub(super) struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
+    /// Where the pair's first output goes.
     #[inline]
-    pub(super) fn problem(&self, row: &'a Member, column: &'a Member, track: usize) -> Problem<'a> {
+    pub(super) fn place(&self, row: &Member, column: &Member) -> usize {
         let pair = match self.shape {
             Shape::Block => row.index * self.columns.members.len() + column.index,
             Shape::Triangle => pairs_among(row.index.max(column.index)) + row.index.min(column.index),
         };
-        let at = pair * self.engine.coupling.outputs(self.engine.channels) + track;
-        Problem { row: &row.tracks[track], column: &column.tracks[track], at }
+        pair * self.engine.coupling.outputs(self.engine.channels)
     }
 
     /// The unit of progress: the cells of all problems, as if there were no band.
@@ -128,11 +137,11 @@ impl<'a> Plan<'a> {
     /// Every problem once. The longest come first, so threads finish together, and what cannot fit fails early.
     pub(super) fn jobs(self) -> impl Iterator<Item = Job<'a>> + Send {
         let (lanes, mut loose) = (self.engine.lanes(), self.loose().peekable());
-        let grouped = self.rows.iter().enumerate().rev().flat_map(move |(place, row)| {
+        let grouped = self.rows.iter().enumerate().rev().flat_map(move |(rank, row)| {
             let groups = self.columns.groups.as_slice();
             let groups = match self.shape {
                 Shape::Block => groups,
-                Shape::Triangle => &groups[..groups.partition_point(|group| group.start + lanes <= place)],
+                Shape::Triangle => &groups[..groups.partition_point(|group| group.start + lanes <= rank)],
             };
             let frames = groups.last().map_or(1, |group| group.tiles[0].frames);
             // The constant stands for a batch's own overhead, and bounds the results that a job holds back.
@@ -146,16 +155,18 @@ impl<'a> Plan<'a> {
     fn loose(self) -> impl Iterator<Item = Problem<'a>> + Send {
         let Columns { members, groups } = self.columns;
         let lanes = self.engine.lanes();
-        members.iter().enumerate().rev().flat_map(move |(place, column)| {
-            let group = groups.get(groups.partition_point(|group| group.start + lanes <= place));
-            let group_end = group.filter(|group| group.start <= place).map(|group| group.start + lanes);
+        members.iter().enumerate().rev().flat_map(move |(rank, column)| {
+            let group = groups.get(groups.partition_point(|group| group.start + lanes <= rank));
+            let group_end = group.filter(|group| group.start <= rank).map(|group| group.start + lanes);
             let rows = match (self.shape, group_end) {
                 (Shape::Block, Some(_)) => &[],
                 (Shape::Block, None) => self.rows,
-                (Shape::Triangle, end) => &self.rows[place + 1..end.unwrap_or(self.rows.len())],
+                (Shape::Triangle, end) => &self.rows[rank + 1..end.unwrap_or(self.rows.len())],
             };
-            let tracks = move |row| (0..column.tracks.len()).map(move |track| self.problem(row, column, track));
-            rows.iter().rev().flat_map(tracks)
+            rows.iter().rev().flat_map(move |row| {
+                let tracks = row.tracks.iter().zip(&column.tracks).zip(self.place(row, column)..);
+                tracks.map(|((row, column), at)| Problem { row, column, at })
+            })
         })
     }
 }

@@ -56,13 +56,13 @@ impl Trace {
         Ok(())
     }
 
-    /// The steps of one strip, from column 0. Memory is first touched here, so a cancelled call has touched little.
-    pub(super) fn strip<const R: usize>(&mut self, strip: usize) -> &mut [[Step; R]] {
-        let (start, end) = (strip * self.stride * R, (strip * self.stride + self.columns) * R);
+    /// The steps of the strip from row `top`. Memory is first touched here, so a cancelled call has touched little.
+    pub(super) fn strip(&mut self, top: usize) -> &mut [Step] {
+        let (start, end) = (top * self.stride, top * self.stride + self.columns * self.height);
         if self.steps.len() < end {
             self.steps.resize(end, Step::default());
         }
-        self.steps[start..end].as_chunks_mut().0
+        &mut self.steps[start..end]
     }
 
     /// The cells of the path in `lane`, whose problem is `p` × `q`, from the last to the first.

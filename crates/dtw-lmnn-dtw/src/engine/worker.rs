@@ -7,7 +7,7 @@ use fearless_simd::dispatch;
 use super::{
     Engine, MOST_LANES,
     aligner::{self, Aligner, Batch},
-    plan::{Job, Plan, Problem},
+    plan::{Group, Job, Member, Plan, Problem},
     shared::{Meter, Output},
     tile::Tile,
     trace::Trace,
@@ -40,21 +40,11 @@ impl<'a> Worker<'a> {
         jobs: impl Iterator<Item = Job<'p>>,
         output: &Output<'_>,
     ) -> Result<(), Error> {
-        let (lanes, mut y, mut problems) = (self.engine.lanes(), Tile::default(), Vec::new());
+        let mut y = Tile::default();
         for job in jobs {
             match job {
                 Job::Loose(problems) => self.solve_loose(&problems, &mut y)?,
-                Job::Groups(row, groups) => {
-                    for track in 0..row.tracks.len() {
-                        self.x.repeat(lanes, &row.tracks[track]);
-                        for group in groups {
-                            let columns = &plan.columns.members[group.start..][..lanes];
-                            problems.clear();
-                            problems.extend(columns.iter().map(|column| plan.problem(row, column, track)));
-                            self.solve(&problems, &group.tiles[track])?;
-                        }
-                    }
-                }
+                Job::Groups(row, groups) => self.solve_groups(plan, row, groups)?,
             }
             output.write(&self.results)?;
             self.results.clear();
@@ -70,17 +60,33 @@ impl<'a> Worker<'a> {
         Ok(path)
     }
 
+    fn solve_groups(&mut self, plan: Plan<'_>, row: &Member, groups: &[Group]) -> Result<(), Error> {
+        let lanes = self.engine.lanes();
+        let columns = |group: &Group| &plan.columns.members[group.start..][..lanes];
+        let mut places = Vec::with_capacity(groups.len() * lanes);
+        groups.iter().for_each(|group| places.extend(columns(group).iter().map(|column| plan.place(row, column))));
+        for (track, row) in row.tracks.iter().enumerate() {
+            self.x.repeat(lanes, row);
+            for (group, places) in groups.iter().zip(places.chunks_exact(lanes)) {
+                let problems = columns(group).iter().zip(places);
+                let problems = problems.map(|(column, at)| Problem { row, column: &column.tracks[track], at: at + track });
+                self.solve(problems, &group.tiles[track], row.frames as u64 * group.frames as u64)?;
+            }
+        }
+        Ok(())
+    }
+
     fn solve_loose(&mut self, problems: &[Problem<'_>], y: &mut Tile) -> Result<(), Error> {
         let lanes = self.engine.lanes();
         if !self.folding_pays(problems) {
             self.x.gather(lanes, problems.iter().map(|problem| problem.row));
             y.gather(lanes, problems.iter().map(|problem| problem.column));
-            return self.solve(problems, y);
+            return self.solve(problems.iter().copied(), y, problems.iter().map(Problem::cells).sum());
         }
         for problem in problems {
             self.x.stagger(lanes, problem.row, self.aligner.height());
             y.cut(lanes, problem.column);
-            let distances = self.align(y, true, problem.row.frames as u64 * problem.column.frames as u64)?;
+            let distances = self.align(y, true, problem.cells())?;
             self.results.push((problem.at, distances[lanes - 1]));
         }
         Ok(())
@@ -100,15 +106,14 @@ impl<'a> Worker<'a> {
             && folded < rows as u64 * columns as u64
     }
 
-    fn solve(&mut self, problems: &[Problem<'_>], y: &Tile) -> Result<(), Error> {
-        let cells = self.x.lengths.iter().zip(&y.lengths).map(|(&p, &q)| p as u64 * q as u64).sum();
+    fn solve<'p>(&mut self, problems: impl Iterator<Item = Problem<'p>> + Clone, y: &Tile, cells: u64) -> Result<(), Error> {
         if self.engine.coupling != Coupling::SharedPath {
             let distances = self.align(y, false, cells)?;
-            self.results.extend(problems.iter().zip(&distances).map(|(problem, &distance)| (problem.at, distance)));
+            self.results.extend(problems.zip(&distances).map(|(problem, &distance)| (problem.at, distance)));
             return Ok(());
         }
         // The values settle a tie, and not which series happens to be the row.
-        let row_first = problems.iter().map(|problem| problem.row.values < problem.column.values);
+        let row_first = problems.clone().map(|problem| problem.row.values < problem.column.values);
         self.trace.prefer_up = row_first.enumerate().map(|(lane, first)| u16::from(first) << lane).sum();
         self.align(y, false, cells)?;
         dispatch!(self.engine.level, _ => self.sum_paths(problems));
@@ -116,8 +121,8 @@ impl<'a> Worker<'a> {
     }
 
     #[inline(always)]
-    fn sum_paths(&mut self, problems: &[Problem<'_>]) {
-        for (lane, &Problem { row, column, at }) in problems.iter().enumerate() {
+    fn sum_paths<'p>(&mut self, problems: impl Iterator<Item = Problem<'p>>) {
+        for (lane, Problem { row, column, at }) in problems.enumerate() {
             let scale = row.scale.min(column.scale);
             self.sums.clear();
             self.sums.resize(row.pitch, 0.0);
