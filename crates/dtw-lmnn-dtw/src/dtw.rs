@@ -9,8 +9,8 @@ use crate::{Band, Bound, Cost, Coupling, Distance, Error, Precision, Progress, S
 /// The default has the Euclidean cost, no band, and `f64` precision. A pair's distances have the same bits in either
 /// order, in any batch and on any number of threads. Processors without fused multiply-add round differently.
 ///
-/// Of equally cheap steps back, a path takes the diagonal, and otherwise the step in the series whose values come
-/// first when the two are compared frame by frame.
+/// Of equally cheap steps back, a path takes the diagonal, and otherwise the step in the shorter series. Between
+/// equal lengths, that is the one whose values come first when the two are compared frame by frame.
 ///
 /// Memory is linear in the length, except that [`Coupling::SharedPath`] and [`Distance::path`] store 4 bytes for each
 /// cell inside the band. Past 2 GB a thread, about 22,000 unbanded frames, they give [`Error::PathMemory`].

@@ -12,7 +12,7 @@ fn frame_by_frame<'a>(signal: Signal<'a>) -> impl Iterator<Item = f64> + 'a {
 
 /// The dependent path, from a full matrix in `f64`.
 pub(crate) fn path(dtw: &Dtw, a: Signal<'_>, b: Signal<'_>) -> Vec<(usize, usize)> {
-    if frame_by_frame(a).gt(frame_by_frame(b)) {
+    if a.frames() > b.frames() || a.frames() == b.frames() && frame_by_frame(a).gt(frame_by_frame(b)) {
         return path(dtw, b, a).into_iter().map(|(j, i)| (i, j)).collect();
     }
     let (p, q) = (a.frames(), b.frames());

@@ -55,12 +55,14 @@ trait Real: SimdFloatElement + Into<f64> {
     /// What padding becomes: finite, so that it cancels against itself.
     const PADDING: Self;
     const INFINITY: Self;
+    const LEAST: Self;
     fn narrow(value: f64) -> Self;
 }
 
 impl Real for f64 {
     const PADDING: Self = Self::MAX;
     const INFINITY: Self = Self::INFINITY;
+    const LEAST: Self = Self::from_bits(1);
     fn narrow(value: f64) -> Self {
         value
     }
@@ -69,6 +71,7 @@ impl Real for f64 {
 impl Real for f32 {
     const PADDING: Self = Self::MAX;
     const INFINITY: Self = Self::INFINITY;
+    const LEAST: Self = Self::from_bits(1);
     fn narrow(value: f64) -> Self {
         value as Self
     }
@@ -216,11 +219,12 @@ impl<S: Simd, V: SimdFloat<S, Element: Real>, const R: usize> Lanes<S, V, R> {
         if traced {
             trace.reserve((x.frames, y.frames), rows, R, window.stride())?;
         }
+        let bias = V::Mask::from_bitmask(simd, trace.prefer_up.into()).select(V::splat(simd, Real::LEAST), zero);
         let (mut last_border, mut handed_on) = (zero, [far; R]);
         for top in (0..rows).step_by(R) {
             self.load_rows(x, x.frames + top + R - rows);
             let cuts = window.cuts(top, R);
-            let mut strip = Strip { rows: &self.rows, behind: [far; R], left_wins: [0; R], prefer_up: trace.prefer_up };
+            let mut strip = Strip { rows: &self.rows, behind: [far; R], leans: [zero; R], bias };
             if let Some(before) = cuts[0].checked_sub(1) {
                 strip.behind[0] = self.line[before];
             } else {

@@ -20,10 +20,10 @@ pub(super) struct Strip<'a, V, const R: usize> {
     pub rows: &'a [[V; R]],
     /// For each row, min(diagonal, left) of the next column.
     pub behind: [V; R],
-    /// For each row, the lanes where that is `left` alone. Kept if `TRACED`.
-    pub left_wins: [u16; R],
-    /// The lanes where `up` wins a tie with `left`.
-    pub prefer_up: u16,
+    /// For each row, `left` less `diagonal` as bits. Kept if `TRACED`.
+    pub leans: [V; R],
+    /// As bits, 1 in the lanes where `up` wins a tie with `left`, and 0 elsewhere.
+    pub bias: V,
 }
 
 /// The columns of one sweep.
@@ -68,7 +68,7 @@ fn sweep<
     simd.vectorize(
         #[inline(always)]
         move || {
-            let Strip { rows, mut behind, mut left_wins, prefer_up } = *strip;
+            let Strip { rows, mut behind, mut leans, bias } = *strip;
             let Stretch { columns, line, walls, steps } = stretch;
             let (first, channels) = (&rows[0], if JOINT { rows.len() } else { 1 });
             for (j, (top, column)) in line.iter_mut().zip(columns.chunks_exact(channels)).enumerate() {
@@ -94,15 +94,17 @@ fn sweep<
                         (false, false) => plus_cost::<S, V, SQUARED>(best, column[0] - first[r]),
                     };
                     if TRACED {
-                        let (up_wins, up_loses) = (below(up, behind[r]), below(behind[r], up));
-                        steps[j * R + r] = Step { straight: up_wins | left_wins[r], up: up_wins | prefer_up & !up_loses };
-                        left_wins[r] = below(sum, up);
+                        // Sums are never negative, so their bits order as they do, and a tie is one step from a win.
+                        let lead = up.to_bits() - behind[r].to_bits();
+                        let straight = negative::<S, V>(lead | leans[r].to_bits());
+                        steps[j * R + r] = Step { straight, up: negative::<S, V>(lead - bias.to_bits()) };
+                        leans[r] = V::from_bits(sum.to_bits() - up.to_bits());
                     }
                     (behind[r], up) = (up.min(sum), sum);
                 }
                 *top = up;
             }
-            (strip.behind, strip.left_wins) = (behind, left_wins);
+            (strip.behind, strip.leans) = (behind, leans);
         },
     );
 }
@@ -112,9 +114,8 @@ fn plus_cost<S: Simd, V: SimdFloat<S>, const SQUARED: bool>(sum: V, difference: 
     if SQUARED { difference.mul_add(difference, sum) } else { sum + difference.abs() }
 }
 
-/// The lanes where `a < b`. Sums are never negative, so they order as their bits do; integer subtraction leaves the
-/// ports that `min` needs free.
+/// The lanes whose top bit is set.
 #[inline(always)]
-fn below<S: Simd, V: SimdFloat<S>>(a: V, b: V) -> u16 {
-    V::from_bits(a.to_bits() - b.to_bits()).is_sign_negative().to_bitmask() as u16
+fn negative<S: Simd, V: SimdFloat<S>>(bits: V::Bits) -> u16 {
+    V::from_bits(bits).is_sign_negative().to_bitmask() as u16
 }

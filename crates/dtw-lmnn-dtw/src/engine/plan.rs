@@ -98,7 +98,11 @@ impl Columns {
             tile
         };
         let frames = |start: usize| members[start..][..lanes].iter().map(|member| member.frames).sum();
-        let group = |start| Group { start, frames: frames(start), tiles: (0..engine.tracks()).map(|track| tile(start, track)).collect() };
+        let group = |start| Group {
+            start,
+            frames: frames(start),
+            tiles: (0..engine.tracks()).map(|track| tile(start, track)).collect(),
+        };
         Self { groups: starts.into_par_iter().map(group).collect(), members }
     }
 }

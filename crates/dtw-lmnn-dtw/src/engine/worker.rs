@@ -69,7 +69,8 @@ impl<'a> Worker<'a> {
             self.x.repeat(lanes, row);
             for (group, places) in groups.iter().zip(places.chunks_exact(lanes)) {
                 let problems = columns(group).iter().zip(places);
-                let problems = problems.map(|(column, at)| Problem { row, column: &column.tracks[track], at: at + track });
+                let problems =
+                    problems.map(|(column, at)| Problem { row, column: &column.tracks[track], at: at + track });
                 self.solve(problems, &group.tiles[track], row.frames as u64 * group.frames as u64)?;
             }
         }
@@ -106,14 +107,21 @@ impl<'a> Worker<'a> {
             && folded < rows as u64 * columns as u64
     }
 
-    fn solve<'p>(&mut self, problems: impl Iterator<Item = Problem<'p>> + Clone, y: &Tile, cells: u64) -> Result<(), Error> {
+    fn solve<'p>(
+        &mut self,
+        problems: impl Iterator<Item = Problem<'p>> + Clone,
+        y: &Tile,
+        cells: u64,
+    ) -> Result<(), Error> {
         if self.engine.coupling != Coupling::SharedPath {
             let distances = self.align(y, false, cells)?;
             self.results.extend(problems.zip(&distances).map(|(problem, &distance)| (problem.at, distance)));
             return Ok(());
         }
-        // The values settle a tie, and not which series happens to be the row.
-        let row_first = problems.clone().map(|problem| problem.row.values < problem.column.values);
+        // The series themselves settle a tie, and not which of them happens to be the row.
+        let row_first = problems
+            .clone()
+            .map(|Problem { row, column, .. }| (row.frames, &row.values) < (column.frames, &column.values));
         self.trace.prefer_up = row_first.enumerate().map(|(lane, first)| u16::from(first) << lane).sum();
         self.align(y, false, cells)?;
         dispatch!(self.engine.level, _ => self.sum_paths(problems));
