@@ -46,7 +46,7 @@ def enter_environment() -> None:
 
 def build(*target: str) -> str:
     """Builds one Cargo target for release, and returns its executable."""
-    command = ["cargo", "build", "--release", "--message-format=json-render-diagnostics", *target]
+    command = ["cargo", "build", "--quiet", "--release", "--message-format=json-render-diagnostics", *target]
     lines = subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
     return str([path for line in lines if (path := json.loads(line).get("executable"))][-1])
 
