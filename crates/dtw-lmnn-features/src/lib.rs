@@ -1,3 +1,24 @@
-//! Prepares recordings, and turns pairs of them into features for metric learning.
+#![doc = include_str!("../README.md")]
 
+mod aligner;
+#[cfg(feature = "cache")]
+mod cache;
+mod error;
+mod feature_set;
+mod lockstep;
+mod map;
+mod pca;
 pub mod prepare;
+mod sparse;
+mod transform;
+mod view;
+
+pub use aligner::{Aligner, Tile};
+pub use error::Error;
+pub use feature_set::{BoundSet, FeatureSet};
+pub use lockstep::Lockstep;
+pub use map::{BoundMap, Feature, FeatureMap, FittedMap};
+pub use pca::PrincipalComponents;
+pub use sparse::{Candidates, SparsePairs};
+pub use transform::Transform;
+pub use view::View;
