@@ -1,0 +1,144 @@
+use std::path::PathBuf;
+
+/// Why a job failed. Each stage's own error is kept whole, except that all cancellations are [`Error::Cancelled`].
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A setting is out of range, or does not go with another.
+    #[error("{0}")]
+    Setting(String),
+    /// There are no samples.
+    #[error("there are no samples")]
+    NoSamples,
+    /// A sample lacks its label, or lacks a group when others have one.
+    #[error("{sample} has no {what}")]
+    Unlabelled {
+        /// The sample.
+        sample: String,
+        /// `label` or `group`.
+        what: &'static str,
+    },
+    /// Learning needs at least two classes.
+    #[error("at least two classes are needed, but every sample is of class '{0}'")]
+    OneClass(String),
+    /// The data is not of the kind or shape that the model or the method takes.
+    #[error("{0}")]
+    Mismatch(String),
+    /// No class, sample or channel has this name.
+    #[error("there is no {what} named '{name}'{}", nearest.as_ref().map(|one| format!("; did you mean '{one}'?")).unwrap_or_default())]
+    Unknown {
+        /// What was looked for.
+        what: &'static str,
+        /// The name given.
+        name: String,
+        /// A similar name that exists.
+        nearest: Option<String>,
+    },
+    /// The job would need more memory than it may use.
+    #[error("the job needs about {} MB of memory, but {} MB is available; {advice}", needed.div_ceil(1_000_000), available / 1_000_000)]
+    Memory {
+        /// The estimate, in bytes.
+        needed: u64,
+        /// The limit, in bytes.
+        available: u64,
+        /// What would lower the need.
+        advice: String,
+    },
+    /// The bytes are not a whole model.
+    #[error("not a usable model: {0}")]
+    Damaged(String),
+    /// The model was saved in a format that this version does not know.
+    #[error("the model has format version {found}, but this dtw-lmnn reads up to version {supported}; upgrade it")]
+    NewerModel {
+        /// The model's version.
+        found: u32,
+        /// The latest known.
+        supported: u32,
+    },
+    /// The model uses a user's own stage, which was not supplied.
+    #[error("the model uses the {stage} '{id}', which is not built in; load it with `Stages` that supply it")]
+    MissingStage {
+        /// `distance`, `feature map` or `classifier`.
+        stage: &'static str,
+        /// The id that it saved.
+        id: String,
+    },
+    /// A user's own stage does not implement `save`.
+    #[error("the model cannot be saved, because its {0} gives no id and state")]
+    Unsaveable(&'static str),
+    /// A file could not be read or written.
+    #[error("{}: {cause}", path.display())]
+    File {
+        /// The file.
+        path: PathBuf,
+        /// What went wrong with it.
+        cause: Box<Error>,
+    },
+    /// The operating system refused.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    /// The monitor or the observer asked to stop.
+    #[error("cancelled")]
+    Cancelled,
+    /// A value could not be built.
+    #[error(transparent)]
+    Value(#[from] dtw_lmnn_core::Error),
+    /// Reading data failed.
+    #[cfg(feature = "io")]
+    #[error(transparent)]
+    Read(dtw_lmnn_io::Error),
+    /// Preparation failed.
+    #[error(transparent)]
+    Prepare(#[from] dtw_lmnn_features::prepare::Error),
+    /// The distance failed.
+    #[error(transparent)]
+    Distance(dtw_lmnn_dtw::Error),
+    /// A feature map failed.
+    #[error(transparent)]
+    Features(dtw_lmnn_features::Error),
+    /// Choosing targets or solving failed.
+    #[error(transparent)]
+    Solver(dtw_lmnn_solver::Error),
+    /// The regulariser failed.
+    #[error(transparent)]
+    Regularizer(#[from] dtw_lmnn_regularize::Error),
+    /// The classifier or a split failed.
+    #[error(transparent)]
+    Classifier(dtw_lmnn_knn::Error),
+}
+
+impl Error {
+    pub(crate) fn unknown<'a>(what: &'static str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        let scored = known.into_iter().map(|one| (strsim::jaro(&name.to_lowercase(), &one.to_lowercase()), one));
+        let nearest = scored.filter(|(likeness, _)| *likeness > 0.7).max_by(|a, b| a.0.total_cmp(&b.0));
+        Self::Unknown { what, name: name.into(), nearest: nearest.map(|(_, one)| one.into()) }
+    }
+}
+
+macro_rules! from_stage {
+    ($stage:ident => $variant:ident) => {
+        impl From<$stage::Error> for Error {
+            fn from(error: $stage::Error) -> Self {
+                if matches!(error, $stage::Error::Cancelled) { Self::Cancelled } else { Self::$variant(error) }
+            }
+        }
+    };
+}
+
+#[cfg(feature = "io")]
+from_stage!(dtw_lmnn_io => Read);
+from_stage!(dtw_lmnn_dtw => Distance);
+from_stage!(dtw_lmnn_features => Features);
+from_stage!(dtw_lmnn_solver => Solver);
+
+impl From<dtw_lmnn_knn::Error> for Error {
+    fn from(error: dtw_lmnn_knn::Error) -> Self {
+        use dtw_lmnn_knn::Error::{Cancelled, Custom};
+        match error {
+            Cancelled => Self::Cancelled,
+            // Our own errors come back this way from computing a classifier's training distances.
+            Custom(cause) => cause.downcast().map_or_else(|other| Self::Classifier(Custom(other)), |ours| *ours),
+            other => Self::Classifier(other),
+        }
+    }
+}

@@ -1,0 +1,67 @@
+use dtw_lmnn_knn::{Confusion, Protocol};
+use serde::Serialize;
+
+use super::Maps;
+use crate::Settings;
+
+/// How well methods classify samples that they were not trained on. From [`Experiment::evaluate`](super::Experiment::evaluate).
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Evaluation {
+    /// How the samples were split.
+    pub protocol: Protocol,
+    /// The number of samples, a fixed test set included.
+    pub samples: usize,
+    /// The number of groups; 0 if there are none or they were mixed, when the figures may not hold for new subjects.
+    pub groups: usize,
+    /// The accuracy of always answering the commonest class of the tested samples.
+    pub chance: f64,
+    /// The methods, in the order given.
+    pub methods: Vec<MethodScore>,
+    /// The first method's maps, if they were asked for and it learns.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub maps: Option<Maps>,
+}
+
+/// One method's results.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct MethodScore {
+    /// The [`Method`](crate::Method)'s name.
+    pub name: String,
+    /// The share of right answers, pooled over all test samples.
+    pub accuracy: f64,
+    /// The standard deviation of `fold_accuracies`; 0 for a single split.
+    pub std: f64,
+    /// The paired t-test against the first method, over the splits, or over the samples of a single split.
+    pub p_value: f64,
+    /// The same with Nadeau and Bengio's correction, since splits share training samples. Trust this one.
+    pub p_value_corrected: f64,
+    /// The binomial probability of doing so well by chance. Each sample counts once, however often it was tested, and
+    /// so does each group when groups have one class each.
+    pub p_value_chance: f64,
+    /// Whether `p_value_chance` is at most 0.05.
+    pub beats_chance: bool,
+    /// The accuracy on each split.
+    pub fold_accuracies: Vec<f64>,
+    /// The share of each of the confusion matrix's classes that was recognised; `None` if it was never tested.
+    pub recall: Vec<Option<f64>>,
+    /// How often each class was taken for each, over all splits.
+    pub confusion: Confusion,
+    /// The results for each tested group.
+    pub by_group: Vec<GroupScore>,
+    /// When each group has one class: the share of groups whose samples were mostly recognised.
+    pub group_accuracy: Option<f64>,
+    /// The settings as they were used on the first split.
+    pub settings: Settings,
+}
+
+/// How well one group's samples were recognised.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct GroupScore {
+    /// The group.
+    pub name: String,
+    /// The share of right answers.
+    pub accuracy: f64,
+}

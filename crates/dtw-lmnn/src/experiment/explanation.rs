@@ -1,0 +1,149 @@
+use dtw_lmnn_features::prepare::Body;
+use serde::Serialize;
+
+use super::Evaluation;
+
+/// Which channels tell the classes apart, and how far that can be trusted. From
+/// [`Experiment::explain`](super::Experiment::explain).
+///
+/// Relevance is the diagonal of M as the learner saw it, summed over a channel's features, and scaled in each fold so
+/// that the largest is 1. Some channel scores 1 even when labels mean nothing, so read it only if the method
+/// [beats chance](super::MethodScore::beats_chance).
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// The accuracy with all channels, as the one method of an evaluation.
+    #[serde(flatten)]
+    pub evaluation: Evaluation,
+    /// The channels, in the order of the data.
+    pub channels: Vec<ChannelRelevance>,
+    /// The joints or markers; empty if channels have none.
+    pub joints: Vec<JointRelevance>,
+    /// The views, in the order of each channel's [`by_view`](ChannelRelevance::by_view).
+    pub views: Vec<ViewRelevance>,
+    /// The relevance that each live channel would have if the same total weight were spread evenly, as before learning.
+    pub even_relevance: f64,
+    /// The sum over channels of the variance of relevance over folds.
+    pub total_variance: f64,
+    /// The same before regularisation.
+    pub total_variance_unregularized: f64,
+    /// Whether features differ so much in size that [`relevance_scale_free`](ChannelRelevance::relevance_scale_free)
+    /// is the one to read.
+    pub unequal_scales: bool,
+    /// Sets of channels whose features nearly copy each other, and so share their relevance.
+    pub near_copies: Vec<Vec<String>>,
+    /// C's eigenvalues as shares of their sum, largest first, averaged over folds. Empty past the limit of features.
+    pub eigenvalues: Vec<f64>,
+    /// The median over folds of the dimensions that the regulariser kept.
+    pub effective_dims: usize,
+    /// Accuracy against the number of effective dimensions.
+    pub dims_curve: Vec<DimsPoint>,
+    /// Accuracy as the least relevant channels are removed and the metric is learned again.
+    /// Shared-path views keep the path that all channels chose.
+    pub channel_curve: Vec<ChannelPoint>,
+    /// The most relevant channels, best first: as many as the median fold needed to keep its leave-one-out training
+    /// accuracy. Empty if the method does not beat chance.
+    pub selected: Vec<String>,
+    /// The same before regularisation.
+    pub selected_unregularized: Vec<String>,
+    /// The test accuracy when each fold keeps the channels that it selected itself.
+    pub selected_accuracy: f64,
+    /// The same before regularisation.
+    pub selected_accuracy_unregularized: f64,
+    /// One test for each joint of `selected`, if they were asked for.
+    pub joint_tests: Vec<JointTest>,
+    /// The number of shuffles behind each channel's p-value.
+    pub permutations: usize,
+    /// A front view of the skeleton or the markers, if there are any.
+    #[serde(skip)]
+    pub body: Option<Body>,
+}
+
+/// One channel's relevance, over folds.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ChannelRelevance {
+    /// The channel.
+    pub name: String,
+    /// Its joint or marker.
+    pub joint: Option<String>,
+    /// The mean, after regularisation.
+    pub relevance: f64,
+    /// Its standard deviation.
+    pub std: f64,
+    /// The mean, before regularisation.
+    pub relevance_unregularized: f64,
+    /// Its standard deviation.
+    pub std_unregularized: f64,
+    /// The mean of the regularised profile when each weight is first multiplied by its feature's mean square.
+    pub relevance_scale_free: f64,
+    /// Its standard deviation.
+    pub std_scale_free: f64,
+    /// `relevance`, split by view.
+    pub by_view: Vec<f64>,
+    /// How often shuffled labels made any channel stand out so much, which allows for the number of channels.
+    /// `None` without permutations.
+    pub p_value: Option<f64>,
+    /// Whether `p_value` is at most 0.05, and the method beats chance.
+    pub significant: bool,
+}
+
+/// The relevance of a joint's channels, summed, and scaled so that the largest joint has 1.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct JointRelevance {
+    /// The joint or marker.
+    pub name: String,
+    /// After regularisation.
+    pub relevance: f64,
+    /// Before regularisation.
+    pub relevance_unregularized: f64,
+}
+
+/// The weight of one view.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ViewRelevance {
+    /// The view.
+    pub name: String,
+    /// Its share of all relevance. The shares sum to 1.
+    pub share: f64,
+}
+
+/// kNN's accuracy with so many effective dimensions.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct DimsPoint {
+    /// The dimensions kept.
+    pub dims: usize,
+    /// On the training folds, leaving one sample or group out of the vote.
+    pub train_accuracy: f64,
+    /// On the test folds.
+    pub test_accuracy: f64,
+}
+
+/// The test accuracy when each fold keeps its own most relevant channels.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ChannelPoint {
+    /// The channels kept.
+    pub channels: usize,
+    /// When they are ranked by the regularised profile.
+    pub accuracy: f64,
+    /// When they are ranked by the profile before regularisation.
+    pub accuracy_unregularized: f64,
+}
+
+/// What one selected joint is worth. Compare with [`selected_accuracy`](Explanation::selected_accuracy).
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct JointTest {
+    /// The joint, or the channel if it has none.
+    pub joint: String,
+    /// The test accuracy when its channels leave each fold's selection; chance where that leaves none.
+    pub accuracy_dropped: f64,
+    /// The joint on the other side of the body.
+    pub mirror: Option<String>,
+    /// The test accuracy when that joint's channels take their place.
+    pub accuracy_mirrored: Option<f64>,
+}

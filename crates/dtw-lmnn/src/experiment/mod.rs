@@ -1,0 +1,90 @@
+//! Cross-validated experiments: how well does it work, and why?
+
+mod baseline;
+mod copies;
+mod evaluate;
+mod evaluation;
+mod explain;
+mod explanation;
+mod folds;
+mod maps;
+mod probe;
+mod summary;
+
+use dtw_lmnn_knn::Splitter;
+
+pub use evaluation::{Evaluation, GroupScore, MethodScore};
+pub use explanation::{
+    ChannelPoint, ChannelRelevance, DimsPoint, Explanation, JointRelevance, JointTest, ViewRelevance,
+};
+pub use maps::{MapPoint, Maps};
+
+/// How methods are tested. The default is one stratified 10-fold cross-validation that keeps groups apart.
+///
+/// Everything is fitted, ranked and chosen on each training fold alone, with one exception: so that each pair is aligned
+/// only once, the views' label-free channel scales are fitted on all folds together.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Experiment {
+    splitter: Splitter,
+    seed: u64,
+    groups: bool,
+    maps: bool,
+    permutations: usize,
+    joint_tests: bool,
+}
+
+impl Default for Experiment {
+    fn default() -> Self {
+        Self { splitter: Splitter::default(), seed: 0, groups: true, maps: false, permutations: 0, joint_tests: false }
+    }
+}
+
+impl Experiment {
+    /// Sets the number of folds. With no more groups than that, each group is left out once.
+    pub fn with_folds(self, folds: usize) -> Self {
+        Self { splitter: self.splitter.with_folds(folds), ..self }
+    }
+
+    /// Tests on one random split a repeat, which holds out this share, in place of folds.
+    pub fn with_holdout(self, share: f64) -> Self {
+        Self { splitter: self.splitter.with_holdout(share), ..self }
+    }
+
+    /// Repeats with fresh splits.
+    pub fn with_repeats(self, repeats: usize) -> Self {
+        Self { splitter: self.splitter.with_repeats(repeats), ..self }
+    }
+
+    /// Seeds the splits and the shuffles.
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { splitter: self.splitter.with_seed(seed), seed, ..self }
+    }
+
+    /// Says whether groups are kept apart. Mixing them measures how well known subjects are recognised.
+    pub fn with_groups(self, groups: bool) -> Self {
+        Self { groups, ..self }
+    }
+
+    /// Says whether to draw [`Maps`] of the first split.
+    pub fn with_maps(self, maps: bool) -> Self {
+        Self { maps, ..self }
+    }
+
+    /// Has [`explain`](Self::explain) learn this many times from shuffled labels, to test each channel's relevance.
+    /// It takes 19 to reach p = 0.05.
+    pub fn with_permutations(self, permutations: usize) -> Self {
+        Self { permutations, ..self }
+    }
+
+    /// Has [`explain`](Self::explain) also score each selected joint dropped, and swapped for its mirror.
+    pub fn with_joint_tests(self, joint_tests: bool) -> Self {
+        Self { joint_tests, ..self }
+    }
+}
+
+/// The mean and the sample variance; zeros if there are too few values.
+fn mean_and_variance(values: impl Iterator<Item = f64> + Clone) -> (f64, f64) {
+    let count = values.clone().count() as f64;
+    let mean = values.clone().sum::<f64>() / count.max(1.0);
+    (mean, values.map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1.0).max(1.0))
+}

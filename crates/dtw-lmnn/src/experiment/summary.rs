@@ -1,0 +1,125 @@
+//! Averages the folds' measurements.
+
+use std::collections::HashMap;
+
+use dtw_lmnn_core::{Channel, Labels};
+
+use super::probe::{Probe, Sizes, joint_of, mirror_of};
+use super::{ChannelPoint, ChannelRelevance, DimsPoint, JointRelevance, JointTest, ViewRelevance, mean_and_variance};
+use crate::{layout::Layout, learn::normalised};
+
+pub(super) fn joints(channels: &[ChannelRelevance]) -> Vec<JointRelevance> {
+    let jointed: Vec<&ChannelRelevance> = channels.iter().filter(|channel| channel.joint.is_some()).collect();
+    let joints = Labels::new(jointed.iter().flat_map(|channel| &channel.joint));
+    let sums = |of: fn(&ChannelRelevance) -> f64| {
+        normalised(joints.members().iter().map(|members| members.iter().map(|&at| of(jointed[at])).sum()).collect())
+    };
+    let profiles = sums(|one| one.relevance).into_iter().zip(sums(|one| one.relevance_unregularized));
+    let joint = |(name, (relevance, relevance_unregularized)): (&String, _)| JointRelevance { name: name.clone(), relevance, relevance_unregularized };
+    joints.names().iter().zip(profiles).map(joint).collect()
+}
+
+/// The folds' measurements. A fold may have dropped a channel, so they meet by name in `layout`, that of all samples.
+pub(super) struct Summary {
+    pub(super) probes: Vec<Probe>,
+    pub(super) layout: Layout,
+    pub(super) sizes: Sizes,
+    pub(super) tested: f64,
+}
+
+impl Summary {
+    pub(super) fn accuracy(&self, right: impl Fn(&Probe) -> usize) -> f64 {
+        self.probes.iter().map(right).sum::<usize>() as f64 / self.tested
+    }
+
+    /// Each channel's mean and standard deviation over folds, given a fold's profile.
+    fn over_folds(&self, profile: impl Fn(&Probe) -> Vec<f64>) -> Vec<(f64, f64)> {
+        let folds: Vec<HashMap<&str, f64>> = self.probes.iter().map(|probe| probe.layout.channels.iter().map(Channel::name).zip(profile(probe)).collect()).collect();
+        let of = |channel: &Channel| mean_and_variance(folds.iter().map(|fold| fold.get(channel.name()).copied().unwrap_or(0.0)));
+        self.layout.channels.iter().map(of).map(|(mean, variance)| (mean, variance.sqrt())).collect()
+    }
+
+    pub(super) fn channels(&self) -> Vec<ChannelRelevance> {
+        let [plain, unregularized, scale_free] =
+            [0, 1, 2].map(|profile| self.over_folds(|probe| normalised(probe.layout.by_channel(&probe.weights[profile]))));
+        let of_view = |view: &String| {
+            self.over_folds(|Probe { layout, weights: [weights, ..], .. }| {
+                let largest = layout.by_channel(weights).into_iter().fold(f64::MIN_POSITIVE, f64::max);
+                let own = layout.views.iter().zip(weights).map(|(name, weight)| if name == view { weight / largest } else { 0.0 });
+                layout.by_channel(&own.collect::<Vec<_>>())
+            })
+        };
+        let views: Vec<_> = self.layout.views.names().iter().map(of_view).collect();
+        let describe = |(at, channel): (usize, &Channel)| ChannelRelevance {
+            name: channel.name().into(),
+            joint: channel.joint().map(Into::into),
+            relevance: plain[at].0,
+            std: plain[at].1,
+            relevance_unregularized: unregularized[at].0,
+            std_unregularized: unregularized[at].1,
+            relevance_scale_free: scale_free[at].0,
+            std_scale_free: scale_free[at].1,
+            by_view: views.iter().map(|view| view[at].0).collect(),
+            p_value: None,
+            significant: false,
+        };
+        self.layout.channels.iter().enumerate().map(describe).collect()
+    }
+
+    pub(super) fn views(&self, channels: &[ChannelRelevance]) -> Vec<ViewRelevance> {
+        let total = channels.iter().map(|channel| channel.relevance).sum::<f64>().max(f64::MIN_POSITIVE);
+        let share = |view: usize| channels.iter().map(|channel| channel.by_view[view]).sum::<f64>() / total;
+        self.layout.views.names().iter().enumerate().map(|(at, name)| ViewRelevance { name: name.clone(), share: share(at) }).collect()
+    }
+
+    pub(super) fn even_relevance(&self) -> f64 {
+        let total = |probe: &Probe| normalised(probe.layout.by_channel(&probe.weights[0])).iter().sum::<f64>();
+        mean_and_variance(self.probes.iter().map(|probe| total(probe) / probe.live_channels.max(1) as f64)).0
+    }
+
+    fn rank(&self) -> usize {
+        self.probes.iter().map(|probe| probe.eigenvalues.len()).max().unwrap_or(0)
+    }
+
+    pub(super) fn eigenvalues(&self) -> Vec<f64> {
+        let totals: Vec<f64> = self.probes.iter().map(|probe| probe.eigenvalues.iter().sum()).collect();
+        let shares = |at: usize| self.probes.iter().zip(&totals).map(move |(probe, total)| probe.eigenvalues.get(at).map_or(0.0, |value| value / total));
+        (0..self.rank()).map(|at| mean_and_variance(shares(at)).0).collect()
+    }
+
+    pub(super) fn dims_curve(&self) -> Vec<DimsPoint> {
+        let point = |(at, &dims): (usize, &usize)| {
+            let of = |probe: &Probe| probe.dims_curve.get(at).copied().unwrap_or_default();
+            let train_accuracy = mean_and_variance(self.probes.iter().map(|probe| of(probe).0)).0;
+            DimsPoint { dims: dims.min(self.rank()), train_accuracy, test_accuracy: self.accuracy(|probe| of(probe).1) }
+        };
+        let mut points: Vec<DimsPoint> = self.sizes.dims.iter().enumerate().map(point).filter(|point| point.dims > 0).collect();
+        points.dedup_by_key(|point| point.dims);
+        points
+    }
+
+    pub(super) fn channel_curve(&self) -> Vec<ChannelPoint> {
+        let point = |(at, &channels): (usize, &usize)| {
+            let [accuracy, accuracy_unregularized] = [0, 1].map(|profile| self.accuracy(|probe| probe.selections[profile].right[at]));
+            ChannelPoint { channels, accuracy, accuracy_unregularized }
+        };
+        self.sizes.channels.iter().enumerate().map(point).collect()
+    }
+
+    pub(super) fn joint_tests(&self, selected: &[usize]) -> Vec<JointTest> {
+        let test = |joint: &String| {
+            let mirror = mirror_of(joint, &self.layout.channels);
+            // A fold that did not select the joint loses nothing with it.
+            let accuracy = |changed: fn(&(usize, Option<usize>)) -> Option<usize>| {
+                self.accuracy(|probe| probe.joints.get(joint).and_then(changed).unwrap_or(probe.selections[0].right[probe.selections[0].chosen]))
+            };
+            JointTest {
+                joint: joint.clone(),
+                accuracy_dropped: accuracy(|right| Some(right.0)),
+                mirror: mirror.map(Into::into),
+                accuracy_mirrored: mirror.map(|_| accuracy(|right| right.1)),
+            }
+        };
+        Labels::new(selected.iter().map(|&at| joint_of(&self.layout.channels[at]))).names().iter().map(test).collect()
+    }
+}

@@ -1,0 +1,78 @@
+use std::ops::ControlFlow;
+
+use dtw_lmnn_core::{Recording, Series};
+use dtw_lmnn_dtw::Signal;
+use serde::Serialize;
+
+use super::{Model, Neighbour, Prediction};
+use crate::{Data, Error, store::Store};
+
+/// Why a model gave one answer. From [`Model::why`].
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Reasons {
+    /// The answer.
+    pub prediction: Prediction,
+    /// The comparison with each of the prediction's neighbours.
+    pub nearest: Vec<Comparison>,
+    /// The comparison with the nearest example of the runner-up: the best-scoring other class, or the nearest on a tie.
+    pub runner_up: Option<Comparison>,
+}
+
+/// A distance to one example, split by channel.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// The example and the distance.
+    pub neighbour: Neighbour,
+    /// One share for each of [`Model::channels`]. They sum to the distance. A share is negative where the metric
+    /// offsets one channel's difference against another's.
+    pub shares: Vec<f64>,
+}
+
+impl Model {
+    /// Classifies each sample, and splits by channel its distances to its neighbours and to the runner-up class.
+    ///
+    /// # Errors
+    /// As [`predict`](Self::predict).
+    pub fn why<'a>(&self, data: impl Into<Data<'a>>) -> Result<Vec<Reasons>, Error> {
+        let (queries, layout, classes) = (self.encode(data.into())?, self.store.layout(), self.labels().ids());
+        self.index.map(&queries, &*self.monitor, |query, row| {
+            let compare = |example: usize| {
+                let shares = layout.by_channel(&self.metric().parts(&self.features_of(&queries, query, example)?));
+                Ok::<_, Error>(Comparison { neighbour: self.neighbour(example, row[example]), shares })
+            };
+            let (class, prediction) = self.decide(queries.name(query), row)?;
+            let score = |example: usize| prediction.scores[classes[example]];
+            let others = (0..row.len()).filter(|&example| classes[example] != class);
+            let runner_up = others.min_by(|&a, &b| score(b).total_cmp(&score(a)).then(row[a].total_cmp(&row[b])));
+            let nearest = prediction.neighbours.iter().map(|neighbour| compare(neighbour.index)).collect::<Result<_, _>>()?;
+            Ok(Reasons { nearest, runner_up: runner_up.map(compare).transpose()?, prediction })
+        })
+    }
+
+    /// The warping path of one channel's values: matched frames of the prepared `query` and of an example, from 0.
+    ///
+    /// # Errors
+    /// If there is no such channel or example, the query cannot be prepared, or the distance gives no paths.
+    pub fn warping_path(&self, query: &Recording, example: usize, channel: &str) -> Result<Vec<(usize, usize)>, Error> {
+        let Store::Series { preparer, set, series } = &self.store else { return Err(self.store.wrong_kind()) };
+        let missing = || Error::Setting(format!("there is no example {example} among the model's {}", series.len()));
+        let (query, channel) = (preparer.apply(query)?, self.store.layout().find(channel)?);
+        fn signal(series: &Series, channel: usize) -> Result<Signal<'_>, Error> {
+            Ok(Signal::new(series.channel_values(channel).unwrap_or_default(), 1)?)
+        }
+        Ok(set.distance().path(signal(&query, channel)?, signal(series.get(example).ok_or_else(missing)?, channel)?)?)
+    }
+
+    fn features_of(&self, queries: &Store, query: usize, example: usize) -> Result<Vec<f64>, Error> {
+        match (&self.store, queries) {
+            (Store::Series { set, series, .. }, Store::Series { series: queries, .. }) => {
+                let bound = set.bind(&series[example..=example], self.metric().weights().as_slice())?;
+                Ok(bound.block(&queries[query..=query], &|_, _| ControlFlow::Continue(()))?)
+            }
+            (Store::Vectors(ours), Store::Vectors(theirs)) => Ok((theirs.points.column(query) - ours.points.column(example)).data.into()),
+            _ => Err(self.store.wrong_kind()),
+        }
+    }
+}

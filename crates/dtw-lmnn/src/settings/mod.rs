@@ -1,0 +1,11 @@
+//! What a user can set, and what that resolves to for some data.
+
+mod choices;
+mod pipeline;
+mod plan;
+mod resolved;
+
+pub use choices::{Dims, Grid, Method, PairStorage, Preset, Selection};
+pub use pipeline::DtwLmnn;
+pub(crate) use plan::Plan;
+pub use resolved::Settings;
