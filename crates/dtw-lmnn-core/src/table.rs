@@ -71,6 +71,27 @@ impl Table {
         Ok(Self { groups: Some(groups), ..self })
     }
 
+    /// These rows, then those of `other`. Labels and groups are kept where both have them.
+    ///
+    /// # Errors
+    /// If their columns differ.
+    pub fn join(&self, other: &Self) -> Result<Self, Error> {
+        Error::check_shape(NAME, "columns", self.values.ncols(), other.values.ncols())?;
+        if self.columns.as_ref().zip(other.columns.as_ref()).is_some_and(|(ours, theirs)| ours != theirs) {
+            return Err(Error::Invalid { name: NAME.into(), cause: "the joined tables name other columns".into() });
+        }
+        let mut values = self.values.clone().resize_vertically(self.samples.len() + other.samples.len(), 0.0);
+        values.rows_mut(self.samples.len(), other.samples.len()).copy_from(&other.values);
+        let both = |a: Option<&Labels>, b: Option<&Labels>| Some(Labels::new(a?.iter().chain(b?.iter())));
+        Ok(Self {
+            values,
+            columns: self.columns.clone(),
+            samples: [&self.samples[..], &other.samples].concat(),
+            labels: both(self.labels(), other.labels()),
+            groups: both(self.groups(), other.groups()),
+        })
+    }
+
     /// The samples × features matrix.
     pub fn values(&self) -> &DMatrix<f64> {
         &self.values

@@ -1,4 +1,4 @@
-use std::{fmt, sync::Arc};
+use std::{fmt, str::FromStr, sync::Arc};
 
 use dtw_lmnn_core::Series;
 use dtw_lmnn_dtw::{Bound, Coupling, Distance, Progress};
@@ -14,6 +14,8 @@ use crate::{BoundMap, Error, Feature, FeatureMap, FittedMap, Transform, error::c
 /// For a shared path, channels are first scaled to a deviation of 1 over the training frames, so that their units do
 /// not decide the path. Dependent DTW takes them as they are. Channels that are zero throughout the training series
 /// are not aligned, and give 0.
+///
+/// It prints as, and parses from, a name such as `values`, `z-score` or `shared-derivative`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct View {
     transform: Transform,
@@ -71,12 +73,24 @@ impl View {
 
 impl fmt::Display for View {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.transform.name())?;
         f.write_str(match self.coupling {
-            Coupling::SharedPath => ", shared path",
-            Coupling::Dependent => ", dependent",
+            Coupling::SharedPath => "shared-",
+            Coupling::Dependent => "dependent-",
             _ => "",
-        })
+        })?;
+        f.write_str(self.transform.name())
+    }
+}
+
+impl FromStr for View {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let couplings = [Coupling::PerChannel, Coupling::SharedPath, Coupling::Dependent].into_iter();
+        let transforms = [Transform::Values, Transform::ZScore, Transform::Derivative];
+        let mut all = couplings.flat_map(|coupling| transforms.map(|transform| Self::new(transform, coupling)));
+        let known = "values, z-score or derivative, alone or after shared- or dependent-";
+        all.find(|view| view.to_string() == name).ok_or_else(|| Error::Input(format!("'{name}' is no view: use {known}")))
     }
 }
 

@@ -63,12 +63,21 @@ pub trait TargetChooser: Send + Sync + Debug {
     /// # Errors
     /// If the sizes disagree, there are fewer than two classes, or `k` is 0.
     fn choose(&self, pairs: &dyn PairSource, labels: &Labels, k: usize, metric: &Metric) -> Result<Targets, Error>;
+
+    /// Whether it fits one training set only, and so cannot serve a part of it. By default it serves any.
+    fn is_fixed(&self) -> bool {
+        false
+    }
 }
 
 /// Targets that the user gives are used as they are, whatever `k` and the metric.
 impl TargetChooser for Targets {
     fn choose(&self, pairs: &dyn PairSource, labels: &Labels, _: usize, _: &Metric) -> Result<Targets, Error> {
         self.check(pairs, labels).map(|()| self.clone())
+    }
+
+    fn is_fixed(&self) -> bool {
+        true
     }
 }
 

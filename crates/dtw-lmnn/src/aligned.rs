@@ -41,7 +41,12 @@ pub(crate) fn is_dense(plan: &Plan, samples: usize, features: usize) -> bool {
 
 impl Aligned {
     /// The pairs that `plan` learns from.
-    pub(crate) fn for_learning(plan: &Plan, store: Store, labels: &Labels, monitor: &dyn Monitor) -> Result<Self, Error> {
+    pub(crate) fn for_learning(
+        plan: &Plan,
+        store: Store,
+        labels: &Labels,
+        monitor: &dyn Monitor,
+    ) -> Result<Self, Error> {
         match &store {
             Store::Series { .. } if plan.method.learns() && is_dense(plan, store.len(), store.features()) => {
                 Self::dense(plan, store, monitor)
@@ -73,7 +78,8 @@ impl Aligned {
         check(plan, &store, (bytes, "use --preset paper, fewer channels or fewer recordings"), monitor)?;
 
         let (trial, quiet) = (plan.inner(), Quiet(monitor));
-        let learn = |aligned: &Self, labels: Labels| Learned::new(&trial, &Subset::all(aligned, labels, None), None, &quiet);
+        let learn =
+            |aligned: &Self, labels: Labels| Learned::new(&trial, &Subset::all(aligned, labels, None), None, &quiet);
         let size = (2 * PILOT.1 / floats(&[store.features()])).isqrt().min(PILOT.0 as u64) as usize;
         let some = evenly(&labels.members().concat(), size);
         let pilot = learn(&Self::dense(&trial, store.select(&some), &quiet)?, labels.select(&some))?;

@@ -45,7 +45,11 @@ impl Cohort {
     }
 
     /// The samples that can be learned from: those that preparation does not drop, in at least two classes.
-    pub(crate) fn for_training(data: Data<'_>, preparation: &Preparation, monitor: &dyn Monitor) -> Result<Self, Error> {
+    pub(crate) fn for_training(
+        data: Data<'_>,
+        preparation: &Preparation,
+        monitor: &dyn Monitor,
+    ) -> Result<Self, Error> {
         let mut cohort = Self::new(data)?;
         if let Raw::Recordings(recordings) = &cohort.raw {
             cohort = cohort.without_dropped(&preparation.fit(recordings, monitor)?)?;

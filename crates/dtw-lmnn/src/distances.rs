@@ -16,7 +16,11 @@ impl DtwLmnn {
     ///
     /// # Errors
     /// If there are no recordings, or preparing, aligning or writing fails.
-    pub fn write_distances(&self, recordings: &[Recording], mut out: impl Write + Seek) -> Result<(Vec<String>, Vec<String>), Error> {
+    pub fn write_distances(
+        &self,
+        recordings: &[Recording],
+        mut out: impl Write + Seek,
+    ) -> Result<(Vec<String>, Vec<String>), Error> {
         let (plan, monitor) = (Plan::new(&self.clone().with_method(Method::DtwiKnn), false)?, Once::new(&self.monitor));
         if recordings.is_empty() {
             return Err(Error::NoSamples);
@@ -37,7 +41,8 @@ impl DtwLmnn {
         };
         aligner.for_each_tile(&series, |tile| {
             let mut vectors = tile.values().chunks(n);
-            let rows: Vec<Vec<&[f64]>> = tile.rows().map(|i| vectors.by_ref().take(tile.columns(i).len()).collect()).collect();
+            let rows: Vec<Vec<&[f64]>> =
+                tile.rows().map(|i| vectors.by_ref().take(tile.columns(i).len()).collect()).collect();
             let columns = tile.columns(tile.rows().end);
             for (i, row) in tile.rows().zip(&rows) {
                 put(i, columns.start, &mut row.iter().copied().flatten())?;

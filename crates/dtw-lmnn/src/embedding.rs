@@ -52,7 +52,12 @@ impl Scaling {
     }
 
     /// A plane fitted to `train` under `metric`, and the places on it of `train` and then of `test`.
-    pub(crate) fn of_fold(train: &Subset<'_>, test: &Queries, metric: &Metric, monitor: &dyn Monitor) -> Result<(Self, Vec<Vec<f64>>), Error> {
+    pub(crate) fn of_fold(
+        train: &Subset<'_>,
+        test: &Queries,
+        metric: &Metric,
+        monitor: &dyn Monitor,
+    ) -> Result<(Self, Vec<Vec<f64>>), Error> {
         let landmarks = train.fold(&Self::landmarks(train.samples.len()), &[]).train;
         let own = |subset: &Subset<'_>| Queries::Within(subset.samples.clone());
         let scaling = Self::new(&landmarks.map(&own(&landmarks), metric, monitor, |_, row| Ok(row.to_vec()))?, 2)?;

@@ -23,7 +23,8 @@ impl DtwLmnn {
         let store = Store::fit(&plan, &cohort.raw)?;
         if let Selection::Channels(names) = &plan.selection {
             let layout = store.layout();
-            let channels = Labels::new(names).names().iter().map(|name| layout.find(name)).collect::<Result<Vec<_>, _>>()?;
+            let channels =
+                Labels::new(names).names().iter().map(|name| layout.find(name)).collect::<Result<Vec<_>, _>>()?;
             if let Some(model) = fit_narrowed(&plan, &store, &channels, &cohort, &monitor)? {
                 return Ok(model);
             }
@@ -48,7 +49,11 @@ impl DtwLmnn {
     ///
     /// # Errors
     /// As [`fit`](Self::fit), or if a value is not finite.
-    pub fn fit_vectors(&self, x: &DMatrix<f64>, labels: impl IntoIterator<Item = impl ToString>) -> Result<Model, Error> {
+    pub fn fit_vectors(
+        &self,
+        x: &DMatrix<f64>,
+        labels: impl IntoIterator<Item = impl ToString>,
+    ) -> Result<Model, Error> {
         self.fit(&Table::new(x.clone())?.with_labels(Labels::new(labels))?)
     }
 }
@@ -65,7 +70,8 @@ fn fit_store(plan: &Plan, store: Store, cohort: &Cohort, monitor: &dyn Monitor) 
     let metric = learned.metric()?;
     let (classifier, distances) = subset.fit_classifier(&chosen, &metric, monitor)?;
     let calibrates = plan.calibration && !plan.targets.is_fixed();
-    let calibration = calibrates.then(|| Calibration::new(&chosen, &subset, channels.as_deref(), monitor)).transpose()?;
+    let calibration =
+        calibrates.then(|| Calibration::new(&chosen, &subset, channels.as_deref(), monitor)).transpose()?;
     let learning = Learning {
         settings: chosen.settings(&aligned.store, &*classifier),
         weights: learned.weights(&learned.regularized),
@@ -79,11 +85,19 @@ fn fit_store(plan: &Plan, store: Store, cohort: &Cohort, monitor: &dyn Monitor) 
 
 /// Fits on `channels` alone, so that the model needs no others. `None` for a table whose columns have no names: its
 /// other columns must stay, with no weight, to keep their places.
-fn fit_narrowed(plan: &Plan, store: &Store, channels: &[usize], cohort: &Cohort, monitor: &dyn Monitor) -> Result<Option<Model>, Error> {
+fn fit_narrowed(
+    plan: &Plan,
+    store: &Store,
+    channels: &[usize],
+    cohort: &Cohort,
+    monitor: &dyn Monitor,
+) -> Result<Option<Model>, Error> {
     let rank = plan.rank.map(|rank| rank.min(store.layout().features_of(channels).len()));
     let plan = plan.changed(|given| DtwLmnn { selection: Selection::All, warm_start: None, rank, ..given });
     let narrowed = match (store, &cohort.raw) {
-        (Store::Series { preparer, .. }, Raw::Recordings(recordings)) => Store::with_preparer(&plan, preparer.select(channels)?, recordings)?,
+        (Store::Series { preparer, .. }, Raw::Recordings(recordings)) => {
+            Store::with_preparer(&plan, preparer.select(channels)?, recordings)?
+        }
         (Store::Vectors(vectors), _) if vectors.columns.is_some() => Store::Vectors(vectors.narrow(channels)),
         _ => return Ok(None),
     };

@@ -50,7 +50,9 @@ impl Index {
             let end = total.min(start + batch);
             let checked = |at: usize, row: Vec<f64>| match row.iter().all(|distance| distance.is_finite()) {
                 true => answer(start + at, &row),
-                false => Err(Error::Mismatch(format!("{}: its values are too large to compare", queries.name(start + at)))),
+                false => {
+                    Err(Error::Mismatch(format!("{}: its values are too large to compare", queries.name(start + at))))
+                }
             };
             // One product for each query, so that its distances do not depend on the batch that it came in.
             let results: Vec<_> = match (&self.columns, queries) {
@@ -65,7 +67,8 @@ impl Index {
                 }
                 (Columns::Points(points), Store::Vectors(vectors)) => {
                     let rows = vectors.points.as_slice()[start * n..end * n].par_chunks(n).enumerate();
-                    rows.map(|(at, query)| checked(at, to_each(points, self.metric.project(query).as_slice()))).collect()
+                    rows.map(|(at, query)| checked(at, to_each(points, self.metric.project(query).as_slice())))
+                        .collect()
                 }
                 _ => return Err(Error::Mismatch("recordings cannot be compared with a feature table".into())),
             };

@@ -34,4 +34,3 @@ impl Layout {
         names().position(|known| known == name).ok_or_else(|| Error::unknown("channel", name, names()))
     }
 }
-

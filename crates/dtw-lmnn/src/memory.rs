@@ -29,7 +29,11 @@ fn available() -> Option<u64> {
     let mut system = System::new();
     system.refresh_memory();
     let pid = sysinfo::get_current_pid().ok()?;
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, ProcessRefreshKind::nothing().with_memory());
+    system.refresh_processes_specifics(
+        ProcessesToUpdate::Some(&[pid]),
+        false,
+        ProcessRefreshKind::nothing().with_memory(),
+    );
     let mapped = system.process(pid).map_or(0, sysinfo::Process::virtual_memory);
     let machine = Some(system.available_memory()).filter(|&bytes| bytes > 0);
     // A container's free memory counts its file cache as used, though that would be given up.

@@ -25,7 +25,9 @@ impl Store {
     /// Fits preparation and the feature maps to `raw`.
     pub(crate) fn fit(plan: &Plan, raw: &Raw) -> Result<Self, Error> {
         match raw {
-            Raw::Recordings(recordings) => Self::with_preparer(plan, plan.preparation.fit(recordings, &Silent)?, recordings),
+            Raw::Recordings(recordings) => {
+                Self::with_preparer(plan, plan.preparation.fit(recordings, &Silent)?, recordings)
+            }
             Raw::Vectors(vectors) => Ok(Self::Vectors(vectors.clone())),
         }
     }
@@ -39,7 +41,10 @@ impl Store {
     pub(crate) fn of_series(preparer: Arc<Preparer>, set: FeatureSet, series: Vec<Series>) -> Result<Self, Error> {
         let channels = preparer.channels().len();
         if let Some(stray) = set.features().iter().find(|feature| feature.channel.is_some_and(|at| at >= channels)) {
-            return Err(Error::Mismatch(format!("the view '{}' names a channel past the {channels} there are", stray.view)));
+            return Err(Error::Mismatch(format!(
+                "the view '{}' names a channel past the {channels} there are",
+                stray.view
+            )));
         }
         Ok(Self::Series { preparer, set, series })
     }
@@ -71,7 +76,9 @@ impl Store {
     /// These samples, then those that [`encode`](Self::encode) gave.
     pub(crate) fn join(&self, other: &Self) -> Result<Self, Error> {
         match (self, other) {
-            (Self::Series { series, .. }, Self::Series { series: more, .. }) => Ok(self.with_series([&series[..], more].concat())),
+            (Self::Series { series, .. }, Self::Series { series: more, .. }) => {
+                Ok(self.with_series([&series[..], more].concat()))
+            }
             (Self::Vectors(ours), Self::Vectors(more)) => Ok(Self::Vectors(ours.join(more))),
             _ => Err(self.wrong_kind()),
         }
@@ -105,6 +112,13 @@ impl Store {
         }
     }
 
+    pub(crate) fn preparer(&self) -> Option<&Preparer> {
+        match self {
+            Self::Series { preparer, .. } => Some(preparer),
+            Self::Vectors(_) => None,
+        }
+    }
+
     pub(crate) fn distance(&self) -> Option<&Arc<dyn Distance>> {
         match self {
             Self::Series { set, .. } => Some(set.distance()),
@@ -134,7 +148,9 @@ impl Store {
         };
         let mut all = vec![0.0; pairs_among(series.len())];
         plan.aligner(set, monitor).for_each_tile(series, |tile| {
-            tile.pairs().zip(metric.distances(tile.values())).for_each(|((i, j), distance)| all[pairs_among(i) + j] = distance);
+            tile.pairs()
+                .zip(metric.distances(tile.values()))
+                .for_each(|((i, j), distance)| all[pairs_among(i) + j] = distance);
             Ok::<_, Error>(())
         })?;
         Ok(all)
@@ -144,4 +160,3 @@ impl Store {
 pub(crate) fn pairs_among(samples: usize) -> usize {
     samples.saturating_mul(samples.saturating_sub(1)) / 2
 }
-

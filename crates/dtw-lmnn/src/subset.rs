@@ -61,7 +61,11 @@ impl<'a> Subset<'a> {
         let (_, splits) = Splitter::default().with_folds(INNER_FOLDS).with_seed(seed).split(&self.labels, groups)?;
         // One group tells little about the next, so with groups every fold runs.
         let count = if groups.is_some() { splits.len() } else { INNER_TESTS.div_ceil(splits[0].test.len()) };
-        Ok(splits.iter().take(count).map(|split| self.fold(&split.train, &evenly(&split.test, 2 * INNER_TESTS))).collect())
+        Ok(splits
+            .iter()
+            .take(count)
+            .map(|split| self.fold(&split.train, &evenly(&split.test, 2 * INNER_TESTS)))
+            .collect())
     }
 
     pub(crate) fn pairs(&self) -> Result<PairView<'a>, Error> {
@@ -117,7 +121,8 @@ impl<'a> Subset<'a> {
         let queries = Queries::Within(places.iter().map(|&place| self.samples[place]).collect());
         let right = self.map(&queries, metric, monitor, |at, row| {
             let own = |other: usize| groups.map_or(other == places[at], |groups| groups[other] == groups[places[at]]);
-            let row: Vec<f64> = (0..row.len()).map(|other| if own(other) { f64::INFINITY } else { row[other] }).collect();
+            let row: Vec<f64> =
+                (0..row.len()).map(|other| if own(other) { f64::INFINITY } else { row[other] }).collect();
             Ok(knn.predict(&row)?.class == self.labels.ids()[places[at]])
         })?;
         Ok(right.iter().filter(|&&right| right).count() as f64 / right.len() as f64)
@@ -136,7 +141,11 @@ fn held_row(pairs: &dyn PairSource, metric: &Metric, sample: usize, others: &[us
 }
 
 /// The class that `classifier` gives a row of distances, checked against the training labels, and its scores.
-pub(crate) fn classify(classifier: &dyn FittedClassifier, labels: &Labels, row: &[f64]) -> Result<(usize, Vec<f64>), Error> {
+pub(crate) fn classify(
+    classifier: &dyn FittedClassifier,
+    labels: &Labels,
+    row: &[f64],
+) -> Result<(usize, Vec<f64>), Error> {
     let (decision, classes) = (classifier.predict(row)?, labels.names().len());
     if decision.class >= classes || decision.scores.len() != classes {
         return Err(Error::Mismatch(format!("the classifier's answer does not fit the {classes} training classes")));
@@ -146,7 +155,12 @@ pub(crate) fn classify(classifier: &dyn FittedClassifier, labels: &Labels, row: 
 
 impl Fold<'_> {
     /// The class that `classifier` gives each test sample.
-    pub(crate) fn predict(&self, classifier: &dyn FittedClassifier, metric: &Metric, monitor: &dyn Monitor) -> Result<Labels, Error> {
+    pub(crate) fn predict(
+        &self,
+        classifier: &dyn FittedClassifier,
+        metric: &Metric,
+        monitor: &dyn Monitor,
+    ) -> Result<Labels, Error> {
         let labels = &self.train.labels;
         let answer = |_, row: &[f64]| Ok(&labels.names()[classify(classifier, labels, row)?.0]);
         Ok(Labels::new(self.train.map(&self.test, metric, monitor, answer)?))

@@ -57,6 +57,10 @@ impl Vectors {
     pub(crate) fn join(&self, other: &Self) -> Self {
         let names = [&self.names[..], &other.names].concat();
         let values = [self.points.as_slice(), other.points.as_slice()].concat();
-        Self { columns: self.columns.clone(), points: DMatrix::from_vec(self.points.nrows(), names.len(), values), names }
+        Self {
+            columns: self.columns.clone(),
+            points: DMatrix::from_vec(self.points.nrows(), names.len(), values),
+            names,
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 use nalgebra::DMatrix;
 
 use super::vector::about_median;
-use super::{PairSource, all_but};
+use super::{PairSource, all_but, bulk};
 use crate::Error;
 
 const NAME: &str = "the view of the pairs";
@@ -71,6 +71,16 @@ impl<'a> PairView<'a> {
         }
         Ok(Self { scales: Some(scales), points: OnceLock::new(), ..self })
     }
+
+    /// Each feature's index in the source and its scale, if sums over pairs are the source's to give: one that is not
+    /// complete may have summed pairs that it no longer holds.
+    fn summed_by_source(&self) -> Option<Vec<(usize, f64)>> {
+        let describe = |at: usize| {
+            (self.features.as_ref().map_or(at, |kept| kept[at]), self.scales.as_ref().map_or(1.0, |scales| scales[at]))
+        };
+        let applies = !self.is_complete() && self.samples.len() == self.source.samples();
+        applies.then(|| (0..self.features()).map(describe).collect())
+    }
 }
 
 fn select<T: Copy>(items: &[T], indexes: &[usize], what: &'static str) -> Result<Vec<T>, Error> {
@@ -116,6 +126,18 @@ impl PairSource for PairView<'_> {
             kept.map_with_location(|feature, _, value| self.scales.as_ref().map_or(value, |by| value * by[feature]))
         };
         self.points.get_or_init(|| self.source.points().map(select)).as_ref()
+    }
+
+    fn second_moments(&self) -> DMatrix<f64> {
+        let Some(kept) = self.summed_by_source() else { return bulk::second_moments(self) };
+        let all = self.source.second_moments();
+        DMatrix::from_fn(kept.len(), kept.len(), |a, b| all[(kept[a].0, kept[b].0)] * (kept[a].1 * kept[b].1))
+    }
+
+    fn mean_squares(&self) -> Vec<f64> {
+        let Some(kept) = self.summed_by_source() else { return bulk::mean_squares(self) };
+        let all = self.source.mean_squares();
+        kept.into_iter().map(|(feature, scale)| all[feature] * scale * scale).collect()
     }
 
     fn gather(&self, pairs: &[(usize, usize)], out: &mut [f64]) {

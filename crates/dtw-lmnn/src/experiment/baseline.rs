@@ -10,7 +10,13 @@ use crate::{Error, learn::Learned, settings::Plan, subset::Subset};
 ///
 /// Comparing with the top channel of each shuffle holds the chance of any false mark at the level of the test, however
 /// many channels there are (Westfall and Young 1993).
-pub(super) fn p_values(plan: &Plan, whole: &Subset<'_>, count: usize, seed: u64, monitor: &dyn Monitor) -> Result<Vec<f64>, Error> {
+pub(super) fn p_values(
+    plan: &Plan,
+    whole: &Subset<'_>,
+    count: usize,
+    seed: u64,
+    monitor: &dyn Monitor,
+) -> Result<Vec<f64>, Error> {
     let (trial, layout) = (plan.inner(), whole.aligned.store.layout());
     let statistic = |labels: Labels, monitor: &dyn Monitor| {
         let learned = Learned::new(&trial, &Subset { labels, ..whole.clone() }, None, monitor)?;

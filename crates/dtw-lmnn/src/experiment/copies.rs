@@ -16,7 +16,8 @@ const BLOCK: usize = 256;
 pub(super) fn near_copies(whole: &Subset<'_>) -> Result<Vec<Vec<String>>, Error> {
     let (layout, pairs) = (whole.aligned.store.layout(), whole.pairs()?);
     let mut firsts = vec![None; layout.channels.len()];
-    for (feature, channel) in layout.owners.iter().enumerate().filter_map(|(feature, owner)| Some((feature, (*owner)?))) {
+    for (feature, channel) in layout.owners.iter().enumerate().filter_map(|(feature, owner)| Some((feature, (*owner)?)))
+    {
         firsts[channel].get_or_insert(feature);
     }
     let (mut values, mut vector) = (Vec::new(), vec![0.0; pairs.features()]);

@@ -1,6 +1,7 @@
 //! Scores methods on shared splits.
 
 use dtw_lmnn_core::{Labels, Monitor};
+use dtw_lmnn_features::prepare::Preparer;
 use dtw_lmnn_knn::{Confusion, PairedTest, chance, group_classes};
 
 use super::{Evaluation, Experiment, GroupScore, Maps, MethodScore, folds::Design, mean_and_variance};
@@ -11,6 +12,7 @@ use crate::{Data, DtwLmnn, Error, Settings, progress::Once, settings::Plan, subs
 pub(super) struct Outcome {
     predicted: Labels,
     settings: Settings,
+    preparation: Vec<String>,
     maps: Option<Maps>,
 }
 
@@ -28,7 +30,12 @@ impl Experiment {
     ///
     /// # Errors
     /// As [`evaluate`](Self::evaluate).
-    pub fn evaluate_on<'a, 'b>(&self, methods: &[DtwLmnn], train: impl Into<Data<'a>>, test: impl Into<Data<'b>>) -> Result<Evaluation, Error> {
+    pub fn evaluate_on<'a, 'b>(
+        &self,
+        methods: &[DtwLmnn],
+        train: impl Into<Data<'a>>,
+        test: impl Into<Data<'b>>,
+    ) -> Result<Evaluation, Error> {
         self.compare(methods, train.into(), Some(test.into()))
     }
 
@@ -49,7 +56,9 @@ impl Experiment {
 /// A plan with no warm start, since a metric from outside may have seen the test samples.
 pub(super) fn cold_plan(settings: &DtwLmnn, data: Data<'_>) -> Result<Plan, Error> {
     if settings.targets.is_fixed() {
-        return Err(Error::Setting("fixed targets fit one training set only, so they cannot be cross-validated".into()));
+        return Err(Error::Setting(
+            "fixed targets fit one training set only, so they cannot be cross-validated".into(),
+        ));
     }
     Plan::new(&DtwLmnn { warm_start: None, ..settings.clone() }, !matches!(data, Data::Recordings(_)))
 }
@@ -61,6 +70,7 @@ impl Outcome {
         Ok(Self {
             predicted: fold.predict(&*classifier, &metric, monitor)?,
             settings: plan.settings(&fold.train.aligned.store, &*classifier),
+            preparation: fold.train.aligned.store.preparer().map(Preparer::summary).unwrap_or_default(),
             maps: (maps && plan.method.learns()).then(|| Maps::new(fold, &trained.learned, monitor)).transpose()?,
         })
     }
@@ -91,7 +101,8 @@ impl Design {
         let (labels, groups) = (&self.cohort.labels, self.cohort.groups.as_ref());
         let tested: Vec<usize> = self.splits.iter().flat_map(|split| split.test.clone()).collect();
         let truth = labels.select(&tested);
-        let test_over_train = tested.len() as f64 / self.splits.iter().map(|split| split.train.len() as f64).sum::<f64>();
+        let test_over_train =
+            tested.len() as f64 / self.splits.iter().map(|split| split.train.len() as f64).sum::<f64>();
         // What counts as one independent trial against chance, and its class.
         let pure = groups.and_then(|groups| Some((groups.clone(), group_classes(labels, groups)?)));
         let (units, unit_classes) = pure.clone().unwrap_or_else(|| (Labels::new(0..labels.len()), labels.clone()));
@@ -101,7 +112,11 @@ impl Design {
             let pairs = || truth.iter().zip(outcomes.iter().flat_map(|outcome| outcome.predicted.iter()));
             let right: Vec<f64> = pairs().map(|(truth, predicted)| f64::from(truth == predicted)).collect();
             let mut rest = right.iter().copied();
-            let folds: Vec<f64> = self.splits.iter().map(|split| rest.by_ref().take(split.test.len()).sum::<f64>() / split.test.len() as f64).collect();
+            let folds: Vec<f64> = self
+                .splits
+                .iter()
+                .map(|split| rest.by_ref().take(split.test.len()).sum::<f64>() / split.test.len() as f64)
+                .collect();
             let (paired, overlap) = if folds.len() > 1 { (&folds, test_over_train) } else { (&right, 0.0) };
             let test = PairedTest::new(paired, first.get_or_insert_with(|| paired.clone()), overlap)?;
 
@@ -109,7 +124,8 @@ impl Design {
             let trials: Vec<usize> = (0..by_unit.len()).filter(|&unit| by_unit[unit].is_some()).collect();
             let successes = by_unit.iter().flatten().sum::<f64>().round() as u64;
             let p_value_chance = chance(successes, trials.len() as u64, commonest(&unit_classes.select(&trials)))?;
-            let by_group = groups.into_iter().flat_map(|groups| groups.names().iter().zip(mean_by(groups, &tested, &right)));
+            let by_group =
+                groups.into_iter().flat_map(|groups| groups.names().iter().zip(mean_by(groups, &tested, &right)));
             let confusion = Confusion::new(labels.names(), pairs());
             methods.push(MethodScore {
                 name: outcomes[0].settings.method.clone(),
@@ -122,8 +138,12 @@ impl Design {
                 fold_accuracies: folds,
                 recall: confusion.recall(),
                 confusion,
-                by_group: by_group.filter_map(|(name, accuracy)| Some(GroupScore { name: name.clone(), accuracy: accuracy? })).collect(),
-                group_accuracy: pure.as_ref().map(|_| mean(by_unit.iter().flatten().map(|&share| f64::from(share > 0.5)))),
+                by_group: by_group
+                    .filter_map(|(name, accuracy)| Some(GroupScore { name: name.clone(), accuracy: accuracy? }))
+                    .collect(),
+                group_accuracy: pure
+                    .as_ref()
+                    .map(|_| mean(by_unit.iter().flatten().map(|&share| f64::from(share > 0.5)))),
                 settings: outcomes[0].settings.clone(),
             });
         }
@@ -131,6 +151,7 @@ impl Design {
             protocol: self.protocol,
             samples: labels.len(),
             groups: groups.map_or(0, |groups| groups.names().len()),
+            preparation: outcomes[0][0].preparation.clone(),
             chance: commonest(&truth),
             methods,
             maps: outcomes[0][0].maps.take(),

@@ -14,6 +14,8 @@ pub struct Evaluation {
     pub samples: usize,
     /// The number of groups; 0 if there are none or they were mixed, when the figures may not hold for new subjects.
     pub groups: usize,
+    /// How the first method prepared the recordings of the first split, in a few lines.
+    pub preparation: Vec<String>,
     /// The accuracy of always answering the commonest class of the tested samples.
     pub chance: f64,
     /// The methods, in the order given.

@@ -41,9 +41,13 @@ impl Experiment {
 
         // What is measured on all samples together, with the p-values by channel name.
         let study = |whole: &Subset<'_>| {
-            let shuffles = (self.permutations > 0).then(|| baseline::p_values(&plan, whole, self.permutations, self.seed, &monitor));
+            let shuffles = (self.permutations > 0)
+                .then(|| baseline::p_values(&plan, whole, self.permutations, self.seed, &monitor));
             let names = whole.aligned.store.layout().channels.into_iter().map(|channel| channel.name().to_owned());
-            Ok::<_, Error>((near_copies(whole)?, names.zip(shuffles.transpose()?.unwrap_or_default()).collect::<HashMap<_, _>>()))
+            Ok::<_, Error>((
+                near_copies(whole)?,
+                names.zip(shuffles.transpose()?.unwrap_or_default()).collect::<HashMap<_, _>>(),
+            ))
         };
         let mut studied = None;
         let results = design.run_and(
@@ -60,7 +64,13 @@ impl Experiment {
             },
         )?;
         let (labels, groups) = (&design.cohort.labels, &design.cohort.groups);
-        let alone = || study(&Subset::all(&Aligned::for_learning(&plan, store.clone(), labels, &monitor)?, labels.clone(), groups.clone()));
+        let alone = || {
+            study(&Subset::all(
+                &Aligned::for_learning(&plan, store.clone(), labels, &monitor)?,
+                labels.clone(),
+                groups.clone(),
+            ))
+        };
         let (near_copies, p_values) = studied.map_or_else(alone, Ok)?;
 
         let (outcomes, probes): (_, Vec<Probe>) = results.into_iter().unzip();
@@ -74,12 +84,19 @@ impl Experiment {
             channel.significant = trusted && channel.p_value.is_some_and(|p_value| p_value <= 0.05);
         }
         let select = |profile: usize, relevance: fn(&ChannelRelevance) -> f64| {
-            let size = median(summary.probes.iter().map(|probe| summary.sizes.channels[probe.selections[profile].chosen]));
-            ranking(&channels.iter().map(relevance).collect::<Vec<_>>()).into_iter().take(if trusted { size } else { 0 }).collect::<Vec<_>>()
+            let size =
+                median(summary.probes.iter().map(|probe| summary.sizes.channels[probe.selections[profile].chosen]));
+            ranking(&channels.iter().map(relevance).collect::<Vec<_>>())
+                .into_iter()
+                .take(if trusted { size } else { 0 })
+                .collect::<Vec<_>>()
         };
-        let (selected, selected_unregularized) = (select(0, |one| one.relevance), select(1, |one| one.relevance_unregularized));
+        let (selected, selected_unregularized) =
+            (select(0, |one| one.relevance), select(1, |one| one.relevance_unregularized));
         let names = |chosen: &[usize]| chosen.iter().map(|&at| channels[at].name.clone()).collect();
-        let own_choice = |profile: usize| summary.accuracy(|probe| probe.selections[profile].right[probe.selections[profile].chosen]);
+        let own_choice = |profile: usize| {
+            summary.accuracy(|probe| probe.selections[profile].right[probe.selections[profile].chosen])
+        };
         let explanation = Explanation {
             evaluation,
             joints: joints(&channels),
@@ -114,7 +131,9 @@ fn warn(explanation: &Explanation, monitor: &dyn Monitor) {
     let (score, chance) = (&explanation.evaluation.methods[0], 100.0 * explanation.evaluation.chance);
     if !score.beats_chance {
         let accuracy = 100.0 * score.accuracy;
-        let message = format!("an accuracy of {accuracy:.1}% does not beat chance ({chance:.1}%), so the relevance means nothing");
+        let message = format!(
+            "an accuracy of {accuracy:.1}% does not beat chance ({chance:.1}%), so the relevance means nothing"
+        );
         monitor.warn(Warning::new(WarningKind::NoBetterThanChance, message));
     }
     if explanation.unequal_scales {
@@ -128,4 +147,3 @@ fn median(values: impl Iterator<Item = usize>) -> usize {
     values.sort_unstable();
     values.get(values.len() / 2).copied().unwrap_or(0)
 }
-

@@ -22,7 +22,13 @@ pub(super) struct Design {
 }
 
 impl Design {
-    pub(super) fn new(experiment: &Experiment, first: &DtwLmnn, data: Data<'_>, test: Option<Data<'_>>, monitor: &dyn Monitor) -> Result<Self, Error> {
+    pub(super) fn new(
+        experiment: &Experiment,
+        first: &DtwLmnn,
+        data: Data<'_>,
+        test: Option<Data<'_>>,
+        monitor: &dyn Monitor,
+    ) -> Result<Self, Error> {
         let mut cohort = Cohort::for_training(data, &first.preparation, monitor)?;
         cohort.groups = cohort.groups.filter(|_| experiment.groups);
         let (protocol, splits) = match test {
@@ -43,14 +49,19 @@ impl Design {
         let mut found = BTreeSet::new();
         for split in &self.splits {
             let known: BTreeSet<usize> = split.train.iter().map(|&sample| names.ids()[sample]).collect();
-            found.extend(split.test.iter().map(|&sample| names.ids()[sample]).filter(|id| known.contains(id) == trained));
+            found.extend(
+                split.test.iter().map(|&sample| names.ids()[sample]).filter(|id| known.contains(id) == trained),
+            );
         }
         found.into_iter().map(|id| names.names()[id].as_str()).collect()
     }
 
     fn warn_of_unseen_classes(&self, monitor: &dyn Monitor) {
         if let unseen @ [_, ..] = &self.tested(&self.cohort.labels, false)[..] {
-            let message = format!("these classes are tested where the training set lacks them, and cannot be recognised there: {}", unseen.join(", "));
+            let message = format!(
+                "these classes are tested where the training set lacks them, and cannot be recognised there: {}",
+                unseen.join(", ")
+            );
             monitor.warn(Warning::new(WarningKind::UnseenClass, message));
         }
         if let Some(shared @ [_, ..]) = self.cohort.groups.as_ref().map(|groups| self.tested(groups, true)).as_deref() {
@@ -81,14 +92,20 @@ impl Design {
         warn_of_small_classes(plan, self.splits.iter().map(|split| labels.select(&split.train)), monitor);
         let all: Vec<usize> = (0..self.splits.len()).collect();
         let apart = |&at: &usize, monitor: &dyn Monitor| {
-            let [train, test] = [&self.splits[at].train, &self.splits[at].test].map(|samples| self.cohort.select(samples));
+            let [train, test] =
+                [&self.splits[at].train, &self.splits[at].test].map(|samples| self.cohort.select(samples));
             let store = Store::fit(plan, &train.raw)?;
             let queries = Queries::Apart(store.encode(&test.raw)?);
             let aligned = Aligned::for_learning(plan, store, &train.labels, monitor)?;
-            job(at, &Fold { train: Subset::all(&aligned, train.labels, train.groups), test: queries, truth: test.labels }, monitor)
+            job(
+                at,
+                &Fold { train: Subset::all(&aligned, train.labels, train.groups), test: queries, truth: test.labels },
+                monitor,
+            )
         };
         let Raw::Recordings(recordings) = raw else { return run_each(&all, Step::Validating, monitor, apart) };
-        let reusable = self.protocol != Protocol::FixedTest && !plan.maps()?.iter().any(|map| map.depends_on_training());
+        let reusable =
+            self.protocol != Protocol::FixedTest && !plan.maps()?.iter().any(|map| map.depends_on_training());
         let mut results = Vec::new();
         for (preparer, splits) in if reusable { self.by_preparation(plan, recordings, monitor)? } else { Vec::new() } {
             let store = Store::with_preparer(plan, preparer, recordings)?;
@@ -97,7 +114,9 @@ impl Design {
             }
             let aligned = Aligned::dense(plan, store, monitor)?;
             let whole = Subset::all(&aligned, labels.clone(), groups.clone());
-            let within = |&at: &usize, monitor: &dyn Monitor| Ok((at, job(at, &whole.fold(&self.splits[at].train, &self.splits[at].test), monitor)?));
+            let within = |&at: &usize, monitor: &dyn Monitor| {
+                Ok((at, job(at, &whole.fold(&self.splits[at].train, &self.splits[at].test), monitor)?))
+            };
             results.extend(run_each(&splits, Step::Validating, monitor, within)?);
             then(&whole)?;
         }
@@ -111,7 +130,12 @@ impl Design {
     }
 
     /// Fits preparation to each training set, and gathers the splits for which it gives the same series; commonest first.
-    fn by_preparation(&self, plan: &Plan, recordings: &[Recording], monitor: &dyn Monitor) -> Result<Vec<(Preparer, Vec<usize>)>, Error> {
+    fn by_preparation(
+        &self,
+        plan: &Plan,
+        recordings: &[Recording],
+        monitor: &dyn Monitor,
+    ) -> Result<Vec<(Preparer, Vec<usize>)>, Error> {
         let mut kinds: Vec<(Vec<Preparer>, Vec<Series>, Vec<usize>)> = Vec::new();
         for (at, split) in self.splits.iter().enumerate() {
             let training: Vec<Recording> = split.train.iter().map(|&sample| recordings[sample].clone()).collect();
@@ -141,7 +165,8 @@ fn followed_by(train: Cohort, mut test: Cohort, settings: &DtwLmnn, monitor: &dy
         let given = test.labels.len();
         test = test.without_dropped(&settings.preparation.fit(recordings, &Silent)?)?;
         if test.labels.len() < given {
-            let message = format!("{} of the {given} test recordings are left out for their gaps", given - test.labels.len());
+            let message =
+                format!("{} of the {given} test recordings are left out for their gaps", given - test.labels.len());
             monitor.warn(Warning::new(WarningKind::Gaps, message));
         }
     }

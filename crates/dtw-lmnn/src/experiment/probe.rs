@@ -65,7 +65,13 @@ impl Trials<'_> {
             return Ok(score);
         }
         if channels.is_empty() {
-            let commonest = train.labels.members().into_iter().rev().max_by_key(Vec::len).and_then(|members| train.labels.get(members[0]));
+            let commonest = train
+                .labels
+                .members()
+                .into_iter()
+                .rev()
+                .max_by_key(Vec::len)
+                .and_then(|members| train.labels.get(members[0]));
             return Ok((0.0, self.fold.truth.iter().filter(|&truth| Some(truth) == commonest).count()));
         }
         let metric = match learned {
@@ -83,13 +89,20 @@ impl Trials<'_> {
         Ok(Curve { right, chosen: shortest_keeping_accuracy(&training) })
     }
 
-    fn joints(&mut self, selected: &[usize], channels: &[Channel]) -> Result<BTreeMap<String, (usize, Option<usize>)>, Error> {
+    fn joints(
+        &mut self,
+        selected: &[usize],
+        channels: &[Channel],
+    ) -> Result<BTreeMap<String, (usize, Option<usize>)>, Error> {
         let mut results = BTreeMap::new();
         for joint in selected.iter().map(|&at| joint_of(&channels[at])) {
-            let (own, rest): (BTreeSet<usize>, BTreeSet<usize>) = selected.iter().partition(|&&at| joint_of(&channels[at]) == joint);
+            let (own, rest): (BTreeSet<usize>, BTreeSet<usize>) =
+                selected.iter().partition(|&&at| joint_of(&channels[at]) == joint);
             let swapped = mirror_of(joint, channels).map(|mirror| {
                 let alike = |a: &Channel, b: &Channel| (a.axis(), a.kind()) == (b.axis(), b.kind());
-                let twin = |at: &usize| joint_of(&channels[*at]) == mirror && own.iter().any(|&one| alike(&channels[one], &channels[*at]));
+                let twin = |at: &usize| {
+                    joint_of(&channels[*at]) == mirror && own.iter().any(|&one| alike(&channels[one], &channels[*at]))
+                };
                 (0..channels.len()).filter(twin).chain(rest.iter().copied()).collect()
             });
             let mirrored = swapped.map(|swapped| self.score(swapped, None)).transpose()?;
@@ -100,13 +113,24 @@ impl Trials<'_> {
 }
 
 impl Probe {
-    pub(super) fn new(fold: &Fold<'_>, trained: &Trained, sizes: &Sizes, joint_tests: bool, monitor: &dyn Monitor) -> Result<Self, Error> {
+    pub(super) fn new(
+        fold: &Fold<'_>,
+        trained: &Trained,
+        sizes: &Sizes,
+        joint_tests: bool,
+        monitor: &dyn Monitor,
+    ) -> Result<Self, Error> {
         let (Trained { plan, learned, .. }, layout) = (trained, fold.train.aligned.store.layout());
-        let weights = [learned.weights(&learned.regularized), learned.weights(&learned.unregularized), learned.scale_free_weights()];
+        let weights = [
+            learned.weights(&learned.regularized),
+            learned.weights(&learned.unregularized),
+            learned.scale_free_weights(),
+        ];
 
         let knn = Knn::new(plan.k)?;
         let voting = plan.changed(|given| given.with_classifier(knn));
-        let point = |metric| Ok((fold.train.leave_one_out(plan.k, &metric, monitor)?, fold.score(&voting, &metric, monitor)?));
+        let point =
+            |metric| Ok((fold.train.leave_one_out(plan.k, &metric, monitor)?, fold.score(&voting, &metric, monitor)?));
         let (eigenvalues, cuts) = learned.cuts(&sizes.dims)?;
         let dims_curve = cuts.into_iter().map(point).collect::<Result<_, Error>>()?;
 

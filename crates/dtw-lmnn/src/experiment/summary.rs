@@ -15,7 +15,11 @@ pub(super) fn joints(channels: &[ChannelRelevance]) -> Vec<JointRelevance> {
         normalised(joints.members().iter().map(|members| members.iter().map(|&at| of(jointed[at])).sum()).collect())
     };
     let profiles = sums(|one| one.relevance).into_iter().zip(sums(|one| one.relevance_unregularized));
-    let joint = |(name, (relevance, relevance_unregularized)): (&String, _)| JointRelevance { name: name.clone(), relevance, relevance_unregularized };
+    let joint = |(name, (relevance, relevance_unregularized)): (&String, _)| JointRelevance {
+        name: name.clone(),
+        relevance,
+        relevance_unregularized,
+    };
     joints.names().iter().zip(profiles).map(joint).collect()
 }
 
@@ -34,18 +38,28 @@ impl Summary {
 
     /// Each channel's mean and standard deviation over folds, given a fold's profile.
     fn over_folds(&self, profile: impl Fn(&Probe) -> Vec<f64>) -> Vec<(f64, f64)> {
-        let folds: Vec<HashMap<&str, f64>> = self.probes.iter().map(|probe| probe.layout.channels.iter().map(Channel::name).zip(profile(probe)).collect()).collect();
-        let of = |channel: &Channel| mean_and_variance(folds.iter().map(|fold| fold.get(channel.name()).copied().unwrap_or(0.0)));
+        let folds: Vec<HashMap<&str, f64>> = self
+            .probes
+            .iter()
+            .map(|probe| probe.layout.channels.iter().map(Channel::name).zip(profile(probe)).collect())
+            .collect();
+        let of = |channel: &Channel| {
+            mean_and_variance(folds.iter().map(|fold| fold.get(channel.name()).copied().unwrap_or(0.0)))
+        };
         self.layout.channels.iter().map(of).map(|(mean, variance)| (mean, variance.sqrt())).collect()
     }
 
     pub(super) fn channels(&self) -> Vec<ChannelRelevance> {
-        let [plain, unregularized, scale_free] =
-            [0, 1, 2].map(|profile| self.over_folds(|probe| normalised(probe.layout.by_channel(&probe.weights[profile]))));
+        let [plain, unregularized, scale_free] = [0, 1, 2]
+            .map(|profile| self.over_folds(|probe| normalised(probe.layout.by_channel(&probe.weights[profile]))));
         let of_view = |view: &String| {
             self.over_folds(|Probe { layout, weights: [weights, ..], .. }| {
                 let largest = layout.by_channel(weights).into_iter().fold(f64::MIN_POSITIVE, f64::max);
-                let own = layout.views.iter().zip(weights).map(|(name, weight)| if name == view { weight / largest } else { 0.0 });
+                let own = layout
+                    .views
+                    .iter()
+                    .zip(weights)
+                    .map(|(name, weight)| if name == view { weight / largest } else { 0.0 });
                 layout.by_channel(&own.collect::<Vec<_>>())
             })
         };
@@ -69,7 +83,13 @@ impl Summary {
     pub(super) fn views(&self, channels: &[ChannelRelevance]) -> Vec<ViewRelevance> {
         let total = channels.iter().map(|channel| channel.relevance).sum::<f64>().max(f64::MIN_POSITIVE);
         let share = |view: usize| channels.iter().map(|channel| channel.by_view[view]).sum::<f64>() / total;
-        self.layout.views.names().iter().enumerate().map(|(at, name)| ViewRelevance { name: name.clone(), share: share(at) }).collect()
+        self.layout
+            .views
+            .names()
+            .iter()
+            .enumerate()
+            .map(|(at, name)| ViewRelevance { name: name.clone(), share: share(at) })
+            .collect()
     }
 
     pub(super) fn even_relevance(&self) -> f64 {
@@ -83,7 +103,12 @@ impl Summary {
 
     pub(super) fn eigenvalues(&self) -> Vec<f64> {
         let totals: Vec<f64> = self.probes.iter().map(|probe| probe.eigenvalues.iter().sum()).collect();
-        let shares = |at: usize| self.probes.iter().zip(&totals).map(move |(probe, total)| probe.eigenvalues.get(at).map_or(0.0, |value| value / total));
+        let shares = |at: usize| {
+            self.probes
+                .iter()
+                .zip(&totals)
+                .map(move |(probe, total)| probe.eigenvalues.get(at).map_or(0.0, |value| value / total))
+        };
         (0..self.rank()).map(|at| mean_and_variance(shares(at)).0).collect()
     }
 
@@ -93,14 +118,16 @@ impl Summary {
             let train_accuracy = mean_and_variance(self.probes.iter().map(|probe| of(probe).0)).0;
             DimsPoint { dims: dims.min(self.rank()), train_accuracy, test_accuracy: self.accuracy(|probe| of(probe).1) }
         };
-        let mut points: Vec<DimsPoint> = self.sizes.dims.iter().enumerate().map(point).filter(|point| point.dims > 0).collect();
+        let mut points: Vec<DimsPoint> =
+            self.sizes.dims.iter().enumerate().map(point).filter(|point| point.dims > 0).collect();
         points.dedup_by_key(|point| point.dims);
         points
     }
 
     pub(super) fn channel_curve(&self) -> Vec<ChannelPoint> {
         let point = |(at, &channels): (usize, &usize)| {
-            let [accuracy, accuracy_unregularized] = [0, 1].map(|profile| self.accuracy(|probe| probe.selections[profile].right[at]));
+            let [accuracy, accuracy_unregularized] =
+                [0, 1].map(|profile| self.accuracy(|probe| probe.selections[profile].right[at]));
             ChannelPoint { channels, accuracy, accuracy_unregularized }
         };
         self.sizes.channels.iter().enumerate().map(point).collect()
@@ -111,7 +138,13 @@ impl Summary {
             let mirror = mirror_of(joint, &self.layout.channels);
             // A fold that did not select the joint loses nothing with it.
             let accuracy = |changed: fn(&(usize, Option<usize>)) -> Option<usize>| {
-                self.accuracy(|probe| probe.joints.get(joint).and_then(changed).unwrap_or(probe.selections[0].right[probe.selections[0].chosen]))
+                self.accuracy(|probe| {
+                    probe
+                        .joints
+                        .get(joint)
+                        .and_then(changed)
+                        .unwrap_or(probe.selections[0].right[probe.selections[0].chosen])
+                })
             };
             JointTest {
                 joint: joint.clone(),

@@ -26,7 +26,12 @@ pub(crate) struct Learned {
 
 impl Learned {
     /// Learns on the features of `channels`, or of all.
-    pub(crate) fn new(plan: &Plan, subset: &Subset<'_>, channels: Option<&[usize]>, monitor: &dyn Monitor) -> Result<Self, Error> {
+    pub(crate) fn new(
+        plan: &Plan,
+        subset: &Subset<'_>,
+        channels: Option<&[usize]>,
+        monitor: &dyn Monitor,
+    ) -> Result<Self, Error> {
         let (store, labels) = (&subset.aligned.store, &subset.labels);
         let total = store.features();
         let wanted = channels.map_or_else(|| (0..total).collect(), |channels| store.layout().features_of(channels));
@@ -38,15 +43,18 @@ impl Learned {
             return Err(Error::Mismatch(format!("feature {} is too large to square; rescale the data", feature + 1)));
         }
         let live: Vec<usize> = wanted.iter().copied().filter(|&feature| squares[feature] > 0.0).collect();
-        if live.is_empty() {
+        if live.is_empty() || labels.names().len() < 2 {
             warn_of_zero_metric(monitor);
             return Ok(Self::identity(total, wanted));
         }
         let (n, mut learned) = (live.len(), Self::identity(total, live));
-        let view = |scales: &[f64]| Ok::<_, Error>(subset.pairs()?.with_features(learned.live.clone())?.with_scales(scales.into())?);
-        let mut scales: Vec<f64> = learned.live.iter().map(|&at| if plan.scales() { squares[at].sqrt().recip() } else { 1.0 }).collect();
+        let view = |scales: &[f64]| {
+            Ok::<_, Error>(subset.pairs()?.with_features(learned.live.clone())?.with_scales(scales.into())?)
+        };
+        let mut scales: Vec<f64> =
+            learned.live.iter().map(|&at| if plan.scales() { squares[at].sqrt().recip() } else { 1.0 }).collect();
         let targets = plan.targets.choose(&view(&scales)?, labels, plan.k, &learned.unregularized)?;
-        let has_triplets = labels.names().len() > 1 && !targets.pairs().is_empty();
+        let has_triplets = !targets.pairs().is_empty();
         if plan.scales() && has_triplets {
             // Targets get a mean squared length of 1, the margin, so that one shrinkage suits all data.
             let pairs = view(&scales)?;
@@ -56,7 +64,8 @@ impl Learned {
             scales.iter_mut().filter(|_| mean > 1e-12).for_each(|scale| *scale /= mean.sqrt());
         }
         let pairs = view(&scales)?;
-        learned.mean_squares = learned.live.iter().zip(&scales).map(|(&at, scale)| squares[at] * scale * scale).collect();
+        learned.mean_squares =
+            learned.live.iter().zip(&scales).map(|(&at, scale)| squares[at] * scale * scale).collect();
         learned.scales = scales;
 
         let mut solved = None;
@@ -84,12 +93,26 @@ impl Learned {
     fn identity(total: usize, live: Vec<usize>) -> Self {
         let (ones, metric) = (vec![1.0; live.len()], Metric::identity(live.len()));
         let (scales, unregularized, dims) = (ones.clone(), metric.clone(), live.len());
-        Self { total, live, scales, mean_squares: ones, unregularized, regularized: metric, scatter: None, dims, optimum: None }
+        Self {
+            total,
+            live,
+            scales,
+            mean_squares: ones,
+            unregularized,
+            regularized: metric,
+            scatter: None,
+            dims,
+            optimum: None,
+        }
     }
 
     fn adopt(&mut self, Regularized { l, dims, .. }: Regularized) -> Result<(), Error> {
         if l.ncols() != self.live.len() {
-            return Err(Error::Mismatch(format!("the regulariser gave {} columns, not {}", l.ncols(), self.live.len())));
+            return Err(Error::Mismatch(format!(
+                "the regulariser gave {} columns, not {}",
+                l.ncols(),
+                self.live.len()
+            )));
         }
         // A diagonal metric that Φ leaves alone stays cheap to store and to apply.
         if l != self.unregularized.l() {
@@ -103,7 +126,9 @@ impl Learned {
     fn as_seen(&self, metric: &Metric) -> Result<Metric, Error> {
         if metric.features() != self.total {
             let (found, total) = (metric.features(), self.total);
-            return Err(Error::Mismatch(format!("the warm start has {found} features, but this data and these views give {total}")));
+            return Err(Error::Mismatch(format!(
+                "the warm start has {found} features, but this data and these views give {total}"
+            )));
         }
         let narrowed = match metric.as_diagonal() {
             Some(l) => Metric::from_diagonal(l.select_rows(&self.live))?,
@@ -153,7 +178,9 @@ impl Learned {
     pub(crate) fn cuts(&self, counts: &[usize]) -> Result<(Vec<f64>, Vec<Metric>), Error> {
         let Some(scatter) = &self.scatter else { return Ok((Vec::new(), Vec::new())) };
         let (spectrum, l) = (scatter.spectrum()?, self.unregularized.l());
-        let cut = |&count: &usize| self.on_raw_features(&Metric::new(spectrum.projector(EffectiveDims::Count(count))?.apply(&l)?)?);
+        let cut = |&count: &usize| {
+            self.on_raw_features(&Metric::new(spectrum.projector(EffectiveDims::Count(count))?.apply(&l)?)?)
+        };
         Ok((spectrum.eigenvalues().to_vec(), counts.iter().map(cut).collect::<Result<_, _>>()?))
     }
 

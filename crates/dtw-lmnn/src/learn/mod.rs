@@ -41,7 +41,8 @@ pub(crate) fn warn_of_small_classes(plan: &Plan, sets: impl IntoIterator<Item = 
     }
     if !small.is_empty() {
         let (k, names) = (plan.k, small.into_iter().collect::<Vec<_>>().join(", "));
-        let message = format!("these classes have {k} or fewer training samples, so they use the targets they have: {names}");
+        let message =
+            format!("these classes have {k} or fewer training samples, so they use the targets they have: {names}");
         monitor.warn(Warning::new(WarningKind::SmallClass, message));
     }
 }

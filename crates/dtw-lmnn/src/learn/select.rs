@@ -27,12 +27,15 @@ pub(super) fn channels(plan: &Plan, subset: &Subset<'_>, monitor: &dyn Monitor) 
     let mut chosen: Vec<usize> = match &plan.selection {
         Selection::All => return Ok(None),
         Selection::Channels(names) => names.iter().map(|name| layout.find(name)).collect::<Result<_, _>>()?,
-        _ if !plan.method.learns() => return Ok(None),
         Selection::Count(count) => ranked()?.into_iter().take(*count).collect(),
         Selection::Auto => {
             let (order, sizes, trial) = (ranked()?, thinned(layout.channels.len()), plan.inner());
             let accuracy = |&size: &usize| {
-                subset.leave_one_out(plan.k, &Learned::new(&trial, subset, Some(&order[..size]), &quiet)?.metric()?, &quiet)
+                subset.leave_one_out(
+                    plan.k,
+                    &Learned::new(&trial, subset, Some(&order[..size]), &quiet)?.metric()?,
+                    &quiet,
+                )
             };
             let accuracies: Vec<f64> = sizes.iter().map(accuracy).collect::<Result<_, _>>()?;
             order[..sizes[shortest_keeping_accuracy(&accuracies)]].to_vec()

@@ -40,7 +40,8 @@ pub(super) fn k_and_c(plan: &Plan, subset: &Subset<'_>, monitor: &dyn Monitor) -
         Ok(right)
     })?;
     let departure = |(k, c): (usize, f64)| (k as f64 / plan.k as f64).ln().abs() + (c / plan.c).ln().abs();
-    let best = candidates.into_iter().zip(right).min_by(|a, b| b.1.cmp(&a.1).then(departure(a.0).total_cmp(&departure(b.0))));
+    let best =
+        candidates.into_iter().zip(right).min_by(|a, b| b.1.cmp(&a.1).then(departure(a.0).total_cmp(&departure(b.0))));
     Ok(best.map_or_else(|| plan.clone(), |((k, c), _)| plan.changed(|given| given.with_k(k).with_c(c))))
 }
 
@@ -55,5 +56,7 @@ pub(super) fn effective_dims(plan: &Plan, subset: &Subset<'_>, monitor: &dyn Mon
         cuts.iter().map(|metric| fold.score(&trial, metric, monitor)).collect()
     })?;
     let best = counts.into_iter().zip(right).min_by_key(|&(_, right)| Reverse(right));
-    Ok(plan.changed(|given| given.with_effective_dims(best.map_or(EffectiveDims::All, |(count, _)| EffectiveDims::Count(count)))))
+    Ok(plan.changed(|given| {
+        given.with_effective_dims(best.map_or(EffectiveDims::All, |(count, _)| EffectiveDims::Count(count)))
+    }))
 }

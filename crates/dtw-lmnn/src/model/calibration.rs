@@ -46,7 +46,12 @@ fn shortlist(mut all: Vec<(usize, f64)>, labels: &Labels, kept: &[usize]) -> Vec
 
 impl Calibration {
     /// Learns again without each inner fold, and probes with the samples held out. `subset` holds all the examples.
-    pub(crate) fn new(plan: &Plan, subset: &Subset<'_>, channels: Option<&[usize]>, monitor: &dyn Monitor) -> Result<Self, Error> {
+    pub(crate) fn new(
+        plan: &Plan,
+        subset: &Subset<'_>,
+        channels: Option<&[usize]>,
+        monitor: &dyn Monitor,
+    ) -> Result<Self, Error> {
         let (trial, classes) = (plan.inner(), subset.labels.ids());
         let probes = run_each(&subset.inner_folds(plan.seed)?, Step::Validating, &Quiet(monitor), |fold, monitor| {
             let (train, Queries::Within(held_out)) = (&fold.train, &fold.test) else { return Ok(Vec::new()) };
@@ -56,8 +61,10 @@ impl Calibration {
                 let (class, _) = classify(&*classifier, &train.labels, row)?;
                 let of_class = (0..row.len()).filter(|&place| train.labels.ids()[place] == class);
                 let voted = of_class.min_by(|&a, &b| row[a].total_cmp(&row[b])).map(|place| train.samples[place]);
-                let kept: Vec<usize> = voted.into_iter().chain([held_out[at]]).map(|example| classes[example]).collect();
-                let near = shortlist(train.samples.iter().copied().zip(row.iter().copied()).collect(), &subset.labels, &kept);
+                let kept: Vec<usize> =
+                    voted.into_iter().chain([held_out[at]]).map(|example| classes[example]).collect();
+                let near =
+                    shortlist(train.samples.iter().copied().zip(row.iter().copied()).collect(), &subset.labels, &kept);
                 Ok(Probe { example: held_out[at], voted, near })
             })
         })?;
@@ -67,12 +74,14 @@ impl Calibration {
     /// Takes in the last of `examples`, given their `rows` of distances to all. The metric has not seen them.
     pub(super) fn add(&mut self, examples: &Examples, rows: &[Vec<f64>]) {
         let (labels, first) = (&examples.labels, examples.labels.len() - rows.len());
-        let apart = |a: usize, b: usize| examples.groups.as_ref().map_or(a != b, |groups| groups.ids()[a] != groups.ids()[b]);
+        let apart =
+            |a: usize, b: usize| examples.groups.as_ref().map_or(a != b, |groups| groups.ids()[a] != groups.ids()[b]);
         let mut extend = |probe: &mut Probe, more: &mut dyn Iterator<Item = (usize, f64)>| {
             // The first examples are listed apart from added ones, so that removing those brings back the old list.
             let all = probe.near.iter().copied().chain(more.filter(|&(other, _)| apart(probe.example, other)));
             let (added, fitted) = all.partition(|&(other, _)| examples.added[other]);
-            let kept: Vec<usize> = probe.voted.into_iter().chain([probe.example]).map(|one| labels.ids()[one]).collect();
+            let kept: Vec<usize> =
+                probe.voted.into_iter().chain([probe.example]).map(|one| labels.ids()[one]).collect();
             probe.near = [shortlist(fitted, labels, &kept), shortlist(added, labels, &kept)].concat();
             probe.near.sort_by(|a, b| a.1.total_cmp(&b.1));
         };
@@ -101,7 +110,10 @@ impl Calibration {
     pub(super) fn fits(&self, count: usize) -> bool {
         self.probes.iter().all(|probe| {
             probe.voted.into_iter().chain([probe.example]).all(|example| example < count)
-                && probe.near.iter().all(|&(example, distance)| example < count && distance.is_finite() && distance >= 0.0)
+                && probe
+                    .near
+                    .iter()
+                    .all(|&(example, distance)| example < count && distance.is_finite() && distance >= 0.0)
         })
     }
 
@@ -173,20 +185,26 @@ impl Model {
     /// If `share` is not in [0, 1), or the model was not calibrated.
     pub fn with_rejection(self, share: f64) -> Result<Self, Error> {
         if !(0.0..1.0).contains(&share) {
-            return Err(Error::Setting(format!("the share to reject must be from 0 to below 1, such as 0.05, not {share}")));
+            return Err(Error::Setting(format!(
+                "the share to reject must be from 0 to below 1, such as 0.05, not {share}"
+            )));
         }
         if share == 0.0 {
             return Ok(Self { rejection: None, ..self });
         }
         let calibration = self.examples.calibration.as_ref();
-        let evidence = calibration.ok_or_else(|| Error::Setting("the model was trained without calibration, so it cannot reject".into()))?.evidence(&self.examples);
+        let evidence = calibration
+            .ok_or_else(|| Error::Setting("the model was trained without calibration, so it cannot reject".into()))?
+            .evidence(&self.examples);
         if evidence.is_empty() {
             let cause = "rejection needs a class with two examples, from different groups if there are groups";
             return Err(Error::Setting(cause.into()));
         }
         let (count, needed) = (evidence.len(), (1.0 / share).ceil() - 1.0);
         if (count as f64) < needed {
-            let message = format!("rejecting a share of {share} needs {needed} held-out examples, but there are {count}, so more may be rejected");
+            let message = format!(
+                "rejecting a share of {share} needs {needed} held-out examples, but there are {count}, so more may be rejected"
+            );
             self.monitor.warn(Warning::new(WarningKind::Calibration, message));
         }
         // The two rules share one budget: what the distance rejects is counted against the ratio.

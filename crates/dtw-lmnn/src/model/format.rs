@@ -47,8 +47,16 @@ impl Model {
         let (input, values): (_, Vec<&[f64]>) = match &self.store {
             Store::Series { preparer, set, series } => {
                 let distance = set.distance().save().ok_or(Error::Unsaveable("distance"))?;
-                let maps = set.maps().iter().map(|map| map.save()).collect::<Option<_>>().ok_or(Error::Unsaveable("feature map"))?;
-                (Input::Recordings { preparer: preparer.clone(), distance, maps }, series.iter().map(Series::values).collect())
+                let maps = set
+                    .maps()
+                    .iter()
+                    .map(|map| map.save())
+                    .collect::<Option<_>>()
+                    .ok_or(Error::Unsaveable("feature map"))?;
+                (
+                    Input::Recordings { preparer: preparer.clone(), distance, maps },
+                    series.iter().map(Series::values).collect(),
+                )
             }
             Store::Vectors(Vectors { columns, points, .. }) => {
                 (Input::Table { columns: columns.clone() }, points.as_slice().chunks(points.nrows()).collect())
@@ -89,14 +97,17 @@ impl Stages {
             Input::Recordings { preparer, distance, maps } => {
                 let distance = self.distance(&distance)?;
                 let maps = maps.iter().map(|map| self.map(map, &distance)).collect::<Result<_, _>>()?;
-                let series = |(name, values): (String, _)| Series::from_channel_major(&name, preparer.channels().clone(), values);
+                let series = |(name, values): (String, _)| {
+                    Series::from_channel_major(&name, preparer.channels().clone(), values)
+                };
                 let series = samples.into_iter().map(series).collect::<Result<_, _>>()?;
                 Store::of_series(preparer, FeatureSet::new(maps, distance)?, series)?
             }
             Input::Table { columns } => {
                 require(samples.iter().all(|(_, values)| values.len() == metric.features()))?;
                 let (names, rows): (Vec<_>, Vec<_>) = samples.into_iter().unzip();
-                let table = Table::new(DMatrix::from_row_slice(count, metric.features(), &rows.concat()))?.with_samples(names)?;
+                let table = Table::new(DMatrix::from_row_slice(count, metric.features(), &rows.concat()))?
+                    .with_samples(names)?;
                 Store::Vectors(Vectors::new(&columns.into_iter().try_fold(table, Table::with_columns)?))
             }
         };

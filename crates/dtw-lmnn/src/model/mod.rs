@@ -119,10 +119,7 @@ impl Model {
 
     /// How recordings are prepared; `None` for a model of a feature table.
     pub fn preparer(&self) -> Option<&Preparer> {
-        match &self.store {
-            Store::Series { preparer, .. } => Some(preparer),
-            Store::Vectors(_) => None,
-        }
+        self.store.preparer()
     }
 
     /// The names by which a table's columns are matched; `None` for recordings, or if they are matched by place.

@@ -54,13 +54,16 @@ impl Model {
             return Ok(self.predict(data)?.into_iter().map(Ok).collect());
         };
         let prepared: Vec<_> = recordings.par_iter().map(|recording| preparer.apply(recording)).collect();
-        let mut answers = match self.predict_store(&self.store.with_series(prepared.iter().flatten().cloned().collect())) {
-            Ok(answers) => answers.into_iter(),
-            Err(Error::Cancelled) => return Err(Error::Cancelled),
-            // Some recording is to blame, as by overflowing, and only trying each alone tells which.
-            Err(_) => return Ok(recordings.iter().map(|one| Ok(self.predict(one)?.remove(0))).collect()),
+        let mut answers =
+            match self.predict_store(&self.store.with_series(prepared.iter().flatten().cloned().collect())) {
+                Ok(answers) => answers.into_iter(),
+                Err(Error::Cancelled) => return Err(Error::Cancelled),
+                // Some recording is to blame, as by overflowing, and only trying each alone tells which.
+                Err(_) => return Ok(recordings.iter().map(|one| Ok(self.predict(one)?.remove(0))).collect()),
+            };
+        let answer = |prepared: Result<_, _>| {
+            prepared.map_or_else(|error| Some(Err(Error::from(error))), |_| answers.next().map(Ok))
         };
-        let answer = |prepared: Result<_, _>| prepared.map_or_else(|error| Some(Err(Error::from(error))), |_| answers.next().map(Ok));
         Ok(prepared.into_iter().filter_map(answer).collect())
     }
 
@@ -98,7 +101,9 @@ impl Model {
     pub fn transform<'a>(&self, data: impl Into<Data<'a>>) -> Result<DMatrix<f64>, Error> {
         match self.encode(data.into())? {
             Store::Vectors(vectors) => Ok(self.metric().project(vectors.points.as_slice()).transpose()),
-            Store::Series { .. } => Err(Error::Mismatch("only a feature table can be transformed; embed maps recordings".into())),
+            Store::Series { .. } => {
+                Err(Error::Mismatch("only a feature table can be transformed; embed maps recordings".into()))
+            }
         }
     }
 

@@ -46,7 +46,8 @@ impl Model {
             let score = |example: usize| prediction.scores[classes[example]];
             let others = (0..row.len()).filter(|&example| classes[example] != class);
             let runner_up = others.min_by(|&a, &b| score(b).total_cmp(&score(a)).then(row[a].total_cmp(&row[b])));
-            let nearest = prediction.neighbours.iter().map(|neighbour| compare(neighbour.index)).collect::<Result<_, _>>()?;
+            let nearest =
+                prediction.neighbours.iter().map(|neighbour| compare(neighbour.index)).collect::<Result<_, _>>()?;
             Ok(Reasons { nearest, runner_up: runner_up.map(compare).transpose()?, prediction })
         })
     }
@@ -71,7 +72,9 @@ impl Model {
                 let bound = set.bind(&series[example..=example], self.metric().weights().as_slice())?;
                 Ok(bound.block(&queries[query..=query], &|_, _| ControlFlow::Continue(()))?)
             }
-            (Store::Vectors(ours), Store::Vectors(theirs)) => Ok((theirs.points.column(query) - ours.points.column(example)).data.into()),
+            (Store::Vectors(ours), Store::Vectors(theirs)) => {
+                Ok((theirs.points.column(query) - ours.points.column(example)).data.into())
+            }
             _ => Err(self.store.wrong_kind()),
         }
     }

@@ -26,7 +26,9 @@ impl Default for Stages {
             .with_distance(Dtw::ID, |state| Ok(Arc::new(Dtw::restore(state)?)))
             .with_distance(Lockstep::ID, |_| Ok(Arc::new(Lockstep::new())))
             .with_feature_map(View::ID, |state, distance| Ok(View::restore(state, distance)?))
-            .with_feature_map(PrincipalComponents::ID, |state, distance| Ok(PrincipalComponents::restore(state, distance)?))
+            .with_feature_map(PrincipalComponents::ID, |state, distance| {
+                Ok(PrincipalComponents::restore(state, distance)?)
+            })
             .with_classifier(Knn::ID, |state| Ok(Knn::restore(state)?))
             .with_classifier(KernelRidge::ID, |state| Ok(KernelRidge::restore(state)?))
     }

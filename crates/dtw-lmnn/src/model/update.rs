@@ -52,7 +52,8 @@ impl Model {
     /// If a name is unknown, fewer than two classes would remain, or the classifier cannot be refitted.
     pub fn remove_examples(&self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Error> {
         let names = known("example", names, self.examples().collect())?;
-        let added: HashSet<&str> = self.examples().zip(&self.examples.added).filter(|(_, added)| **added).map(|(name, _)| name).collect();
+        let added: HashSet<&str> =
+            self.examples().zip(&self.examples.added).filter(|(_, added)| **added).map(|(name, _)| name).collect();
         self.without(|at| {
             let name = self.store.name(at);
             names.contains(name) && (self.examples.added[at] || !added.contains(name))
@@ -72,7 +73,8 @@ impl Model {
         let (old, kept): (_, Vec<usize>) = (&self.examples, (0..self.store.len()).filter(|&at| !goes(at)).collect());
         let labels = old.labels.select(&kept);
         check_classes(&labels)?;
-        let pairs = || kept.iter().enumerate().flat_map(|(place, &i)| kept[..place].iter().map(move |&j| pairs_among(i) + j));
+        let pairs =
+            || kept.iter().enumerate().flat_map(|(place, &i)| kept[..place].iter().map(move |&j| pairs_among(i) + j));
         let examples = Examples {
             labels,
             groups: old.groups.as_ref().map(|groups| groups.select(&kept)),
@@ -86,7 +88,12 @@ impl Model {
     }
 
     fn with_examples(&self, store: Store, index: Index, examples: Examples) -> Result<Self, Error> {
-        let distances = || examples.distances.clone().ok_or_else(|| "the classifier asks for distances that its first fit did not use".into());
+        let distances = || {
+            examples
+                .distances
+                .clone()
+                .ok_or_else(|| "the classifier asks for distances that its first fit did not use".into())
+        };
         let training = Training::new(&examples.labels).with_groups(examples.groups.as_ref())?;
         let classifier = self.classifier.refit(&training.with_distances(&distances).with_monitor(&*self.monitor))?;
         let (monitor, learning) = (self.monitor.clone(), self.learning.clone());
@@ -96,8 +103,13 @@ impl Model {
 }
 
 /// The names as a set, if each is among `all`.
-fn known(what: &'static str, names: impl IntoIterator<Item = impl AsRef<str>>, all: Vec<&str>) -> Result<HashSet<String>, Error> {
+fn known(
+    what: &'static str,
+    names: impl IntoIterator<Item = impl AsRef<str>>,
+    all: Vec<&str>,
+) -> Result<HashSet<String>, Error> {
     let set: HashSet<&str> = all.iter().copied().collect();
-    let check = |name: &str| if set.contains(name) { Ok(name.into()) } else { Err(Error::unknown(what, name, all.clone())) };
+    let check =
+        |name: &str| if set.contains(name) { Ok(name.into()) } else { Err(Error::unknown(what, name, all.clone())) };
     names.into_iter().map(|name| check(name.as_ref())).collect()
 }

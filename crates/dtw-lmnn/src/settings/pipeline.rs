@@ -37,6 +37,7 @@ pub struct DtwLmnn {
     pub(crate) rank: Option<usize>,
     pub(crate) scaling: Option<bool>,
     pub(crate) shrinkage: Option<f64>,
+    pub(crate) kernel_ridge: Option<bool>,
     pub(crate) dims: Dims,
     pub(crate) passes: usize,
     pub(crate) grid: Option<Grid>,
@@ -77,6 +78,7 @@ impl Default for DtwLmnn {
             rank: None,
             scaling: None,
             shrinkage: None,
+            kernel_ridge: None,
             dims: Dims::Rule(EffectiveDims::All),
             passes: 1,
             grid: None,
@@ -159,6 +161,11 @@ impl DtwLmnn {
     /// scaled features.
     pub fn with_shrinkage(self, shrinkage: f64) -> Self {
         Self { shrinkage: Some(shrinkage), ..self }
+    }
+
+    /// Says whether kernel ridge classifies, in place of kNN. Past 3,000 training samples, kNN does.
+    pub fn with_kernel_ridge(self, kernel_ridge: bool) -> Self {
+        Self { kernel_ridge: Some(kernel_ridge), ..self }
     }
 
     /// Sets how many dimensions the regulariser keeps; all outside the null space by default.

@@ -21,7 +21,8 @@ impl DtwLmnn {
     /// If the band is out of range.
     pub fn dtw(&self) -> Result<Dtw, Error> {
         let accurate = self.is_accurate(self.method.unwrap_or(Method::DtwLmnn));
-        let (band, precision) = if accurate { (ACCURATE_BAND, ACCURATE_PRECISION) } else { (Band::None, Precision::F64) };
+        let (band, precision) =
+            if accurate { (ACCURATE_BAND, ACCURATE_PRECISION) } else { (Band::None, Precision::F64) };
         let dtw = Dtw::default().with_cost(self.cost).with_precision(self.precision.unwrap_or(precision));
         Ok(dtw.with_band(self.band.unwrap_or(band))?)
     }
@@ -82,7 +83,13 @@ impl Plan {
             let (found, instead) = if table { ("a feature table", "lmnn") } else { ("recordings", "dtw-lmnn") };
             return Err(Error::Mismatch(format!("the method {method} does not take {found}; use {instead}")));
         }
-        Ok(Self { given: given.clone(), method, accurate: given.is_accurate(method) })
+        let mut given = given.clone();
+        if !matches!(method, Method::DtwLmnn | Method::Lmnn) {
+            // A method for comparison stays what its name says.
+            (given.maps, given.scaling, given.shrinkage, given.kernel_ridge) = (None, None, None, None);
+            (given.classifier, given.selection) = (None, Selection::All);
+        }
+        Ok(Self { accurate: given.is_accurate(method), given, method })
     }
 
     pub(crate) fn distance(&self) -> Result<Arc<dyn Distance>, Error> {
@@ -97,11 +104,14 @@ impl Plan {
         Ok(match (self.method, &self.given.maps) {
             (Method::DtwKnn, _) => vec![Arc::new(View::new(Transform::Values, Coupling::Dependent))],
             (Method::PcaDtwKnn, _) => vec![Arc::new(PrincipalComponents::new(3))],
-            (Method::DtwLmnn, Some(maps)) => maps.clone(),
+            (_, Some(maps)) => maps.clone(),
             _ if self.accurate => {
                 let distance = self.distance()?;
-                let couplings = [Coupling::PerChannel, Coupling::SharedPath].into_iter().filter(|&c| distance.supports(c));
-                couplings.flat_map(|c| ACCURATE_TRANSFORMS.map(|transform| Arc::new(View::new(transform, c)) as _)).collect()
+                let couplings =
+                    [Coupling::PerChannel, Coupling::SharedPath].into_iter().filter(|&c| distance.supports(c));
+                couplings
+                    .flat_map(|c| ACCURATE_TRANSFORMS.map(|transform| Arc::new(View::new(transform, c)) as _))
+                    .collect()
             }
             _ => vec![Arc::new(View::default())],
         })
@@ -117,7 +127,7 @@ impl Plan {
     }
 
     pub(crate) fn scales(&self) -> bool {
-        self.method.learns() && self.scaling.unwrap_or(self.accurate)
+        self.scaling.unwrap_or(self.accurate)
     }
 
     pub(crate) fn shrinkage(&self) -> f64 {
@@ -145,7 +155,11 @@ impl Plan {
                 let message = format!("{past} for a full metric, so one weight is learned for each");
                 monitor.warn(Warning::new(WarningKind::CheaperForm, message));
             }
-            None => return Err(Error::Setting(format!("{past} for a full metric; use --solver diagonal, or fewer channels"))),
+            None => {
+                return Err(Error::Setting(format!(
+                    "{past} for a full metric; use --solver diagonal, or fewer channels"
+                )));
+            }
         }
         Ok(())
     }
@@ -162,7 +176,8 @@ impl Plan {
 
     /// Whether the classifier of so many samples may ask for the distances of all their pairs.
     pub(crate) fn may_use_kernel(&self, samples: usize) -> bool {
-        (self.accurate || self.given.classifier.is_some()) && samples <= KernelRidge::MAX_SAMPLES
+        (self.kernel_ridge.unwrap_or(self.accurate) || self.given.classifier.is_some())
+            && samples <= KernelRidge::MAX_SAMPLES
     }
 
     pub(crate) fn classifier(&self, samples: usize, monitor: &dyn Monitor) -> Result<Arc<dyn Classifier>, Error> {
@@ -172,7 +187,7 @@ impl Plan {
         if self.may_use_kernel(samples) {
             return Ok(Arc::new(KernelRidge::new()));
         }
-        if self.accurate {
+        if self.kernel_ridge.unwrap_or(self.accurate) {
             let most = KernelRidge::MAX_SAMPLES;
             let message = format!("kernel ridge takes at most {most} training samples, so kNN classifies instead");
             monitor.warn(Warning::new(WarningKind::CheaperForm, message));
@@ -209,7 +224,7 @@ impl Plan {
             tuned: self.grid.is_some(),
             rank: self.rank.filter(|_| learns),
             scaling: self.scales(),
-            shrinkage: if learns { self.shrinkage() } else { 0.0 },
+            shrinkage: self.shrinkage(),
             effective_dims: if self.regularizer.is_some() { "custom".into() } else { self.dims.to_string() },
             passes: self.passes,
             classifier: classifier.save().map(|(id, _)| id),

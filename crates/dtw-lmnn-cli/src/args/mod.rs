@@ -1,0 +1,123 @@
+//! The command line.
+
+mod learning;
+mod preparing;
+mod reading;
+mod testing;
+
+use std::fmt::Display;
+use std::{path::PathBuf, str::FromStr};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Parser, Subcommand};
+
+pub(crate) use learning::{Aligning, Learning, selection};
+pub(crate) use preparing::Preparing;
+pub(crate) use reading::Reading;
+pub(crate) use testing::Testing;
+
+use crate::commands::{distances, embed, evaluate, explain, inspect, predict, search, train, transform, update};
+use crate::device;
+
+/// Learns a distance between recordings, classifies with it, and tells you which channels matter.
+#[derive(Parser)]
+#[command(name = "dtw-lmnn", version, max_term_width = 110)]
+#[command(before_help = "Example: dtw-lmnn explain walks/ --report walks.html")]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+    /// Print one JSON object
+    #[arg(long, global = true, help_heading = "Running")]
+    pub(crate) json: bool,
+    /// Threads to use; results do not depend on it [default: one for each core]
+    #[arg(long, global = true, help_heading = "Running", value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub(crate) threads: Option<u16>,
+    /// Where to align; gpu implies f32
+    #[arg(long, global = true, help_heading = "Running", default_value = "cpu")]
+    pub(crate) device: device::Kind,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Report what is in the data, and what will hurt
+    #[command(before_help = "Example: dtw-lmnn inspect walks/ --pattern '{group}_*'")]
+    Inspect(inspect::Args),
+    /// Write the per-channel DTW distances of all pairs
+    #[command(before_help = "Example: dtw-lmnn distances walks/ --band 10% -o walks.npy")]
+    Distances(distances::Args),
+    /// Learn a model and save it
+    #[command(before_help = "Example: dtw-lmnn train walks/ -o walks.model")]
+    Train(train::Args),
+    /// Classify with a saved model
+    #[command(before_help = "Example: dtw-lmnn predict walks.model new/ --reject 0.05")]
+    Predict(predict::Args),
+    /// Measure and compare accuracy
+    #[command(before_help = "Example: dtw-lmnn evaluate walks/ --method dtw-lmnn --method dtw-knn")]
+    Evaluate(evaluate::Args),
+    /// Find which channels matter
+    #[command(before_help = "Example: dtw-lmnn explain walks/ --permutations 99 --report walks.html")]
+    Explain(explain::Args),
+    /// Teach a model more examples or classes, keeping its metric
+    #[command(before_help = "Example: dtw-lmnn add walks.model more/ -o walks.model")]
+    Add(update::AddArgs),
+    /// Take examples or classes out of a model
+    #[command(before_help = "Example: dtw-lmnn remove walks.model --class limp -o walks.model")]
+    Remove(update::RemoveArgs),
+    /// Find a model's nearest examples, or write learned distances
+    #[command(before_help = "Example: dtw-lmnn search walks.model new/trial.c3d --k 5")]
+    Search(search::Args),
+    /// Place a model's examples, and new samples, on a map
+    #[command(before_help = "Example: dtw-lmnn embed walks.model new/ -o map.csv")]
+    Embed(embed::Args),
+    /// Project a feature table by the learned L
+    #[command(before_help = "Example: dtw-lmnn transform wine.model wine.csv -o projected.csv")]
+    Transform(transform::Args),
+    /// Print a shell's completion script
+    #[command(before_help = "Example: source <(dtw-lmnn completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+/// The data that every command on samples takes.
+#[derive(clap::Args)]
+pub(crate) struct Sources {
+    /// A file, a manifest, or a folder with one subfolder for each class; several are joined
+    #[arg(required = true, value_name = "DATA")]
+    pub(crate) paths: Vec<PathBuf>,
+}
+
+/// Parses one of the library's named choices, so that help lists them and a slip gets a suggestion.
+pub(crate) fn one_of<T>(all: &[T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T> + use<T>
+where
+    T: Copy + FromStr<Err: Display> + Send + Sync + 'static,
+{
+    let names = PossibleValuesParser::new(all.iter().map(|&choice| name(choice)));
+    names.try_map(|name| name.parse().map_err(|error: T::Err| error.to_string()))
+}
+
+/// Applies a setter if its option was given.
+pub(crate) trait Maybe: Sized {
+    fn maybe<T>(self, value: Option<T>, set: impl FnOnce(Self, T) -> Self) -> Self {
+        match value {
+            Some(value) => set(self, value),
+            None => self,
+        }
+    }
+}
+
+impl<S> Maybe for S {}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn the_options_are_consistent_and_each_help_starts_with_an_example() {
+        super::Cli::command().debug_assert();
+        for command in super::Cli::command().get_subcommands_mut() {
+            assert!(command.render_help().to_string().starts_with("Example: "), "{command}");
+        }
+    }
+}

@@ -1,0 +1,92 @@
+use dtw_lmnn::Axis;
+use dtw_lmnn::prepare::{GapPolicy, Preparation};
+
+use super::Maybe;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Preparing")]
+pub(crate) struct Preparing {
+    /// Keep only the channels or joints that match, such as 'l*,root.ry'
+    #[arg(long, value_name = "PATTERNS", value_delimiter = ',')]
+    include: Vec<String>,
+    /// Leave out the channels or joints that match
+    #[arg(long, value_name = "PATTERNS", value_delimiter = ',')]
+    exclude: Vec<String>,
+    /// Say which plain columns are angles
+    #[arg(long, value_name = "PATTERNS", value_delimiter = ',')]
+    angles: Vec<String>,
+    /// Say which plain columns are positions
+    #[arg(long, value_name = "PATTERNS", value_delimiter = ',')]
+    positions: Vec<String>,
+    /// Resample to this frame rate, with a low-pass filter
+    #[arg(long, value_name = "HZ")]
+    rate: Option<f64>,
+    /// Keep one frame in N, with a low-pass filter
+    #[arg(long, value_name = "N")]
+    downsample: Option<usize>,
+    /// The longest gap to fill
+    #[arg(long, value_name = "FRAMES")]
+    max_gap: Option<usize>,
+    /// What to do about a longer gap [default: error]
+    #[arg(long, value_name = "POLICY")]
+    on_gap: Option<OnGap>,
+    /// Keep empty edges and an added T-pose
+    #[arg(long)]
+    no_trim: bool,
+    /// Leave angles as the files spell them
+    #[arg(long)]
+    raw_angles: bool,
+    /// Keep each trial's start position in the room
+    #[arg(long)]
+    keep_position: bool,
+    /// Keep the direction in which each trial starts
+    #[arg(long)]
+    keep_heading: bool,
+    /// The axis that points up: x, y or z
+    #[arg(long, value_name = "AXIS", value_parser = axis)]
+    up: Option<Axis>,
+    /// The two markers that give the heading
+    #[arg(long, value_name = "LEFT,RIGHT", value_parser = two_names)]
+    heading: Option<(String, String)>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum OnGap {
+    Error,
+    DropChannel,
+    DropTrial,
+}
+
+fn axis(text: &str) -> Result<Axis, &'static str> {
+    text.parse().ok().and_then(Axis::from_letter).ok_or("use x, y or z")
+}
+
+fn two_names(text: &str) -> Result<(String, String), &'static str> {
+    let (left, right) = text.split_once(',').ok_or("give two markers, such as LASI,RASI")?;
+    Ok((left.trim().into(), right.trim().into()))
+}
+
+impl Preparing {
+    pub(crate) fn preparation(&self) -> Preparation {
+        let policy = self.on_gap.map(|policy| match policy {
+            OnGap::Error => GapPolicy::Error,
+            OnGap::DropChannel => GapPolicy::DropChannel,
+            OnGap::DropTrial => GapPolicy::DropTrial,
+        });
+        Preparation::default()
+            .with_include(&self.include)
+            .with_exclude(&self.exclude)
+            .with_angles(&self.angles)
+            .with_positions(&self.positions)
+            .with_trim(!self.no_trim)
+            .with_canonical_angles(!self.raw_angles)
+            .with_remove_position(!self.keep_position)
+            .with_remove_heading(!self.keep_heading)
+            .maybe(self.rate, Preparation::with_frame_rate)
+            .maybe(self.downsample, Preparation::with_downsample)
+            .maybe(self.max_gap, Preparation::with_max_gap)
+            .maybe(policy, Preparation::with_on_gap)
+            .maybe(self.up, Preparation::with_up)
+            .maybe(self.heading.clone(), |preparation, (left, right)| preparation.with_heading_markers(left, right))
+    }
+}

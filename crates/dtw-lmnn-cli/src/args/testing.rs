@@ -1,0 +1,34 @@
+use std::path::PathBuf;
+
+use dtw_lmnn::Experiment;
+
+use super::Maybe;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Testing")]
+pub(crate) struct Testing {
+    /// Folds; with no more groups than this, each group is left out once
+    #[arg(long, default_value_t = 10)]
+    folds: usize,
+    /// Test on random splits that hold out this share, such as 0.3
+    #[arg(long, value_name = "SHARE", conflicts_with = "folds")]
+    holdout: Option<f64>,
+    /// Repeat with fresh splits
+    #[arg(long, default_value_t = 1)]
+    repeats: usize,
+    /// Let a group's samples fall on both sides of a split
+    #[arg(long)]
+    mix_groups: bool,
+    /// Write a report that opens offline
+    #[arg(long, value_name = "FILE.html")]
+    pub(crate) report: Option<PathBuf>,
+}
+
+impl Testing {
+    pub(crate) fn experiment(&self, seed: u64) -> Experiment {
+        (Experiment::default().with_folds(self.folds).with_repeats(self.repeats).with_seed(seed))
+            .with_groups(!self.mix_groups)
+            .with_maps(self.report.is_some())
+            .maybe(self.holdout, Experiment::with_holdout)
+    }
+}

@@ -1,0 +1,105 @@
+use std::path::PathBuf;
+
+use dtw_lmnn::{DtwLmnn, Evaluation, Method, MethodScore, Selection, knn::Protocol};
+
+use super::Context;
+use crate::args::{Learning, Maybe, Reading, Sources, Testing, one_of, selection};
+use crate::output::{Output, check_path};
+use crate::text::{p_value, percent, some, table};
+use crate::{failure::Failure, input::Input};
+
+/// Past this many classes, the confusion matrix is left to the JSON and the report.
+const WIDEST_MATRIX: usize = 15;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    data: Sources,
+    /// Test on this, in place of cross-validating; may be repeated
+    #[arg(long, value_name = "DATA", conflicts_with_all = ["folds", "holdout", "repeats"])]
+    test: Vec<PathBuf>,
+    /// A method to score; repeat it to compare others with the first [default: dtw-lmnn; lmnn for a feature table]
+    #[arg(long, value_delimiter = ',', value_parser = one_of(Method::ALL, Method::name))]
+    method: Vec<Method>,
+    /// Keep only some channels in each fold: auto, a count of the most relevant, or names with commas
+    #[arg(long, value_name = "CHANNELS", value_parser = selection)]
+    select: Option<Selection>,
+    #[command(flatten)]
+    testing: Testing,
+    #[command(flatten)]
+    learning: Learning,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
+    args.testing.report.iter().try_for_each(|report| check_path(report, args.data.paths.iter().chain(&args.test)))?;
+    let settings =
+        |method| Ok(args.learning.settings(method, context)?.maybe(args.select.clone(), DtwLmnn::with_selection));
+    let named = args.method.iter().copied().map(Some).chain(args.method.is_empty().then_some(None));
+    let methods = named.map(settings).collect::<Result<Vec<_>, Failure>>()?;
+    let (reader, experiment) = (args.reading.reader(context)?, args.testing.experiment(args.learning.aligning.seed));
+    let input = Input::labelled(&reader, &args.data.paths)?;
+    let evaluation = match &args.test[..] {
+        [] => experiment.evaluate(&methods, input.data())?,
+        test => experiment.evaluate_on(&methods, input.data(), input.more(&reader, test)?.data())?,
+    };
+
+    let mut output = Output::default();
+    args.learning.describe(&evaluation.methods[0].settings, &mut output)?;
+    scores(&evaluation, &mut output);
+    classes(&evaluation.methods[0], &mut output);
+    output.keys(evaluation).map(|()| output)
+}
+
+/// The preparation, the protocol, and each method's accuracy.
+pub(super) fn scores(evaluation: &Evaluation, output: &mut Output) {
+    output.line(format!("Tested by {}, on {} samples.", evaluation.protocol, evaluation.samples));
+    evaluation.preparation.iter().for_each(|line| output.line(format!("  {line}")));
+    if evaluation.groups == 0 {
+        let how = if evaluation.protocol == Protocol::FixedTest {
+            "Unless the test set has other subjects"
+        } else {
+            "With no groups kept apart"
+        };
+        output.line(format!("{how}, the figures may not hold for new subjects."));
+    }
+    let row = |(place, score): (usize, &MethodScore)| {
+        let tests =
+            [score.p_value, score.p_value_corrected].map(|p| if place == 0 { String::new() } else { p_value(p) });
+        [[score.name.clone(), format!("{:.2}%", 100.0 * score.accuracy), percent(score.std)].as_slice(), &tests]
+            .concat()
+    };
+    let header = &["method", "accuracy", "std", "p", "p corrected"][..if evaluation.methods.len() > 1 { 5 } else { 3 }];
+    let chance = vec!["chance".into(), format!("{:.2}%", 100.0 * evaluation.chance)];
+    output.line(format!("\n{}", table(header, evaluation.methods.iter().enumerate().map(row).chain([chance]))));
+    for score in evaluation.methods.iter().filter(|score| !score.by_group.is_empty()) {
+        let groups = score.by_group.iter().map(|group| format!("{} {}", group.name, percent(group.accuracy)));
+        output.line(format!("\n{} by group: {}", score.name, some(groups, 30)));
+        if let Some(share) = score.group_accuracy {
+            output.line(format!("Groups with most of their samples right: {}", percent(share)));
+        }
+    }
+}
+
+/// Each class's recall, and what it was taken for.
+fn classes(score: &MethodScore, output: &mut Output) {
+    let classes = score.confusion.classes();
+    let shown = if classes.len() <= WIDEST_MATRIX { classes.len() } else { 0 };
+    let numbers: Vec<String> = (1..=shown).map(|number| number.to_string()).collect();
+    let header: Vec<&str> = ["class", "recall"].into_iter().chain(numbers.iter().map(String::as_str)).collect();
+    let row = |(at, class): (usize, &String)| {
+        let counts =
+            score.confusion.counts()[at].iter().map(|&count| if count == 0 { ".".into() } else { count.to_string() });
+        [format!("{:>2} {class}", at + 1), score.recall[at].map_or("-".into(), percent)]
+            .into_iter()
+            .chain(counts)
+            .collect()
+    };
+    let columns = if shown > 0 { ", with the classes that it answered as columns" } else { "" };
+    output.line(format!(
+        "\n{} by class{columns}:\n{}",
+        score.name,
+        table(&header, classes.iter().enumerate().map(row))
+    ));
+}

@@ -1,0 +1,133 @@
+use dtw_lmnn::{ChannelRelevance, Explanation, JointTest, Method};
+
+use super::{Context, evaluate::scores};
+use crate::args::{Learning, Reading, Sources, Testing, one_of};
+use crate::output::{Output, check_path};
+use crate::text::{p_value, percent, some, table};
+use crate::{failure::Failure, input::Input};
+
+/// The channels that are listed; the JSON and the report have all.
+const LISTED: usize = 15;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    data: Sources,
+    /// A method that learns [default: dtw-lmnn; lmnn for a feature table]
+    #[arg(long, value_parser = one_of(&[Method::DtwLmnn, Method::EuclideanLmnn, Method::Lmnn], Method::name))]
+    method: Option<Method>,
+    /// Mark the channels that stand out from this many shuffles of the labels; at least 19 for p = 0.05
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    permutations: usize,
+    /// Also score each selected joint dropped, and swapped for its mirror
+    #[arg(long)]
+    joint_tests: bool,
+    #[command(flatten)]
+    testing: Testing,
+    #[command(flatten)]
+    learning: Learning,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
+    args.testing.report.iter().try_for_each(|report| check_path(report, &args.data.paths))?;
+    let settings = args.learning.settings(args.method, context)?;
+    let input = Input::labelled(&args.reading.reader(context)?, &args.data.paths)?;
+    let experiment = args.testing.experiment(args.learning.aligning.seed);
+    let experiment = experiment.with_permutations(args.permutations).with_joint_tests(args.joint_tests);
+    let explanation = experiment.explain(&settings, input.data())?;
+
+    let mut output = Output::default();
+    args.learning.describe(&explanation.evaluation.methods[0].settings, &mut output)?;
+    scores(&explanation.evaluation, &mut output);
+    if explanation.evaluation.methods[0].beats_chance {
+        channels(&explanation, &mut output);
+        selection(&explanation, &mut output);
+    } else {
+        output.line("\nThat does not beat chance, so nothing can be said about which channels matter.");
+    }
+    output.keys(explanation).map(|()| output)
+}
+
+fn channels(found: &Explanation, output: &mut Output) {
+    let mut ranked: Vec<&ChannelRelevance> = found.channels.iter().collect();
+    ranked.sort_by(|a, b| b.relevance.total_cmp(&a.relevance));
+    let columns = [
+        ("channel", true),
+        ("relevance", true),
+        ("unregularised", true),
+        ("scale-free", found.unequal_scales),
+        ("top view", found.views.len() > 1),
+        ("p", found.permutations > 0),
+    ];
+    let row = |channel: &&ChannelRelevance| {
+        let top_view = found.views.iter().zip(&channel.by_view).max_by(|a, b| a.1.total_cmp(b.1));
+        let cells = [
+            channel.name.clone(),
+            format!("{:.2} ± {:.2}", channel.relevance, channel.std),
+            format!("{:.2} ± {:.2}", channel.relevance_unregularized, channel.std_unregularized),
+            format!("{:.2}", channel.relevance_scale_free),
+            top_view.map(|(view, _)| view.name.clone()).unwrap_or_default(),
+            format!(
+                "{}{}",
+                if channel.significant { "* " } else { "" },
+                channel.p_value.map(p_value).unwrap_or_default()
+            ),
+        ];
+        cells.into_iter().zip(columns).filter(|(_, (_, shown))| *shown).map(|(cell, _)| cell).collect()
+    };
+    let header: Vec<&str> = columns.iter().filter(|(_, shown)| *shown).map(|(name, _)| *name).collect();
+    output.line(format!(
+        "\nThe most relevant of {} channels; with no learning, each would have {:.2}:",
+        ranked.len(),
+        found.even_relevance
+    ));
+    output.line(table(&header, ranked.iter().take(LISTED).map(row)));
+
+    let (variance, before) = (found.total_variance, found.total_variance_unregularized);
+    output.line(format!(
+        "\nTotal variance over folds: {variance:.3} with {} effective dimensions, {before:.3} unregularised",
+        found.effective_dims
+    ));
+    if !found.joints.is_empty() {
+        let mut joints: Vec<_> = found.joints.iter().collect();
+        joints.sort_by(|a, b| b.relevance.total_cmp(&a.relevance));
+        output.line(format!(
+            "By joint: {}",
+            some(joints.iter().map(|joint| format!("{} {:.2}", joint.name, joint.relevance)), 8)
+        ));
+    }
+    if found.views.len() > 1 {
+        output.line(format!(
+            "By view: {}",
+            some(found.views.iter().map(|view| format!("{} {}", view.name, percent(view.share))), 12)
+        ));
+    }
+    if !found.near_copies.is_empty() {
+        let sets = found.near_copies.iter().map(|set| format!("({})", some(set, 6)));
+        output.line(format!("Near-copies, which share their relevance: {}", some(sets, 8)));
+    }
+}
+
+fn selection(found: &Explanation, output: &mut Output) {
+    for (how, selected, accuracy) in [
+        ("Selected", &found.selected, found.selected_accuracy),
+        ("Selected without regularising", &found.selected_unregularized, found.selected_accuracy_unregularized),
+    ] {
+        output.line(format!("{how} ({} when each fold selects its own): {}", percent(accuracy), some(selected, 20)));
+    }
+    if !found.joint_tests.is_empty() {
+        let row = |test: &JointTest| {
+            let mirror = [test.mirror.clone(), test.accuracy_mirrored.map(percent)];
+            [test.joint.clone(), percent(test.accuracy_dropped)]
+                .into_iter()
+                .chain(mirror.into_iter().flatten())
+                .collect()
+        };
+        output.line(format!(
+            "\n{}",
+            table(&["joint", "dropped", "mirror", "swapped"], found.joint_tests.iter().map(row))
+        ));
+    }
+}

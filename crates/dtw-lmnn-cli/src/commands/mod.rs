@@ -1,0 +1,62 @@
+//! One module for each command: its arguments, its call to the library, and its result in words.
+
+pub(crate) mod distances;
+pub(crate) mod embed;
+pub(crate) mod evaluate;
+pub(crate) mod explain;
+pub(crate) mod inspect;
+pub(crate) mod predict;
+pub(crate) mod search;
+pub(crate) mod train;
+pub(crate) mod transform;
+pub(crate) mod update;
+
+use std::{path::Path, sync::Arc};
+
+use clap::CommandFactory;
+use dtw_lmnn::Model;
+
+use crate::args::{Cli, Command};
+use crate::device::{self, Device};
+use crate::{failure::Failure, output::Output, terminal::Terminal};
+
+/// What every command works with.
+pub(crate) struct Context {
+    pub(crate) terminal: Arc<Terminal>,
+    pub(crate) device: Device,
+}
+
+impl Context {
+    pub(crate) fn new(device: device::Kind, terminal: Arc<Terminal>) -> Self {
+        Self { terminal, device: Device::new(device) }
+    }
+
+    /// Loads a model, and starts the output with its settings.
+    fn load(&self, path: &Path) -> Result<(Model, Output), Failure> {
+        let (model, mut output) = (self.device.stages()?.load(path)?, Output::default());
+        output.key("settings", model.settings())?;
+        Ok((model.with_monitor(self.terminal.clone()), output))
+    }
+}
+
+pub(crate) fn run(command: &Command, context: &Context) -> Result<Output, Failure> {
+    match command {
+        Command::Inspect(args) => inspect::run(args, context),
+        Command::Distances(args) => distances::run(args, context),
+        Command::Train(args) => train::run(args, context),
+        Command::Predict(args) => predict::run(args, context),
+        Command::Evaluate(args) => evaluate::run(args, context),
+        Command::Explain(args) => explain::run(args, context),
+        Command::Add(args) => update::add(args, context),
+        Command::Remove(args) => update::remove(args, context),
+        Command::Search(args) => search::run(args, context),
+        Command::Embed(args) => embed::run(args, context),
+        Command::Transform(args) => transform::run(args, context),
+        Command::Completions { shell } => {
+            let (mut script, mut output) = (Vec::new(), Output::default());
+            clap_complete::generate(*shell, &mut Cli::command(), "dtw-lmnn", &mut script);
+            output.line(String::from_utf8_lossy(&script));
+            output.key("script", String::from_utf8_lossy(&script)).map(|()| output)
+        }
+    }
+}

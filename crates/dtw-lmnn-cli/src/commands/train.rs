@@ -1,0 +1,90 @@
+use std::path::PathBuf;
+
+use dtw_lmnn::{DtwLmnn, Method, Model, Optimum, Selection, prepare::Preparer};
+use serde_json::json;
+
+use super::Context;
+use crate::args::{Learning, Maybe, Reading, Sources, one_of, selection};
+use crate::output::{Output, check_path, write_bytes};
+use crate::{failure::Failure, input::Input, text::some};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    data: Sources,
+    /// Where to save the model
+    #[arg(short, long, value_name = "MODEL")]
+    output: PathBuf,
+    /// What to fit [default: dtw-lmnn; lmnn for a feature table]
+    #[arg(long, value_parser = one_of(Method::ALL, Method::name))]
+    method: Option<Method>,
+    /// Keep only some channels: auto, a count of the most relevant, or names with commas
+    #[arg(long, value_name = "CHANNELS", value_parser = selection)]
+    select: Option<Selection>,
+    /// Start the solver from this model's metric
+    #[arg(long, value_name = "MODEL")]
+    warm_start: Option<PathBuf>,
+    /// Save time by not calibrating for predict --reject
+    #[arg(long)]
+    no_calibration: bool,
+    #[command(flatten)]
+    learning: Learning,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
+    check_path(&args.output, &args.data.paths)?;
+    let start = args.warm_start.as_ref().map(Model::load).transpose()?.map(|model| model.metric().clone());
+    let settings = (args.learning.settings(args.method, context)?.with_calibration(!args.no_calibration))
+        .maybe(args.select.clone(), DtwLmnn::with_selection)
+        .maybe(start, DtwLmnn::with_warm_start);
+    let model = settings.fit(Input::labelled(&args.reading.reader(context)?, &args.data.paths)?.data())?;
+    write_bytes(&args.output, &model.to_bytes()?)?;
+
+    let mut output = Output::default();
+    args.learning.describe(model.settings(), &mut output)?;
+    describe(&model, &mut output)?;
+    let preparation = model.preparer().map(Preparer::summary).unwrap_or_default();
+    preparation.iter().for_each(|line| output.line(format!("  {line}")));
+    if model.settings().tuned {
+        output.line(format!("Tuning chose k = {} and c = {}", model.settings().k, model.settings().c));
+    }
+    let (optimum, mut relevance) = (model.optimum(), model.relevance());
+    output.keys(json!({
+        "objective": optimum.map(|optimum| optimum.objective),
+        "lower_bound": optimum.and_then(|optimum| optimum.lower_bound),
+        "gap": optimum.and_then(Optimum::gap),
+        "stop_reason": optimum.map_or(json!("nothing_to_solve"), |optimum| json!(optimum.stop_reason)),
+        "iterations": optimum.map_or(0, |optimum| optimum.iterations),
+        "covers_all_pairs": optimum.map(|optimum| optimum.covers_all_pairs),
+        "effective_dims": model.effective_dims(),
+        "preparation": preparation,
+        "channels": relevance,
+    }))?;
+    if let Some(optimum) = optimum {
+        output.line(certificate(optimum));
+        relevance.sort_by(|a, b| b.relevance.total_cmp(&a.relevance));
+        let weights = relevance.iter().map(|channel| format!("{} {:.2}", channel.name, channel.relevance));
+        output.line(format!("Largest weights (explain tests them): {}", some(weights, 6)));
+    }
+    output.line(format!("Saved {}", args.output.display()));
+    Ok(output)
+}
+
+/// What a model holds.
+pub(super) fn describe(model: &Model, output: &mut Output) -> Result<(), Failure> {
+    let (samples, classes) = (model.labels().len(), model.labels().names());
+    let (method, channels) = (&model.settings().method, model.channels().len());
+    output.line(format!("A {method} model of {samples} samples, {} classes and {channels} channels", classes.len()));
+    output.keys(json!({ "samples": samples, "classes": classes }))
+}
+
+fn certificate(optimum: &Optimum) -> String {
+    let bound = match optimum.lower_bound.zip(optimum.gap()) {
+        Some((bound, gap)) => format!("no metric does better than {bound:.4} (gap {gap:.1e})"),
+        None => "no certificate".into(),
+    };
+    let scope = if optimum.covers_all_pairs { "" } else { ". These figures cover only the kept pairs" };
+    format!("Objective {:.4}; {bound}. Stopped: {}{scope}", optimum.objective, optimum.stop_reason)
+}

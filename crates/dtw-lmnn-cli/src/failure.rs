@@ -1,0 +1,23 @@
+//! Why a command failed.
+
+use dtw_lmnn::{io, vocabulary};
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Failure {
+    #[error(transparent)]
+    Library(#[from] dtw_lmnn::Error),
+    #[error(transparent)]
+    Read(#[from] io::Error),
+    #[error(transparent)]
+    Value(#[from] vocabulary::Error),
+    #[error("{0}")]
+    Refused(String),
+    #[error("the result cannot be printed: {0}")]
+    Print(std::io::Error),
+    #[error("the result cannot be written as JSON: {0}")]
+    Json(#[from] serde_json::Error),
+    #[error("the threads cannot be started: {0}")]
+    Threads(#[from] rayon::ThreadPoolBuildError),
+    #[error("Ctrl-C cannot be caught: {0}")]
+    Signal(#[from] ctrlc::Error),
+}

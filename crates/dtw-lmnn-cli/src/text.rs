@@ -1,0 +1,41 @@
+//! Formatting for the terminal.
+
+use std::fmt::Display;
+
+pub(crate) fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
+
+pub(crate) fn p_value(p: f64) -> String {
+    if p < 0.001 { "<0.001".into() } else { format!("{p:.3}") }
+}
+
+/// The first few items, and how many more there are.
+pub(crate) fn some<T: Display>(items: impl IntoIterator<Item = T>, most: usize) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    match items.len().saturating_sub(most) {
+        0 => items.join(", "),
+        more => format!("{} and {more} more", items[..most].join(", ")),
+    }
+}
+
+/// Indented rows, with the first column aligned left and the others right.
+pub(crate) fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let rows: Vec<Vec<String>> = [header.iter().map(|&cell| cell.into()).collect()].into_iter().chain(rows).collect();
+    let width =
+        |at: usize| rows.iter().filter_map(|row| row.get(at)).map(|cell| cell.chars().count()).max().unwrap_or(0);
+    let widths: Vec<usize> = (0..header.len()).map(|at| width(at).min(200)).collect();
+    let line = |row: &Vec<String>| {
+        let cell = |(at, (cell, &width)): (usize, (&String, &usize))| {
+            if at == 0 { format!("  {cell:<width$}") } else { format!("  {cell:>width$}") }
+        };
+        row.iter().zip(&widths).enumerate().map(cell).collect::<String>().trim_end().to_owned()
+    };
+    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// `text` with control characters made visible, so that a name from a file cannot drive the terminal.
+pub(crate) fn printable(text: &str) -> String {
+    let shown = |c: char| if c.is_control() && !matches!(c, '\n' | '\t') { char::REPLACEMENT_CHARACTER } else { c };
+    text.chars().map(shown).collect()
+}
