@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 CLASSES, K = 3, 2
 # Samples, features, c and λ. In the last, the features outnumber the target pairs.
-CASES = [(24, 5, 1.0, 0.5), (24, 5, 0.3, 20.0), (30, 22, 1.0, 1.0), (30, 22, 5.0, 30.0), (12, 26, 1.0, 3.0)]
+CASES = [(24, 5, 1.0, 0.5), (24, 5, 0.3, 20.0), (24, 20, 1.0, 5.0), (30, 22, 5.0, 30.0), (12, 26, 1.0, 3.0)]
 
 
 def points(samples: int, features: int) -> NDArray[np.float64]:
@@ -43,7 +43,7 @@ def solve(samples: int, features: int, c: float, shrinkage: float) -> dict[str, 
         flat = api.vec(matrix, order="C")
         spread = api.sum_squares(matrix - api.trace(matrix) / features * np.eye(features))
         problem = api.Problem(api.Minimize(pull @ flat + c * api.sum(api.pos(1 + push @ flat)) + shrinkage * spread))
-        case[name] = float(problem.solve(solver="CLARABEL"))
+        case[name] = float(problem.solve(solver="CLARABEL", tol_feas=1e-7, tol_gap_rel=1e-7))
         if problem.status != "optimal":
             raise RuntimeError(f"Clarabel ended as {problem.status}")
     return case

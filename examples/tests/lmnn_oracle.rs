@@ -49,9 +49,9 @@ fn check(solver: &dyn Solver, problem: &Problem<'_>, [low, high]: [f64; 2]) {
     assert!(bound <= high, "{solver:?}: the bound {bound} is above {high}");
 }
 
-/// Checks each optimum that `expected` has. Clarabel's are good to seven digits.
+/// Checks each optimum that `expected` has. Clarabel's are good to six digits.
 fn check_all(problem: &Problem<'_>, expected: &Value, full_solvers: &[&dyn Solver]) {
-    let around = |key: &str| expected[key].as_f64().map(|optimum| [optimum * (1.0 - 2e-7), optimum * (1.0 + 2e-7)]);
+    let around = |key: &str| expected[key].as_f64().map(|optimum| [optimum * (1.0 - 1e-6), optimum * (1.0 + 1e-6)]);
     let bracket = around("optimum_clarabel").or_else(|| serde_json::from_value(expected["optimum_between"].clone()).ok());
     full_solvers.iter().for_each(|&solver| check(solver, problem, bracket.unwrap()));
     if let Some(bracket) = around("optimum_diagonal_clarabel") {

@@ -4,7 +4,7 @@ use dtw_lmnn_core::Metric;
 use nalgebra::DMatrix;
 
 use super::lbfgs::Point;
-use super::multipliers::Factor;
+use super::multipliers::{Factor, knob};
 use crate::bound::Certifier;
 use crate::linalg::{cholesky, congruence, dense_metric, eigen, invert_lower, positive_factor, product, row_dots};
 use crate::scan::Scanner;
@@ -104,7 +104,7 @@ impl Factor for Full {
         let whitened = product(l, &colour, progress)?;
         let mut moved = product(&whitened.transpose(), &whitened, progress)?;
         if let Some(slope) = &self.slope {
-            moved -= congruence(&whiten, slope, progress)? * (1.0 * boldness / (n as f64 + 2.0));
+            moved -= congruence(&whiten, slope, progress)? * (knob("ETA", 1.0) * boldness / (n as f64 + 2.0));
         }
         let (values, vectors) = eigen(moved, progress)?;
         let l = product(&positive_factor(&values, &vectors), &whiten, progress)?;
@@ -114,22 +114,16 @@ impl Factor for Full {
         let along = |sum| product(&self.basis, sum, progress).map(|product| row_dots(&product, &self.basis));
         let (spread, slope) = (along(&scatter)?, along(self.slope.as_ref().unwrap_or(&self.certifier.scatter))?);
         let (length, pull) = (row_dots(&self.basis, &self.basis), along(&self.certifier.scatter)?);
-        let (k1, k2) = (4.0, 0.01);
+        let (k1, k2) = (knob("K1", 4.0), knob("K2", 0.01));
         self.hessian = DMatrix::from_fn(l.nrows(), n, |a, b| {
             let bend = spread[a] * spread[b] + 2.0 * lambda * length[a] * length[b];
-            2.0 * (slope[b].abs() + k2 * pull[b])
-                + k1 * (values[a].max(0.0) + 1e-9 * values[0].abs()) * bend
-                + f64::MIN_POSITIVE
+            2.0 * (slope[b].abs() + k2 * pull[b]) + k1 * (values[a].max(0.0) + 1e-9 * values[0].abs()) * bend + f64::MIN_POSITIVE
         });
         Ok(l)
     }
 
     fn precondition(&self, gradient: &DMatrix<f64>, progress: &Progress<'_>) -> Result<DMatrix<f64>, Error> {
-        product(
-            &product(gradient, &self.basis_transposed, progress)?.component_div(&self.hessian),
-            &self.basis,
-            progress,
-        )
+        product(&product(gradient, &self.basis_transposed, progress)?.component_div(&self.hessian), &self.basis, progress)
     }
 
     fn bound(&mut self, set: &WorkingSet<'_>, point: &Point, progress: &Progress<'_>) -> Result<f64, Error> {

@@ -31,7 +31,7 @@ impl LowRank {
         let (n, count) = (source.features(), targets.len() as f64);
         let mut scatter = Shape::Full.sum(source, targets, &vec![1.0; targets.len()], progress)?;
         // With few targets for the features, the small eigenvalues of their scatter are chance.
-        let ridge = (1e-2 * (n as f64 / count).powi(2)).clamp(1e-8, 1e-2);
+        let ridge = (1e-2 * (n as f64 / count).powi(2)).clamp(1e-8, crate::lagrangian::multipliers::knob("RG", 1e-5));
         for (at, size) in feature_sizes(scanner).0.into_iter().enumerate() {
             scatter[(at, at)] += ridge * size * size + (scanner.problem.shrinkage() * count).sqrt();
         }
@@ -86,7 +86,7 @@ impl Factor for LowRank {
         set: &WorkingSet<'_>,
         l: &DMatrix<f64>,
         curvature: &[f64],
-        _: f64,
+        boldness: f64,
         progress: &Progress<'_>,
     ) -> Result<DMatrix<f64>, Error> {
         let metric = Self::metric_of(l)?;
@@ -94,7 +94,13 @@ impl Factor for LowRank {
         let scatter = sum_slices(&set.pairs, curvature, 2 * l.len(), progress, part)?;
         let (values, turn) = eigen(product(&scatter, &l.transpose(), progress)?, progress)?;
         self.hessian = values.iter().map(|value| 1.0 + 4.0 * value.max(0.0) / set.targets as f64).collect();
-        product(&turn, l, progress)
+        // A row that has shrunk to nothing has no gradient, so it is seeded again.
+        let (mut l, negligible) = (product(&turn, l, progress)?, 1e-10 * curvature.iter().sum::<f64>());
+        for row in (0..values.len()).filter(|&row| values[row] < negligible) {
+            let seeded = l.row(row) + self.leading.row(row) * (1e-3 * boldness * set.targets as f64).sqrt();
+            l.set_row(row, &seeded);
+        }
+        Ok(l)
     }
 
     fn precondition(&self, gradient: &DMatrix<f64>, progress: &Progress<'_>) -> Result<DMatrix<f64>, Error> {

@@ -21,6 +21,10 @@ use crate::{Error, Progress};
 /// The most passes over one working set.
 const PASSES: usize = 40;
 
+pub(crate) fn knob(name: &str, default: f64) -> f64 {
+    std::env::var(name).ok().map_or(default, |v| v.parse().unwrap())
+}
+
 /// One way to write M as a factor L.
 pub(super) trait Factor {
     const SHAPE: Shape;
@@ -69,7 +73,7 @@ pub(super) struct Multipliers<F> {
 
 impl<F: Factor> Multipliers<F> {
     pub(super) fn new(factor: F) -> Self {
-        Self { factor, stiffness: 2.0, slack: 0.05 }
+        Self { factor, stiffness: knob("ST", 2.0), slack: knob("SL", 0.05) }
     }
 
     /// The first point of a pass. Outliers can make the factor's own step costly, and then it is cut short.
@@ -90,7 +94,7 @@ impl<F: Factor> Multipliers<F> {
             if new.value - old.value <= old.negligible / slack + goal * old.value.abs() || boldness == 0.0 {
                 return Ok(new);
             }
-            boldness = if boldness > 1e-3 { 0.01 * boldness } else { 0.0 };
+            boldness = if boldness > 1e-15 { 0.01 * boldness } else { 0.0 };
         }
     }
 
@@ -179,9 +183,9 @@ impl<F: Factor> Method for Multipliers<F> {
         let (mut l, mut distances) = (F::factor_of(start), set.distances(start, progress)?);
         // A sample's certificate proves little and is slow to tighten, so it waits for the last round.
         let is_rough = set.is_sample() && goal > progress.tolerance();
-        self.slack = (16.0 * self.slack).min(0.05);
+        self.slack = (16.0 * self.slack).min(knob("SL", 0.05));
         if set.is_sample() {
-            self.stiffness = self.stiffness.min(2.0 / goal.sqrt());
+            self.stiffness = self.stiffness.min(knob("SM", 2.0) / goal.sqrt());
         }
         let mut pass = 0;
         loop {
@@ -189,7 +193,7 @@ impl<F: Factor> Method for Multipliers<F> {
             let point = self.prepare(set, l, (&rates, &curvature(set, &rates, &distances)), goal, progress)?;
             let smoothed = Smoothed { factor: &self.factor, set, rates: &rates, slack: self.slack };
             let before = progress.iterations();
-            let steps = 100;
+            let steps = knob("IT", 100.0) as usize;
             let point = lbfgs::minimise(&smoothed, point, steps, progress)?;
             let taken = progress.iterations() - before;
 
@@ -204,15 +208,18 @@ impl<F: Factor> Method for Multipliers<F> {
             let lagrangian = set.constant() + set.linear(&metric, &distances) + set.problem.penalty(&metric) + hinge;
             let floor = if is_rough && taken < steps { lagrangian.min(value) } else { bound };
             let (primal, dual) = ((value - lagrangian).abs(), (lagrangian - floor).abs());
+            if std::env::var_os("TRACE2").is_some() {
+                eprintln!("   pass {pass} steps {taken} value {value:.5} primal {primal:.2e} dual {dual:.2e} stiff {:.1} slack {:.1e} rank {} free {}", self.stiffness, self.slack, metric.rank(), set.triplets.iter().filter(|t| t.is_free()).count());
+            }
             pass += 1;
             let is_astray = point.negligible == f64::INFINITY;
             if gap(value, floor) <= goal || pass == PASSES || is_astray || progress.limit().is_some() {
                 return Ok(Outcome { metric: scale_metric(&metric, scale)?, value, bound });
             }
             if primal > dual {
-                self.stiffness = (self.stiffness * 4.0).min(1e6);
-                self.slack = (self.slack * 2.0).min(0.05);
-            } else if dual > 3.0 * primal {
+                self.stiffness = (self.stiffness * knob("UP", 4.0)).min(1e6);
+                self.slack = (self.slack * 2.0).min(knob("SL", 0.05));
+            } else if dual > knob("DR", 3.0) * primal {
                 if taken == steps {
                     self.stiffness = (self.stiffness / 2.0).max(0.1);
                 } else {

@@ -24,6 +24,7 @@ use crate::spectrum::Spectrum;
 use crate::working_set::{Shape, WorkingSet};
 use crate::{Error, Progress};
 use block::{Block, Curvature};
+use crate::lagrangian::multipliers::knob;
 
 /// The dual is −∞ where `tr G < 0`. Tying s to its last value with this share of λ removes that edge.
 const TIE: f64 = 0.3;
@@ -88,7 +89,7 @@ impl Dual {
 impl<M: Method> Newton<M> {
     pub(crate) fn new(scanner: &Scanner<'_>, fallback: M, progress: &Progress<'_>) -> Result<Self, Error> {
         let n = scanner.problem.pairs().features();
-        let suits = scanner.problem.shrinkage() > 0.0 && n >= 20 && scanner.targets.len() <= 50 * n;
+        let suits = scanner.problem.shrinkage() > 0.0 && n >= knob("NMIN", 20.0) as usize && scanner.targets.len() <= knob("TMAX", 50.0) as usize * n;
         let certifier = suits.then(|| Certifier::new(scanner, Shape::Full, progress)).transpose()?;
         Ok(Self { fallback, certifier, level: f64::NAN, damping: 0.0 })
     }
@@ -103,8 +104,7 @@ impl<M: Method> Newton<M> {
         let (level, shift) = (self.level - cut.trace() / TIE, 1.001 * cut.norm() + 1e-200);
         let shifted = dense_metric(cholesky(DMatrix::identity(n, n) * shift - cut, progress)?.transpose())?;
         let (distances, lengths) = (set.distances(&shifted, progress)?, set.distances(&Metric::identity(n), progress)?);
-        let distances: Vec<f64> =
-            distances.iter().zip(lengths).map(|(d, length)| d + (level - shift) * length).collect();
+        let distances: Vec<f64> = distances.iter().zip(lengths).map(|(d, length)| d + (level - shift) * length).collect();
         let block = Block::choose(set, &set.distances(start, progress)?);
         let curvature = Curvature { vectors: DMatrix::zeros(0, n), depths: Vec::new(), tie: TIE };
         for (at, change) in block.solve(set, &distances, &curvature, 0.0, 1e-4, progress)? {
@@ -137,7 +137,10 @@ impl<M: Method> Newton<M> {
                 return Ok(Some(Outcome { metric: scale_metric(&metric, scale)?, value, bound }));
             }
             let block = Block::choose(set, &distances);
-            let changes = block.solve(set, &distances, &curvature, self.damping, 0.03, progress)?;
+            if std::env::var_os("TRACE2").is_some() {
+                eprintln!("   newton {_step} value {value:.5} bound {bound:.5} height {height:.5} s {level:.4} clipped {} block {}/{} damping {:.2} free {}", curvature.depths.len(), block.members.len(), block.pairs.len(), self.damping, set.triplets.iter().filter(|t| t.is_free()).count());
+            }
+            let changes = block.solve(set, &distances, &curvature, self.damping, knob("CD", 0.03), progress)?;
             progress.step()?;
 
             let mut weights = vec![0.0; set.pairs.len()];
@@ -176,13 +179,7 @@ impl<M: Method> Newton<M> {
 /// A multiplier that was sent to a bound arrives there, whatever the rounding.
 fn snap(alpha: f64, low: f64, high: f64) -> f64 {
     let is_at = |bound: f64| (alpha - bound).abs() <= 4.0 * f64::EPSILON * bound.abs();
-    if alpha <= low || is_at(low) {
-        low
-    } else if alpha >= high || is_at(high) {
-        high
-    } else {
-        alpha
-    }
+    if alpha <= low || is_at(low) { low } else if alpha >= high || is_at(high) { high } else { alpha }
 }
 
 impl<M: Method> Method for Newton<M> {
@@ -206,8 +203,8 @@ impl<M: Method> Method for Newton<M> {
         progress: &mut Progress<'_>,
     ) -> Result<Outcome, Error> {
         // The kernel of a block grows with the square of its size, and a step on L only with the features'.
-        let is_crowded = !self.level.is_nan() && set.violated > (20 * set.targets) as u64;
-        let is_small = !is_crowded && set.pairs.len() <= 400 * start.features();
+        let is_crowded = !self.level.is_nan() && set.violated > (knob("CROWD", 20.0) as usize * set.targets) as u64;
+        let is_small = !is_crowded && set.pairs.len() <= knob("PMAX", 400.0) as usize * start.features();
         if let Some(certifier) = self.certifier.take().filter(|_| is_small) {
             if self.level.is_nan() {
                 self.ignite(set, start, progress)?;

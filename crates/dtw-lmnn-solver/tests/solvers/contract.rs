@@ -86,7 +86,7 @@ fn a_warm_start_is_used_and_any_will_do() {
         assert_close(solver.solve(&case.problem(), &control).unwrap().objective, cold.objective, 1e-9);
         for start in &poor {
             let warm = solver.solve(&case.problem(), &Control::default().with_warm_start(start)).unwrap();
-            assert!(warm.stop_reason.is_converged(), "{solver:?}");
+            assert!(warm.stop_reason.is_converged(), "{solver:?} from {start:?}");
             assert!(cold.lower_bound.is_none() || (warm.objective / cold.objective - 1.0).abs() < 1e-5);
         }
         let misfit = Metric::identity(5);

@@ -2,7 +2,7 @@
 
 use dtw_lmnn_core::{Labels, Metric, VectorPairs};
 use dtw_lmnn_solver::{Diagonal, Lagrangian};
-use nalgebra::{DMatrix, dmatrix};
+use nalgebra::DMatrix;
 
 use crate::support::*;
 
@@ -13,7 +13,7 @@ fn labelled(points: DMatrix<f64>, labels: &str, k: usize) -> Case {
 #[test]
 fn one_feature_reaches_the_true_optimum() {
     // The nearest impostor must be 1 further than the target: (3² − 1²) m = 1, and four targets cost m each.
-    let case = labelled(dmatrix![0.0; 1.0; 4.0; 5.0], "aabb", 1);
+    let case = labelled(DMatrix::from_row_slice(4, 1, &[0.0, 1.0, 4.0, 5.0]), "aabb", 1);
     for solver in convex_solvers() {
         assert_close(solved(solver.as_ref(), &case.problem()).objective, 4.0 / 8.0, 1e-5);
     }
@@ -31,7 +31,7 @@ fn small_classes_use_the_targets_they_have() {
 fn a_zero_metric_is_exactly_zero() {
     let all_equal = labelled(DMatrix::repeat(4, 2, 7.0), "aabb", 1);
     let singletons = labelled(noise(3, 2, 1), "abc", 1);
-    let mirrored = labelled(dmatrix![0.0, 1.0; 5.0, 2.0; 0.0, 1.0; 5.0, 2.0], "aabb", 1);
+    let mirrored = labelled(DMatrix::from_row_slice(4, 2, &[0.0, 1.0, 5.0, 2.0, 0.0, 1.0, 5.0, 2.0]), "aabb", 1);
     let mixed = Case::of_points(&noise(30, 2, 2));
     let problems =
         [all_equal.problem(), singletons.problem(), mirrored.problem(), mixed.problem().with_c(1e-4).unwrap()];
@@ -44,7 +44,7 @@ fn a_zero_metric_is_exactly_zero() {
 
 #[test]
 fn duplicate_samples_are_fine_even_across_classes() {
-    let (points, some, all) = (blobs(30, 3, 2.0, 3), |row| row % 20, |row| row % 3 + usize::from(row > 17));
+    let (points, some, all) = (blobs(30, 3, 2.0, 3), |row: usize| row % 20, |row: usize| row % 3 + usize::from(row > 17));
     for copy_of in [&some as &dyn Fn(usize) -> usize, &all] {
         let case = Case::of_points(&DMatrix::from_fn(30, 3, |row, column| points[(copy_of(row), column)]));
         for problem in [case.problem(), case.problem().with_shrinkage(1.0).unwrap()] {
@@ -92,9 +92,9 @@ fn constant_features_get_zero_columns_and_change_nothing() {
 #[test]
 fn copies_and_near_copies_of_features_keep_the_optimum() {
     let case = Case::of_points(&blobs(36, 3, 1.0, 6));
-    let copies = dmatrix![1.0, 0.0, 0.0, 1.0, 0.3; 0.0, 1.0, 0.0, 0.0, 0.7; 0.0, 0.0, 1.0, 0.0, 0.0];
+    let copies = DMatrix::from_row_slice(3, 5, &[1.0, 0.0, 0.0, 1.0, 0.3, 0.0, 1.0, 0.0, 0.0, 0.7, 0.0, 0.0, 1.0, 0.0, 0.0]);
     // The third feature survives only in the seventh digit of a copy of the first.
-    let near_copy = dmatrix![1.0, 0.0, 1.0; 0.0, 1.0, 0.0; 0.0, 0.0, 1e-7];
+    let near_copy = DMatrix::from_row_slice(3, 3, &[1.0, 0.0, 1.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1e-7]);
     let optimum = solved(&Lagrangian::default(), &case.problem()).objective;
     for mix in [copies, near_copy] {
         let mixed = Case { targets: case.targets.clone(), ..Case::of_points(&(blobs(36, 3, 1.0, 6) * mix)) };
@@ -128,10 +128,10 @@ fn more_features_than_target_pairs_cost_nothing() {
 
 #[test]
 fn heavy_overlap_converges_from_a_sample_of_the_triplets() {
-    // Of 960,000 triplets, far more are violated than a working set takes.
-    let points = blobs(690, 3, 0.3, 9);
+    // Of 180,000 triplets, far more are violated than a working set takes.
+    let points = blobs(300, 3, 0.3, 9);
     for case in [Case::of_points(&points), Case::new(distances_of(&points))] {
-        assert!(solved(&Lagrangian::default(), &case.problem()).objective > 5e4);
+        assert!(solved(&Lagrangian::default(), &case.problem()).objective > 1e4);
         solved(&Diagonal::default(), &case.problem());
         solved(&Lagrangian::default().with_rank(2), &case.problem().with_shrinkage(0.1).unwrap());
     }

@@ -2,17 +2,17 @@
 
 use dtw_lmnn_core::{DensePairs, Labels, Metric, VectorPairs};
 use dtw_lmnn_solver::{Control, Diagonal, Error, Lagrangian, NearestTargets, Problem, Solver, TargetChooser, Targets};
-use nalgebra::dmatrix;
+use nalgebra::DMatrix;
 
 use crate::support::*;
 
 #[test]
 fn targets_are_the_nearest_classmates_with_ties_by_index() {
-    let pairs = VectorPairs::new(&dmatrix![0.0, 0.0; 2.0, 0.0; 0.0, 1.0; -1.0, 0.0; 0.0, 0.1; 9.0, 9.0]).unwrap();
+    let pairs = VectorPairs::new(&DMatrix::from_row_slice(6, 2, &[0.0, 0.0, 2.0, 0.0, 0.0, 1.0, -1.0, 0.0, 0.0, 0.1, 9.0, 9.0])).unwrap();
     let labels = Labels::new("aaaabb".chars());
     let targets = NearestTargets.choose(&pairs, &labels, 2, &Metric::identity(2)).unwrap();
     assert_eq!((targets.of(0), targets.of(4), targets.of(6)), (&[2, 3][..], &[5][..], &[][..]));
-    let vertical = Metric::new(dmatrix![0.0, 1.0]).unwrap();
+    let vertical = Metric::new(DMatrix::from_row_slice(1, 2, &[0.0, 1.0])).unwrap();
     assert_eq!(NearestTargets.choose(&pairs, &labels, usize::MAX, &vertical).unwrap().of(0), [1, 3, 2]);
     assert_eq!(targets.choose(&pairs, &labels, 1, &vertical).unwrap(), targets);
 }
