@@ -7,6 +7,7 @@ mod failure;
 mod input;
 mod interrupt;
 mod output;
+mod report;
 mod sheet;
 mod terminal;
 mod text;
@@ -33,7 +34,7 @@ fn main() -> ExitCode {
 fn run(cli: &Cli, terminal: &Arc<Terminal>) -> Result<ExitCode, Failure> {
     interrupt::listen()?;
     rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).build_global()?;
-    let context = commands::Context::new(cli.device, terminal.clone());
+    let context = commands::Context::new(cli.device, terminal.clone())?;
     let output = commands::run(&cli.command, &context)?;
     output.print(cli.json, &context)
 }

@@ -45,7 +45,7 @@ impl Output {
         let code = if self.errors.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
         let mut out = BufWriter::new(std::io::stdout().lock());
         let printed = if json {
-            context.device.adapter().map_or(Ok(()), |adapter| self.key("adapter", adapter))?;
+            context.device.adapter.as_ref().map_or(Ok(()), |adapter| self.key("adapter", adapter))?;
             self.key("warnings", context.terminal.warnings())?;
             self.key("errors", self.errors.clone())?;
             writeln!(out, "{:#}", Value::Object(self.json))

@@ -1,6 +1,8 @@
-//! Formatting for the terminal.
+//! Formatting for the terminal and the report.
 
 use std::fmt::Display;
+
+use dtw_lmnn::{Evaluation, knn::Protocol};
 
 pub(crate) fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
@@ -8,6 +10,14 @@ pub(crate) fn percent(share: f64) -> String {
 
 pub(crate) fn p_value(p: f64) -> String {
     if p < 0.001 { "<0.001".into() } else { format!("{p:.3}") }
+}
+
+/// What to bear in mind when no groups were kept apart.
+pub(crate) fn caveat(evaluation: &Evaluation) -> Option<&'static str> {
+    (evaluation.groups == 0).then_some(match evaluation.protocol {
+        Protocol::FixedTest => "Unless the test set has other subjects, the figures may not hold for new subjects.",
+        _ => "With no groups kept apart, the figures may not hold for new subjects.",
+    })
 }
 
 /// The first few items, and how many more there are.

@@ -90,6 +90,8 @@ pub enum WarningKind {
     Calibration,
     /// The alignment cache could not be used.
     Cache,
+    /// The device that aligns is a slow one.
+    Device,
 }
 
 /// Something that may hurt a result.

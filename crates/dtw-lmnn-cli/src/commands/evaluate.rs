@@ -1,12 +1,12 @@
 use std::path::PathBuf;
 
-use dtw_lmnn::{DtwLmnn, Evaluation, Method, MethodScore, Selection, knn::Protocol};
+use dtw_lmnn::{DtwLmnn, Evaluation, Method, MethodScore, Selection};
 
 use super::Context;
 use crate::args::{Learning, Maybe, Reading, Sources, Testing, one_of, selection};
-use crate::output::{Output, check_path};
-use crate::text::{p_value, percent, some, table};
-use crate::{failure::Failure, input::Input};
+use crate::output::{Output, check_path, write_bytes};
+use crate::text::{caveat, p_value, percent, some, table};
+use crate::{failure::Failure, input::Input, report};
 
 /// Past this many classes, the confusion matrix is left to the JSON and the report.
 const WIDEST_MATRIX: usize = 15;
@@ -45,6 +45,10 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
         test => experiment.evaluate_on(&methods, input.data(), input.more(&reader, test)?.data())?,
     };
 
+    if let Some(path) = &args.testing.report {
+        write_bytes(path, report::of_evaluation(&evaluation, &context.terminal.warnings()).as_bytes())?;
+    }
+
     let mut output = Output::default();
     args.learning.describe(&evaluation.methods[0].settings, &mut output)?;
     scores(&evaluation, &mut output);
@@ -56,14 +60,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
 pub(super) fn scores(evaluation: &Evaluation, output: &mut Output) {
     output.line(format!("Tested by {}, on {} samples.", evaluation.protocol, evaluation.samples));
     evaluation.preparation.iter().for_each(|line| output.line(format!("  {line}")));
-    if evaluation.groups == 0 {
-        let how = if evaluation.protocol == Protocol::FixedTest {
-            "Unless the test set has other subjects"
-        } else {
-            "With no groups kept apart"
-        };
-        output.line(format!("{how}, the figures may not hold for new subjects."));
-    }
+    caveat(evaluation).into_iter().for_each(|caveat| output.line(caveat));
     let row = |(place, score): (usize, &MethodScore)| {
         let tests =
             [score.p_value, score.p_value_corrected].map(|p| if place == 0 { String::new() } else { p_value(p) });

@@ -2,9 +2,9 @@ use dtw_lmnn::{ChannelRelevance, Explanation, JointTest, Method};
 
 use super::{Context, evaluate::scores};
 use crate::args::{Learning, Reading, Sources, Testing, one_of};
-use crate::output::{Output, check_path};
+use crate::output::{Output, check_path, write_bytes};
 use crate::text::{p_value, percent, some, table};
-use crate::{failure::Failure, input::Input};
+use crate::{failure::Failure, input::Input, report};
 
 /// The channels that are listed; the JSON and the report have all.
 const LISTED: usize = 15;
@@ -37,6 +37,10 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
     let experiment = args.testing.experiment(args.learning.aligning.seed);
     let experiment = experiment.with_permutations(args.permutations).with_joint_tests(args.joint_tests);
     let explanation = experiment.explain(&settings, input.data())?;
+
+    if let Some(path) = &args.testing.report {
+        write_bytes(path, report::of_explanation(&explanation, &context.terminal.warnings()).as_bytes())?;
+    }
 
     let mut output = Output::default();
     args.learning.describe(&explanation.evaluation.methods[0].settings, &mut output)?;

@@ -27,13 +27,13 @@ pub(crate) struct Context {
 }
 
 impl Context {
-    pub(crate) fn new(device: device::Kind, terminal: Arc<Terminal>) -> Self {
-        Self { terminal, device: Device::new(device) }
+    pub(crate) fn new(device: device::Kind, terminal: Arc<Terminal>) -> Result<Self, Failure> {
+        Ok(Self { device: Device::open(device, &*terminal)?, terminal })
     }
 
     /// Loads a model, and starts the output with its settings.
     fn load(&self, path: &Path) -> Result<(Model, Output), Failure> {
-        let (model, mut output) = (self.device.stages()?.load(path)?, Output::default());
+        let (model, mut output) = (self.device.stages().load(path)?, Output::default());
         output.key("settings", model.settings())?;
         Ok((model.with_monitor(self.terminal.clone()), output))
     }

@@ -45,6 +45,7 @@ impl Experiment {
         let monitor = Once::new(&first.monitor);
         let design = Design::new(self, first, data, test, &monitor)?;
         let run = |(place, plan): (usize, &Plan)| {
+            let plan = &design.settle(plan)?;
             design.run(plan, &monitor, |split, fold, monitor| {
                 Outcome::new(fold, &train(plan, &fold.train, monitor)?, self.maps && place + split == 0, monitor)
             })

@@ -35,6 +35,7 @@ impl Experiment {
             return Err(Error::Setting(format!("there can be at most {MAX_PERMUTATIONS} permutations")));
         }
         let design = Design::new(self, settings, data, None, &monitor)?;
+        let plan = design.settle(&plan)?;
         let store = Store::fit(&plan, &design.cohort.raw)?;
         let layout = store.layout();
         let sizes = Sizes { dims: thinned(store.features()), channels: thinned(layout.channels.len()) };

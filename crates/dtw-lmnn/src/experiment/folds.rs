@@ -70,6 +70,13 @@ impl Design {
         }
     }
 
+    /// The plan for every split: a channel that preparation drops for its gaps is dropped from all of them.
+    pub(super) fn settle(&self, plan: &Plan) -> Result<Plan, Error> {
+        let Raw::Recordings(recordings) = &self.cohort.raw else { return Ok(plan.clone()) };
+        let preparation = plan.preparation.settle(recordings)?;
+        Ok(plan.changed(|given| given.with_preparation(preparation)))
+    }
+
     /// The result of `job` on each split, in order. It is also told the split's index.
     pub(super) fn run<T: Send>(
         &self,

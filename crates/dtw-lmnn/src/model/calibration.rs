@@ -76,7 +76,7 @@ impl Calibration {
         let (labels, first) = (&examples.labels, examples.labels.len() - rows.len());
         let apart =
             |a: usize, b: usize| examples.groups.as_ref().map_or(a != b, |groups| groups.ids()[a] != groups.ids()[b]);
-        let mut extend = |probe: &mut Probe, more: &mut dyn Iterator<Item = (usize, f64)>| {
+        let extend = |probe: &mut Probe, more: &mut dyn Iterator<Item = (usize, f64)>| {
             // The first examples are listed apart from added ones, so that removing those brings back the old list.
             let all = probe.near.iter().copied().chain(more.filter(|&(other, _)| apart(probe.example, other)));
             let (added, fitted) = all.partition(|&(other, _)| examples.added[other]);

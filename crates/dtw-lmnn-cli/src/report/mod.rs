@@ -1,0 +1,87 @@
+//! One HTML file that opens offline. Every name from a user's file passes through maud, which escapes it.
+
+mod accuracy;
+mod body;
+mod figure;
+mod finding;
+mod maps;
+mod plot;
+mod relevance;
+
+use dtw_lmnn::{Evaluation, Explanation, Warning};
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use crate::text::printable;
+
+pub(crate) fn of_evaluation(evaluation: &Evaluation, warnings: &[Warning]) -> String {
+    let content = html! {
+        section #finding { p { (finding::accuracy(evaluation)) } }
+        (finding::protocol(evaluation, warnings))
+        (scores(evaluation))
+        (maps(evaluation))
+    };
+    page("How well the classes are recognised", &content)
+}
+
+pub(crate) fn of_explanation(found: &Explanation, warnings: &[Warning]) -> String {
+    let content = html! {
+        section #finding {
+            p { (finding::accuracy(&found.evaluation)) }
+            @for paragraph in finding::channels(found) { p { (paragraph) } }
+        }
+        (finding::protocol(&found.evaluation, warnings))
+        h2 { "Relevance" }
+        div.figures {
+            @if let Some(body) = &found.body { (body::figure(body, found)) }
+            @for profile in relevance::profiles(found) { (profile) }
+        }
+        (relevance::tables(found))
+        h2 { "Fewer channels and dimensions" }
+        div.figures { @for curve in accuracy::curves(found) { (curve) } }
+        (scores(&found.evaluation))
+        (maps(&found.evaluation))
+    };
+    page("Which channels matter", &content)
+}
+
+fn scores(evaluation: &Evaluation) -> Markup {
+    html! {
+        h2 { "Accuracy" }
+        (accuracy::tables(evaluation))
+        div.figures { (accuracy::methods(evaluation)) (accuracy::confusion(&evaluation.methods[0])) }
+    }
+}
+
+fn maps(evaluation: &Evaluation) -> Markup {
+    html! {
+        @if let Some(maps) = &evaluation.maps {
+            h2 { "The samples on a map" }
+            div.figures { @for map in maps::figures(maps) { (map) } }
+        }
+    }
+}
+
+fn page(title: &str, content: &Markup) -> String {
+    let policy = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content=(policy);
+                link rel="icon" href="data:,";
+                title { (title) }
+                style { (PreEscaped(include_str!("report.css"))) }
+            }
+            body {
+                h1 { (title) }
+                (content)
+                footer { "Made by dtw-lmnn " (env!("CARGO_PKG_VERSION")) "." }
+                script { (PreEscaped(include_str!("save.js"))) }
+            }
+        }
+    };
+    // A control character in a name would make a saved figure invalid XML.
+    printable(&page.into_string().replace("\r\n", "\n"))
+}
