@@ -1,4 +1,4 @@
-//! On one thread: unbanded all-pairs DTW on Cricket-sized series beside augurs-dtw, and one query beside a batch.
+//! On one thread: unbanded all-pairs DTW on Cricket-sized series beside augurs-dtw.
 
 use std::{hint::black_box, ops::ControlFlow, time::Instant};
 
@@ -47,32 +47,11 @@ fn all_pairs(criterion: &mut Criterion) {
     }
 }
 
-fn serving(criterion: &mut Criterion) {
-    let (channels, frames, stored) = (2, 45, 180);
-    let series = walks(&vec![frames; stored + 100], channels);
-    let set = signals(&series, channels);
-    let (columns, queries) = set.split_at(stored);
-    let mut group = criterion.benchmark_group("queries against 180 × 2 × 45");
-    for coupling in [Coupling::PerChannel, Coupling::SharedPath] {
-        let bound = Dtw::default().bind(coupling, columns).unwrap().unwrap();
-        let [single, batch] = [1, 100].map(|count| {
-            let mut out = vec![0.0; count * stored * channels];
-            rate(&mut group, &format!("{coupling:?}, {count}"), out.len() * frames * frames, || {
-                bound.block(&queries[..count], &mut out, UNWATCHED).unwrap();
-            })
-        });
-        if single > 0.0 && batch > 0.0 {
-            println!("{coupling:?}: one query costs {:.2} times its share of 100\n", batch / single);
-        }
-    }
-}
-
 fn main() {
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().unwrap();
     let second = std::time::Duration::from_secs(1);
     let mut criterion =
         Criterion::default().warm_up_time(second / 2).measurement_time(2 * second).configure_from_args();
     all_pairs(&mut criterion);
-    serving(&mut criterion);
     criterion.final_summary();
 }

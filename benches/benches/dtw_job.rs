@@ -1,4 +1,4 @@
-//! Times all pairs of the series in one JSON job, for `peers/dtw.py`. Prints the best time and the first distances.
+//! Times all pairs of the series in one JSON job, for `scripts/dtw_peers.py`. Prints the best time and the first distances.
 
 use std::{error::Error, ops::ControlFlow, time::Instant};
 
@@ -8,7 +8,7 @@ use serde_json::{Value, from_value, json};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let Some(path) = std::env::args().find(|argument| argument.ends_with(".json")) else {
-        println!("dtw_job is driven by benches/peers/dtw.py");
+        println!("dtw_job is driven by benches/scripts/dtw_peers.py");
         return Ok(());
     };
     let mut job: Value = serde_json::from_slice(&std::fs::read(path)?)?;

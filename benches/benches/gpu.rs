@@ -4,7 +4,8 @@
 
 use std::{error::Error, ops::ControlFlow, time::Instant};
 
-use dtw_lmnn_benches::walks::{signals, walks};
+use dtw_lmnn::DtwLmnn;
+use dtw_lmnn_benches::walks::{recordings, signals, walks};
 use dtw_lmnn_dtw::{Band, Coupling, Distance, Dtw, Precision, Signal};
 use dtw_lmnn_gpu::Gpu;
 
@@ -61,5 +62,13 @@ fn main() -> Result<(), Box<dyn Error>> {
         let share = 100.0 * close as f64 / found.len() as f64;
         println!("| {name} | {:.2} | {:.2} | {:.2}× | {share:.2}% |", giga / gpu, giga / cpu, cpu / gpu);
     }
+
+    let (data, settings) = (recordings(600 / fewer, 300, 24)?, DtwLmnn::default().with_precision(Precision::F32));
+    let train = |settings: DtwLmnn| {
+        let start = Instant::now();
+        settings.fit(&data).map(|_| start.elapsed().as_secs_f64())
+    };
+    let (gpu, cpu) = (train(settings.clone().with_distance(Gpu::new(settings.dtw()?)?))?, train(settings)?);
+    println!("\nA whole `train` of {} × 24 × 300: {gpu:.1} s, against {cpu:.1} s ({:.2}×)", data.len(), cpu / gpu);
     Ok(())
 }

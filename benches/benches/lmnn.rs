@@ -1,4 +1,4 @@
-//! Our side of `peers/lmnn.py`, and a run at scale.
+//! Our side of `scripts/lmnn_peers.py`, and a run at scale.
 //!
 //! `cargo bench --bench lmnn -- JOB.json` solves the job's table, scores the factors that peers found for it, and
 //! prints JSON. With no job, it learns from 10,000 vectors of 50 features and prints the time and the peak memory.
@@ -34,7 +34,8 @@ fn compare(job: &Value) -> Result<Value, BoxError> {
         report[name] = json!({"objective": solution.objective, "gap": solution.gap(), "seconds": seconds});
         let pairs = VectorPairs::new(&points)?;
         for (peer, l) in job["factors"].as_object().into_iter().flatten() {
-            report["peers"][peer] = Problem::new(&pairs, &labels, &targets)?.objective(&Metric::new(matrix(l)?)?)?.into();
+            report["peers"][peer] =
+                Problem::new(&pairs, &labels, &targets)?.objective(&Metric::new(matrix(l)?)?)?.into();
         }
     }
     Ok(report)

@@ -6,7 +6,9 @@ use std::ops::ControlFlow;
 use dtw_lmnn_core::{DensePairs, Labels, Metric, PairSource, VectorPairs};
 use dtw_lmnn_dtw::{Coupling, Distance, Dtw, Signal};
 use dtw_lmnn_examples::{data, oracle};
-use dtw_lmnn_solver::{Control, Diagonal, Error, Lagrangian, NearestTargets, Problem, Sdp, Solver, TargetChooser, Targets};
+use dtw_lmnn_solver::{
+    Control, Diagonal, Error, Lagrangian, NearestTargets, Problem, Sdp, Solver, TargetChooser, Targets,
+};
 use nalgebra::DMatrix;
 use serde_json::Value;
 
@@ -29,7 +31,8 @@ fn table(name: &str) -> (VectorPairs, Labels) {
 fn series(name: &str) -> (DensePairs, Labels) {
     let recordings = dtw_lmnn_io::read(data(&format!("{name}_TRAIN.ts"))).unwrap();
     let (samples, channels) = (recordings.len(), recordings[0].channels().len());
-    let signals: Vec<_> = recordings.iter().map(|recording| Signal::new(recording.values(), channels).unwrap()).collect();
+    let signals: Vec<_> =
+        recordings.iter().map(|recording| Signal::new(recording.values(), channels).unwrap()).collect();
     let mut values = vec![0.0; samples * (samples - 1) / 2 * channels];
     Dtw::default().triangle(Coupling::PerChannel, &signals, &mut values, &|_, _| ControlFlow::Continue(())).unwrap();
     let labels = Labels::new(recordings.iter().map(|recording| recording.label().unwrap()));
@@ -52,7 +55,8 @@ fn check(solver: &dyn Solver, problem: &Problem<'_>, [low, high]: [f64; 2]) {
 /// Checks each optimum that `expected` has. Clarabel's are good to six digits.
 fn check_all(problem: &Problem<'_>, expected: &Value, full_solvers: &[&dyn Solver]) {
     let around = |key: &str| expected[key].as_f64().map(|optimum| [optimum * (1.0 - 1e-6), optimum * (1.0 + 1e-6)]);
-    let bracket = around("optimum_clarabel").or_else(|| serde_json::from_value(expected["optimum_between"].clone()).ok());
+    let bracket =
+        around("optimum_clarabel").or_else(|| serde_json::from_value(expected["optimum_between"].clone()).ok());
     full_solvers.iter().for_each(|&solver| check(solver, problem, bracket.unwrap()));
     if let Some(bracket) = around("optimum_diagonal_clarabel") {
         check(&Diagonal::default(), problem, bracket);
@@ -106,10 +110,12 @@ fn shrinkage() {
     let cases = expected("shrinkage");
     assert_eq!(cases.as_array().unwrap().len(), 5);
     for case in cases.as_array().unwrap() {
-        let [samples, features, c, lambda] = ["samples", "features", "c", "lambda"].map(|key| case[key].as_f64().unwrap());
+        let [samples, features, c, lambda] =
+            ["samples", "features", "c", "lambda"].map(|key| case[key].as_f64().unwrap());
         let (pairs, targets) = (seeded_pairs(samples as usize, features as usize), targets(case));
         let labels = Labels::new((0..pairs.samples()).map(|sample| sample % 3));
-        let problem = Problem::new(&pairs, &labels, &targets).unwrap().with_c(c).unwrap().with_shrinkage(lambda).unwrap();
+        let problem =
+            Problem::new(&pairs, &labels, &targets).unwrap().with_c(c).unwrap().with_shrinkage(lambda).unwrap();
         let solvers: [&dyn Solver; 2] = [&Lagrangian::default(), &Sdp::default()];
         check_all(&problem, case, &solvers[..if features < 10.0 { 2 } else { 1 }]);
     }

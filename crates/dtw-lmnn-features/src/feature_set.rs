@@ -13,6 +13,7 @@ pub struct FeatureSet {
     spans: Vec<Range<usize>>,
     features: Vec<Feature>,
     distance: Arc<dyn Distance>,
+    roots: bool,
 }
 
 impl FeatureSet {
@@ -38,7 +39,20 @@ impl FeatureSet {
         if spans.is_empty() || spans.iter().any(Range::is_empty) {
             return Err(Error::Input("there must be at least one feature map, and each must give a feature".into()));
         }
-        Ok(Self { maps, spans, features, distance })
+        Ok(Self { maps, spans, features, distance, roots: false })
+    }
+
+    /// Says whether each feature is replaced by its square root, keeping its sign; not by default.
+    ///
+    /// A metric squares its features. With roots it adds up the channels' distances and not their squares, so that one
+    /// odd channel cannot decide alone.
+    pub fn with_roots(self, roots: bool) -> Self {
+        Self { roots, ..self }
+    }
+
+    /// Whether features are replaced by their roots.
+    pub fn roots(&self) -> bool {
+        self.roots
     }
 
     /// What each entry of `D_ij` measures.
@@ -97,6 +111,9 @@ impl FeatureSet {
             all.chunks_mut(n)
                 .zip(part.chunks(span.len()))
                 .for_each(|(all, part)| all[span.clone()].copy_from_slice(part));
+        }
+        if self.roots {
+            all.iter_mut().for_each(|value| *value = value.abs().sqrt().copysign(*value));
         }
         match all.iter().position(|value| !value.is_finite()) {
             None => Ok(all),

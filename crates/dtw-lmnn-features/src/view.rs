@@ -90,7 +90,8 @@ impl FromStr for View {
         let transforms = [Transform::Values, Transform::ZScore, Transform::Derivative];
         let mut all = couplings.flat_map(|coupling| transforms.map(|transform| Self::new(transform, coupling)));
         let known = "values, z-score or derivative, alone or after shared- or dependent-";
-        all.find(|view| view.to_string() == name).ok_or_else(|| Error::Input(format!("'{name}' is no view: use {known}")))
+        all.find(|view| view.to_string() == name)
+            .ok_or_else(|| Error::Input(format!("'{name}' is no view: use {known}")))
     }
 }
 

@@ -1,4 +1,4 @@
-use nalgebra::DMatrix;
+use nalgebra::{DMatrix, DVector};
 
 /// Below this size, nalgebra's own unblocked routines are as fast.
 const SMALL: usize = 24;
@@ -23,6 +23,12 @@ pub(crate) fn inverse_factor(a: DMatrix<f64>, go_on: &dyn Fn() -> bool) -> Optio
     w.view_mut((0, 0), (half, half)).copy_from(&first);
     w.view_mut((half, half), (rest, rest)).copy_from(&second);
     Some(w)
+}
+
+/// The largest eigenvalue of `WᵀW`, from below, by power iteration. One that stands far out is found at once.
+pub(crate) fn largest_eigenvalue(w: &DMatrix<f64>) -> f64 {
+    let start = DVector::from_fn(w.ncols(), |at, _| (1.0 + at as f64).powi(2).sin());
+    (0..20).fold(start, |vector, _| w.tr_mul(&(w * vector.normalize()))).norm()
 }
 
 #[cfg(test)]

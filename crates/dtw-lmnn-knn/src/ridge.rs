@@ -6,19 +6,20 @@ use nalgebra::DMatrix;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::cholesky::{inverse_factor, largest_eigenvalue};
+use crate::error::check_distances;
 use crate::{Classifier, Decision, Error, FittedClassifier, Training};
-use crate::{cholesky::inverse_factor, error::check_distances};
 
 /// The values of γ that are tried, over the median training distance.
-const SHARPNESS: [f64; 6] = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0];
+const SHARPNESS: [f64; 5] = [0.5, 1.0, 2.0, 4.0, 8.0];
 /// The ridges that are tried, from the largest down. The kernel's diagonal is 1.
-const RIDGES: [f64; 4] = [1.0, 0.1, 0.01, 0.001];
+const RIDGES: [f64; 4] = [1.0, 0.3, 0.1, 0.03];
 
 /// Ridge regression of class indicators on the kernel `exp(−γ d)`.
 ///
 /// γ and the ridge are those with the least leave-one-out loss, found in closed form; whole groups are left out when
-/// there are groups. DTW is no Euclidean distance, so the kernel can be indefinite: only ridges that make it positive
-/// definite are considered. A class's score is near 1 for its own members and near 0 for others.
+/// there are groups. DTW is no Euclidean distance, so the kernel can be indefinite: only ridges of at least twice its
+/// most negative eigenvalue are considered. A class's score is near 1 for its own members and near 0 for others.
 ///
 /// Fitting takes time in samples³, so it is refused past [`MAX_SAMPLES`](Self::MAX_SAMPLES).
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -68,7 +69,7 @@ impl Classifier for KernelRidge {
         };
         let unit = median_of_positive(&distances);
         let try_width = |sharpness: &f64| {
-            // Once a ridge is too small to make the kernel positive definite, so are the rest.
+            // Once a ridge is too small for the kernel, so are the rest.
             let fits: Vec<_> =
                 RIDGES.iter().map_while(|&ridge| regression.fit(sharpness / unit, ridge, &go_on)).collect();
             done.fetch_add(1, Relaxed);
@@ -76,8 +77,8 @@ impl Classifier for KernelRidge {
         };
         let fits: Vec<_> = SHARPNESS.par_iter().flat_map_iter(try_width).collect();
         let best = fits.into_iter().min_by(|a, b| a.0.total_cmp(&b.0));
-        // A ridge of the number of samples makes any kernel diagonally dominant.
-        match best.or_else(|| regression.fit(1.0 / unit, samples as f64, &go_on)) {
+        // No eigenvalue of any kernel is as large as the number of samples.
+        match best.or_else(|| regression.fit(1.0 / unit, 2.0 * samples as f64, &go_on)) {
             _ if !go_on() => Err(Error::Cancelled),
             Some((_, expansion)) => Ok(Arc::new(expansion)),
             None => Err(Error::Input("the kernel of the training distances cannot be inverted".into())),
@@ -111,7 +112,7 @@ impl<'a> Regression<'a> {
         Self { distances, classes, indicators, blocks }
     }
 
-    /// The held-out loss and the fit, or `None` if the ridge leaves the kernel indefinite.
+    /// The held-out loss and the fit, or `None` if the ridge is too small for the kernel.
     fn fit(&self, gamma: f64, ridge: f64, go_on: &dyn Fn() -> bool) -> Option<(f64, Expansion)> {
         let (coefficients, held_out) = self.solve(gamma, ridge, go_on)?;
         // A score past its target is no error.
@@ -131,7 +132,9 @@ impl<'a> Regression<'a> {
             a[(j, i)] = (-gamma * distance).exp();
         }
         a.fill_lower_triangle_with_upper_triangle();
-        let w = inverse_factor(a, go_on)?;
+        // A ridge that only just cancels a negative eigenvalue gives huge coefficients. Leaving a group out does not
+        // show that, since the rest of the kernel has other eigenvalues.
+        let w = inverse_factor(a, go_on).filter(|w| largest_eigenvalue(w) <= 2.0 / ridge)?;
         let coefficients = ((&w * &self.indicators).transpose() * &w).transpose();
         let mut held_out = self.indicators.clone();
         for block in &self.blocks {
@@ -179,6 +182,14 @@ impl FittedClassifier for Expansion {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_ridge_that_barely_mends_an_indefinite_kernel_is_passed_over() {
+        // The first sample is as good as equal to two that are far apart, so the least eigenvalue is 1 − √2.
+        let (labels, distances) = (Labels::new([0, 0, 1]), [0.0, 0.0, 1e3]);
+        let fits = |ridge| Regression::new(&distances, &labels, None).fit(1.0, ridge, &|| true).is_some();
+        assert_eq!([0.4, 0.42, 0.8, 0.85].map(fits), [false, false, false, true]);
+    }
 
     #[test]
     fn closed_form_scores_equal_those_of_refitting_without_the_block() {

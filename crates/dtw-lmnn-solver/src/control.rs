@@ -74,7 +74,12 @@ impl<'a> Control<'a> {
     pub fn start(&self) -> Result<Progress<'a>, Error> {
         Error::check_setting("the tolerance", self.tolerance, self.tolerance > 0.0, "above 0")?;
         let deadline = self.time_limit.and_then(|limit| Instant::now().checked_add(limit));
-        Ok(Progress { control: *self, deadline, iterate: Iterate { iteration: 0, objective: f64::INFINITY, gap: None }, is_muted: false })
+        Ok(Progress {
+            control: *self,
+            deadline,
+            iterate: Iterate { iteration: 0, objective: f64::INFINITY, gap: None },
+            is_muted: false,
+        })
     }
 }
 

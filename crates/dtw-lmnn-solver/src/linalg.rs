@@ -26,7 +26,12 @@ pub(crate) fn cholesky(mut matrix: DMatrix<f64>, progress: &Progress<'_>) -> Res
         progress.poll()?;
         let end = n.min(start + PANEL);
         let (done, mut panel) = matrix.columns_range_pair_mut(..start, start..end);
-        panel.rows_range_mut(start..).gemm(-1.0, &done.rows_range(start..), &done.rows_range(start..end).transpose(), 1.0);
+        panel.rows_range_mut(start..).gemm(
+            -1.0,
+            &done.rows_range(start..),
+            &done.rows_range(start..end).transpose(),
+            1.0,
+        );
         for j in start..end {
             let (done, rest) = matrix.as_mut_slice().split_at_mut(j * n);
             let column = &mut rest[j..n];
@@ -50,7 +55,9 @@ pub(crate) fn invert_lower(factor: &DMatrix<f64>, progress: &Progress<'_>) -> Re
         let end = n.min(start + PANEL);
         let known = -(factor.view_range(start..end, ..start) * inverse.view_range(..start, ..start));
         inverse.view_range_mut(start..end, ..start).copy_from(&known);
-        factor.view_range(start..end, start..end).solve_lower_triangular_mut(&mut inverse.view_range_mut(start..end, ..end));
+        factor
+            .view_range(start..end, start..end)
+            .solve_lower_triangular_mut(&mut inverse.view_range_mut(start..end, ..end));
     }
     Ok(inverse)
 }

@@ -168,7 +168,8 @@ fn split<'a>(scanner: &Scanner<'a>, shape: Shape, progress: &Progress<'_>) -> Re
     let rank = values.iter().take_while(|&&value| value > NULL * values[0].max(1.0)).count();
 
     let map = unscale(scale_rows(&vectors, values[..rank].iter().map(|value| 1.0 / value.sqrt())));
-    let inverse = scale_rows(&scale_rows(&vectors, values[..rank].iter().map(|value| value.sqrt())).transpose(), sizes.clone());
+    let inverse =
+        scale_rows(&scale_rows(&vectors, values[..rank].iter().map(|value| value.sqrt())).transpose(), sizes.clone());
     let null = (rank < n).then(|| dense_metric(unscale(vectors.rows_range(rank..) * unit))).transpose()?;
     let range = (rank > 0).then(|| Box::new(Mapped::new(source, map.clone())) as _);
     Ok(Some(Split { range, coordinates: Coordinates::Mapped(map, inverse), null }))
@@ -224,7 +225,12 @@ pub(crate) fn on_range<M: Method>(
 }
 
 /// Adds to `metric` the least multiple of the null metric that satisfies the triplets that were set aside.
-fn push_out(scanner: &Scanner<'_>, metric: &Metric, aside: Aside<'_>, progress: &Progress<'_>) -> Result<Metric, Error> {
+fn push_out(
+    scanner: &Scanner<'_>,
+    metric: &Metric,
+    aside: Aside<'_>,
+    progress: &Progress<'_>,
+) -> Result<Metric, Error> {
     let sweep = scanner.sweep(metric, 1.0, progress)?;
     let needed = |near: &[Impostor]| {
         let outside = near.iter().zip(aside.lengths(near)).filter_map(|(near, length)| Some((near, length?)));

@@ -75,10 +75,16 @@ impl<'a> Scanner<'a> {
     }
 
     /// Prepares a pass over the impostors that lie within `reach` times the margin of some target.
-    pub(crate) fn sweep<'s>(&'s self, metric: &'s Metric, reach: f64, progress: &Progress<'_>) -> Result<Sweep<'s>, Error> {
+    pub(crate) fn sweep<'s>(
+        &'s self,
+        metric: &'s Metric,
+        reach: f64,
+        progress: &Progress<'_>,
+    ) -> Result<Sweep<'s>, Error> {
         let pairs = self.problem.pairs();
         let target_distances = distances(pairs, metric, &self.targets, progress)?;
-        let radius = |i| target_distances[self.targets_of(i)].iter().fold(0.0, |radius, d| (reach * (1.0 + d)).max(radius));
+        let radius =
+            |i| target_distances[self.targets_of(i)].iter().fold(0.0, |radius, d| (reach * (1.0 + d)).max(radius));
         let radii = (0..pairs.samples()).map(radius).collect();
         let projected = pairs.points().map(|points| Projected::new(metric.project(points.as_slice())));
         if projected.iter().flat_map(|projected| &projected.norms).chain(&target_distances).any(|d| !d.is_finite()) {
@@ -153,7 +159,8 @@ impl Projected {
                 let mut distance = size - 2.0 * product;
                 // Close points far from the origin lose their digits to cancellation.
                 if distance < 1e-5 * size {
-                    distance = self.points.column(i).zip_fold(&self.points.column(l), 0.0, |d, a, b| d + (a - b) * (a - b));
+                    distance =
+                        self.points.column(i).zip_fold(&self.points.column(l), 0.0, |d, a, b| d + (a - b) * (a - b));
                 }
                 found((i, l), distance);
             }
@@ -181,7 +188,9 @@ impl Sweep<'_> {
     /// Each target of an impostor's sample, and that triplet's violation `z = 1 + d(i, j) − d(i, l)`.
     pub(crate) fn margins(&self, impostor: &Impostor) -> impl Iterator<Item = (usize, f64)> {
         let distance = impostor.distance;
-        self.scanner.targets_of(impostor.pair.0).map(move |target| (target, 1.0 + self.target_distances[target] - distance))
+        self.scanner
+            .targets_of(impostor.pair.0)
+            .map(move |target| (target, 1.0 + self.target_distances[target] - distance))
     }
 
     pub(crate) fn waves(&self) -> impl Iterator<Item = &[Range<usize>]> {

@@ -203,9 +203,17 @@ pub(crate) fn select<'a>(
     progress: &Progress<'_>,
 ) -> Result<Selection<'a>, Error> {
     let sweep = scanner.sweep(metric, REACH, progress)?;
-    let mut nearest = Nearest::new(scanner.problem.pairs().samples(), crate::lagrangian::multipliers::knob("NN", 4.0) as usize);
+    let mut nearest =
+        Nearest::new(scanner.problem.pairs().samples(), crate::lagrangian::multipliers::knob("NN", 4.0) as usize);
     let reservoir = || Reservoir { capacity: plan.budget, threshold: f64::INFINITY, items: Vec::new() };
-    let mut found = Findings { hinge: 0.0, violated: 0, worst: reservoir(), sample: reservoir(), closest: Vec::new(), frozen: None };
+    let mut found = Findings {
+        hinge: 0.0,
+        violated: 0,
+        worst: reservoir(),
+        sample: reservoir(),
+        closest: Vec::new(),
+        frozen: None,
+    };
     for wave in sweep.waves() {
         let parts = sweep.visit(wave, progress, |near| {
             let closest = near.iter().filter(|near| !plan.freeze && nearest.admits(near)).copied().collect();
@@ -225,7 +233,9 @@ pub(crate) fn select<'a>(
     let is_exact = fits || !plan.sample;
     let free = last.map_or(0, |last| last.triplets.iter().filter(|triplet| triplet.is_free()).count());
     let spare = 2 * free + scanner.targets.len() + 64;
-    found.worst.trim(plan.budget.min(((found.violated as f64 * crate::lagrangian::multipliers::knob("VM", 1.5)) as usize).saturating_add(spare)));
+    found.worst.trim(plan.budget.min(
+        ((found.violated as f64 * crate::lagrangian::multipliers::knob("VM", 1.5)) as usize).saturating_add(spare),
+    ));
     found.sample.trim(plan.budget);
     let pick = |candidate: &Candidate| {
         let odds = plan.odds(candidate.excess);
@@ -235,7 +245,12 @@ pub(crate) fn select<'a>(
     let mut picks: Vec<Pick> = if is_exact { &found.worst } else { &found.sample }.items.iter().map(pick).collect();
     // Where classes can be told apart, these are the triplets that end on their margins, and a sample misses most.
     for near in nearest.lists.iter().flatten().filter(|_| !fits) {
-        picks.extend(sweep.margins(near).map(|(target, z)| Pick { target, impostor: near.pair.1, violated: z > 0.0, weight: 1.0 }));
+        picks.extend(sweep.margins(near).map(|(target, z)| Pick {
+            target,
+            impostor: near.pair.1,
+            violated: z > 0.0,
+            weight: 1.0,
+        }));
     }
     let set = assemble(scanner, metric, plan, picks, found.frozen.filter(|_| !fits), last, progress)?;
     Ok(Selection { objective, fits, set: WorkingSet { violated: found.violated, ..set } })
@@ -270,7 +285,9 @@ fn assemble<'a>(
         let sample = scanner.targets[pick.target].0;
         (sample.max(pick.impostor), sample.min(pick.impostor))
     };
-    picks.sort_unstable_by(|a, b| (pair_of(a), a.target).cmp(&(pair_of(b), b.target)).then(a.weight.total_cmp(&b.weight)));
+    picks.sort_unstable_by(|a, b| {
+        (pair_of(a), a.target).cmp(&(pair_of(b), b.target)).then(a.weight.total_cmp(&b.weight))
+    });
     picks.dedup_by_key(|pick| (pick.target, pick.impostor));
 
     let (mut pairs, mut triplets) = (scanner.targets.clone(), Vec::with_capacity(picks.len()));
@@ -286,7 +303,8 @@ fn assemble<'a>(
         let alpha = multipliers.get(&(pick.target, pick.impostor)).copied().unwrap_or(rest);
         triplets.push(Triplet { target: pick.target, impostor: pairs.len() - 1, low, high, alpha });
     }
-    let mut set = WorkingSet { problem, shape, pairs, targets: scanner.targets.len(), triplets, frozen: None, violated: 0 };
+    let mut set =
+        WorkingSet { problem, shape, pairs, targets: scanner.targets.len(), triplets, frozen: None, violated: 0 };
     if let Some((sum, mut counts)) = frozen {
         // The triplets that are held leave the frozen sum.
         counts.resize(set.pairs.len(), 0.0);

@@ -43,7 +43,12 @@ impl Spectrum {
         let rotations = diagonalise(&mut diagonal, &mut off)?;
         let mut places: Vec<usize> = (0..n).collect();
         places.sort_by(|&a, &b| diagonal[b].total_cmp(&diagonal[a]));
-        Ok(Self { values: places.iter().map(|&at| diagonal[at] * size).collect(), places, reflections: matrix, rotations })
+        Ok(Self {
+            values: places.iter().map(|&at| diagonal[at] * size).collect(),
+            places,
+            reflections: matrix,
+            rotations,
+        })
     }
 
     /// The eigenvectors of the `count` largest eigenvalues, as rows.
@@ -190,7 +195,9 @@ mod tests {
             let zero_rows = low_rank.map_with_location(|row, column, x| x * ((row % 2) * (column % 2)) as f64);
             let symmetric = &noise + noise.transpose();
             let special = [DMatrix::zeros(n, n), DMatrix::identity(n, n), DMatrix::repeat(n, n, 1.0)];
-            for matrix in [&symmetric * 1e-200, &symmetric * 1e200, symmetric, low_rank, zero_rows].into_iter().chain(special) {
+            for matrix in
+                [&symmetric * 1e-200, &symmetric * 1e200, symmetric, low_rank, zero_rows].into_iter().chain(special)
+            {
                 let spectrum = Spectrum::new(matrix.clone(), &progress).unwrap();
                 let vectors = spectrum.vectors(n, &progress).unwrap();
                 assert!(spectrum.values.is_sorted_by(|a, b| a >= b));

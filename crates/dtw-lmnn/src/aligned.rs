@@ -118,7 +118,7 @@ fn check(plan: &Plan, store: &Store, pairs: (u64, &str), monitor: &dyn Monitor) 
         needs.push((floats(&[SOLVER_MATRICES, n, n]), "use --solver diagonal or fewer channels"));
     }
     if plan.may_use_kernel(samples) {
-        needs.push((floats(&[1 + 3 * threads.min(6), samples, samples]), "use --classifier knn or fewer --threads"));
+        needs.push((floats(&[1 + 3 * threads.min(5), samples, samples]), "use --classifier knn or fewer --threads"));
     }
     memory::check(plan.max_memory, &needs)
 }

@@ -34,7 +34,7 @@ impl Store {
 
     pub(crate) fn with_preparer(plan: &Plan, preparer: Preparer, recordings: &[Recording]) -> Result<Self, Error> {
         let series = prepare(&preparer, recordings)?;
-        let set = FeatureSet::fit(&plan.maps()?, &series, plan.distance()?)?;
+        let set = FeatureSet::fit(&plan.maps()?, &series, plan.distance()?)?.with_roots(plan.roots());
         Self::of_series(Arc::new(preparer), set, series)
     }
 

@@ -15,13 +15,13 @@ pub(crate) struct Aligning {
     /// A set of defaults for the other options [default: accurate; paper for a feature table]
     #[arg(long, value_parser = one_of(Preset::ALL, Preset::name))]
     preset: Option<Preset>,
-    /// DTW's cost: euclidean, squared or absolute [default: euclidean]
+    /// DTW's cost: euclidean, squared or absolute [default: the preset's; euclidean for distances]
     #[arg(long)]
     cost: Option<Cost>,
     /// How far DTW may warp: frames such as 12, a share such as 10%, or none
     #[arg(long)]
     band: Option<Band>,
-    /// DTW's precision: f32 or f64
+    /// DTW's precision: f32 or f64 [default: the preset's; f64 for distances]
     #[arg(long)]
     precision: Option<Precision>,
     /// Keep alignments here, so that an interrupted or repeated run does not redo them
@@ -76,6 +76,9 @@ pub(crate) struct Learning {
     /// The views: values, z-score or derivative, each alone or after shared-
     #[arg(long, value_delimiter = ',')]
     views: Vec<View>,
+    /// Whether features are the square roots of distances
+    #[arg(long, value_name = "BOOL")]
+    roots: Option<bool>,
     /// Whether to scale each feature to the same size
     #[arg(long, value_name = "BOOL")]
     scaling: Option<bool>,
@@ -141,6 +144,7 @@ impl Learning {
             .maybe(method, DtwLmnn::with_method)
             .maybe(self.tune.then(Grid::default), DtwLmnn::with_tuning)
             .maybe(self.rank, DtwLmnn::with_rank)
+            .maybe(self.roots, DtwLmnn::with_roots)
             .maybe(self.scaling, DtwLmnn::with_scaling)
             .maybe(self.shrinkage, DtwLmnn::with_shrinkage)
             .maybe(self.classifier.map(|classifier| classifier == Classifier::KernelRidge), DtwLmnn::with_kernel_ridge)

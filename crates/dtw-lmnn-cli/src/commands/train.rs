@@ -76,7 +76,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
 pub(super) fn describe(model: &Model, output: &mut Output) -> Result<(), Failure> {
     let (samples, classes) = (model.labels().len(), model.labels().names());
     let (method, channels) = (&model.settings().method, model.channels().len());
-    output.line(format!("A {method} model of {samples} samples, {} classes and {channels} channels", classes.len()));
+    output.line(format!("Model: {method}, with {samples} samples, {} classes and {channels} channels", classes.len()));
     output.keys(json!({ "samples": samples, "classes": classes }))
 }
 

@@ -83,7 +83,8 @@ pub(super) fn confusion(score: &MethodScore) -> Figure {
         }
     };
     let names: Vec<&str> = ["class"].into_iter().chain(classes.iter().map(String::as_str)).collect();
-    let rows = classes.iter().zip(counts).map(|(class, counts)| row(&[class], counts.iter().map(|&count| count as f64)));
+    let rows =
+        classes.iter().zip(counts).map(|(class, counts)| row(&[class], counts.iter().map(|&count| count as f64)));
     Figure {
         id: "confusion",
         title: format!("What {} took each class for", score.name),
@@ -139,9 +140,10 @@ pub(super) fn curves(found: &Explanation) -> Vec<Figure> {
     ];
     let figure = |((id, title, curves), caption): ((&'static str, &str, Curves<'_>), &str)| {
         let names: Vec<&str> = [curves.titles[0]].into_iter().chain(curves.lines.iter().map(|line| line.0)).collect();
-        let rows = curves.counts.iter().enumerate().map(|(at, &count)| {
-            row(&[], [count as f64].into_iter().chain(curves.lines.iter().map(|line| line.1[at])))
-        });
+        let rows =
+            curves.counts.iter().enumerate().map(|(at, &count)| {
+                row(&[], [count as f64].into_iter().chain(curves.lines.iter().map(|line| line.1[at])))
+            });
         let (drawing, height) = curves.draw();
         let numbers = [header(&names)].into_iter().chain(rows).collect();
         Figure { id, title: title.into(), caption: caption.into(), height, drawing, numbers }

@@ -14,7 +14,8 @@ const NAMED: usize = 10;
 
 pub(super) fn figure(body: &Body, found: &Explanation) -> Figure {
     let trusted = found.evaluation.methods[0].beats_chance;
-    let by_joint: HashMap<&str, f64> = found.joints.iter().map(|joint| (joint.name.as_str(), joint.relevance)).collect();
+    let by_joint: HashMap<&str, f64> =
+        found.joints.iter().map(|joint| (joint.name.as_str(), joint.relevance)).collect();
     let chosen = found.channels.iter().filter(|channel| found.selected.contains(&channel.name));
     let selected: HashSet<&str> = chosen.filter_map(|channel| channel.joint.as_deref()).collect();
     let name = |at: usize| body.points[at].name.as_str();

@@ -33,9 +33,9 @@ fn figure(id: &'static str, title: &str, points: &[MapPoint], kept: f64, of: fn(
         }
         (key)
     };
-    let rows = points.iter().map(|point| {
-        row(&[&point.sample, &point.label], [f64::from(point.held_out)].into_iter().chain(of(point)))
-    });
+    let rows = points
+        .iter()
+        .map(|point| row(&[&point.sample, &point.label], [f64::from(point.held_out)].into_iter().chain(of(point))));
     Figure {
         id,
         title: title.into(),

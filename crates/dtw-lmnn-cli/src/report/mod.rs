@@ -31,11 +31,11 @@ pub(crate) fn of_explanation(found: &Explanation, warnings: &[Warning]) -> Strin
         }
         (finding::protocol(&found.evaluation, warnings))
         h2 { "Relevance" }
-        div.figures {
+        div.figures[found.body.is_some()] {
             @if let Some(body) = &found.body { (body::figure(body, found)) }
-            @for profile in relevance::profiles(found) { (profile) }
+            div { (relevance::tables(found)) }
         }
-        (relevance::tables(found))
+        div.figures { @for profile in relevance::profiles(found) { (profile) } }
         h2 { "Fewer channels and dimensions" }
         div.figures { @for curve in accuracy::curves(found) { (curve) } }
         (scores(&found.evaluation))

@@ -26,7 +26,9 @@ pub(super) fn px(value: f64) -> f64 {
 /// A name of at most `most` characters, which keeps its end: there, names such as `LeftHandIndex1.rx` differ.
 pub(super) fn shortened(name: &str, most: usize) -> String {
     let count = name.chars().count();
-    let kept = |(at, c)| if at == most / 2 { Some('…') } else { (at < most / 2 || at > count - most + most / 2).then_some(c) };
+    let kept = |(at, c)| {
+        if at == most / 2 { Some('…') } else { (at < most / 2 || at > count - most + most / 2).then_some(c) }
+    };
     if count <= most { name.into() } else { name.chars().enumerate().filter_map(kept).collect() }
 }
 
@@ -107,7 +109,8 @@ impl Curves<'_> {
     pub(super) fn draw(&self) -> (Markup, f64) {
         let (most, [left, right, top, bottom]) = (self.counts.last().copied().unwrap_or(1), [50.0, 505.0, 22.0, 240.0]);
         let across = Scale { values: [0.0, (most as f64).ln()], places: [left + 8.0, right - 8.0] };
-        let (x, y) = (|count: usize| across.at((count as f64).ln()), Scale { values: [0.0, 1.0], places: [bottom, top] });
+        let (x, y) =
+            (|count: usize| across.at((count as f64).ln()), Scale { values: [0.0, 1.0], places: [bottom, top] });
         let round = (0..5).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_usize.pow(power)));
         let ticks = round.filter(|&tick| x(tick) < x(most) - 24.0).chain([most]);
         let names: Vec<&str> = self.lines.iter().map(|(name, _)| *name).collect();

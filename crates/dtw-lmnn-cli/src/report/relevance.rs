@@ -16,9 +16,10 @@ pub(super) fn ranked(found: &Explanation, by: impl Fn(&ChannelRelevance) -> f64)
     channels
 }
 
-/// Whether a channel is more than one deviation above the level that no learning gives.
+/// Whether a channel, less one deviation, is a third of the way from the level that no learning gives to the top.
 pub(super) fn rises(channel: &ChannelRelevance, found: &Explanation) -> bool {
-    found.evaluation.methods[0].beats_chance && channel.relevance - channel.std > found.even_relevance + 1e-9
+    found.evaluation.methods[0].beats_chance
+        && channel.relevance - channel.std > found.even_relevance + (1.0 - found.even_relevance) / 3.0 + 1e-9
 }
 
 struct Profile {
@@ -84,10 +85,12 @@ impl Profile {
         let trusted = found.evaluation.methods[0].beats_chance;
         let fill = |view| if trusted { colour(view) } else { GREY };
         let reach = channels.iter().map(|channel| (self.mean_and_deviation)(channel).iter().sum()).fold(1.0, f64::max);
-        let (x, step) = (Scale { values: [0.0, reach], places: [125.0, 505.0] }, if channels.len() > 16 { 12.0 } else { 24.0 });
+        let (x, step) =
+            (Scale { values: [0.0, reach], places: [125.0, 505.0] }, if channels.len() > 16 { 12.0 } else { 24.0 });
         let (top, bottom) = (18.0, 18.0 + step * channels.len() as f64);
         let middle = |at: usize| top + step * (at as f64 + 0.5);
-        let square = |[x, y]: [f64; 2], view| html! { rect x=(x - 5.0) y=(y - 5.0) width="10" height="10" fill=(fill(view)) {} };
+        let square =
+            |[x, y]: [f64; 2], view| html! { rect x=(x - 5.0) y=(y - 5.0) width="10" height="10" fill=(fill(view)) {} };
         let (key, key_height) = legend(views, bottom + 36.0, square);
         let drawing = html! {
             @for tick in (0..=4).map(|tick| f64::from(tick) / 4.0) {

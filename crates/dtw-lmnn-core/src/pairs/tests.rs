@@ -123,7 +123,8 @@ fn bad_input_is_named() {
     assert!(message.contains("samples 2 and 4, feature 2"), "{message}");
     assert!(DensePairs::new(4, 2, vec![0.0; 11]).is_err() && DensePairs::new(0, 2, Vec::new()).is_err());
     assert!(DensePairs::new(u32::MAX as usize, usize::MAX, Vec::new()).is_err());
-    let message = VectorPairs::new(&DMatrix::from_row_slice(2, 2, &[0.0, 1.0, f64::INFINITY, 2.0])).unwrap_err().to_string();
+    let message =
+        VectorPairs::new(&DMatrix::from_row_slice(2, 2, &[0.0, 1.0, f64::INFINITY, 2.0])).unwrap_err().to_string();
     assert!(message.contains("row 2, column 1"), "{message}");
 
     let pairs = dense(4, 2);

@@ -22,7 +22,8 @@ pub(super) struct Weights {
 
 impl Weights {
     pub(super) fn new(scanner: &Scanner<'_>, progress: &Progress<'_>) -> Result<Self, Error> {
-        let (certifier, is_shrunk) = (Certifier::new(scanner, Shape::Diagonal, progress)?, scanner.problem.shrinkage() > 0.0);
+        let (certifier, is_shrunk) =
+            (Certifier::new(scanner, Shape::Diagonal, progress)?, scanner.problem.shrinkage() > 0.0);
         Ok(Self { certifier, is_shrunk, slope: None, hessian: DMatrix::default() })
     }
 }
@@ -85,11 +86,13 @@ impl Factor for Weights {
         let mut weights = l.component_mul(l);
         if let Some(slope) = &self.slope {
             let share = boldness / (l.len() as f64 + 2.0);
-            weights = weights.zip_zip_map(slope, &bend, |weight, slope, bend| (weight - share * slope / bend / bend).max(0.0));
+            weights = weights
+                .zip_zip_map(slope, &bend, |weight, slope, bend| (weight - share * slope / bend / bend).max(0.0));
         }
         let pull = &self.certifier.scatter;
         let flat = self.slope.as_ref().unwrap_or(pull).zip_map(pull, |slope, pull| 2.0 * (slope.abs() + 0.01 * pull));
-        self.hessian = flat.zip_zip_map(&weights, &bend, |flat, weight, bend| flat + 4.0 * weight * bend * bend + f64::MIN_POSITIVE);
+        self.hessian = flat
+            .zip_zip_map(&weights, &bend, |flat, weight, bend| flat + 4.0 * weight * bend * bend + f64::MIN_POSITIVE);
         Ok(weights.map(f64::sqrt))
     }
 

@@ -117,13 +117,19 @@ impl Factor for Full {
         let (k1, k2) = (knob("K1", 4.0), knob("K2", 0.01));
         self.hessian = DMatrix::from_fn(l.nrows(), n, |a, b| {
             let bend = spread[a] * spread[b] + 2.0 * lambda * length[a] * length[b];
-            2.0 * (slope[b].abs() + k2 * pull[b]) + k1 * (values[a].max(0.0) + 1e-9 * values[0].abs()) * bend + f64::MIN_POSITIVE
+            2.0 * (slope[b].abs() + k2 * pull[b])
+                + k1 * (values[a].max(0.0) + 1e-9 * values[0].abs()) * bend
+                + f64::MIN_POSITIVE
         });
         Ok(l)
     }
 
     fn precondition(&self, gradient: &DMatrix<f64>, progress: &Progress<'_>) -> Result<DMatrix<f64>, Error> {
-        product(&product(gradient, &self.basis_transposed, progress)?.component_div(&self.hessian), &self.basis, progress)
+        product(
+            &product(gradient, &self.basis_transposed, progress)?.component_div(&self.hessian),
+            &self.basis,
+            progress,
+        )
     }
 
     fn bound(&mut self, set: &WorkingSet<'_>, point: &Point, progress: &Progress<'_>) -> Result<f64, Error> {

@@ -6,8 +6,8 @@ mod lbfgs;
 mod low_rank;
 pub(crate) mod multipliers;
 
-use dtw_lmnn_core::limits::{MAX_CHANNELS, MAX_FULL_FEATURES};
 use dtw_lmnn_core::Metric;
+use dtw_lmnn_core::limits::{MAX_CHANNELS, MAX_FULL_FEATURES};
 
 use crate::newton::Newton;
 use crate::reduce::{on_live_features, on_range};
@@ -97,9 +97,13 @@ impl Solver for Diagonal {
         }
         on_live_features(problem, control, Shape::Diagonal, |problem, start, progress| {
             let start = start.map(|start| crate::linalg::diagonal_metric(start.weights().iter().map(|w| w.sqrt())));
-            on_range(problem, Shape::Diagonal, (start.transpose()?, control.tolerance()), progress, |scanner, progress| {
-                Weights::new(scanner, progress).map(Multipliers::new)
-            })
+            on_range(
+                problem,
+                Shape::Diagonal,
+                (start.transpose()?, control.tolerance()),
+                progress,
+                |scanner, progress| Weights::new(scanner, progress).map(Multipliers::new),
+            )
         })
     }
 }

@@ -209,7 +209,13 @@ impl<F: Factor> Method for Multipliers<F> {
             let floor = if is_rough && taken < steps { lagrangian.min(value) } else { bound };
             let (primal, dual) = ((value - lagrangian).abs(), (lagrangian - floor).abs());
             if std::env::var_os("TRACE2").is_some() {
-                eprintln!("   pass {pass} steps {taken} value {value:.5} primal {primal:.2e} dual {dual:.2e} stiff {:.1} slack {:.1e} rank {} free {}", self.stiffness, self.slack, metric.rank(), set.triplets.iter().filter(|t| t.is_free()).count());
+                eprintln!(
+                    "   pass {pass} steps {taken} value {value:.5} primal {primal:.2e} dual {dual:.2e} stiff {:.1} slack {:.1e} rank {} free {}",
+                    self.stiffness,
+                    self.slack,
+                    metric.rank(),
+                    set.triplets.iter().filter(|t| t.is_free()).count()
+                );
             }
             pass += 1;
             let is_astray = point.negligible == f64::INFINITY;

@@ -3,11 +3,11 @@
 use fearless_simd::{Level, dispatch};
 use nalgebra::DMatrix;
 
+use crate::lagrangian::multipliers::knob;
 use crate::linalg::{product, scale_rows};
 use crate::select::draw;
 use crate::working_set::WorkingSet;
 use crate::{Error, Progress};
-use crate::lagrangian::multipliers::knob;
 
 /// The most pairs in a block. Their kernel takes 64 MB.
 const MAX_PAIRS: usize = 4096;
@@ -42,7 +42,16 @@ impl Block {
         let urge = |at: usize| {
             let triplet = &set.triplets[at];
             let z = triplet.violation(distances) / (1.0 + distances[triplet.target]);
-            (if triplet.is_free() { 1e9 + z.abs() } else if triplet.alpha <= triplet.low { z } else { -z }, at)
+            (
+                if triplet.is_free() {
+                    1e9 + z.abs()
+                } else if triplet.alpha <= triplet.low {
+                    z
+                } else {
+                    -z
+                },
+                at,
+            )
         };
         let mut ranked: Vec<(f64, usize)> = (0..set.triplets.len()).map(urge).collect();
         ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
@@ -97,8 +106,9 @@ impl Block {
         for start in (0..count).step_by(PANEL) {
             progress.poll()?;
             let columns = start..count.min(start + PANEL);
-            let [mut panel, across] =
-                factors.each_ref().map(|(rows, factor)| rows.rows_range(start..) * factor.columns_range(columns.clone()));
+            let [mut panel, across] = factors
+                .each_ref()
+                .map(|(rows, factor)| rows.rows_range(start..) * factor.columns_range(columns.clone()));
             let height = count - start;
             for (at, column) in panel.as_mut_slice().chunks_exact_mut(height).enumerate() {
                 let length = lengths[start + at];
@@ -136,7 +146,8 @@ impl Block {
             let mut residual = 0.0;
             for &Member { at, target, impostor } in &self.members {
                 let (triplet, pull, push) = (&set.triplets[at], column(target), column(impostor));
-                let z = triplet.violation(distances) - scale * (f64::from(fallen[target]) - f64::from(fallen[impostor]));
+                let z =
+                    triplet.violation(distances) - scale * (f64::from(fallen[target]) - f64::from(fallen[impostor]));
                 let own = f64::from(pull[target]) + f64::from(push[impostor]);
                 let bend = scale * (own * (1.0 + 1e-6) - 2.0 * f64::from(pull[impostor])) + f64::MIN_POSITIVE;
                 let alpha = (alphas[at] + z / bend).max(triplet.low).min(triplet.high);

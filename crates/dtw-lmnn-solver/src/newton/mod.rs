@@ -16,6 +16,7 @@ use dtw_lmnn_core::Metric;
 use nalgebra::DMatrix;
 
 use crate::bound::{Certifier, shrunk_bound};
+use crate::lagrangian::multipliers::knob;
 use crate::linalg::{cholesky, dense_metric, product, scale_metric, scale_rows};
 use crate::rounds::{Method, Outcome};
 use crate::scan::Scanner;
@@ -24,7 +25,6 @@ use crate::spectrum::Spectrum;
 use crate::working_set::{Shape, WorkingSet};
 use crate::{Error, Progress};
 use block::{Block, Curvature};
-use crate::lagrangian::multipliers::knob;
 
 /// The dual is −∞ where `tr G < 0`. Tying s to its last value with this share of λ removes that edge.
 const TIE: f64 = 0.3;
@@ -89,7 +89,9 @@ impl Dual {
 impl<M: Method> Newton<M> {
     pub(crate) fn new(scanner: &Scanner<'_>, fallback: M, progress: &Progress<'_>) -> Result<Self, Error> {
         let n = scanner.problem.pairs().features();
-        let suits = scanner.problem.shrinkage() > 0.0 && n >= knob("NMIN", 20.0) as usize && scanner.targets.len() <= knob("TMAX", 50.0) as usize * n;
+        let suits = scanner.problem.shrinkage() > 0.0
+            && n >= knob("NMIN", 20.0) as usize
+            && scanner.targets.len() <= knob("TMAX", 50.0) as usize * n;
         let certifier = suits.then(|| Certifier::new(scanner, Shape::Full, progress)).transpose()?;
         Ok(Self { fallback, certifier, level: f64::NAN, damping: 0.0 })
     }
@@ -104,7 +106,8 @@ impl<M: Method> Newton<M> {
         let (level, shift) = (self.level - cut.trace() / TIE, 1.001 * cut.norm() + 1e-200);
         let shifted = dense_metric(cholesky(DMatrix::identity(n, n) * shift - cut, progress)?.transpose())?;
         let (distances, lengths) = (set.distances(&shifted, progress)?, set.distances(&Metric::identity(n), progress)?);
-        let distances: Vec<f64> = distances.iter().zip(lengths).map(|(d, length)| d + (level - shift) * length).collect();
+        let distances: Vec<f64> =
+            distances.iter().zip(lengths).map(|(d, length)| d + (level - shift) * length).collect();
         let block = Block::choose(set, &set.distances(start, progress)?);
         let curvature = Curvature { vectors: DMatrix::zeros(0, n), depths: Vec::new(), tie: TIE };
         for (at, change) in block.solve(set, &distances, &curvature, 0.0, 1e-4, progress)? {
@@ -138,7 +141,14 @@ impl<M: Method> Newton<M> {
             }
             let block = Block::choose(set, &distances);
             if std::env::var_os("TRACE2").is_some() {
-                eprintln!("   newton {_step} value {value:.5} bound {bound:.5} height {height:.5} s {level:.4} clipped {} block {}/{} damping {:.2} free {}", curvature.depths.len(), block.members.len(), block.pairs.len(), self.damping, set.triplets.iter().filter(|t| t.is_free()).count());
+                eprintln!(
+                    "   newton {_step} value {value:.5} bound {bound:.5} height {height:.5} s {level:.4} clipped {} block {}/{} damping {:.2} free {}",
+                    curvature.depths.len(),
+                    block.members.len(),
+                    block.pairs.len(),
+                    self.damping,
+                    set.triplets.iter().filter(|t| t.is_free()).count()
+                );
             }
             let changes = block.solve(set, &distances, &curvature, self.damping, knob("CD", 0.03), progress)?;
             progress.step()?;
@@ -179,7 +189,13 @@ impl<M: Method> Newton<M> {
 /// A multiplier that was sent to a bound arrives there, whatever the rounding.
 fn snap(alpha: f64, low: f64, high: f64) -> f64 {
     let is_at = |bound: f64| (alpha - bound).abs() <= 4.0 * f64::EPSILON * bound.abs();
-    if alpha <= low || is_at(low) { low } else if alpha >= high || is_at(high) { high } else { alpha }
+    if alpha <= low || is_at(low) {
+        low
+    } else if alpha >= high || is_at(high) {
+        high
+    } else {
+        alpha
+    }
 }
 
 impl<M: Method> Method for Newton<M> {

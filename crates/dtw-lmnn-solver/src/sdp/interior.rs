@@ -27,7 +27,9 @@ pub(super) struct Interior {
 
 /// Clarabel's order of a symmetric matrix's entries, each with the factor that keeps inner products.
 fn triangle(n: usize) -> Vec<(usize, usize, f64)> {
-    (0..n).flat_map(|column| (0..=column).map(move |row| (row, column, if row == column { 1.0 } else { SQRT_2 }))).collect()
+    (0..n)
+        .flat_map(|column| (0..=column).map(move |row| (row, column, if row == column { 1.0 } else { SQRT_2 })))
+        .collect()
 }
 
 /// A sparse matrix from its non-zero `(row, column, value)`s.
@@ -64,10 +66,12 @@ impl Interior {
 
         // Clarabel asks that b − A x lie in the cones. The rows are the margins, the slacks' signs, and M.
         let margins = set.triplets.iter().enumerate().flat_map(|(row, triplet)| {
-            let weights = (0..size).map(move |at| (row, at, distance(triplet.target, at) - distance(triplet.impostor, at)));
+            let weights =
+                (0..size).map(move |at| (row, at, distance(triplet.target, at) - distance(triplet.impostor, at)));
             weights.chain([(row, size + row, -1.0), (count + row, size + row, -1.0)])
         });
-        let rows = sparse(2 * count + size, size + count, margins.chain((0..size).map(|at| (2 * count + at, at, -1.0))));
+        let rows =
+            sparse(2 * count + size, size + count, margins.chain((0..size).map(|at| (2 * count + at, at, -1.0))));
         let limits = [vec![-1.0; count], vec![0.0; count + size]].concat();
         let cones = [SupportedConeT::NonnegativeConeT(2 * count), SupportedConeT::PSDTriangleConeT(n)];
         let settings = DefaultSettings { verbose: false, chordal_decomposition_enable: false, ..Default::default() };
@@ -113,10 +117,19 @@ impl Method for Interior {
         dense_metric(self.basis.clone())
     }
 
-    fn solve(&mut self, set: &mut WorkingSet<'_>, _: &Metric, _: f64, progress: &mut Progress<'_>) -> Result<Outcome, Error> {
+    fn solve(
+        &mut self,
+        set: &mut WorkingSet<'_>,
+        _: &Metric,
+        _: f64,
+        progress: &mut Progress<'_>,
+    ) -> Result<Outcome, Error> {
         let ((primal, dual), n) = (self.run(set, progress)?, self.basis.nrows());
         let mut m = DMatrix::zeros(n, n);
-        triangle(n).into_iter().zip(primal).for_each(|((row, column, factor), value)| m[(column, row)] = value / factor);
+        triangle(n)
+            .into_iter()
+            .zip(primal)
+            .for_each(|((row, column, factor), value)| m[(column, row)] = value / factor);
         let (values, vectors) = eigen(m, progress)?;
         let metric = dense_metric(positive_factor(&values, &vectors) * &self.basis)?;
 

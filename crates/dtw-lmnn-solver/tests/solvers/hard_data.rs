@@ -44,7 +44,8 @@ fn a_zero_metric_is_exactly_zero() {
 
 #[test]
 fn duplicate_samples_are_fine_even_across_classes() {
-    let (points, some, all) = (blobs(30, 3, 2.0, 3), |row: usize| row % 20, |row: usize| row % 3 + usize::from(row > 17));
+    let (points, some, all) =
+        (blobs(30, 3, 2.0, 3), |row: usize| row % 20, |row: usize| row % 3 + usize::from(row > 17));
     for copy_of in [&some as &dyn Fn(usize) -> usize, &all] {
         let case = Case::of_points(&DMatrix::from_fn(30, 3, |row, column| points[(copy_of(row), column)]));
         for problem in [case.problem(), case.problem().with_shrinkage(1.0).unwrap()] {
@@ -92,7 +93,8 @@ fn constant_features_get_zero_columns_and_change_nothing() {
 #[test]
 fn copies_and_near_copies_of_features_keep_the_optimum() {
     let case = Case::of_points(&blobs(36, 3, 1.0, 6));
-    let copies = DMatrix::from_row_slice(3, 5, &[1.0, 0.0, 0.0, 1.0, 0.3, 0.0, 1.0, 0.0, 0.0, 0.7, 0.0, 0.0, 1.0, 0.0, 0.0]);
+    let copies =
+        DMatrix::from_row_slice(3, 5, &[1.0, 0.0, 0.0, 1.0, 0.3, 0.0, 1.0, 0.0, 0.0, 0.7, 0.0, 0.0, 1.0, 0.0, 0.0]);
     // The third feature survives only in the seventh digit of a copy of the first.
     let near_copy = DMatrix::from_row_slice(3, 3, &[1.0, 0.0, 1.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1e-7]);
     let optimum = solved(&Lagrangian::default(), &case.problem()).objective;

@@ -8,7 +8,12 @@ use crate::support::*;
 
 #[test]
 fn targets_are_the_nearest_classmates_with_ties_by_index() {
-    let pairs = VectorPairs::new(&DMatrix::from_row_slice(6, 2, &[0.0, 0.0, 2.0, 0.0, 0.0, 1.0, -1.0, 0.0, 0.0, 0.1, 9.0, 9.0])).unwrap();
+    let pairs = VectorPairs::new(&DMatrix::from_row_slice(
+        6,
+        2,
+        &[0.0, 0.0, 2.0, 0.0, 0.0, 1.0, -1.0, 0.0, 0.0, 0.1, 9.0, 9.0],
+    ))
+    .unwrap();
     let labels = Labels::new("aaaabb".chars());
     let targets = NearestTargets.choose(&pairs, &labels, 2, &Metric::identity(2)).unwrap();
     assert_eq!((targets.of(0), targets.of(4), targets.of(6)), (&[2, 3][..], &[5][..], &[][..]));

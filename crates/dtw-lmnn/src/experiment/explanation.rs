@@ -21,7 +21,7 @@ pub struct Explanation {
     pub joints: Vec<JointRelevance>,
     /// The views, in the order of each channel's [`by_view`](ChannelRelevance::by_view).
     pub views: Vec<ViewRelevance>,
-    /// The relevance that each live channel would have if the same total weight were spread evenly, as before learning.
+    /// The relevance of a channel if the same total weight were spread evenly over the live features, as before learning.
     pub even_relevance: f64,
     /// The sum over channels of the variance of relevance over folds.
     pub total_variance: f64,

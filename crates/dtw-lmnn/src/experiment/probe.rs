@@ -6,7 +6,7 @@ use dtw_lmnn_core::{Channel, Monitor};
 use dtw_lmnn_features::prepare::mirror;
 use dtw_lmnn_knn::Knn;
 
-use crate::learn::{Learned, Trained, ranking, shortest_keeping_accuracy};
+use crate::learn::{Learned, Trained, normalised, ranking, shortest_keeping_accuracy};
 use crate::{Error, layout::Layout, progress::Quiet, settings::Plan, subset::Fold};
 
 /// One fold's measurements. Accuracies on the test samples are counts of right answers.
@@ -14,7 +14,8 @@ pub(super) struct Probe {
     pub(super) layout: Layout,
     /// For each feature: regularised, unregularised and scale-free.
     pub(super) weights: [Vec<f64>; 3],
-    pub(super) live_channels: usize,
+    /// The live features, counted in channels that have all their views.
+    pub(super) live_channels: f64,
     pub(super) spread_of_sizes: f64,
     pub(super) eigenvalues: Vec<f64>,
     pub(super) dims: usize,
@@ -141,8 +142,8 @@ impl Probe {
         let selected: Vec<usize> = orders[0].iter().copied().take(sizes.channels[selections[0].chosen]).collect();
         let joints = if joint_tests { trials.joints(&selected, &layout.channels)? } else { BTreeMap::new() };
 
-        let live = layout.by_channel(learned.unlearned_metric()?.weights().as_slice());
-        let live_channels = live.into_iter().filter(|&weight| weight > 0.0).count();
+        let live = learned.unlearned_metric()?.weights().map(|weight| f64::from(weight > 0.0));
+        let live_channels = normalised(layout.by_channel(live.as_slice())).iter().sum();
         let (spread_of_sizes, dims) = (learned.spread_of_sizes(), learned.dims);
         Ok(Self { layout, weights, live_channels, spread_of_sizes, eigenvalues, dims, dims_curve, selections, joints })
     }

@@ -94,7 +94,7 @@ impl Summary {
 
     pub(super) fn even_relevance(&self) -> f64 {
         let total = |probe: &Probe| normalised(probe.layout.by_channel(&probe.weights[0])).iter().sum::<f64>();
-        mean_and_variance(self.probes.iter().map(|probe| total(probe) / probe.live_channels.max(1) as f64)).0
+        mean_and_variance(self.probes.iter().map(|probe| total(probe) / probe.live_channels.max(1.0))).0
     }
 
     fn rank(&self) -> usize {

@@ -34,7 +34,7 @@ struct Saved {
 
 #[derive(Serialize, Deserialize)]
 enum Input {
-    Recordings { preparer: Arc<Preparer>, distance: Stage, maps: Vec<Stage> },
+    Recordings { preparer: Arc<Preparer>, distance: Stage, maps: Vec<Stage>, roots: bool },
     Table { columns: Option<Vec<String>> },
 }
 
@@ -54,7 +54,7 @@ impl Model {
                     .collect::<Option<_>>()
                     .ok_or(Error::Unsaveable("feature map"))?;
                 (
-                    Input::Recordings { preparer: preparer.clone(), distance, maps },
+                    Input::Recordings { preparer: preparer.clone(), distance, maps, roots: set.roots() },
                     series.iter().map(Series::values).collect(),
                 )
             }
@@ -94,14 +94,14 @@ impl Stages {
         let Saved { input, samples, metric, classifier, examples, learning } = decode(bytes)?;
         let count = samples.len();
         let store = match input {
-            Input::Recordings { preparer, distance, maps } => {
+            Input::Recordings { preparer, distance, maps, roots } => {
                 let distance = self.distance(&distance)?;
                 let maps = maps.iter().map(|map| self.map(map, &distance)).collect::<Result<_, _>>()?;
                 let series = |(name, values): (String, _)| {
                     Series::from_channel_major(&name, preparer.channels().clone(), values)
                 };
                 let series = samples.into_iter().map(series).collect::<Result<_, _>>()?;
-                Store::of_series(preparer, FeatureSet::new(maps, distance)?, series)?
+                Store::of_series(preparer, FeatureSet::new(maps, distance)?.with_roots(roots), series)?
             }
             Input::Table { columns } => {
                 require(samples.iter().all(|(_, values)| values.len() == metric.features()))?;

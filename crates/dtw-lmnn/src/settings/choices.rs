@@ -38,16 +38,16 @@ macro_rules! named {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Preset {
-    /// The published method: one view, unbanded DTW in f64, the exact optimum with no scaling or shrinkage, and kNN.
+    /// The published method: one view, Euclidean cost in f64, the exact optimum with no scaling or shrinkage, and kNN.
     /// The default for feature tables.
     Paper,
-    /// Several views, scaling, shrinkage and kernel ridge. The default for recordings.
+    /// Six views, absolute cost in f32, roots, scaling, a shrinkage of 1, and kernel ridge. The default for recordings.
     Accurate,
 }
 
 named!(Preset, "preset": Paper => "paper", Accurate => "accurate");
 
-/// What is fitted. All but `DtwLmnn` and `Lmnn` are there for comparison, and take [`Preset::Paper`]'s defaults.
+/// What is fitted. All but `DtwLmnn` and `Lmnn` are for comparison, and keep [`Preset::Paper`]'s settings.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Method {

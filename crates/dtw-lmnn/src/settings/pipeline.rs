@@ -29,12 +29,13 @@ pub struct DtwLmnn {
     pub(crate) preset: Option<Preset>,
     pub(crate) method: Option<Method>,
     pub(crate) preparation: Preparation,
-    pub(crate) cost: Cost,
-    pub(crate) band: Option<Band>,
+    pub(crate) cost: Option<Cost>,
+    pub(crate) band: Band,
     pub(crate) precision: Option<Precision>,
     pub(crate) k: usize,
     pub(crate) c: f64,
     pub(crate) rank: Option<usize>,
+    pub(crate) roots: Option<bool>,
     pub(crate) scaling: Option<bool>,
     pub(crate) shrinkage: Option<f64>,
     pub(crate) kernel_ridge: Option<bool>,
@@ -70,12 +71,13 @@ impl Default for DtwLmnn {
             preset: None,
             method: None,
             preparation: Preparation::default(),
-            cost: Cost::default(),
-            band: None,
+            cost: None,
+            band: Band::None,
             precision: None,
             k: 3,
             c: 1.0,
             rank: None,
+            roots: None,
             scaling: None,
             shrinkage: None,
             kernel_ridge: None,
@@ -122,14 +124,14 @@ impl DtwLmnn {
         Self { preparation, ..self }
     }
 
-    /// Sets DTW's cost; Euclidean by default.
+    /// Sets DTW's cost.
     pub fn with_cost(self, cost: Cost) -> Self {
-        Self { cost, ..self }
+        Self { cost: Some(cost), ..self }
     }
 
-    /// Sets how far DTW may warp.
+    /// Sets how far DTW may warp; without limit by default.
     pub fn with_band(self, band: Band) -> Self {
-        Self { band: Some(band), ..self }
+        Self { band, ..self }
     }
 
     /// Sets the precision of DTW. Everything else is in f64.
@@ -150,6 +152,12 @@ impl DtwLmnn {
     /// Limits L to this many rows. That problem is not convex, so it has no certificate.
     pub fn with_rank(self, rank: usize) -> Self {
         Self { rank: Some(rank), ..self }
+    }
+
+    /// Says whether the features of recordings are the square roots of their distances. The metric then adds up
+    /// distances and not their squares, so that one odd channel cannot decide alone.
+    pub fn with_roots(self, roots: bool) -> Self {
+        Self { roots: Some(roots), ..self }
     }
 
     /// Says whether each feature is scaled to a root mean square of 1 over the training pairs.

@@ -1,7 +1,7 @@
 use std::{ops::Deref, sync::Arc};
 
 use dtw_lmnn_core::{Monitor, Warning, WarningKind, limits::MAX_FULL_FEATURES};
-use dtw_lmnn_dtw::{Band, Coupling, Distance, Dtw, Precision};
+use dtw_lmnn_dtw::{Cost, Coupling, Distance, Dtw, Precision};
 use dtw_lmnn_features::{Aligner, FeatureMap, FeatureSet, Lockstep, PrincipalComponents, Transform, View};
 use dtw_lmnn_knn::{Classifier, FittedClassifier, KernelRidge, Knn};
 use dtw_lmnn_solver::{Diagonal, Lagrangian, Solver};
@@ -10,9 +10,7 @@ use super::{Dims, DtwLmnn, Method, Preset, Selection, Settings};
 use crate::{Error, store::Store};
 
 const ACCURATE_TRANSFORMS: [Transform; 3] = [Transform::Values, Transform::ZScore, Transform::Derivative];
-const ACCURATE_BAND: Band = Band::None;
-const ACCURATE_PRECISION: Precision = Precision::F64;
-const ACCURATE_SHRINKAGE: f64 = 0.3;
+const ACCURATE_SHRINKAGE: f64 = 1.0;
 
 impl DtwLmnn {
     /// The DTW that these settings resolve to for recordings, from which another back end can be built.
@@ -21,10 +19,10 @@ impl DtwLmnn {
     /// If the band is out of range.
     pub fn dtw(&self) -> Result<Dtw, Error> {
         let accurate = self.is_accurate(self.method.unwrap_or(Method::DtwLmnn));
-        let (band, precision) =
-            if accurate { (ACCURATE_BAND, ACCURATE_PRECISION) } else { (Band::None, Precision::F64) };
-        let dtw = Dtw::default().with_cost(self.cost).with_precision(self.precision.unwrap_or(precision));
-        Ok(dtw.with_band(self.band.unwrap_or(band))?)
+        let (cost, precision) =
+            if accurate { (Cost::Absolute, Precision::F32) } else { (Cost::Euclidean, Precision::F64) };
+        let dtw = Dtw::default().with_cost(self.cost.unwrap_or(cost));
+        Ok(dtw.with_precision(self.precision.unwrap_or(precision)).with_band(self.band)?)
     }
 
     fn is_accurate(&self, method: Method) -> bool {
@@ -87,7 +85,7 @@ impl Plan {
         if !matches!(method, Method::DtwLmnn | Method::Lmnn) {
             // A method for comparison stays what its name says.
             (given.maps, given.scaling, given.shrinkage, given.kernel_ridge) = (None, None, None, None);
-            (given.classifier, given.selection) = (None, Selection::All);
+            (given.roots, given.classifier, given.selection) = (None, None, Selection::All);
         }
         Ok(Self { accurate: given.is_accurate(method), given, method })
     }
@@ -124,6 +122,10 @@ impl Plan {
             return aligner.with_cache(folder);
         }
         aligner
+    }
+
+    pub(crate) fn roots(&self) -> bool {
+        self.given.roots.unwrap_or(self.accurate) && !self.method.takes_table()
     }
 
     pub(crate) fn scales(&self) -> bool {
@@ -223,6 +225,7 @@ impl Plan {
             c: self.c,
             tuned: self.grid.is_some(),
             rank: self.rank.filter(|_| learns),
+            roots: self.roots(),
             scaling: self.scales(),
             shrinkage: self.shrinkage(),
             effective_dims: if self.regularizer.is_some() { "custom".into() } else { self.dims.to_string() },

@@ -25,6 +25,8 @@ pub struct Settings {
     pub tuned: bool,
     /// The most rows of L; `None` for full rank.
     pub rank: Option<usize>,
+    /// Whether features were the roots of distances.
+    pub roots: bool,
     /// Whether features were scaled.
     pub scaling: bool,
     /// λ over target pairs / features.

@@ -1,23 +1,20 @@
 """Runs metric-learn and mlpack beside our LMNN on Wine and 600 digits, on one thread, and scores all by one objective.
 
-Run it with `python3 benches/peers/lmnn.py`. It installs the peers from PyPI into target/peers-lmnn.
+Run it with `python3 benches/scripts/lmnn_peers.py`. It installs the peers from PyPI into target/lmnn-peers.
 """
 
 import importlib
 import json
-import os
 import subprocess
 import sys
 import tempfile
 import time
-import venv
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parents[2]
-ENVIRONMENT = ROOT / "target" / "peers-lmnn"
+from harness import build, enter_environment
+
 PACKAGES = ["metric-learn==0.7.0", "scikit-learn==1.5.2", "mlpack==4.8.0"]
-ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"], "1")
 PEERS = ["metric-learn", "mlpack"]
 # A peer that is still running after this many seconds is stopped.
 PATIENCE = 50
@@ -44,7 +41,7 @@ def fit(peer: str, name: str) -> None:
 
 def last_line(command: list[str], timeout: float | None = None) -> Any:
     """The JSON on the last line that a command prints."""
-    done = subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True, timeout=timeout)
+    done = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, timeout=timeout)
     return json.loads(done.stdout.splitlines()[-1])
 
 
@@ -61,7 +58,7 @@ def compare(name: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "job.json")
         path.write_text(json.dumps(job))
-        ours = last_line(["cargo", "bench", "-q", "-p", "dtw-lmnn-benches", "--bench", "lmnn", "--", str(path)])
+        ours = last_line([build("--bench", "lmnn"), str(path)])
 
     print(f"\n{name + f' ({len(points)} x {len(points[0])})':24}{'objective':>12}{'seconds':>10}")
     for peer in PEERS:
@@ -75,18 +72,12 @@ def compare(name: str) -> None:
 
 
 def main() -> None:
-    """Moves into the peers' environment, making it first if need be."""
+    enter_environment("lmnn-peers", PACKAGES)
     if len(sys.argv) == 3:
         fit(sys.argv[1], sys.argv[2])
-    elif Path(sys.prefix).resolve() == ENVIRONMENT.resolve():
+    else:
         compare("wine")
         compare("digits")
-    else:
-        if not ENVIRONMENT.exists():
-            venv.create(ENVIRONMENT, with_pip=True)
-        python = str(ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin") / "python")
-        subprocess.run([python, "-m", "pip", "install", "-q", "--disable-pip-version-check", *PACKAGES], check=True)
-        subprocess.run([python, __file__], env=os.environ | ONE_THREAD, check=True)
 
 
 if __name__ == "__main__":

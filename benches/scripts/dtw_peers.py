@@ -1,54 +1,32 @@
 """Prints the DTW speed table: this workspace beside augurs-dtw, tsdistances, aeon and dtaidistance, in one run.
 
-    python3 benches/peers/dtw.py DATA
+    python3 benches/scripts/dtw_peers.py DATA
 
 DATA holds uea/Cricket_TRAIN.ts, uea/PenDigits_TRAIN.ts and the AMC files of hdm05/. The first run installs the Python
-peers into target/peers-dtw. Rates count real cells, each unordered pair once. Peers align one pair at a time, so they
+peers into target/series-peers. Rates count real cells, each unordered pair once. Peers align one pair at a time, so they
 are timed on fewer of the same series; their first distance must equal ours.
 """
 
 import argparse
 import json
 import math
-import os
 import subprocess
 import sys
 import tempfile
 import time
-import venv
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parents[2]
-ENVIRONMENT = ROOT / "target" / "peers-dtw"
-PEERS = ["aeon==1.6.0", "dtaidistance==2.5.1", "tsdistances==0.1.7"]
+from harness import SERIES_PEERS, build, enter_environment
+
 PRECISIONS = ["f64", "f32"]
 REPEATS = 3
 
 Series = list[list[float]]  # channels × frames
 Peer = tuple[str, float]  # its name, and its cells a second
-
-
-def enter_environment() -> None:
-    """Runs this script again under an interpreter that has the peers, each held to one thread."""
-    if Path(sys.prefix).resolve() == ENVIRONMENT.resolve():
-        return
-    python = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin") / "python"
-    if not ENVIRONMENT.exists():
-        venv.create(ENVIRONMENT, with_pip=True)
-    subprocess.run([python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *PEERS], check=True)
-    threads = dict.fromkeys(["OMP_NUM_THREADS", "NUMBA_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
-    sys.exit(subprocess.run([python, *sys.argv], env=os.environ | threads, check=False).returncode)
-
-
-def build(*target: str) -> str:
-    """Builds one Cargo target for release, and returns its executable."""
-    command = ["cargo", "build", "--quiet", "--release", "--message-format=json-render-diagnostics", *target]
-    lines = subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
-    return str([path for line in lines if (path := json.loads(line).get("executable"))][-1])
 
 
 def read_ts(path: Path) -> list[Series]:
@@ -77,7 +55,7 @@ class Rust:
     """Our kernel, or augurs-dtw when the precision is None."""
 
     def __init__(self, folder: Path) -> None:
-        self.program = build("-p", "dtw-lmnn-benches", "--bench", "dtw_job")
+        self.program = build("--bench", "dtw_job")
         self.job = folder / "job.json"
 
     def run(
@@ -150,8 +128,8 @@ def command_rate(program: str, source: Path, work: int, folder: Path, precision:
     return work / (time.perf_counter() - start)
 
 
-def table(data: Path, folder: Path, with_command: bool) -> None:
-    rust, program = Rust(folder), build("-p", "dtw-lmnn-cli") if with_command else None
+def table(data: Path, folder: Path) -> None:
+    rust, program = Rust(folder), build("--bin", "dtw-lmnn")
     source = data / "uea" / "Cricket_TRAIN.ts"
     cricket, pen = read_ts(source), read_ts(data / "uea" / "PenDigits_TRAIN.ts")
     hdm05 = [read_amc(path) for path in sorted((data / "hdm05").rglob("*.[aA][mM][cC]"))]
@@ -159,9 +137,8 @@ def table(data: Path, folder: Path, with_command: bool) -> None:
 
     equal, peer = rust.rates(cricket[:24]), fastest_peer(rust, cricket[:8])
     peer_row("All pairs, equal lengths, unbanded (Cricket)", equal, peer)
-    if program:
-        rates = [command_rate(program, source, cells(cricket, "per_channel"), folder, name) for name in PRECISIONS]
-        peer_row("The whole `distances` command (Cricket)", rates, peer)
+    rates = [command_rate(program, source, cells(cricket, "per_channel"), folder, name) for name in PRECISIONS]
+    peer_row("The whole `distances` command (Cricket)", rates, peer)
     row("Unequal lengths (HDM05)", rust.rates([series[:1] for series in hdm05]), "our first row", equal)
     frames = len(cricket[0][0])
     inside = 1 - (frames - frames // 10) * (frames - frames // 10 - 1) / frames**2
@@ -181,11 +158,10 @@ def table(data: Path, folder: Path, with_command: bool) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, metavar="DATA")
-    parser.add_argument("--no-command", action="store_true", help="leave out the row that builds and runs the binary")
     arguments = parser.parse_args()
-    enter_environment()
+    enter_environment("series-peers", SERIES_PEERS)
     with tempfile.TemporaryDirectory() as folder:
-        table(arguments.data, Path(folder), not arguments.no_command)
+        table(arguments.data, Path(folder))
 
 
 if __name__ == "__main__":

@@ -1,0 +1,8 @@
+//! The binary, as a user runs it, on files that the tests write themselves.
+
+mod failures;
+#[cfg(feature = "gpu")]
+mod gpu;
+mod recordings;
+mod support;
+mod tables;

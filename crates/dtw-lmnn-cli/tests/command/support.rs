@@ -1,0 +1,70 @@
+use std::process::Command;
+use std::{fs, path::PathBuf};
+
+use serde_json::Value;
+
+/// A working folder for the binary.
+pub(crate) struct Lab(tempfile::TempDir);
+
+impl Lab {
+    pub(crate) fn empty() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    /// Has `data/` with the classes `slow` and `fast`, by four subjects, and `new/` with one recording of each.
+    pub(crate) fn new() -> Self {
+        let lab = Self::empty();
+        for (class, pace) in [("slow", 0.2), ("fast", 0.6)] {
+            for take in 0..12 {
+                lab.write(&format!("data/{class}/s{}_{take}.csv", take % 4), recording(pace, take));
+            }
+            lab.write(&format!("new/{class}.csv"), recording(pace, 20));
+        }
+        lab
+    }
+
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub(crate) fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub(crate) fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub(crate) fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_dtw-lmnn"));
+        command.current_dir(self.0.path()).args(line.split(' '));
+        command
+    }
+
+    /// Standard output and standard error, of a run that must end with this status.
+    pub(crate) fn run(&self, line: &str, status: i32) -> [String; 2] {
+        let output = self.command(line).output().unwrap();
+        let texts = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        assert_eq!(output.status.code(), Some(status), "{line}: {texts:?}");
+        texts
+    }
+
+    pub(crate) fn json(&self, line: &str) -> Value {
+        serde_json::from_str(&self.run(&format!("{line} --json"), 0)[0]).unwrap()
+    }
+}
+
+/// A CSV file in which only `knee` follows the pace.
+pub(crate) fn recording(pace: f64, take: u32) -> String {
+    let row = |frame: u32| {
+        let (t, take) = (f64::from(frame), f64::from(take));
+        format!("{:.4},{:.4},{:.4}\n", (t * (1.0 + take)).sin(), (pace * t + take / 30.0).sin(), (t * take).cos())
+    };
+    format!("wrist,knee,neck\n{}", (0..24 + take % 5).map(row).collect::<String>())
+}
+
+/// The field `key` of each object in an array.
+pub(crate) fn each(array: &Value, key: &str) -> Value {
+    array.as_array().unwrap().iter().map(|item| item.get(key).unwrap().clone()).collect()
+}

@@ -1,0 +1,9 @@
+//! The whole pipeline, on recordings that the tests make themselves.
+
+mod experiments;
+mod explaining;
+mod learning;
+mod room;
+mod saving;
+mod serving;
+mod support;
