@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use dtw_lmnn::{Evaluation, knn::Protocol};
+use dtw_lmnn::{Evaluation, Explanation, JointRelevance, knn::Protocol};
 
 pub(crate) fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
@@ -18,6 +18,19 @@ pub(crate) fn caveat(evaluation: &Evaluation) -> Option<&'static str> {
         Protocol::FixedTest => "Unless the test set has other subjects, the figures may not hold for new subjects.",
         _ => "With no groups kept apart, the figures may not hold for new subjects.",
     })
+}
+
+/// Whether shrinkage has given every channel much the same relevance, so that only the gain tells.
+pub(crate) fn is_shrunk(found: &Explanation) -> bool {
+    found.evaluation.methods[0].settings.shrinkage > 0.0
+}
+
+/// What joints are best judged by, and each joint's value, highest first.
+pub(crate) fn joints(found: &Explanation) -> (&'static str, Vec<(&str, f64)>) {
+    let value = |joint: &JointRelevance| if is_shrunk(found) { joint.gain } else { joint.relevance };
+    let mut joints: Vec<_> = found.joints.iter().map(|joint| (joint.name.as_str(), value(joint))).collect();
+    joints.sort_by(|a, b| b.1.total_cmp(&a.1));
+    (if is_shrunk(found) { "gain" } else { "relevance" }, joints)
 }
 
 /// The first few items, and how many more there are.

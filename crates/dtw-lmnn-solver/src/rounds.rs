@@ -61,9 +61,10 @@ pub(crate) fn run(
     let targets = scanner.targets.len();
     let mut plan = Plan {
         shape: method.shape(),
-        budget: (crate::lagrangian::multipliers::knob("B0", 4.0) as usize * targets + 256).min(MAX_BUDGET),
+        budget: (4 * targets + 256).min(MAX_BUDGET),
         sample: true,
         freeze: false,
+        hoard: false,
         seed: 0,
     };
     // Past this, holding all violated triplets costs more than it saves.
@@ -76,20 +77,6 @@ pub(crate) fn run(
     best.stop_reason = loop {
         (plan.seed, plan.sample) = (plan.seed + 1, method.takes_samples());
         let Selection { objective, fits, mut set } = select(scanner, &metric, plan, last.as_ref(), progress)?;
-        if std::env::var_os("TRACE").is_some() {
-            eprintln!(
-                "round {} it {} obj {objective:.5} bound {bound:.5} promise {promise:.5?} violated {} set {}/{} free {} rank {} frozen {} budget {}",
-                plan.seed,
-                progress.iterations(),
-                set.violated,
-                set.triplets.len(),
-                set.pairs.len(),
-                set.triplets.iter().filter(|t| t.is_free()).count(),
-                metric.rank(),
-                set.frozen.is_some(),
-                plan.budget
-            );
-        }
         let was_misled =
             last.as_ref().is_some_and(|last| last.frozen.is_some()) && gap(objective, best.objective) > goal;
         let has_gained = objective < best.objective - 10.0 * tolerance * objective.max(1.0);
@@ -120,16 +107,13 @@ pub(crate) fn run(
             (metric, last, promise) = (blend(&best.metric, &metric, share, plan.shape)?, None, None);
             continue;
         }
-        let is_close = promise
-            .is_some_and(|(value, _)| gap(objective, value).abs() < crate::lagrangian::multipliers::knob("CL", 0.3));
+        let is_close = promise.is_some_and(|(value, _)| gap(objective, value).abs() < 0.3);
         // There is no use in solving a model much better than the last one turned out to fit.
         if let Some((value, model_bound)) = promise {
-            let misfit = gap(objective, value)
-                .abs()
-                .max(crate::lagrangian::multipliers::knob("GM", 0.01) * gap(value, model_bound).min(goal));
-            goal = crate::lagrangian::multipliers::knob("GF", 0.1) * misfit.min(proven);
+            let misfit = gap(objective, value).abs().max(0.01 * gap(value, model_bound).min(goal));
+            goal = 0.1 * misfit.min(proven);
         }
-        goal = goal.max(0.7 * tolerance).min(crate::lagrangian::multipliers::knob("G0", 0.1));
+        goal = goal.max(0.7 * tolerance).min(0.1);
 
         let outcome = method.solve(&mut set, &metric, goal, progress)?;
         if !method.is_convex() {
@@ -144,13 +128,14 @@ pub(crate) fn run(
         // A sample serves when most multipliers are at their upper bound. If they are not, the classes come apart,
         // and the violated triplets will soon fit.
         let count = |test: fn(&Triplet) -> bool| set.triplets.iter().filter(|triplet| test(triplet)).count();
-        let overlaps = count(|triplet| triplet.alpha >= triplet.high)
-            > crate::lagrangian::multipliers::knob("OV", 3.0) as usize * count(Triplet::is_free);
+        let overlaps = count(|triplet| triplet.alpha >= triplet.high) > 3 * count(Triplet::is_free);
         plan.freeze =
             !fits && method.takes_samples() && (plan.freeze || (overlaps && is_close) || plan.budget >= freeze_at);
         if !fits && !plan.freeze && last.is_some() {
             plan.budget = (plan.budget * 2).min(MAX_BUDGET);
         }
+        // At a low rank, forgetting triplets lets the metric swing between minima that each look good without them.
+        plan.hoard = (idle > 2 || !method.is_convex()) && set.frozen.is_none() && set.triplets.len() < MAX_BUDGET / 4;
         (metric, last, promise) = (outcome.metric, Some(set), Some((outcome.value, outcome.bound)));
     };
     best.lower_bound = method.is_convex().then_some(bound.min(best.objective));

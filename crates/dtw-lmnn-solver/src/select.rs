@@ -16,6 +16,8 @@ use crate::{Error, Progress};
 
 /// Impostors beyond this many times a target's margin are never picked.
 const REACH: f64 = 2.0;
+/// A sample of triplets always has those of so many nearest impostors of each point.
+const NEAREST: usize = 4;
 
 /// How to pick.
 #[derive(Debug, Clone, Copy)]
@@ -26,6 +28,8 @@ pub(crate) struct Plan {
     /// Without a sample, the set takes the most violated triplets and keeps every one that has a multiplier.
     pub(crate) sample: bool,
     pub(crate) freeze: bool,
+    /// Whether even the last set's idle triplets stay.
+    pub(crate) hoard: bool,
     pub(crate) seed: u64,
 }
 
@@ -203,8 +207,7 @@ pub(crate) fn select<'a>(
     progress: &Progress<'_>,
 ) -> Result<Selection<'a>, Error> {
     let sweep = scanner.sweep(metric, REACH, progress)?;
-    let mut nearest =
-        Nearest::new(scanner.problem.pairs().samples(), crate::lagrangian::multipliers::knob("NN", 4.0) as usize);
+    let mut nearest = Nearest::new(scanner.problem.pairs().samples(), NEAREST);
     let reservoir = || Reservoir { capacity: plan.budget, threshold: f64::INFINITY, items: Vec::new() };
     let mut found = Findings {
         hinge: 0.0,
@@ -233,9 +236,7 @@ pub(crate) fn select<'a>(
     let is_exact = fits || !plan.sample;
     let free = last.map_or(0, |last| last.triplets.iter().filter(|triplet| triplet.is_free()).count());
     let spare = 2 * free + scanner.targets.len() + 64;
-    found.worst.trim(plan.budget.min(
-        ((found.violated as f64 * crate::lagrangian::multipliers::knob("VM", 1.5)) as usize).saturating_add(spare),
-    ));
+    found.worst.trim(plan.budget.min(((found.violated as f64 * 1.5) as usize).saturating_add(spare)));
     found.sample.trim(plan.budget);
     let pick = |candidate: &Candidate| {
         let odds = plan.odds(candidate.excess);
@@ -269,14 +270,16 @@ fn assemble<'a>(
     let mut multipliers = HashMap::new();
     if let Some(last) = last {
         let distances = last.distances(metric, progress)?;
-        for triplet in last.triplets.iter().filter(|triplet| triplet.alpha > 0.0) {
+        for triplet in last.triplets.iter().filter(|triplet| triplet.alpha > 0.0 || (plan.hoard && frozen.is_none())) {
             let (target, (a, b)) = (triplet.target, last.pairs[triplet.impostor]);
             let impostor = if a == scanner.targets[target].0 { b } else { a };
             let excess = excess(triplet.violation(&distances), distances[target]);
             multipliers.insert((target, impostor), triplet.alpha.min(c));
             // Rounding could give a triplet on its very margin another sign than it had in the frozen sum.
             // Those are the first that the scan picks anyway.
-            if (triplet.is_free() || excess <= 0.0 || !plan.sample) && (frozen.is_none() || excess.abs() > 1e-8) {
+            if (triplet.is_free() || excess <= 0.0 || !plan.sample || plan.hoard)
+                && (frozen.is_none() || excess.abs() > 1e-8)
+            {
                 picks.push(Pick { target, impostor, violated: excess > 0.0, weight: 1.0 });
             }
         }

@@ -74,7 +74,7 @@ fn fit_store(plan: &Plan, store: Store, cohort: &Cohort, monitor: &dyn Monitor) 
         calibrates.then(|| Calibration::new(&chosen, &subset, channels.as_deref(), monitor)).transpose()?;
     let learning = Learning {
         settings: chosen.settings(&aligned.store, &*classifier),
-        weights: learned.weights(&learned.regularized),
+        weights: learned.weights(),
         effective_dims: learned.dims,
         optimum: learned.optimum,
     };

@@ -3,7 +3,7 @@ use dtw_lmnn::{ChannelRelevance, Explanation, JointTest, Method};
 use super::{Context, evaluate::scores};
 use crate::args::{Learning, Reading, Sources, Testing, one_of};
 use crate::output::{Output, check_path, write_bytes};
-use crate::text::{p_value, percent, some, table};
+use crate::text::{joints, p_value, percent, some, table};
 use crate::{failure::Failure, input::Input, report};
 
 /// The channels that are listed; the JSON and the report have all.
@@ -95,11 +95,10 @@ fn channels(found: &Explanation, output: &mut Output) {
         found.effective_dims
     ));
     if !found.joints.is_empty() {
-        let mut joints: Vec<_> = found.joints.iter().collect();
-        joints.sort_by(|a, b| b.relevance.total_cmp(&a.relevance));
+        let (measure, joints) = joints(found);
         output.line(format!(
-            "By joint: {}",
-            some(joints.iter().map(|joint| format!("{} {:.2}", joint.name, joint.relevance)), 8)
+            "Joints by {measure}: {}",
+            some(joints.iter().map(|(name, value)| format!("{name} {value:.2}")), 8)
         ));
     }
     if found.views.len() > 1 {

@@ -14,8 +14,8 @@ const NAMED: usize = 10;
 
 pub(super) fn figure(body: &Body, found: &Explanation) -> Figure {
     let trusted = found.evaluation.methods[0].beats_chance;
-    let by_joint: HashMap<&str, f64> =
-        found.joints.iter().map(|joint| (joint.name.as_str(), joint.relevance)).collect();
+    let (measure, by_joint) = crate::text::joints(found);
+    let by_joint: HashMap<&str, f64> = by_joint.into_iter().collect();
     let chosen = found.channels.iter().filter(|channel| found.selected.contains(&channel.name));
     let selected: HashSet<&str> = chosen.filter_map(|channel| channel.joint.as_deref()).collect();
     let name = |at: usize| body.points[at].name.as_str();
@@ -26,7 +26,13 @@ pub(super) fn figure(body: &Body, found: &Explanation) -> Figure {
     // The most relevant are drawn last, on top.
     let mut joints: Vec<(usize, f64)> = (0..places.len()).filter_map(|at| Some((at, relevance(at)?))).collect();
     joints.sort_by(|a, b| a.1.total_cmp(&b.1));
-    let named: Vec<usize> = joints.iter().rev().take(if trusted { NAMED } else { 0 }).map(|&(at, _)| at).collect();
+    let named: Vec<usize> = joints
+        .iter()
+        .rev()
+        .filter(|joint| joint.1 >= 0.1)
+        .take(if trusted { NAMED } else { 0 })
+        .map(|&(at, _)| at)
+        .collect();
 
     let drawing = html! {
         g stroke-width="3" stroke-linecap="round" {
@@ -51,7 +57,7 @@ pub(super) fn figure(body: &Body, found: &Explanation) -> Figure {
             @for step in 0..40 {
                 rect x=(180 + 4 * step) y=(BOTTOM + 26.0) width="4.5" height="10" fill=(shade(f64::from(step) / 39.0)) {}
             }
-            (label([174.0, BOTTOM + 31.0], "end", "relevance 0")) (label([346.0, BOTTOM + 31.0], "start", "1"))
+            (label([174.0, BOTTOM + 31.0], "end", &format!("{measure} 0"))) (label([346.0, BOTTOM + 31.0], "start", "1"))
             circle cx="400" cy=(BOTTOM + 31.0) r="6" fill="white" stroke="#d55e00" stroke-width="2.5" {}
             (label([412.0, BOTTOM + 31.0], "start", "selected"))
         }
@@ -62,10 +68,12 @@ pub(super) fn figure(body: &Body, found: &Explanation) -> Figure {
     Figure {
         id: "body",
         title: "On the body".into(),
-        caption: "Each joint's channels, summed. The subject faces you, so its left is on your right.".into(),
+        caption: format!(
+            "Each joint's {measure}, summed over its channels. The subject faces you, so its left is on your right."
+        ),
         height: BOTTOM + 44.0,
         drawing,
-        numbers: [header(&["joint", "relevance", "selected", "x", "y"])].into_iter().chain(numbers).collect(),
+        numbers: [header(&["joint", measure, "selected", "x", "y"])].into_iter().chain(numbers).collect(),
     }
 }
 

@@ -4,6 +4,7 @@ mod accuracy;
 mod body;
 mod figure;
 mod finding;
+mod gain;
 mod maps;
 mod plot;
 mod relevance;
@@ -31,8 +32,9 @@ pub(crate) fn of_explanation(found: &Explanation, warnings: &[Warning]) -> Strin
         }
         (finding::protocol(&found.evaluation, warnings))
         h2 { "Relevance" }
-        div.figures[found.body.is_some()] {
+        div.figures {
             @if let Some(body) = &found.body { (body::figure(body, found)) }
+            @if let Some(gain) = gain::figure(found) { (gain) }
             div { (relevance::tables(found)) }
         }
         div.figures { @for profile in relevance::profiles(found) { (profile) } }

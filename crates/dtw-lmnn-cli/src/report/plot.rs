@@ -5,6 +5,7 @@ use maud::{Markup, html};
 pub(super) const WIDTH: f64 = 520.0;
 pub(super) const INK: &str = "#1d2329";
 pub(super) const GREY: &str = "#9aa3ad";
+pub(super) const PALE: &str = "#ccd3da";
 pub(super) const GRID: &str = "#e3e7eb";
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
 const PALETTE: [&str; 7] = ["#0072b2", "#e69f00", "#009e73", "#56b4e9", "#d55e00", "#cc79a7", "#000000"];
@@ -60,6 +61,11 @@ pub(super) fn fit(points: &[[f64; 2]], [left, top, right, bottom]: [f64; 4]) -> 
 
 pub(super) fn line([x1, y1]: [f64; 2], [x2, y2]: [f64; 2], stroke: &str) -> Markup {
     html! { line x1=(px(x1)) y1=(px(y1)) x2=(px(x2)) y2=(px(y2)) stroke=(stroke) {} }
+}
+
+/// A level bar that is centred on `y`; nothing if it would not be seen.
+pub(super) fn bar([start, end]: [f64; 2], y: f64, height: f64, fill: &str) -> Markup {
+    html! { @if end > start { rect x=(start) y=(px(y - height / 2.0)) width=(px(end - start)) height=(px(height)) fill=(fill) {} } }
 }
 
 pub(super) fn dashed(from: [f64; 2], to: [f64; 2]) -> Markup {

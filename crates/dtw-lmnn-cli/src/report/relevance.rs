@@ -4,8 +4,8 @@ use dtw_lmnn::{ChannelRelevance, Explanation};
 use maud::{Markup, html};
 
 use super::figure::{Figure, header, row, table};
-use super::plot::{GREY, GRID, INK, Scale, colour, dashed, label, legend, line, px, shortened};
-use crate::text::{percent, some};
+use super::plot::{GREY, GRID, INK, PALE, Scale, bar, colour, dashed, label, legend, line, shortened};
+use crate::text::{joints, percent, some};
 
 /// The most bars in a profile. Its CSV has all channels.
 const BARS: usize = 70;
@@ -20,6 +20,14 @@ pub(super) fn ranked(found: &Explanation, by: impl Fn(&ChannelRelevance) -> f64)
 pub(super) fn rises(channel: &ChannelRelevance, found: &Explanation) -> bool {
     found.evaluation.methods[0].beats_chance
         && channel.relevance - channel.std > found.even_relevance + (1.0 - found.even_relevance) / 3.0 + 1e-9
+}
+
+/// How far a channel passes the level that no learning gives, split among the views that pass their share of it.
+pub(super) fn gain_by_view(channel: &ChannelRelevance, found: &Explanation) -> Vec<f64> {
+    let share = found.even_relevance / found.views.len() as f64;
+    let excess = || channel.by_view.iter().map(|part| (part - share).max(0.0));
+    let scale = (channel.relevance - found.even_relevance).max(0.0) / excess().sum::<f64>().max(f64::MIN_POSITIVE);
+    excess().map(|excess| excess * scale).collect()
 }
 
 struct Profile {
@@ -89,8 +97,7 @@ impl Profile {
             (Scale { values: [0.0, reach], places: [125.0, 505.0] }, if channels.len() > 16 { 12.0 } else { 24.0 });
         let (top, bottom) = (18.0, 18.0 + step * channels.len() as f64);
         let middle = |at: usize| top + step * (at as f64 + 0.5);
-        let square =
-            |[x, y]: [f64; 2], view| html! { rect x=(x - 5.0) y=(y - 5.0) width="10" height="10" fill=(fill(view)) {} };
+        let square = |[x, y]: [f64; 2], view| bar([x - 5.0, x + 5.0], y, 10.0, fill(view));
         let (key, key_height) = legend(views, bottom + 36.0, square);
         let drawing = html! {
             @for tick in (0..=4).map(|tick| f64::from(tick) / 4.0) {
@@ -99,17 +106,16 @@ impl Profile {
             }
             (label([x.at(reach / 2.0), bottom + 24.0], "middle", "relevance"))
             @for (at, channel) in channels.iter().enumerate() {
-                @let whole = (self.mean_and_deviation)(channel);
-                @let parts = if views.is_empty() { &whole[..1] } else { &channel.by_view };
+                @let [mean, _] = (self.mean_and_deviation)(channel);
+                @let (floor, parts) = if self.main { (found.even_relevance, gain_by_view(channel, found)) } else { (0.0, vec![mean]) };
+                (bar([x.at(0.0), x.at(floor.min(mean))], middle(at), 0.8 * step, PALE))
                 @for (view, part) in parts.iter().enumerate() {
-                    @let start = x.at(parts[..view].iter().sum());
-                    rect x=(start) y=(px(middle(at) - 0.4 * step)) width=(px(x.at(*part) - x.at(0.0)))
-                        height=(px(0.8 * step)) fill=(fill(view)) {}
+                    @let start = floor + parts[..view].iter().sum::<f64>();
+                    (bar([x.at(start), x.at(start + part)], middle(at), 0.8 * step, fill(view)))
                 }
             }
             @if self.main {
                 @let level = x.at(found.even_relevance);
-                rect x=(x.at(0.0)) y=(top) width=(px(level - x.at(0.0))) height=(bottom - top) fill="white" opacity="0.5" {}
                 (dashed([level, top - 3.0], [level, bottom])) (label([level.min(485.0), 7.0], "middle", "no learning"))
             }
             @for (at, channel) in channels.iter().enumerate() {
@@ -129,15 +135,14 @@ impl Profile {
 
 /// Relevance by view and by joint, near-copies, and what each selected joint is worth.
 pub(super) fn tables(found: &Explanation) -> Markup {
-    let mut joints: Vec<_> = found.joints.iter().collect();
-    joints.sort_by(|a, b| b.relevance.total_cmp(&a.relevance));
+    let (measure, joints) = joints(found);
     let tests = found.joint_tests.iter().map(|test| {
         let mirror = [test.mirror.clone(), test.accuracy_mirrored.map(percent)].map(Option::unwrap_or_default);
         [[test.joint.clone(), percent(test.accuracy_dropped)], mirror].concat()
     });
     html! {
         @if found.evaluation.methods[0].beats_chance && !joints.is_empty() {
-            p { strong { "By joint: " } (some(joints.iter().map(|one| format!("{} {:.2}", one.name, one.relevance)), 12)) "." }
+            p { strong { "Joints by " (measure) ": " } (some(joints.iter().map(|(name, value)| format!("{name} {value:.2}")), 12)) "." }
         }
         @if found.evaluation.methods[0].beats_chance && found.views.len() > 1 {
             p {

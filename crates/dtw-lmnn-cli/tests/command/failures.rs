@@ -9,7 +9,7 @@ fn a_slip_gets_a_suggestion() {
     let lab = Lab::new();
     assert!(lab.run("evaluate data --method dtw-lmn", 2)[1].contains("a similar value exists: 'dtw-lmnn'"));
     assert!(lab.run("evaluate data --repeat 2", 2)[1].contains("--repeats"));
-    assert!(lab.run("evaluate data --exclude kne", 1)[1].contains("'knee'"));
+    assert!(lab.run("evaluate data --exclude kne", 1)[1].contains("knee"));
 }
 
 #[test]

@@ -18,7 +18,7 @@ impl Lab {
             for take in 0..12 {
                 lab.write(&format!("data/{class}/s{}_{take}.csv", take % 4), recording(pace, take));
             }
-            lab.write(&format!("new/{class}.csv"), recording(pace, 20));
+            lab.write(&format!("new/{class}.csv"), recording(1.01 * pace, 6));
         }
         lab
     }

@@ -4,7 +4,7 @@ use dtw_lmnn_core::Metric;
 use nalgebra::DMatrix;
 
 use super::lbfgs::Point;
-use super::multipliers::{Factor, knob};
+use super::multipliers::Factor;
 use crate::bound::Certifier;
 use crate::linalg::{cholesky, congruence, dense_metric, eigen, invert_lower, positive_factor, product, row_dots};
 use crate::scan::Scanner;
@@ -104,7 +104,7 @@ impl Factor for Full {
         let whitened = product(l, &colour, progress)?;
         let mut moved = product(&whitened.transpose(), &whitened, progress)?;
         if let Some(slope) = &self.slope {
-            moved -= congruence(&whiten, slope, progress)? * (knob("ETA", 1.0) * boldness / (n as f64 + 2.0));
+            moved -= congruence(&whiten, slope, progress)? * (boldness / (n as f64 + 2.0));
         }
         let (values, vectors) = eigen(moved, progress)?;
         let l = product(&positive_factor(&values, &vectors), &whiten, progress)?;
@@ -114,11 +114,11 @@ impl Factor for Full {
         let along = |sum| product(&self.basis, sum, progress).map(|product| row_dots(&product, &self.basis));
         let (spread, slope) = (along(&scatter)?, along(self.slope.as_ref().unwrap_or(&self.certifier.scatter))?);
         let (length, pull) = (row_dots(&self.basis, &self.basis), along(&self.certifier.scatter)?);
-        let (k1, k2) = (knob("K1", 4.0), knob("K2", 0.01));
+        // A share of the pull keeps a direction without slope from looking flat.
         self.hessian = DMatrix::from_fn(l.nrows(), n, |a, b| {
             let bend = spread[a] * spread[b] + 2.0 * lambda * length[a] * length[b];
-            2.0 * (slope[b].abs() + k2 * pull[b])
-                + k1 * (values[a].max(0.0) + 1e-9 * values[0].abs()) * bend
+            2.0 * (slope[b].abs() + 0.01 * pull[b])
+                + 4.0 * (values[a].max(0.0) + 1e-9 * values[0].abs()) * bend
                 + f64::MIN_POSITIVE
         });
         Ok(l)

@@ -31,7 +31,7 @@ impl LowRank {
         let (n, count) = (source.features(), targets.len() as f64);
         let mut scatter = Shape::Full.sum(source, targets, &vec![1.0; targets.len()], progress)?;
         // With few targets for the features, the small eigenvalues of their scatter are chance.
-        let ridge = (1e-2 * (n as f64 / count).powi(2)).clamp(1e-8, crate::lagrangian::multipliers::knob("RG", 1e-5));
+        let ridge = (1e-2 * (n as f64 / count).powi(2)).clamp(1e-8, 1e-5);
         for (at, size) in feature_sizes(scanner).0.into_iter().enumerate() {
             scatter[(at, at)] += ridge * size * size + (scanner.problem.shrinkage() * count).sqrt();
         }

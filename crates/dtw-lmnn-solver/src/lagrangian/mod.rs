@@ -4,7 +4,7 @@ mod diagonal;
 mod full;
 mod lbfgs;
 mod low_rank;
-pub(crate) mod multipliers;
+mod multipliers;
 
 use dtw_lmnn_core::Metric;
 use dtw_lmnn_core::limits::{MAX_CHANNELS, MAX_FULL_FEATURES};

@@ -20,10 +20,11 @@ use crate::{Error, Progress};
 
 /// The most passes over one working set.
 const PASSES: usize = 40;
-
-pub(crate) fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().map_or(default, |v| v.parse().unwrap())
-}
+/// The most steps in one pass.
+const STEPS: usize = 100;
+/// The first stiffness, and the greatest slack.
+const STIFFNESS: f64 = 2.0;
+const SLACK: f64 = 0.05;
 
 /// One way to write M as a factor L.
 pub(super) trait Factor {
@@ -73,7 +74,7 @@ pub(super) struct Multipliers<F> {
 
 impl<F: Factor> Multipliers<F> {
     pub(super) fn new(factor: F) -> Self {
-        Self { factor, stiffness: knob("ST", 2.0), slack: knob("SL", 0.05) }
+        Self { factor, stiffness: STIFFNESS, slack: SLACK }
     }
 
     /// The first point of a pass. Outliers can make the factor's own step costly, and then it is cut short.
@@ -183,9 +184,9 @@ impl<F: Factor> Method for Multipliers<F> {
         let (mut l, mut distances) = (F::factor_of(start), set.distances(start, progress)?);
         // A sample's certificate proves little and is slow to tighten, so it waits for the last round.
         let is_rough = set.is_sample() && goal > progress.tolerance();
-        self.slack = (16.0 * self.slack).min(knob("SL", 0.05));
+        self.slack = (16.0 * self.slack).min(SLACK);
         if set.is_sample() {
-            self.stiffness = self.stiffness.min(knob("SM", 2.0) / goal.sqrt());
+            self.stiffness = self.stiffness.min(2.0 / goal.sqrt());
         }
         let mut pass = 0;
         loop {
@@ -193,8 +194,7 @@ impl<F: Factor> Method for Multipliers<F> {
             let point = self.prepare(set, l, (&rates, &curvature(set, &rates, &distances)), goal, progress)?;
             let smoothed = Smoothed { factor: &self.factor, set, rates: &rates, slack: self.slack };
             let before = progress.iterations();
-            let steps = knob("IT", 100.0) as usize;
-            let point = lbfgs::minimise(&smoothed, point, steps, progress)?;
+            let point = lbfgs::minimise(&smoothed, point, STEPS, progress)?;
             let taken = progress.iterations() - before;
 
             let metric = F::metric_of(&point.x)?;
@@ -206,27 +206,18 @@ impl<F: Factor> Method for Multipliers<F> {
             // The gap has two parts: margins that are missed, and an L that is not yet stationary.
             let hinge: f64 = set.triplets.iter().map(|t| t.alpha * t.violation(&distances)).sum();
             let lagrangian = set.constant() + set.linear(&metric, &distances) + set.problem.penalty(&metric) + hinge;
-            let floor = if is_rough && taken < steps { lagrangian.min(value) } else { bound };
+            let floor = if is_rough && taken < STEPS { lagrangian.min(value) } else { bound };
             let (primal, dual) = ((value - lagrangian).abs(), (lagrangian - floor).abs());
-            if std::env::var_os("TRACE2").is_some() {
-                eprintln!(
-                    "   pass {pass} steps {taken} value {value:.5} primal {primal:.2e} dual {dual:.2e} stiff {:.1} slack {:.1e} rank {} free {}",
-                    self.stiffness,
-                    self.slack,
-                    metric.rank(),
-                    set.triplets.iter().filter(|t| t.is_free()).count()
-                );
-            }
             pass += 1;
             let is_astray = point.negligible == f64::INFINITY;
             if gap(value, floor) <= goal || pass == PASSES || is_astray || progress.limit().is_some() {
                 return Ok(Outcome { metric: scale_metric(&metric, scale)?, value, bound });
             }
             if primal > dual {
-                self.stiffness = (self.stiffness * knob("UP", 4.0)).min(1e6);
-                self.slack = (self.slack * 2.0).min(knob("SL", 0.05));
-            } else if dual > knob("DR", 3.0) * primal {
-                if taken == steps {
+                self.stiffness = (self.stiffness * 4.0).min(1e6);
+                self.slack = (self.slack * 2.0).min(SLACK);
+            } else if dual > 3.0 * primal {
+                if taken == STEPS {
                     self.stiffness = (self.stiffness / 2.0).max(0.1);
                 } else {
                     self.slack = (self.slack / 4.0).max(1e-8);

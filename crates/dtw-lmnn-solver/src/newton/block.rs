@@ -3,7 +3,6 @@
 use fearless_simd::{Level, dispatch};
 use nalgebra::DMatrix;
 
-use crate::lagrangian::multipliers::knob;
 use crate::linalg::{product, scale_rows};
 use crate::select::draw;
 use crate::working_set::WorkingSet;
@@ -57,7 +56,7 @@ impl Block {
         ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
         let restless = ranked.partition_point(|&(urge, _)| urge > 0.0);
         let (mut block, mut places) = (Self { members: Vec::new(), pairs: Vec::new() }, vec![None; set.pairs.len()]);
-        for &(_, at) in ranked.iter().take((restless as f64 * knob("EX", 1.1)) as usize + 16) {
+        for &(_, at) in ranked.iter().take((restless as f64 * 1.1) as usize + 16) {
             if block.pairs.len() + 2 > MAX_PAIRS {
                 break;
             }
@@ -158,9 +157,6 @@ impl Block {
                 }
             }
             if residual <= accuracy * *first.get_or_insert(residual) {
-                if std::env::var_os("TRACE3").is_some() {
-                    eprintln!("      sweeps {sweep}");
-                }
                 break;
             }
         }

@@ -16,7 +16,6 @@ use dtw_lmnn_core::Metric;
 use nalgebra::DMatrix;
 
 use crate::bound::{Certifier, shrunk_bound};
-use crate::lagrangian::multipliers::knob;
 use crate::linalg::{cholesky, dense_metric, product, scale_metric, scale_rows};
 use crate::rounds::{Method, Outcome};
 use crate::scan::Scanner;
@@ -30,6 +29,12 @@ use block::{Block, Curvature};
 const TIE: f64 = 0.3;
 /// The most steps on one working set, before the other method takes over.
 const STEPS: usize = 40;
+/// With fewer features, or more targets or pairs for each, steps on L are the cheaper ones.
+const FEWEST_FEATURES: usize = 20;
+const TARGETS_PER_FEATURE: usize = 50;
+const PAIRS_PER_FEATURE: usize = 400;
+/// Classes overlap too much for it past so many violated triplets for each target.
+const CROWD: usize = 20;
 
 /// Takes the working sets that suit it, and leaves the others to `fallback`.
 pub(crate) struct Newton<M> {
@@ -90,8 +95,8 @@ impl<M: Method> Newton<M> {
     pub(crate) fn new(scanner: &Scanner<'_>, fallback: M, progress: &Progress<'_>) -> Result<Self, Error> {
         let n = scanner.problem.pairs().features();
         let suits = scanner.problem.shrinkage() > 0.0
-            && n >= knob("NMIN", 20.0) as usize
-            && scanner.targets.len() <= knob("TMAX", 50.0) as usize * n;
+            && n >= FEWEST_FEATURES
+            && scanner.targets.len() <= TARGETS_PER_FEATURE * n;
         let certifier = suits.then(|| Certifier::new(scanner, Shape::Full, progress)).transpose()?;
         Ok(Self { fallback, certifier, level: f64::NAN, damping: 0.0 })
     }
@@ -127,7 +132,7 @@ impl<M: Method> Newton<M> {
         let lambda = set.problem.shrinkage();
         let (total, g) = set.dual(progress)?;
         let mut dual = Dual::new(total, g, progress)?;
-        for _step in 0..STEPS {
+        for _ in 0..STEPS {
             let (level, height) = dual.settle(lambda, self.level);
             let (metric, curvature) = dual.primal(lambda, level, progress)?;
             let distances = set.distances(&metric, progress)?;
@@ -140,17 +145,7 @@ impl<M: Method> Newton<M> {
                 return Ok(Some(Outcome { metric: scale_metric(&metric, scale)?, value, bound }));
             }
             let block = Block::choose(set, &distances);
-            if std::env::var_os("TRACE2").is_some() {
-                eprintln!(
-                    "   newton {_step} value {value:.5} bound {bound:.5} height {height:.5} s {level:.4} clipped {} block {}/{} damping {:.2} free {}",
-                    curvature.depths.len(),
-                    block.members.len(),
-                    block.pairs.len(),
-                    self.damping,
-                    set.triplets.iter().filter(|t| t.is_free()).count()
-                );
-            }
-            let changes = block.solve(set, &distances, &curvature, self.damping, knob("CD", 0.03), progress)?;
+            let changes = block.solve(set, &distances, &curvature, self.damping, 0.03, progress)?;
             progress.step()?;
 
             let mut weights = vec![0.0; set.pairs.len()];
@@ -219,8 +214,8 @@ impl<M: Method> Method for Newton<M> {
         progress: &mut Progress<'_>,
     ) -> Result<Outcome, Error> {
         // The kernel of a block grows with the square of its size, and a step on L only with the features'.
-        let is_crowded = !self.level.is_nan() && set.violated > (knob("CROWD", 20.0) as usize * set.targets) as u64;
-        let is_small = !is_crowded && set.pairs.len() <= knob("PMAX", 400.0) as usize * start.features();
+        let is_crowded = !self.level.is_nan() && set.violated > (CROWD * set.targets) as u64;
+        let is_small = !is_crowded && set.pairs.len() <= PAIRS_PER_FEATURE * start.features();
         if let Some(certifier) = self.certifier.take().filter(|_| is_small) {
             if self.level.is_nan() {
                 self.ignite(set, start, progress)?;

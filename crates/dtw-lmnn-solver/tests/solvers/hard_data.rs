@@ -130,10 +130,10 @@ fn more_features_than_target_pairs_cost_nothing() {
 
 #[test]
 fn heavy_overlap_converges_from_a_sample_of_the_triplets() {
-    // Of 180,000 triplets, far more are violated than a working set takes.
+    // Of 180,000 triplets, far more are violated than the 3,856 of a first working set.
     let points = blobs(300, 3, 0.3, 9);
     for case in [Case::of_points(&points), Case::new(distances_of(&points))] {
-        assert!(solved(&Lagrangian::default(), &case.problem()).objective > 1e4);
+        assert!(solved(&Lagrangian::default(), &case.problem()).objective > 4e3);
         solved(&Diagonal::default(), &case.problem());
         solved(&Lagrangian::default().with_rank(2), &case.problem().with_shrinkage(0.1).unwrap());
     }

@@ -98,6 +98,9 @@ pub struct JointRelevance {
     pub relevance: f64,
     /// Before regularisation.
     pub relevance_unregularized: f64,
+    /// Of only what passes [`even_relevance`](Explanation::even_relevance). Read this one under shrinkage, where
+    /// the others mostly count a joint's channels.
+    pub gain: f64,
 }
 
 /// The weight of one view.

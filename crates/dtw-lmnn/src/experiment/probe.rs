@@ -122,11 +122,7 @@ impl Probe {
         monitor: &dyn Monitor,
     ) -> Result<Self, Error> {
         let (Trained { plan, learned, .. }, layout) = (trained, fold.train.aligned.store.layout());
-        let weights = [
-            learned.weights(&learned.regularized),
-            learned.weights(&learned.unregularized),
-            learned.scale_free_weights(),
-        ];
+        let weights = [learned.weights(), learned.unregularized_weights(), learned.scale_free_weights()];
 
         let knn = Knn::new(plan.k)?;
         let voting = plan.changed(|given| given.with_classifier(knn));

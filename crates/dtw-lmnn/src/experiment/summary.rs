@@ -8,19 +8,21 @@ use super::probe::{Probe, Sizes, joint_of, mirror_of};
 use super::{ChannelPoint, ChannelRelevance, DimsPoint, JointRelevance, JointTest, ViewRelevance, mean_and_variance};
 use crate::{layout::Layout, learn::normalised};
 
-pub(super) fn joints(channels: &[ChannelRelevance]) -> Vec<JointRelevance> {
+pub(super) fn joints(channels: &[ChannelRelevance], even: f64) -> Vec<JointRelevance> {
     let jointed: Vec<&ChannelRelevance> = channels.iter().filter(|channel| channel.joint.is_some()).collect();
     let joints = Labels::new(jointed.iter().flat_map(|channel| &channel.joint));
-    let sums = |of: fn(&ChannelRelevance) -> f64| {
+    let sums = |of: &dyn Fn(&ChannelRelevance) -> f64| {
         normalised(joints.members().iter().map(|members| members.iter().map(|&at| of(jointed[at])).sum()).collect())
     };
-    let profiles = sums(|one| one.relevance).into_iter().zip(sums(|one| one.relevance_unregularized));
-    let joint = |(name, (relevance, relevance_unregularized)): (&String, _)| JointRelevance {
+    let (plain, unregularized) = (sums(&|one| one.relevance), sums(&|one| one.relevance_unregularized));
+    let gains = sums(&|one| (one.relevance - even).max(0.0));
+    let joint = |(at, name): (usize, &String)| JointRelevance {
         name: name.clone(),
-        relevance,
-        relevance_unregularized,
+        relevance: plain[at],
+        relevance_unregularized: unregularized[at],
+        gain: gains[at],
     };
-    joints.names().iter().zip(profiles).map(joint).collect()
+    joints.names().iter().enumerate().map(joint).collect()
 }
 
 /// The folds' measurements. A fold may have dropped a channel, so they meet by name in `layout`, that of all samples.

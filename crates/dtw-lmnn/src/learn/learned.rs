@@ -16,8 +16,10 @@ pub(crate) struct Learned {
     scales: Vec<f64>,
     /// Of the scaled features, over the training pairs.
     mean_squares: Vec<f64>,
-    pub(crate) unregularized: Metric,
-    pub(crate) regularized: Metric,
+    unregularized: Metric,
+    regularized: Metric,
+    /// What shrinkage adds to each regularised weight; see [`resting_weights`].
+    resting: DVector<f64>,
     /// C; `None` if nothing was learned, or past the limit of features.
     scatter: Option<Scatter>,
     pub(crate) dims: usize,
@@ -85,6 +87,9 @@ impl Learned {
             let rule = if let Dims::Rule(rule) = plan.dims { rule } else { EffectiveDims::All };
             let regularizer: &dyn Regularizer = plan.regularizer.as_deref().unwrap_or(&rule);
             learned.adopt(regularizer.regularize(&learned.unregularized.l(), &scatter)?)?;
+            if plan.shrinkage() > 0.0 && learned.dims < n && plan.regularizer.is_none() {
+                learned.resting = resting_weights(&learned.regularized, learned.dims, &scatter)?;
+            }
             learned.scatter = Some(scatter);
         }
         Ok(learned)
@@ -100,6 +105,7 @@ impl Learned {
             mean_squares: ones,
             unregularized,
             regularized: metric,
+            resting: DVector::zeros(dims),
             scatter: None,
             dims,
             optimum: None,
@@ -158,14 +164,20 @@ impl Learned {
         self.on_raw_features(&Metric::identity(self.live.len()))
     }
 
-    /// The diagonal of a metric in the learner's coordinates, for all features.
-    pub(crate) fn weights(&self, seen: &Metric) -> Vec<f64> {
-        self.widen(seen.weights().iter().copied())
+    /// The regularised weights in the learner's coordinates, for all features.
+    pub(crate) fn weights(&self) -> Vec<f64> {
+        self.widen((self.regularized.weights() + &self.resting).iter().copied())
+    }
+
+    /// The same as the solver left them.
+    pub(crate) fn unregularized_weights(&self) -> Vec<f64> {
+        self.widen(self.unregularized.weights().iter().copied())
     }
 
     /// The regularised weights, each times its feature's mean square, so that units do not matter.
     pub(crate) fn scale_free_weights(&self) -> Vec<f64> {
-        self.widen(self.regularized.weights().iter().zip(&self.mean_squares).map(|(weight, square)| weight * square))
+        let squares = self.widen(self.mean_squares.iter().copied());
+        self.weights().into_iter().zip(squares).map(|(weight, square)| weight * square).collect()
     }
 
     /// The root mean square of the largest live feature over that of the smallest, as the learner saw them.
@@ -189,6 +201,15 @@ impl Learned {
         self.live.iter().zip(values).for_each(|(&feature, value)| all[feature] = value);
         all
     }
+}
+
+/// The diagonal that gives C's null space the mean weight of the kept dimensions, which changes no distance.
+///
+/// Under shrinkage, a direction that learning has no opinion on rests at the mean weight, not at 0. Without this, a
+/// channel would lose half its resting weight to a copy of it, and rank below noise.
+fn resting_weights(regularized: &Metric, dims: usize, scatter: &Scatter) -> Result<DVector<f64>, Error> {
+    let mean = regularized.weights().sum() / dims.max(1) as f64;
+    Ok(scatter.projector(EffectiveDims::All)?.matrix().diagonal().map(|seen| mean * (1.0 - seen).max(0.0)))
 }
 
 fn warn_of_zero_metric(monitor: &dyn Monitor) {

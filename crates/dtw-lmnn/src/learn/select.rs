@@ -22,7 +22,7 @@ pub(super) fn channels(plan: &Plan, subset: &Subset<'_>, monitor: &dyn Monitor) 
     let (layout, quiet) = (subset.aligned.store.layout(), Quiet(monitor));
     let ranked = || {
         let learned = Learned::new(plan, subset, None, &quiet)?;
-        Ok::<_, Error>(ranking(&layout.by_channel(&learned.weights(&learned.regularized))))
+        Ok::<_, Error>(ranking(&layout.by_channel(&learned.weights())))
     };
     let mut chosen: Vec<usize> = match &plan.selection {
         Selection::All => return Ok(None),

@@ -41,7 +41,7 @@ pub enum Preset {
     /// The published method: one view, Euclidean cost in f64, the exact optimum with no scaling or shrinkage, and kNN.
     /// The default for feature tables.
     Paper,
-    /// Six views, absolute cost in f32, roots, scaling, a shrinkage of 1, and kernel ridge. The default for recordings.
+    /// Six views, absolute cost in f32, roots, scaling, a shrinkage of 0.3, and kernel ridge. The default for recordings.
     Accurate,
 }
 

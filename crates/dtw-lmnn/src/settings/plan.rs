@@ -10,7 +10,7 @@ use super::{Dims, DtwLmnn, Method, Preset, Selection, Settings};
 use crate::{Error, store::Store};
 
 const ACCURATE_TRANSFORMS: [Transform; 3] = [Transform::Values, Transform::ZScore, Transform::Derivative];
-const ACCURATE_SHRINKAGE: f64 = 1.0;
+const ACCURATE_SHRINKAGE: f64 = 0.3;
 
 impl DtwLmnn {
     /// The DTW that these settings resolve to for recordings, from which another back end can be built.

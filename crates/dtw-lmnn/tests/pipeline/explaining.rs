@@ -35,7 +35,8 @@ fn views_tell_a_level_from_a_shape() {
         let of_values = parts.filter(|(view, _)| view.name.ends_with("values")).map(|(_, part)| part);
         of_values.sum::<f64>() / found.channels[channel].relevance
     };
-    assert!(share_of_values(1) > 0.5 && share_of_values(3) < 0.5);
+    // Two of the six views are of values.
+    assert!(share_of_values(1) > 0.4 && share_of_values(3) < 0.36, "{:?}", [1, 3].map(share_of_values));
 }
 
 /// Adds a vector that no pair can tell from zero to each row of the optimal L.

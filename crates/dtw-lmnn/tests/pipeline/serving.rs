@@ -87,7 +87,7 @@ fn channels_are_matched_by_name_and_a_bad_query_fails_alone() {
     let bad = [
         edited(&good[..1], |columns| columns.retain(|(name, _)| name != "pace")),
         edited(&good[..1], |columns| columns[3].1[5] = f64::NAN),
-        edited(&good[..1], |columns| columns[3].1[5] = 1e300),
+        edited(&good[..1], |columns| columns[3].1.fill(f64::MAX)),
     ];
     for bad in bad {
         let results = model.predict_each(&[&good[..2], &bad, &good[2..]].concat()).unwrap();
