@@ -16,7 +16,7 @@ fn learn(differences: &DMatrix<f64>, rng: &mut Xoshiro256PlusPlus) -> DMatrix<f6
 }
 
 fn main() -> Result<(), Error> {
-    let rng = &mut Xoshiro256PlusPlus::seed_from_u64(0);
+    let rng = &mut Xoshiro256PlusPlus::seed_from_u64(2);
     // Only the first feature tells the classes apart. The second is noise, and the third a copy of it.
     let mut differences = DMatrix::from_fn(3, 200, |_, _| rng.random_range(-1.0..1.0));
     differences.row_mut(0).apply(|value| *value = 1.0 + 0.1 * *value);

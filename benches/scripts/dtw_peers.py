@@ -3,8 +3,8 @@
     python3 benches/scripts/dtw_peers.py DATA
 
 DATA holds uea/Cricket_TRAIN.ts, uea/PenDigits_TRAIN.ts and the AMC files of hdm05/. The first run installs the Python
-peers into target/series-peers. Rates count real cells, each unordered pair once. Peers align one pair at a time, so they
-are timed on fewer of the same series; their first distance must equal ours.
+peers into target/series-peers. Rates count real cells, each unordered pair once. Peers align one pair at a time, so
+they are timed on fewer of the same series; their first distance must equal ours.
 """
 
 import argparse

@@ -54,7 +54,11 @@ def compare(name: str) -> None:
         except subprocess.TimeoutExpired:
             pass
     points, labels = load(name)
-    job = {"points": points.tolist(), "labels": labels.tolist(), "factors": {peer: runs[peer]["factor"] for peer in runs}}
+    job = {
+        "points": points.tolist(),
+        "labels": labels.tolist(),
+        "factors": {peer: runs[peer]["factor"] for peer in runs},
+    }
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "job.json")
         path.write_text(json.dumps(job))

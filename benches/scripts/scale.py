@@ -22,7 +22,9 @@ def show(name: str, run: Run) -> Run:
 def real(data: Path, folder: Path) -> None:
     show("`distances`, all of Cricket", ours("distances", *uea(data, "Cricket"), "-o", folder / "all.npy"))
     walking = [data / "cmu-walking", "--preset=paper"]
-    seconds = [show(f"`{verb}` Walking, `paper`", ours(verb, *map(str, walking))).seconds for verb in ["evaluate", "explain"]]
+    seconds = [
+        show(f"`{verb}` Walking, `paper`", ours(verb, *map(str, walking))).seconds for verb in ["evaluate", "explain"]
+    ]
     row("`explain` over `evaluate`", seconds[1] / seconds[0], "", "")
     for name in ["LSST", "PenDigits"]:
         train, test = uea(data, name)

@@ -7,7 +7,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-import cvxpy as cp  # type: ignore[import-not-found, unused-ignore]
+import cvxpy as cp
 import numpy as np
 from numpy.typing import NDArray
 

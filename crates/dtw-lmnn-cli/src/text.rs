@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use dtw_lmnn::{Evaluation, Explanation, JointRelevance, knn::Protocol};
+use dtw_lmnn::{Evaluation, Explanation, JointRelevance, ViewRelevance, knn::Protocol};
 
 pub(crate) fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
@@ -31,6 +31,12 @@ pub(crate) fn joints(found: &Explanation) -> (&'static str, Vec<(&str, f64)>) {
     let mut joints: Vec<_> = found.joints.iter().map(|joint| (joint.name.as_str(), value(joint))).collect();
     joints.sort_by(|a, b| b.1.total_cmp(&a.1));
     (if is_shrunk(found) { "gain" } else { "relevance" }, joints)
+}
+
+/// Each view's share of what [`joints`] are judged by.
+pub(crate) fn views(found: &Explanation) -> String {
+    let share = |view: &ViewRelevance| percent(if is_shrunk(found) { view.gain_share } else { view.share });
+    some(found.views.iter().map(|view| format!("{} {}", view.name, share(view))), 12)
 }
 
 /// The first few items, and how many more there are.

@@ -3,7 +3,7 @@ use dtw_lmnn::{ChannelRelevance, Explanation, JointTest, Method};
 use super::{Context, evaluate::scores};
 use crate::args::{Learning, Reading, Sources, Testing, one_of};
 use crate::output::{Output, check_path, write_bytes};
-use crate::text::{joints, p_value, percent, some, table};
+use crate::text::{joints, p_value, percent, some, table, views};
 use crate::{failure::Failure, input::Input, report};
 
 /// The channels that are listed; the JSON and the report have all.
@@ -94,18 +94,15 @@ fn channels(found: &Explanation, output: &mut Output) {
         "\nTotal variance over folds: {variance:.3} with {} effective dimensions, {before:.3} unregularised",
         found.effective_dims
     ));
-    if !found.joints.is_empty() {
-        let (measure, joints) = joints(found);
+    let (measure, joints) = joints(found);
+    if !joints.is_empty() {
         output.line(format!(
             "Joints by {measure}: {}",
             some(joints.iter().map(|(name, value)| format!("{name} {value:.2}")), 8)
         ));
     }
     if found.views.len() > 1 {
-        output.line(format!(
-            "By view: {}",
-            some(found.views.iter().map(|view| format!("{} {}", view.name, percent(view.share))), 12)
-        ));
+        output.line(format!("Views by {measure}: {}", views(found)));
     }
     if !found.near_copies.is_empty() {
         let sets = found.near_copies.iter().map(|set| format!("({})", some(set, 6)));

@@ -5,7 +5,7 @@ use maud::html;
 
 use super::figure::{Figure, header, row};
 use super::plot::{GRID, INK, Scale, bar, colour, dashed, label, legend, line, shortened};
-use super::relevance::{gain_by_view, ranked};
+use super::relevance::ranked;
 use crate::text::is_shrunk;
 
 const BARS: usize = 18;
@@ -14,7 +14,7 @@ const STEP: f64 = 24.0;
 pub(super) fn figure(found: &Explanation) -> Option<Figure> {
     let level = found.even_relevance;
     let mut channels = ranked(found, |channel| channel.relevance);
-    channels.retain(|channel| channel.relevance > level + 1e-9);
+    channels.retain(|channel| channel.gain > 1e-9);
     if !is_shrunk(found) || !found.evaluation.methods[0].beats_chance || channels.is_empty() {
         return None;
     }
@@ -31,7 +31,7 @@ pub(super) fn figure(found: &Explanation) -> Option<Figure> {
         }
         (label([x.at((level + reach) / 2.0), bottom + 24.0], "middle", "relevance"))
         @for (at, channel) in shown.iter().enumerate() {
-            @let (y, parts) = (top + STEP * (at as f64 + 0.5), gain_by_view(channel, found));
+            @let (y, parts) = (top + STEP * (at as f64 + 0.5), &channel.gain_by_view);
             @for (view, part) in parts.iter().enumerate() {
                 @let start = level + parts[..view].iter().sum::<f64>();
                 (bar([x.at(start), x.at(start + part)], y, 0.8 * STEP, colour(view)))
@@ -42,7 +42,7 @@ pub(super) fn figure(found: &Explanation) -> Option<Figure> {
         (dashed([x.at(level), top - 3.0], [x.at(level), bottom])) (label([x.at(level), 7.0], "middle", "no learning"))
         (key)
     };
-    let numbers = channels.iter().map(|channel| row(&[&channel.name], gain_by_view(channel, found)));
+    let numbers = channels.iter().map(|channel| row(&[&channel.name], channel.gain_by_view.iter().copied()));
     Some(Figure {
         id: "gain",
         title: "The gain from learning".into(),

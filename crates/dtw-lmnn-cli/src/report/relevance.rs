@@ -5,7 +5,7 @@ use maud::{Markup, html};
 
 use super::figure::{Figure, header, row, table};
 use super::plot::{GREY, GRID, INK, PALE, Scale, bar, colour, dashed, label, legend, line, shortened};
-use crate::text::{joints, percent, some};
+use crate::text::{joints, percent, some, views};
 
 /// The most bars in a profile. Its CSV has all channels.
 const BARS: usize = 70;
@@ -16,18 +16,10 @@ pub(super) fn ranked(found: &Explanation, by: impl Fn(&ChannelRelevance) -> f64)
     channels
 }
 
-/// Whether a channel, less one deviation, is a third of the way from the level that no learning gives to the top.
+/// Whether a channel, less one deviation, is a quarter of the way from the level that no learning gives to the top.
 pub(super) fn rises(channel: &ChannelRelevance, found: &Explanation) -> bool {
     found.evaluation.methods[0].beats_chance
-        && channel.relevance - channel.std > found.even_relevance + (1.0 - found.even_relevance) / 3.0 + 1e-9
-}
-
-/// How far a channel passes the level that no learning gives, split among the views that pass their share of it.
-pub(super) fn gain_by_view(channel: &ChannelRelevance, found: &Explanation) -> Vec<f64> {
-    let share = found.even_relevance / found.views.len() as f64;
-    let excess = || channel.by_view.iter().map(|part| (part - share).max(0.0));
-    let scale = (channel.relevance - found.even_relevance).max(0.0) / excess().sum::<f64>().max(f64::MIN_POSITIVE);
-    excess().map(|excess| excess * scale).collect()
+        && channel.relevance - channel.std > found.even_relevance + (1.0 - found.even_relevance) / 4.0 + 1e-9
 }
 
 struct Profile {
@@ -107,7 +99,7 @@ impl Profile {
             (label([x.at(reach / 2.0), bottom + 24.0], "middle", "relevance"))
             @for (at, channel) in channels.iter().enumerate() {
                 @let [mean, _] = (self.mean_and_deviation)(channel);
-                @let (floor, parts) = if self.main { (found.even_relevance, gain_by_view(channel, found)) } else { (0.0, vec![mean]) };
+                @let (floor, parts) = if self.main { (found.even_relevance, channel.gain_by_view.clone()) } else { (0.0, vec![mean]) };
                 (bar([x.at(0.0), x.at(floor.min(mean))], middle(at), 0.8 * step, PALE))
                 @for (view, part) in parts.iter().enumerate() {
                     @let start = floor + parts[..view].iter().sum::<f64>();
@@ -142,11 +134,11 @@ pub(super) fn tables(found: &Explanation) -> Markup {
     });
     html! {
         @if found.evaluation.methods[0].beats_chance && !joints.is_empty() {
-            p { strong { "Joints by " (measure) ": " } (some(joints.iter().map(|(name, value)| format!("{name} {value:.2}")), 12)) "." }
+            p { strong { "Joints by " (measure) ": " } (some(joints.iter().map(|(name, value)| format!("{name} {value:.2}")), 8)) "." }
         }
         @if found.evaluation.methods[0].beats_chance && found.views.len() > 1 {
             p {
-                strong { "By view: " } (some(found.views.iter().map(|view| format!("{} {}", view.name, percent(view.share))), 12))
+                strong { "Views by " (measure) ": " } (views(found))
                 ". Values compare a channel's level, z-scores its shape, and the derivative its speed. A shared view "
                 "aligns all channels along one path."
             }

@@ -100,7 +100,7 @@ impl Experiment {
         };
         let explanation = Explanation {
             evaluation,
-            joints: joints(&channels, summary.even_relevance()),
+            joints: joints(&channels),
             views: summary.views(&channels),
             even_relevance: summary.even_relevance(),
             total_variance: channels.iter().map(|channel| channel.std.powi(2)).sum(),

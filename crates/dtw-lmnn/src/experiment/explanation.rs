@@ -81,6 +81,10 @@ pub struct ChannelRelevance {
     pub std_scale_free: f64,
     /// `relevance`, split by view.
     pub by_view: Vec<f64>,
+    /// How far `relevance` passes [`even_relevance`](Explanation::even_relevance); 0 if it does not.
+    pub gain: f64,
+    /// `gain`, split among the views that pass their share of that level.
+    pub gain_by_view: Vec<f64>,
     /// How often shuffled labels made any channel stand out so much, which allows for the number of channels.
     /// `None` without permutations.
     pub p_value: Option<f64>,
@@ -98,8 +102,7 @@ pub struct JointRelevance {
     pub relevance: f64,
     /// Before regularisation.
     pub relevance_unregularized: f64,
-    /// Of only what passes [`even_relevance`](Explanation::even_relevance). Read this one under shrinkage, where
-    /// the others mostly count a joint's channels.
+    /// Of the channels' gains. Read this one under shrinkage, where the others mostly count a joint's channels.
     pub gain: f64,
 }
 
@@ -111,6 +114,8 @@ pub struct ViewRelevance {
     pub name: String,
     /// Its share of all relevance. The shares sum to 1.
     pub share: f64,
+    /// Its share of all [gain](ChannelRelevance::gain).
+    pub gain_share: f64,
 }
 
 /// kNN's accuracy with so many effective dimensions.

@@ -8,14 +8,14 @@ use super::probe::{Probe, Sizes, joint_of, mirror_of};
 use super::{ChannelPoint, ChannelRelevance, DimsPoint, JointRelevance, JointTest, ViewRelevance, mean_and_variance};
 use crate::{layout::Layout, learn::normalised};
 
-pub(super) fn joints(channels: &[ChannelRelevance], even: f64) -> Vec<JointRelevance> {
+pub(super) fn joints(channels: &[ChannelRelevance]) -> Vec<JointRelevance> {
     let jointed: Vec<&ChannelRelevance> = channels.iter().filter(|channel| channel.joint.is_some()).collect();
     let joints = Labels::new(jointed.iter().flat_map(|channel| &channel.joint));
     let sums = |of: &dyn Fn(&ChannelRelevance) -> f64| {
         normalised(joints.members().iter().map(|members| members.iter().map(|&at| of(jointed[at])).sum()).collect())
     };
     let (plain, unregularized) = (sums(&|one| one.relevance), sums(&|one| one.relevance_unregularized));
-    let gains = sums(&|one| (one.relevance - even).max(0.0));
+    let gains = sums(&|one| one.gain);
     let joint = |(at, name): (usize, &String)| JointRelevance {
         name: name.clone(),
         relevance: plain[at],
@@ -66,6 +66,13 @@ impl Summary {
             })
         };
         let views: Vec<_> = self.layout.views.names().iter().map(of_view).collect();
+        let even = self.even_relevance();
+        let gain = |at: usize| (plain[at].0 - even).max(0.0);
+        let gain_by_view = |at: usize| {
+            let excess = || views.iter().map(|view| (view[at].0 - even / views.len() as f64).max(0.0));
+            let total = excess().sum::<f64>().max(f64::MIN_POSITIVE);
+            excess().map(|excess| gain(at) * (excess / total)).collect()
+        };
         let describe = |(at, channel): (usize, &Channel)| ChannelRelevance {
             name: channel.name().into(),
             joint: channel.joint().map(Into::into),
@@ -76,6 +83,8 @@ impl Summary {
             relevance_scale_free: scale_free[at].0,
             std_scale_free: scale_free[at].1,
             by_view: views.iter().map(|view| view[at].0).collect(),
+            gain: gain(at),
+            gain_by_view: gain_by_view(at),
             p_value: None,
             significant: false,
         };
@@ -83,15 +92,16 @@ impl Summary {
     }
 
     pub(super) fn views(&self, channels: &[ChannelRelevance]) -> Vec<ViewRelevance> {
-        let total = channels.iter().map(|channel| channel.relevance).sum::<f64>().max(f64::MIN_POSITIVE);
-        let share = |view: usize| channels.iter().map(|channel| channel.by_view[view]).sum::<f64>() / total;
-        self.layout
-            .views
-            .names()
-            .iter()
-            .enumerate()
-            .map(|(at, name)| ViewRelevance { name: name.clone(), share: share(at) })
-            .collect()
+        let share = |view: usize, parts: fn(&ChannelRelevance) -> &Vec<f64>| {
+            let total = channels.iter().flat_map(parts).sum::<f64>().max(f64::MIN_POSITIVE);
+            channels.iter().map(|channel| parts(channel)[view]).sum::<f64>() / total
+        };
+        let describe = |(at, name): (usize, &String)| ViewRelevance {
+            name: name.clone(),
+            share: share(at, |channel| &channel.by_view),
+            gain_share: share(at, |channel| &channel.gain_by_view),
+        };
+        self.layout.views.names().iter().enumerate().map(describe).collect()
     }
 
     pub(super) fn even_relevance(&self) -> f64 {

@@ -31,12 +31,11 @@ fn informative_channels_come_first_and_their_copies_are_named() {
 fn views_tell_a_level_from_a_shape() {
     let found = Experiment::default().with_folds(4).explain(&accurate(), &gestures(0..4, 12, 1)).unwrap();
     let share_of_values = |channel: usize| {
-        let parts = found.views.iter().zip(&found.channels[channel].by_view);
+        let parts = found.views.iter().zip(&found.channels[channel].gain_by_view);
         let of_values = parts.filter(|(view, _)| view.name.ends_with("values")).map(|(_, part)| part);
-        of_values.sum::<f64>() / found.channels[channel].relevance
+        of_values.sum::<f64>() / found.channels[channel].gain
     };
-    // Two of the six views are of values.
-    assert!(share_of_values(1) > 0.4 && share_of_values(3) < 0.36, "{:?}", [1, 3].map(share_of_values));
+    assert!(share_of_values(1) > 0.9 && share_of_values(3) < 0.6, "{:?}", [1, 3].map(share_of_values));
 }
 
 /// Adds a vector that no pair can tell from zero to each row of the optimal L.
