@@ -100,7 +100,7 @@ fn sweep<
                         steps[j * R + r] = Step { straight, up: negative::<S, V>(lead - bias.to_bits()) };
                         leans[r] = V::from_bits(sum.to_bits() - up.to_bits());
                     }
-                    (behind[r], up) = (up.min(sum), sum);
+                    (behind[r], up) = (least::<S, V>(up, sum), sum);
                 }
                 *top = up;
             }
@@ -118,4 +118,11 @@ fn plus_cost<S: Simd, V: SimdFloat<S>, const SQUARED: bool>(sum: V, difference: 
 #[inline(always)]
 fn negative<S: Simd, V: SimdFloat<S>>(bits: V::Bits) -> u16 {
     V::from_bits(bits).is_sign_negative().to_bitmask() as u16
+}
+
+/// The lesser of two sums, whose bits order as they do. AVX-512 has an integer minimum for every width, and some
+/// processors run it on units that floats leave idle.
+#[inline(always)]
+fn least<S: Simd, V: SimdFloat<S>>(a: V, b: V) -> V {
+    if const { S::f64s::LEN == 8 } { V::from_bits(a.to_bits().min(b.to_bits())) } else { a.min(b) }
 }
