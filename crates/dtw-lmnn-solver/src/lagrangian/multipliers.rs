@@ -161,6 +161,11 @@ fn curvature(set: &WorkingSet<'_>, rates: &[f64], distances: &[f64]) -> Vec<f64>
     curvature
 }
 
+/// What a gradient that promises `slope` over a step as long as L may really gain: near a minimum, about its square.
+fn left_to_gain(slope: f64, value: f64) -> f64 {
+    slope.abs().min(10.0 * slope * slope / value.max(1.0))
+}
+
 impl<F: Factor> Method for Multipliers<F> {
     fn shape(&self) -> Shape {
         F::SHAPE
@@ -206,6 +211,7 @@ impl<F: Factor> Method for Multipliers<F> {
             // The gap has two parts: margins that are missed, and an L that is not yet stationary.
             let hinge: f64 = set.triplets.iter().map(|t| t.alpha * t.violation(&distances)).sum();
             let lagrangian = set.constant() + set.linear(&metric, &distances) + set.problem.penalty(&metric) + hinge;
+            let bound = if F::IS_CONVEX { bound } else { lagrangian - left_to_gain(lagrangian - bound, value) };
             let floor = if is_rough && taken < STEPS { lagrangian.min(value) } else { bound };
             let (primal, dual) = ((value - lagrangian).abs(), (lagrangian - floor).abs());
             pass += 1;
@@ -217,10 +223,11 @@ impl<F: Factor> Method for Multipliers<F> {
                 self.stiffness = (self.stiffness * 4.0).min(1e6);
                 self.slack = (self.slack * 2.0).min(SLACK);
             } else if dual > 3.0 * primal {
-                if taken == STEPS {
-                    self.stiffness = (self.stiffness / 2.0).max(0.1);
-                } else {
+                if taken < STEPS {
                     self.slack = (self.slack / 4.0).max(1e-8);
+                } else if F::IS_CONVEX {
+                    // Without convexity, the multipliers settle only above some stiffness, so it never falls.
+                    self.stiffness = (self.stiffness / 2.0).max(0.1);
                 }
             }
             l = point.x;

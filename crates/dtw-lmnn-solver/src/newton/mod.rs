@@ -32,8 +32,9 @@ const STEPS: usize = 40;
 /// With fewer features, or more targets or pairs for each, steps on L are the cheaper ones.
 const FEWEST_FEATURES: usize = 20;
 const TARGETS_PER_FEATURE: usize = 50;
-const PAIRS_PER_FEATURE: usize = 400;
-/// Classes overlap too much for it past so many violated triplets for each target.
+/// When classes are apart, and when they are crowded.
+const PAIRS_PER_FEATURE: [usize; 2] = [400, 8];
+/// Classes are crowded past so many violated triplets for each target.
 const CROWD: usize = 20;
 
 /// Takes the working sets that suit it, and leaves the others to `fallback`.
@@ -215,7 +216,7 @@ impl<M: Method> Method for Newton<M> {
     ) -> Result<Outcome, Error> {
         // The kernel of a block grows with the square of its size, and a step on L only with the features'.
         let is_crowded = !self.level.is_nan() && set.violated > (CROWD * set.targets) as u64;
-        let is_small = !is_crowded && set.pairs.len() <= PAIRS_PER_FEATURE * start.features();
+        let is_small = set.pairs.len() <= PAIRS_PER_FEATURE[usize::from(is_crowded)] * start.features();
         if let Some(certifier) = self.certifier.take().filter(|_| is_small) {
             if self.level.is_nan() {
                 self.ignite(set, start, progress)?;
