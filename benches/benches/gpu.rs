@@ -10,7 +10,9 @@ use dtw_lmnn_dtw::{Band, Coupling, Distance, Dtw, Precision, Signal};
 use dtw_lmnn_gpu::Gpu;
 
 /// Name, coupling, band, series, channels, and the shortest and longest lengths.
-const WORK: [(&str, Coupling, Band, usize, usize, [usize; 2]); 7] = [
+type Work = (&'static str, Coupling, Band, usize, usize, [usize; 2]);
+
+const WORK: [Work; 7] = [
     ("very short", Coupling::PerChannel, Band::None, 5000, 2, [8, 8]),
     ("short", Coupling::PerChannel, Band::None, 3000, 4, [32, 32]),
     ("long", Coupling::PerChannel, Band::None, 300, 6, [1197, 1197]),

@@ -28,7 +28,7 @@ pub(crate) struct Context {
 
 impl Context {
     pub(crate) fn new(device: device::Kind, terminal: Arc<Terminal>) -> Result<Self, Failure> {
-        Ok(Self { device: Device::open(device, &*terminal)?, terminal })
+        Ok(Self { device: Device::open(device, &terminal)?, terminal })
     }
 
     /// Loads a model, and starts the output with its settings.

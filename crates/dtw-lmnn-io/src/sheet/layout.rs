@@ -196,7 +196,7 @@ impl<'a> Head<'a> {
 
     fn is_units(&self, at: usize) -> bool {
         let cells = || self.rows[at].cells();
-        cells().all(roles::is_unit) && cells().any(|cell| self.sheet.is_text(cell))
+        cells().all(roles::is_unit) && cells().any(|cell| cell == "-" || self.sheet.is_text(cell))
     }
 
     /// The best candidate among the rows above the first full row of data.

@@ -16,6 +16,7 @@ fn spellings(clean: &str) -> Vec<String> {
         clean.replace(',', " , ").replace("1065", "1.065E+003").replace('-', "−"),
         clean.replace("1065", "\"1,065\""),
         format!("Exported by Anna, 2024\nRate,50\n\n{header}\n[s],[mm],[mm]\n\n{body},,\n"),
+        format!("{header}\n-,-,-\n{body}"),
         format!("# {clean}# the end\n"),
         each_line(&|line| format!(",{line},")),
         each_line(&|line| format!("\"{}\"", line.replace(',', "\",\"").replace('.', ","))),
