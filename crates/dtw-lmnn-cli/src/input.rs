@@ -79,6 +79,18 @@ pub(crate) fn readable(reader: &Reader, paths: &[PathBuf], output: &mut Output) 
     Ok(recordings)
 }
 
+/// The same for the tables that `model` takes; `None` if there are none.
+pub(crate) fn readable_tables(
+    model: &Model,
+    reader: &Reader,
+    paths: &[PathBuf],
+    output: &mut Output,
+) -> Result<Option<Table>, Failure> {
+    let read = |path| reader.read_table_for(path, model.columns(), model.metric().features());
+    let mut tables = paths.iter().map(read).filter_map(|table| table.map_err(|error| output.error(error)).ok());
+    tables.next().map(|first| tables.try_fold(first, |all, next| Ok(all.join(&next)?))).transpose()
+}
+
 fn tables(reader: &Reader, paths: &[PathBuf], columns: Option<&[String]>, width: usize) -> Result<Table, Failure> {
     let mut tables = paths.iter().map(|path| reader.read_table_for(path, columns, width));
     let first = tables.next().ok_or(dtw_lmnn::Error::NoSamples)??;

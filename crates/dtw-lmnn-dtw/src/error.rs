@@ -7,6 +7,7 @@ pub enum Error {
     Empty,
     /// The values cannot be cut into channels of one length.
     #[error("{values} values do not divide into {channels} channels of one length")]
+    #[non_exhaustive]
     Ragged {
         /// The number of values.
         values: usize,
@@ -15,6 +16,7 @@ pub enum Error {
     },
     /// A value is infinite, or is a gap that was not filled.
     #[error("channel {}, frame {}: {value} is not a finite number", channel + 1, frame + 1)]
+    #[non_exhaustive]
     NotFinite {
         /// The channel.
         channel: usize,
@@ -25,6 +27,7 @@ pub enum Error {
     },
     /// The signals of one call differ in their number of channels.
     #[error("a series of {found} channels cannot be compared with one of {expected}")]
+    #[non_exhaustive]
     Channels {
         /// The channels of the first signal.
         expected: usize,
@@ -41,6 +44,7 @@ pub enum Error {
     },
     /// A cost, band or precision is not one of those allowed.
     #[error("`{given}` is not a {setting}: use {allowed}")]
+    #[non_exhaustive]
     Setting {
         /// Which setting.
         setting: &'static str,
@@ -60,6 +64,7 @@ pub enum Error {
         "a path between {} and {} frames needs {} MB, and the limit is {} MB: narrow the band, or use fewer frames",
         frames.0, frames.1, needed.div_ceil(1_000_000), limit / 1_000_000
     )]
+    #[non_exhaustive]
     PathMemory {
         /// The lengths of the two series.
         frames: (usize, usize),
@@ -70,6 +75,7 @@ pub enum Error {
     },
     /// The system would not give the memory for a warping path.
     #[error("a path needs {} MB, which is not available: narrow the band, or use fewer threads", needed.div_ceil(1_000_000))]
+    #[non_exhaustive]
     OutOfMemory {
         /// The bytes needed.
         needed: u64,

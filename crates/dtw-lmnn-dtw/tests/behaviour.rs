@@ -113,7 +113,7 @@ fn a_small_channel_keeps_its_digits_on_a_shared_path() {
 fn bad_signals_name_the_place() {
     assert!(matches!(Signal::new(&[], 1), Err(Error::Empty)));
     assert!(matches!(Signal::new(&[1.0], 0), Err(Error::Empty)));
-    assert!(matches!(Signal::new(&[1.0; 5], 2), Err(Error::Ragged { values: 5, channels: 2 })));
+    assert!(matches!(Signal::new(&[1.0; 5], 2), Err(Error::Ragged { values: 5, channels: 2, .. })));
     for value in [f64::NAN, f64::INFINITY] {
         let message = Signal::new(&[0.0, 0.0, 0.0, 0.0, 0.0, value], 2).unwrap_err().to_string();
         assert_eq!(message, format!("channel 2, frame 3: {value} is not a finite number"));

@@ -16,6 +16,7 @@ pub enum Error {
         "a pair of series of up to {frames} frames needs a GPU buffer of {needed} bytes, and the limit is {limit}: \
          use fewer frames or a narrower band, or align on the processor"
     )]
+    #[non_exhaustive]
     TooLarge {
         /// The length of the longer series.
         frames: usize,
@@ -26,6 +27,7 @@ pub enum Error {
     },
     /// Too many channels share one path.
     #[error("{found} channels share a path, and the GPU's limit is {limit}")]
+    #[non_exhaustive]
     Channels {
         /// The number of channels.
         found: usize,

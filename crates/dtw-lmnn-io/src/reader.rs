@@ -78,7 +78,7 @@ impl Reader {
     }
 
     /// Names the column that tells a long table's recordings apart or names a feature table's rows, or gives its
-    /// number from 1.
+    /// number from 1. A long table may take several, as in `activity,trial`.
     pub fn with_id_column(self, column: impl Into<String>) -> Self {
         Self { id_column: Some(column.into()), ..self }
     }

@@ -7,6 +7,8 @@ use serde::Serialize;
 use crate::{Error, error::check_count, group_classes, shuffle::generator};
 
 const MAX_REPEATS: usize = 10_000;
+/// The most samples in all splits together: 400 MB of indexes.
+const MAX_PLACES: usize = 50_000_000;
 
 /// The samples to train on and those to test, each in ascending order.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -32,6 +34,7 @@ impl Split {
 #[non_exhaustive]
 pub enum Protocol {
     /// Stratified cross-validation.
+    #[non_exhaustive]
     Folds {
         /// The folds of each repeat.
         folds: usize,
@@ -41,11 +44,13 @@ pub enum Protocol {
         grouped: bool,
     },
     /// Each group was the test set once.
+    #[non_exhaustive]
     LeaveOneGroupOut {
         /// The number of groups.
         groups: usize,
     },
     /// Stratified random splits.
+    #[non_exhaustive]
     Holdout {
         /// The share of samples, or of groups, that each split tests.
         share: f64,
@@ -102,7 +107,7 @@ impl Splitter {
         Self { holdout: Some(share), ..self }
     }
 
-    /// Repeats with fresh shuffles, up to 10,000 times. Leave-one-group-out has no chance in it, and runs once.
+    /// Repeats with fresh shuffles, up to 10,000 times. Leaving one sample or group out runs once.
     pub fn with_repeats(self, repeats: usize) -> Self {
         Self { repeats, ..self }
     }
@@ -115,11 +120,20 @@ impl Splitter {
     /// Splits the samples, keeping `groups` apart. With no more groups than folds, it leaves one group out.
     ///
     /// # Errors
-    /// If a setting is out of range, or there are fewer than two samples or groups.
+    /// If a setting is out of range, there are fewer than two samples or groups, or splits × samples passes 50 million.
     pub fn split(&self, labels: &Labels, groups: Option<&Labels>) -> Result<(Protocol, Vec<Split>), Error> {
         self.validate()?;
         let units = Units::new(labels, groups)?;
-        let (count, repeats, grouped) = (units.members.len(), self.repeats, groups.is_some());
+        let (count, grouped) = (units.members.len(), groups.is_some());
+        // Leaving one out gives the same splits each time, and counting them again would only fake certainty.
+        let repeats = if self.holdout.is_none() && count <= self.folds { 1 } else { self.repeats };
+        let splits = repeats.saturating_mul(if self.holdout.is_some() { 1 } else { self.folds.min(count) });
+        if splits.saturating_mul(labels.len()) > MAX_PLACES {
+            let job = format!("{splits} splits of {} samples", labels.len());
+            return Err(Error::Setting(format!(
+                "{job} pass the limit of {MAX_PLACES} in all; use fewer folds or repeats"
+            )));
+        }
         let orders = (0..repeats as u64).map(|repeat| units.shuffled(&mut generator(self.seed, repeat)));
         let split = |folds: &[usize], fold| Split::new(labels.len(), |sample| folds[units.of_sample[sample]] == fold);
         if let Some(share) = self.holdout {

@@ -2,7 +2,7 @@
 
 use approx::assert_relative_eq;
 use dtw_lmnn_core::Labels;
-use dtw_lmnn_knn::{Confusion, PairedTest, Protocol, Split, Splitter, chance, group_classes, shuffled_labels};
+use dtw_lmnn_knn::{Confusion, PairedTest, Split, Splitter, chance, group_classes, shuffled_labels};
 
 fn tested(split: &Split, labels: &Labels, id: usize) -> usize {
     split.test.iter().filter(|&&sample| labels.ids()[sample] == id).count()
@@ -39,12 +39,12 @@ fn groups_stay_apart_under_every_protocol() {
     let (labels, groups) = (Labels::new((0..60).map(|i| i % 4)), Labels::new((0..60).map(|i| i / 10)));
     let splitter = Splitter::default().with_repeats(3);
     for (splitter, expected, count) in [
-        (splitter, Protocol::LeaveOneGroupOut { groups: 6 }, 6),
-        (splitter.with_folds(4), Protocol::Folds { folds: 4, repeats: 3, grouped: true }, 12),
-        (splitter.with_holdout(0.3), Protocol::Holdout { share: 0.3, repeats: 3, grouped: true }, 3),
+        (splitter, "leave-one-group-out over 6 groups", 6),
+        (splitter.with_folds(4), "3 × stratified 4-fold cross-validation, groups kept apart", 12),
+        (splitter.with_holdout(0.3), "3 × a random split that holds out 30%, groups kept apart", 3),
     ] {
         let (protocol, splits) = splitter.split(&labels, Some(&groups)).unwrap();
-        assert_eq!((protocol, splits.len()), (expected, count));
+        assert_eq!((protocol.to_string().as_str(), splits.len()), (expected, count));
         assert!(splits.iter().all(|split| !split.test.is_empty() && keeps_apart(split, &groups)));
     }
 }

@@ -4,6 +4,7 @@
 pub enum Error {
     /// A vector or matrix does not have the size that the others have.
     #[error("expected {expected} {what}, found {found}")]
+    #[non_exhaustive]
     Shape {
         /// What was counted.
         what: &'static str,
@@ -17,6 +18,7 @@ pub enum Error {
     NotFinite(String),
     /// The matrix given as C cannot be a sum of outer products.
     #[error("C must be symmetric with no negative diagonal entry, but is not so at row {row}, column {column}")]
+    #[non_exhaustive]
     NotScatter {
         /// The row, from 0.
         row: usize,

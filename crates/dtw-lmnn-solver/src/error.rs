@@ -6,12 +6,14 @@ use dtw_lmnn_core::BoxError;
 pub enum Error {
     /// All samples are of one class, or there are none.
     #[error("learning a metric needs at least two classes, found {found}")]
+    #[non_exhaustive]
     TooFewClasses {
         /// The number of classes.
         found: usize,
     },
     /// Two sizes that must agree do not.
     #[error("expected {expected} {what}, found {found}")]
+    #[non_exhaustive]
     Shape {
         /// What was counted.
         what: &'static str,
@@ -22,6 +24,7 @@ pub enum Error {
     },
     /// A setting is outside its range.
     #[error("{name} must be {allowed}, not {value}")]
+    #[non_exhaustive]
     Setting {
         /// The setting.
         name: &'static str,
@@ -32,6 +35,7 @@ pub enum Error {
     },
     /// A target is not allowed.
     #[error("sample {} cannot be a target of sample {}: {cause}", .target.saturating_add(1), .sample + 1)]
+    #[non_exhaustive]
     Target {
         /// The index of the sample.
         sample: usize,
@@ -42,6 +46,7 @@ pub enum Error {
     },
     /// The problem is past the solver's limit.
     #[error("this solver takes at most {limit} {what}, found {found}; {advice}")]
+    #[non_exhaustive]
     TooLarge {
         /// What was counted.
         what: &'static str,

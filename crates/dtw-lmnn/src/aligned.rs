@@ -120,5 +120,5 @@ fn check(plan: &Plan, store: &Store, pairs: (u64, &str), monitor: &dyn Monitor) 
     if plan.may_use_kernel(samples) {
         needs.push((floats(&[1 + 3 * threads.min(5), samples, samples]), "use --classifier knn or fewer --threads"));
     }
-    memory::check(plan.max_memory, &needs)
+    memory::check_job(plan.max_memory, &needs)
 }

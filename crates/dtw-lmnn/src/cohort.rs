@@ -51,8 +51,15 @@ impl Cohort {
         monitor: &dyn Monitor,
     ) -> Result<Self, Error> {
         let mut cohort = Self::new(data)?;
-        if let Raw::Recordings(recordings) = &cohort.raw {
-            cohort = cohort.without_dropped(&preparation.fit(recordings, monitor)?)?;
+        match &cohort.raw {
+            Raw::Recordings(recordings) => cohort = cohort.without_dropped(&preparation.fit(recordings, monitor)?)?,
+            Raw::Vectors(vectors) => {
+                let kept = preparation.keep_columns(&vectors.column_names())?;
+                if vectors.columns.is_none() && kept.len() < vectors.points.nrows() {
+                    return Err(Error::Setting("columns can be left out only of a table with a header".into()));
+                }
+                cohort.raw = Raw::Vectors(vectors.narrow(&kept));
+            }
         }
         check_classes(&cohort.labels)?;
         if let Some([only]) = cohort.groups.as_ref().map(Labels::names) {

@@ -30,7 +30,7 @@ impl DtwLmnn {
         let series = prepare(&preparer, &kept)?;
         let set = FeatureSet::fit(&[Arc::new(View::default())], &series, plan.distance()?)?;
         let aligner = plan.aligner(&set, &monitor);
-        memory::check(plan.max_memory, &[(aligner.working_bytes(&series), "use --downsample or fewer channels")])?;
+        memory::check_job(plan.max_memory, &[(aligner.working_bytes(&series), "use --downsample or fewer channels")])?;
 
         let (samples, n) = (series.len(), set.features().len());
         out.write_all(&npy_header([samples, samples, n]))?;

@@ -5,7 +5,7 @@ use nalgebra::{DMatrix, DVector};
 
 use crate::learn::{evenly, ranking};
 use crate::subset::{Queries, Subset};
-use crate::{Data, Error, Model, cohort::Raw, index::Index, store::Store};
+use crate::{Data, Error, Model, index::Index, store::Store};
 
 /// The most samples that fix the axes. The others are placed as new ones are, so time stays linear in their number.
 const LANDMARKS: usize = 500;
@@ -110,7 +110,7 @@ impl Embedding<'_> {
     /// # Errors
     /// As [`Model::predict`].
     pub fn place<'a>(&self, data: impl Into<Data<'a>>) -> Result<DMatrix<f64>, Error> {
-        self.coordinates(&self.model.store.encode(&Raw::new(data.into())?)?)
+        self.coordinates(&self.model.encode(data.into())?)
     }
 
     fn coordinates(&self, samples: &Store) -> Result<DMatrix<f64>, Error> {

@@ -12,6 +12,7 @@ pub enum Error {
     NoSamples,
     /// A sample lacks its label, or lacks a group when others have one.
     #[error("{sample} has no {what}")]
+    #[non_exhaustive]
     Unlabelled {
         /// The sample.
         sample: String,
@@ -26,6 +27,7 @@ pub enum Error {
     Mismatch(String),
     /// No class, sample or channel has this name.
     #[error("there is no {what} named '{name}'{}", nearest.as_ref().map(|one| format!("; did you mean '{one}'?")).unwrap_or_default())]
+    #[non_exhaustive]
     Unknown {
         /// What was looked for.
         what: &'static str,
@@ -36,6 +38,7 @@ pub enum Error {
     },
     /// The job would need more memory than it may use.
     #[error("the job needs about {} MB of memory, but {} MB is available; {advice}", needed.div_ceil(1_000_000), available / 1_000_000)]
+    #[non_exhaustive]
     Memory {
         /// The estimate, in bytes.
         needed: u64,
@@ -49,6 +52,7 @@ pub enum Error {
     Damaged(String),
     /// The model was saved in a format that this version does not know.
     #[error("the model has format version {found}, but this dtw-lmnn reads up to version {supported}; upgrade it")]
+    #[non_exhaustive]
     NewerModel {
         /// The model's version.
         found: u32,
@@ -57,6 +61,7 @@ pub enum Error {
     },
     /// The model uses a user's own stage, which was not supplied.
     #[error("the model uses the {stage} '{id}', which is not built in; load it with `Stages` that supply it")]
+    #[non_exhaustive]
     MissingStage {
         /// `distance`, `feature map` or `classifier`.
         stage: &'static str,
@@ -68,6 +73,7 @@ pub enum Error {
     Unsaveable(&'static str),
     /// A file could not be read or written.
     #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
     File {
         /// The file.
         path: PathBuf,

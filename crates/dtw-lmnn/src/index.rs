@@ -3,6 +3,7 @@ use dtw_lmnn_features::BoundSet;
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
+use crate::memory::{self, floats};
 use crate::{Error, progress::report, store::Store};
 
 /// The most pair features, or distances, held for one batch of queries: 32 MB.
@@ -44,6 +45,15 @@ impl Index {
         answer: impl Fn(usize, &[f64]) -> Result<T, Error> + Sync,
     ) -> Result<Vec<T>, Error> {
         let (n, total) = (self.metric.features(), queries.len());
+        if let Store::Series { series, .. } = queries {
+            // Each thread holds a query in every lane, as values and as the kernel sees them.
+            let largest = series.iter().map(|series| series.values().len()).max().unwrap_or(0);
+            let threads = rayon::current_num_threads();
+            memory::check(
+                None,
+                &[(floats(&[24, threads, largest]), "cut the recordings shorter, or use fewer threads")],
+            )?;
+        }
         let batch = (BATCH_VALUES / (self.samples * n)).max(1);
         let mut answers = Vec::with_capacity(total);
         for start in (0..total).step_by(batch) {

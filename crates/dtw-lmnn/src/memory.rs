@@ -13,10 +13,19 @@ pub(crate) fn check(limit: Option<u64>, needs: &[(u64, &str)]) -> Result<(), Err
     match limit.or_else(|| (needed > TRIVIAL).then(available).flatten()) {
         Some(available) if needed > available => {
             let largest = needs.iter().max_by_key(|(bytes, _)| *bytes).map_or("", |(_, advice)| advice);
-            Err(Error::Memory { needed, available, advice: format!("{largest}, or set the limit with --max-memory") })
+            Err(Error::Memory { needed, available, advice: largest.into() })
         }
         _ => Ok(()),
     }
+}
+
+/// The same for a job whose limit the user can set.
+pub(crate) fn check_job(limit: Option<u64>, needs: &[(u64, &str)]) -> Result<(), Error> {
+    let mut outcome = check(limit, needs);
+    if let Err(Error::Memory { advice, .. }) = &mut outcome {
+        *advice += ", or set the limit with --max-memory";
+    }
+    outcome
 }
 
 /// The bytes that `f64` values take, in an array of this shape.

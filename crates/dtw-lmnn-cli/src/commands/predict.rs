@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use super::Context;
 use crate::args::{Reading, Sources};
-use crate::input::{Input, readable};
+use crate::input::{Input, readable, readable_tables};
 use crate::{failure::Failure, output::Output, text::some};
 
 #[derive(clap::Args)]
@@ -33,7 +33,10 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
     let input = match model.preparer() {
         Some(_) => Input::Recordings(readable(&reader, &args.data.paths, &mut output)?),
         None if args.path.is_some() => return Err(Failure::Refused("a feature table has no warping paths".into())),
-        None => Input::for_model(&model, &reader, &args.data.paths)?,
+        None => match readable_tables(&model, &reader, &args.data.paths, &mut output)? {
+            Some(table) => Input::Table(table),
+            None => return output.key("predictions", json!([])).map(|()| output),
+        },
     };
     let (mut predictions, mut answered) = (Vec::new(), Vec::new());
     for (at, result) in model.predict_each(input.data())?.into_iter().enumerate() {

@@ -24,6 +24,9 @@ fn a_table_is_predicted_without_labels_and_transformed_with_labels_that_stay_tex
     lab.write("new.csv", "noise,size\n3,0.5\n3,5.5\n");
     lab.run("train table.csv --solver diagonal -o m", 0);
     assert_eq!(each(&lab.json("predict m new.csv")["predictions"], "label"), json!(["=low", "high"]));
+    let [out, errors] = lab.run("predict m missing.csv new.csv", 1);
+    assert!(out == "new.csv:1\t=low\nnew.csv:2\thigh\n" && errors.contains("missing.csv"), "{out}{errors}");
+    assert_eq!(each(&lab.json("train table.csv --exclude size -o n")["channels"], "name"), json!(["noise"]));
     lab.run("transform m table.csv -o out.csv", 0);
     assert!(lab.read("out.csv").lines().nth(1).unwrap().ends_with(",'=low"));
     let found = lab.json("evaluate table.csv --holdout 0.3 --repeats 4 --method lmnn,knn");

@@ -96,3 +96,7 @@ pub(super) fn is_root(name: &str) -> bool {
 pub(super) fn is_head(name: &str) -> bool {
     name.to_ascii_lowercase().contains("head")
 }
+
+pub(super) fn is_upper_trunk(name: &str) -> bool {
+    mentions(&name.to_ascii_lowercase(), &["neck", "chest", "thorax", "torso", "spine"]).is_some()
+}

@@ -26,9 +26,10 @@ impl<'a> Computation<'a> {
     pub(super) fn new(plan: &'a Plan, trial: &'a Trial, needs: &[usize]) -> Result<Self, Error> {
         let frames = trial.window.clone();
         let scales = units::scales(plan, trial, needs)?;
-        let pose = |&(translation, rotation): &(Triple, Triple)| {
-            let translation = translation.map(|at| trial.value(at, frames.start) * scales[at]);
-            Isometry3::from_parts(translation.into(), trial.euler(&plan.inputs, rotation).at(frames.start))
+        let pose = |&[translation, rotation]: &[Option<Triple>; 2]| {
+            let translation = translation.map(|triple| triple.map(|at| trial.value(at, frames.start) * scales[at]));
+            let rotation = rotation.map(|triple| trial.euler(&plan.inputs, triple).at(frames.start));
+            Isometry3::from_parts(translation.unwrap_or_default().into(), rotation.unwrap_or_default())
         };
         let carrier = plan.room.carriers.iter().map(pose).reduce(|above, below| above * below);
         let (origin, heading, rotations) = Default::default();

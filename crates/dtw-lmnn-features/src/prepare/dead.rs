@@ -77,7 +77,7 @@ pub(super) fn mark(plan: &mut Plan, trials: &[Trial]) -> Result<(), Error> {
     }
     dead.append(&mut doubtful);
     // The pose of the root's carriers is part of the root's channels now.
-    dead.extend(plan.room.carriers.iter().flat_map(|(translation, rotation)| [*translation, *rotation]).flatten());
+    dead.extend(plan.room.carrier_inputs());
     dead.into_iter().for_each(|at| plan.inputs[at].dead = true);
     Ok(())
 }

@@ -12,6 +12,7 @@ pub enum Error {
     NoRecordings,
     /// A setting is impossible, or does not suit the data.
     #[error("{option}: {cause}")]
+    #[non_exhaustive]
     Setting {
         /// The setting, by its name on the command line.
         option: &'static str,
@@ -20,6 +21,7 @@ pub enum Error {
     },
     /// A pattern or a marker's name matches nothing.
     #[error("{option}: nothing matches `{pattern}`; the nearest name is `{nearest}`")]
+    #[non_exhaustive]
     NoMatch {
         /// The setting, by its name on the command line.
         option: &'static str,
@@ -30,6 +32,7 @@ pub enum Error {
     },
     /// A recording lacks channels.
     #[error("{recording} lacks {}; {REMEDY}", list(channels))]
+    #[non_exhaustive]
     Missing {
         /// The recording.
         recording: String,
@@ -38,6 +41,7 @@ pub enum Error {
     },
     /// A channel has no value in a whole recording.
     #[error("{recording}: channel {channel} is never seen, from frame 1 to the last; {REMEDY}")]
+    #[non_exhaustive]
     Unseen {
         /// The recording.
         recording: String,
@@ -49,6 +53,7 @@ pub enum Error {
         "{recording}: channel {channel} has a gap (NaN) from frame {first} to frame {last}, and --max-gap is {limit}; \
          {REMEDY}"
     )]
+    #[non_exhaustive]
     Gap {
         /// The recording.
         recording: String,
@@ -63,6 +68,7 @@ pub enum Error {
     },
     /// A recording cannot be brought into agreement with the training data.
     #[error("{recording}: {cause}")]
+    #[non_exhaustive]
     Mismatch {
         /// The recording.
         recording: String,
@@ -71,6 +77,7 @@ pub enum Error {
     },
     /// [`Preparer::select`](super::Preparer::select) was given no channel, one twice, or one that does not exist.
     #[error("cannot select {chosen:?} from {channels} channels")]
+    #[non_exhaustive]
     Selection {
         /// The indexes given.
         chosen: Vec<usize>,

@@ -8,7 +8,7 @@ use super::gaps::GapRules;
 use super::names::list;
 use super::plan::{Input, Plan};
 use super::resample::{Timing, round_to_three_digits};
-use super::{Error, Preparation, Preparer, dead, roles, room, survey::Survey, trial::Trial, units, up::Scene};
+use super::{Error, Preparation, Preparer, dead, pattern, roles, room, survey::Survey, trial::Trial, units, up::Scene};
 
 impl Preparation {
     /// Makes the choices that depend on data, from `training` alone and without its labels.
@@ -53,7 +53,7 @@ impl Preparation {
         }
         warn_of_orders(&plan, &trials, monitor);
         dead::mark(&mut plan, &trials)?;
-        Preparer::try_from(plan)
+        Preparer::try_from(plan).inspect(|preparer| preparer.review(training, monitor))
     }
 
     /// These settings, made fit for any subset of `recordings`, as the folds of a cross-validation are.
@@ -68,6 +68,19 @@ impl Preparation {
         let mut dropped = self.dropped.clone().unwrap_or_default();
         dropped.extend(Survey::new(self, recordings, &Silent)?.dropped);
         Ok(Self { dropped: Some(dropped), ..self.clone() })
+    }
+
+    /// The places of the `columns` of a feature table that the patterns keep. No other step applies to a table.
+    ///
+    /// # Errors
+    /// If a pattern matches nothing, or no column is left.
+    pub fn keep_columns(&self, columns: &[String]) -> Result<Vec<usize>, Error> {
+        let items: Vec<Vec<&str>> = columns.iter().map(|name| vec![name.as_str()]).collect();
+        let included = pattern::select("--include", &self.include, &items, true)?;
+        let excluded = pattern::select("--exclude", &self.exclude, &items, true)?;
+        let is_kept = |&at: &usize| (included[at] || self.include.is_empty()) && !excluded[at];
+        let kept = Some((0..columns.len()).filter(is_kept).collect::<Vec<_>>()).filter(|kept| !kept.is_empty());
+        kept.ok_or_else(|| Error::setting("--include and --exclude", "no column is left"))
     }
 
     pub(super) fn gap_rules(&self) -> GapRules {

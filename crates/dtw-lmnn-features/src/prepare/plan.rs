@@ -29,12 +29,14 @@ pub(super) struct Input {
     /// Its gaps decide where a recording is trimmed, whenever the recording has it.
     pub(super) watched: bool,
     pub(super) dead: bool,
+    /// It is zero throughout the training data, so a marker at the origin is not a lost one.
+    pub(super) always_zero: bool,
     pub(super) role: Role,
 }
 
 impl Input {
     pub(super) fn new(channel: Channel, watched: bool) -> Self {
-        Self { channel, assumed_unit: None, watched, dead: false, role: Role::Plain }
+        Self { channel, assumed_unit: None, watched, dead: false, always_zero: false, role: Role::Plain }
     }
 
     pub(super) fn name(&self) -> &str {
@@ -106,7 +108,7 @@ pub(super) struct Room {
     pub(super) remove_position: bool,
     pub(super) remove_heading: bool,
     /// The translations and rotations of motionless joints above the moving root, from the top down.
-    pub(super) carriers: Vec<(Triple, Triple)>,
+    pub(super) carriers: Vec<[Option<Triple>; 2]>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -152,8 +154,8 @@ impl Room {
         }
     }
 
-    fn carrier_inputs(&self) -> impl Iterator<Item = usize> {
-        self.carriers.iter().flat_map(|(translation, rotation)| translation.iter().chain(rotation)).copied()
+    pub(super) fn carrier_inputs(&self) -> impl Iterator<Item = usize> {
+        self.carriers.iter().flatten().flatten().flatten().copied()
     }
 }
 

@@ -1,9 +1,12 @@
 use std::{collections::HashSet, sync::Arc};
 
-use dtw_lmnn_core::{Channel, Recording, Series};
+use dtw_lmnn_core::{Channel, Monitor, Recording, Series, Warning, WarningKind};
 use serde::{Deserialize, Serialize};
 
-use super::{Error, GapPolicy, compute::Computation, plan::Plan, resample::resample, summary, trial::Trial};
+use super::plan::{Plan, Role};
+use super::{
+    Error, GapPolicy, compute::Computation, names, resample::resample, roles, summary, trial::Trial, up::Scene,
+};
 
 /// A fitted [`Preparation`](super::Preparation). It is plain data, and is checked when it is deserialised.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -32,6 +35,28 @@ impl Preparer {
         plan.outputs.iter().for_each(|&at| values.extend(computation.output(at)));
         let values = resample(values, computation.frames(), step);
         Ok(Series::from_channel_major(recording.name(), self.channels.clone(), values)?)
+    }
+
+    /// Warns of the recordings whose body seems to stand along another axis than the one that was up in training.
+    /// [`apply`](Self::apply) takes them as they are, since the subject may only be lying down.
+    pub fn review(&self, recordings: &[Recording], monitor: &dyn Monitor) {
+        let Plan { inputs, gaps, room, .. } = &self.plan;
+        let Some((up, _)) = room.up else { return };
+        let mut parts = roles::parts(inputs, &vec![true; inputs.len()]);
+        let in_room = |at: usize| matches!(inputs[at].role, Role::Point(_) | Role::Orientation(_));
+        parts
+            .iter_mut()
+            .for_each(|part| part.in_room = part.point().or(part.rotation).is_some_and(|triple| in_room(triple[0])));
+        let is_odd = |recording: &&Recording| {
+            let other_axis = |trial| Scene { inputs, parts: &parts, trials: &[trial] }.other_axis(up);
+            room.carriers.is_empty() && Trial::new(recording, inputs, gaps).ok().and_then(other_axis).is_some()
+        };
+        if let odd @ [_, ..] = &recordings.iter().filter(is_odd).map(Recording::name).collect::<Vec<_>>()[..] {
+            let message =
+                format!("{up:?} is taken as up, but the body stands along another axis in {}", names::list(odd));
+            monitor
+                .warn(Warning::new(WarningKind::Mismatch, format!("{message}; export all trials with the same axes")));
+        }
     }
 
     /// Whether [`GapPolicy::DropTrial`] leaves this recording out, for a long gap or a missing channel.

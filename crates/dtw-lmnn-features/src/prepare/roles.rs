@@ -1,12 +1,13 @@
 //! Sorts channels into joints and markers, and decides how each is treated.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
 use dtw_lmnn_core::nalgebra::Vector4;
 use dtw_lmnn_core::{ChannelKind, Skeleton};
 
 use super::plan::{Input, Point, Role, Room, Triple};
-use super::{Preparation, dead::Extremes, names, trial::Trial};
+use super::{Preparation, anatomy, dead::Extremes, names, trial::Trial};
 
 /// A joint or a marker.
 #[derive(Debug, Clone, Default)]
@@ -57,7 +58,7 @@ pub(super) fn parts(inputs: &[Input], usable: &[bool]) -> Vec<Part> {
 /// Leaves only the skeleton's roots in the room, and returns the motionless joints that carry the moving root.
 ///
 /// Many exporters hang the body from a reference joint that stays put, and the hips below it do the travelling.
-pub(super) fn attach(parts: &mut [Part], skeleton: &Skeleton, trials: &[Trial]) -> Vec<(Triple, Triple)> {
+pub(super) fn attach(parts: &mut [Part], skeleton: &Skeleton, trials: &[Trial]) -> Vec<[Option<Triple>; 2]> {
     let index: HashMap<String, usize> = parts.iter().map(|part| part.name.clone()).zip(0..).collect();
     // For each joint, the nearest part at or above it; for each part, those just below it.
     let mut nearest: Vec<Option<usize>> = Vec::new();
@@ -81,12 +82,13 @@ pub(super) fn attach(parts: &mut [Part], skeleton: &Skeleton, trials: &[Trial]) 
     };
     let [top] = roots[..] else { return Vec::new() };
     let (mut root, mut carriers) = (top, Vec::new());
-    while let (Some((translation, rotation)), &[child]) =
-        (parts[root].point().zip(parts[root].rotation), &children[root][..])
-        && !moves(translation)
-        && !moves(rotation)
+    // Game rigs hang helpers, such as targets for the feet, beside the hips.
+    let rank = |&part: &usize| (!anatomy::is_root(&parts[part].name), Reverse(children[part].len()));
+    while let pose = [parts[root].point(), parts[root].rotation]
+        && !pose.into_iter().flatten().any(moves)
+        && let Some(child) = children[root].iter().copied().min_by_key(rank)
     {
-        carriers.push((translation, rotation));
+        carriers.push(pose);
         root = child;
     }
     if !parts[root].point().is_some_and(moves) || parts[root].rotation.is_none() {

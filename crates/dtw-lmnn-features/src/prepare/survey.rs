@@ -4,6 +4,7 @@ use dtw_lmnn_core::{ChannelKind, Monitor, Recording, Warning, WarningKind};
 
 use super::{
     Error, GapPolicy, Preparation, catalogue::Catalogue, gaps::GapRules, names::list, plan::Input, room, trial::Trial,
+    zeros,
 };
 
 fn watched(inputs: &[Input]) -> Vec<usize> {
@@ -31,8 +32,9 @@ impl<'a> Survey<'a> {
         if training.is_empty() {
             return Err(Error::NoRecordings);
         }
-        let (Catalogue { inputs, excluded, props }, rules) =
+        let (Catalogue { mut inputs, excluded, props }, rules) =
             (Catalogue::new(settings, training)?, settings.gap_rules());
+        zeros::mark(&mut inputs, training)?;
         let trials =
             training.iter().map(|recording| Trial::new(recording, &inputs, &rules)).collect::<Result<_, _>>()?;
         let (outputs, dropped, notes) = Default::default();

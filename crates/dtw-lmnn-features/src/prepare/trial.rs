@@ -19,8 +19,11 @@ pub(super) struct Trial {
 
 impl Trial {
     pub(super) fn new(recording: &Recording, inputs: &[Input], rules: &GapRules) -> Result<Self, Error> {
-        let recording = zeros::as_gaps(recording);
-        let (columns, has_gaps) = (names::locate(inputs, &recording)?, gaps::has_gaps(recording.values()));
+        let columns = names::locate(inputs, recording)?;
+        let expected =
+            |column| columns.iter().zip(inputs).any(|(own, input)| *own == Some(column) && !input.always_zero);
+        let recording = zeros::as_gaps(recording, expected);
+        let has_gaps = gaps::has_gaps(recording.values());
         let mut trial = Self { window: 0..recording.frames(), recording, columns, has_gaps };
         trial.trim(inputs, rules);
         Ok(trial)

@@ -50,10 +50,11 @@ pub(super) fn lies_along(pair: &Pair, axis: Axis, trials: &[Trial]) -> bool {
     mostly(trials, |trial| Some(spans(pair, trial).all(|span| is_along(span, axis, 0.7))))
 }
 
-/// The vector from the joint that carries the trunk to the head, in the rest pose.
+/// The vector from the joint that carries the trunk to the head, or else to the upper trunk, in the rest pose.
 pub(super) fn spine(skeleton: &Skeleton) -> Option<Vector3<f64>> {
     let joints = skeleton.joints();
-    let head = joints.iter().find(|joint| anatomy::is_head(joint.name()))?;
+    let on_trunk = || joints.iter().find(|joint| anatomy::is_upper_trunk(joint.name()));
+    let head = joints.iter().find(|joint| anatomy::is_head(joint.name())).or_else(on_trunk)?;
     Some(Vector3::from(head.position()) - Vector3::from(joints[0].position()))
 }
 
@@ -71,6 +72,20 @@ impl Scene<'_> {
             let height = root.point().and_then(|point| trial.point(point, trial.middle())).map(|position| position.z);
             Some(head.z > 0.8 * head.norm() && height.is_none_or(|z| (-0.3..3.0).contains(&(z / head.norm()))))
         })
+    }
+
+    /// Another axis than `up`, if the first trial's body runs along it from start to end.
+    pub(super) fn other_axis(&self, up: Axis) -> Option<Axis> {
+        let (trial, in_room) = (self.trials.first()?, || self.parts.iter().filter(|part| part.in_room));
+        if trial.recording.skeleton().is_some() {
+            let root = in_room().find(|part| part.rotation.is_some())?;
+            return (up == Axis::Y && self.stands_on_z(root)).then_some(Axis::Z);
+        }
+        let markers: Vec<_> = in_room().filter_map(|part| Some((part.name.as_str(), part.point()?))).collect();
+        let found = self.by_names(&markers).filter(|&axis| axis != up)?;
+        // Someone who lies down is near the floor. Someone who stands has their feet on it, along the other axis.
+        let cloud = Cloud::new(&markers, trial)?;
+        (cloud.lowest[found.index()].abs() < 0.5 * cloud.spread[found.index()]).then_some(found)
     }
 
     pub(super) fn of_markers(&self, markers: &[(&str, Triple)], pair: Option<&Pair>) -> Option<(Axis, UpSource)> {

@@ -5,11 +5,14 @@ use std::collections::HashMap;
 use dtw_lmnn_core::nalgebra::Vector3;
 use dtw_lmnn_core::{ChannelKind, Recording};
 
+use super::{Error, names, plan::Input};
+
 /// A marker that gets to the origin by this many times its own step was lost, and did not travel there.
 const LEAP: f64 = 10.0;
 
-/// The recording with NaN wherever a marker leaps to or from exactly the origin.
-pub(super) fn as_gaps(recording: &Recording) -> Recording {
+/// The recording with NaN wherever a marker leaps to or from exactly the origin, and for a marker that never leaves it
+/// though one of its channels is `expected` elsewhere.
+pub(super) fn as_gaps(recording: &Recording, expected: impl Fn(usize) -> bool) -> Recording {
     let (frames, values) = (recording.frames(), recording.values());
     let mut markers: HashMap<&str, [Option<usize>; 3]> = HashMap::new();
     for (at, channel) in recording.channels().iter().enumerate().filter(|_| recording.skeleton().is_none()) {
@@ -26,7 +29,8 @@ pub(super) fn as_gaps(recording: &Recording) -> Recording {
         let is_zero = |point: &Vector3<f64>| *point == Vector3::zeros();
         let leaps =
             |zero, next: &Vector3<f64>, beyond| is_zero(zero) && next.norm() > LEAP * next.metric_distance(beyond);
-        if path.windows(3).any(|w| leaps(&w[0], &w[1], &w[2]) || leaps(&w[2], &w[1], &w[0])) {
+        let is_lost = path.iter().all(is_zero) && starts.iter().any(|start| expected(start / frames));
+        if is_lost || path.windows(3).any(|w| leaps(&w[0], &w[1], &w[2]) || leaps(&w[2], &w[1], &w[0])) {
             let blanked = blanked.get_or_insert_with(|| values.to_vec());
             for t in (0..frames).filter(|&t| is_zero(&path[t])) {
                 starts.iter().for_each(|start| blanked[start + t] = f64::NAN);
@@ -34,6 +38,18 @@ pub(super) fn as_gaps(recording: &Recording) -> Recording {
         }
     }
     blanked.and_then(|values| with_values(recording, values)).unwrap_or_else(|| recording.clone())
+}
+
+/// Notes which inputs are zero in every frame of every training recording.
+pub(super) fn mark(inputs: &mut [Input], training: &[Recording]) -> Result<(), Error> {
+    inputs.iter_mut().for_each(|input| input.always_zero = true);
+    for recording in training {
+        for (column, input) in names::locate(inputs, recording)?.into_iter().zip(&mut *inputs) {
+            let values = column.and_then(|column| recording.channel_values(column)).unwrap_or_default();
+            input.always_zero &= values.iter().all(|&value| value == 0.0 || value.is_nan());
+        }
+    }
+    Ok(())
 }
 
 /// A copy with all that preparation looks at.

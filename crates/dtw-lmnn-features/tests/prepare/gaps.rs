@@ -126,3 +126,15 @@ fn plain_channels_lose_their_padding_but_are_filled_only_on_request() {
         [1.0, 2.0, 3.0]
     );
 }
+
+#[test]
+fn a_marker_that_stays_at_the_origin_is_unseen_unless_it_always_does() {
+    let zeroed = edit(&walk(), |columns| {
+        columns
+            .iter_mut()
+            .filter(|(channel, _)| channel.joint() == Some("LWRA"))
+            .for_each(|(_, values)| values.fill(0.0));
+    });
+    assert!(matches!(fit(&[walk()]).apply(&zeroed), Err(Error::Unseen { .. })));
+    assert_eq!(prepare(Preparation::default(), &zeroed).frames(), FRAMES);
+}

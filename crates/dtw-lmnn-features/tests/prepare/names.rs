@@ -33,8 +33,10 @@ fn channels_are_found_in_any_order_and_letter_case() {
 fn missing_channels_are_all_listed() {
     let training = plain(&[("a", &[1.0, 2.0]), ("b", &[3.0, 4.0]), ("c", &[5.0, 6.0])]);
     let short = plain(&[("b", &[1.0])]).with_name("new");
-    let missing = Error::Missing { recording: "new".into(), channels: vec!["a".into(), "c".into()] };
-    assert_eq!(fit(std::slice::from_ref(&training)).apply(&short), Err(missing.clone()));
+    let missing = fit(std::slice::from_ref(&training)).apply(&short).unwrap_err();
+    assert!(
+        matches!(&missing, Error::Missing { recording, channels, .. } if recording == "new" && channels == &["a", "c"])
+    );
     assert_eq!(Preparation::default().fit(&[short, training], &Silent), Err(missing));
 }
 

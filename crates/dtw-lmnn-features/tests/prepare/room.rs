@@ -226,3 +226,22 @@ fn declared_positions_are_treated_as_markers() {
     let series = prepare(Preparation::default().with_positions(["x", "y", "depth"]), &table);
     assert_eq!(series.values(), [0.0, 1.0, 0.0, 2.0, 0.0, -3.0, 7.0, 4.0]);
 }
+
+#[test]
+fn a_reference_joint_may_lack_its_translation() {
+    let carried = |walker: Walker| {
+        let angles = rotation_columns("world", ZXY, |_| about(Axis::Y, walker.heading));
+        edit(&walker.skeleton(), |columns| columns.extend(angles)).with_skeleton(walker.bones(Some("world")))
+    };
+    let (walker, preparer) = (Walker::default(), fit(&Walker::default().trials().map(carried)));
+    let moved = Walker { start: [2.0, 3.0], heading: 50.0, ..walker };
+    assert_same(&preparer.apply(&carried(walker)).unwrap(), &preparer.apply(&carried(moved)).unwrap());
+}
+
+#[test]
+fn a_trial_with_another_axis_up_is_named() {
+    let standing = |up| Walker { up, ..Walker::default() }.markers(PLUG_IN_GAIT).with_name(format!("{up:?} up"));
+    let heard = Warnings::default();
+    fit(&[standing(Axis::Z)]).review(&[standing(Axis::Z), standing(Axis::Y)], &heard);
+    assert_mentions(&heard.text(), &["another axis in Y up;"]);
+}

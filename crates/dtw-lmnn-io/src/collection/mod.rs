@@ -43,6 +43,7 @@ impl<'a> Scan<'a> {
     }
 
     fn folder(&self, folder: Source) -> Result<Scanned, Error> {
+        let overruled = AtomicBool::new(false);
         let read = |found: Result<folder::Found, Error>| {
             let folder::Found { path, class } = found?;
             let source = Source { path: &path, ..folder };
@@ -55,9 +56,20 @@ impl<'a> Scan<'a> {
                 (Some(class), None) => recording.with_label(class),
                 _ => recording,
             };
-            Ok(self.parse(source, loaded)?.into_iter().map(classify).collect())
+            let recordings = self.parse(source, loaded)?;
+            if let ([only], Some(class), None, None) =
+                (&recordings[..], &class, &self.reader.pattern, &self.reader.label_column)
+            {
+                overruled.fetch_or(only.label().is_some_and(|own| own != class), Relaxed);
+            }
+            Ok(recordings.into_iter().map(classify).collect())
         };
         let scanned = flatten(self.each(folder::list(folder)?, read)?);
+        if overruled.into_inner() {
+            folder.warn(
+                "its files have labels of their own, which are used; for their folders', give --pattern '{label}/*'",
+            );
+        }
         if scanned.is_empty() { Err(Error::NoRecordings { path: folder.path.into() }) } else { Ok(scanned) }
     }
 

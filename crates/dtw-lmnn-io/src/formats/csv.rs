@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use dtw_lmnn_core::{Channel, Recording};
 
-use super::{optitrack, vicon};
+use super::{clock, optitrack, qualisys, vicon};
 use crate::error::{Parsed, refuse};
+use crate::sheet::layout::{Column, Layout};
 use crate::sheet::roles::{self, Role};
-use crate::sheet::{Row, Sheet, TITLE_ROWS, layout::Layout};
+use crate::sheet::{Row, Sheet, TITLE_ROWS};
 use crate::text::{self, show};
 use crate::{frames, source::Source};
 
@@ -20,6 +21,9 @@ pub(super) fn parse_one(source: Source, text: &str) -> Parsed<Recording> {
     }
     if optitrack::announced(&head) {
         return optitrack::parse(source, &sheet);
+    }
+    if qualisys::announced(&head) {
+        return qualisys::parse(source, &sheet);
     }
 
     let layout = Layout::new(&sheet)?;
@@ -53,15 +57,20 @@ pub(super) fn parse_long(source: Source, text: &str) -> Parsed<Vec<Recording>> {
     let sheet = Sheet::new(text);
     let layout = Layout::new(&sheet)?;
     let columns = Columns::new(source, &layout)?;
-    let Some(id) = columns.id else { refuse!("no column is named id or trial; name the recordings' column with --id") };
+    if columns.id.is_empty() {
+        refuse!("no column is named id or trial; name the recordings' column with --id");
+    }
 
     // Each subject may have a trial 1 of their own.
-    let mut index: HashMap<(String, Option<String>), usize> = HashMap::new();
+    let mut index: HashMap<(Vec<String>, Option<String>), usize> = HashMap::new();
     let (mut trials, mut current) = (Vec::<Trial>::new(), 0);
     layout.for_each_row(|row| {
         let group = columns.group.map(|at| row.cell(at));
-        if !trials.get(current).is_some_and(|trial| trial.id == row.cell(id) && trial.group.as_deref() == group) {
-            let (id, group) = (layout.tag(row, id)?, columns.group.map(|at| layout.tag(row, at)).transpose()?);
+        if !trials.get(current).is_some_and(|trial| {
+            trial.id.iter().eq(columns.id.iter().map(|&at| row.cell(at))) && trial.group.as_deref() == group
+        }) {
+            let id: Vec<String> = columns.id.iter().map(|&at| layout.tag(row, at)).collect::<Parsed<_>>()?;
+            let group = columns.group.map(|at| layout.tag(row, at)).transpose()?;
             current = *index.entry((id.clone(), group.as_deref().map(roles::plain))).or_insert(trials.len());
             match trials.get(current) {
                 None => trials.push(Trial { id, group, ..Trial::default() }),
@@ -70,7 +79,7 @@ pub(super) fn parse_long(source: Source, text: &str) -> Parsed<Vec<Recording>> {
                     let spellings = [&trial.group, &group].map(|group| group.as_deref().unwrap_or_default());
                     refuse!(
                         "the recording {} has its group spelled in two ways: {}",
-                        show(&id),
+                        show(&id.join("/")),
                         text::list(&spellings)
                     );
                 }
@@ -83,7 +92,7 @@ pub(super) fn parse_long(source: Source, text: &str) -> Parsed<Vec<Recording>> {
     let ids_are_unique = index.keys().map(|(id, _)| id).collect::<HashSet<_>>().len() == trials.len();
     let finish = |mut trial: Trial| {
         let prefix = trial.group.as_ref().filter(|_| !ids_are_unique).map(|group| format!("{group}/"));
-        let name = source.name_of(format_args!("{}{}", prefix.unwrap_or_default(), trial.id));
+        let name = source.name_of(format_args!("{}{}", prefix.unwrap_or_default(), trial.id.join("/")));
         trial.sort_by_time(columns.channels.len())?;
         trial.finish(name, &columns)
     };
@@ -93,11 +102,14 @@ pub(super) fn parse_long(source: Source, text: &str) -> Parsed<Vec<Recording>> {
 /// What each column of the table is for.
 struct Columns<'a> {
     layout: &'a Layout<'a>,
-    id: Option<usize>,
+    /// Together they tell recordings apart.
+    id: Vec<usize>,
     label: Option<usize>,
     group: Option<usize>,
-    /// The numeric time or frame column.
+    /// The time or frame column.
     clock: Option<usize>,
+    /// A column of text that was left out.
+    prose: Option<usize>,
     /// The column of each channel.
     data: Vec<usize>,
     channels: Arc<[Channel]>,
@@ -106,24 +118,33 @@ struct Columns<'a> {
 impl<'a> Columns<'a> {
     fn new(source: Source, layout: &'a Layout) -> Parsed<Self> {
         let reader = source.reader;
-        let named = [
-            layout.find(reader.id_column.as_ref(), "--id")?,
+        let mut id = layout.find_all(reader.id_column.as_ref(), "--id")?;
+        let (label, group) = (
             layout.find(reader.label_column.as_ref(), "--label")?,
             layout.find(reader.group_column.as_ref(), "--group")?,
-        ];
-        let free = |role| layout.with_role(role).filter(|&at| !named.contains(&Some(at)));
-        let (id, label, group) =
-            (named[0].or(free(Role::Id)), named[1].or(free(Role::Label)), named[2].or(free(Role::Group)));
-        let numeric = |role| free(role).filter(|&at| layout.columns[at].text.is_none());
-        let clock = numeric(Role::Time).or(numeric(Role::Counter));
+        );
+        let named: Vec<Option<usize>> = id.iter().copied().map(Some).chain([label, group]).collect();
+        // One of several id columns may also be the label or the group.
+        let taken = &named[if id.len() > 1 { id.len() } else { 0 }..];
+        let free = |role| layout.with_role(role).filter(|&at| !taken.contains(&Some(at)));
+        id.extend(free(Role::Id).filter(|_| reader.id_column.is_none()));
+        let (label, group) = (label.or(free(Role::Label)), group.or(free(Role::Group)));
 
-        let (mut data, mut channels) = (Vec::new(), Vec::new());
+        // Of several clocks, the one that starts nearest to zero is likeliest to be in seconds.
+        let start = |at: usize| layout.sheet.number(layout.first.cell(at)).map_or(f64::MAX, f64::abs);
+        let is_time = |&at: &usize| layout.columns[at].role == Some(Role::Time) && !named.contains(&Some(at));
+        let time = (0..layout.columns.len()).filter(is_time).min_by(|&a, &b| start(a).total_cmp(&start(b)));
+        let is_numeric = |&at: &usize| layout.columns[at].text.is_none();
+        let clock = time.filter(is_numeric).or(free(Role::Counter).filter(is_numeric)).or(time);
+
+        let (mut data, mut channels, mut prose) = (Vec::new(), Vec::new(), None);
         for (at, column) in layout.columns.iter().enumerate() {
             if column.is_margin || column.role.is_some() || named.contains(&Some(at)) {
                 continue;
             }
             if column.text.as_deref().is_some_and(is_prose) {
                 source.warn(format_args!("column {} holds text, and is left out", layout.title(at)));
+                prose = Some(at);
                 continue;
             }
             let numbered = format!("dim_{}", data.len());
@@ -133,7 +154,7 @@ impl<'a> Columns<'a> {
         if data.is_empty() {
             refuse!("the table has no column of measurements");
         }
-        Ok(Self { layout, id, label, group, clock, data, channels: channels.into() })
+        Ok(Self { layout, id, label, group, clock, prose, data, channels: channels.into() })
     }
 }
 
@@ -145,7 +166,7 @@ fn is_prose(text: &str) -> bool {
 
 #[derive(Default)]
 struct Trial {
-    id: String,
+    id: Vec<String>,
     label: Option<String>,
     group: Option<String>,
     times: Vec<f64>,
@@ -159,7 +180,11 @@ impl Trial {
         for &at in &columns.data {
             self.values.push(columns.layout.value(row, at)?);
         }
-        self.times.extend(columns.clock.map(|at| columns.layout.value(row, at)).transpose()?);
+        let time = |at: usize| match columns.layout.columns[at].text {
+            Some(_) => Ok(clock::seconds(row.cell(at))),
+            None => columns.layout.value(row, at),
+        };
+        self.times.extend(columns.clock.map(time).transpose()?);
         self.frames += 1;
         frames::check_frames(self.frames)
     }
@@ -172,8 +197,8 @@ impl Trial {
         match self.label.replace(label.clone()).filter(|known| *known != label) {
             None => Ok(()),
             Some(known) => refuse!(
-                "the recording {} has the labels {} and {}; give each recording an id of its own (see --id)",
-                show(&self.id),
+                "the recording {} has the labels {} and {}; if each class numbers its trials afresh, give --id both columns, as in --id activity,trial",
+                show(&self.id.join("/")),
                 show(&known),
                 show(&label)
             ),
@@ -190,7 +215,7 @@ impl Trial {
         self.values = order.iter().flat_map(|&frame| &self.values[frame * width..][..width]).copied().collect();
         self.times.sort_by(f64::total_cmp);
         if let Some(twice) = self.times.windows(2).find(|pair| pair[0] == pair[1]) {
-            let (id, time) = (show(&self.id), twice[0]);
+            let (id, time) = (show(&self.id.join("/")), twice[0]);
             refuse!("the recording {id} comes to the time {time} twice; give each recording an id of its own");
         }
         Ok(())
@@ -198,21 +223,15 @@ impl Trial {
 
     fn finish(self, name: String, columns: &Columns) -> Parsed<Recording> {
         let clock = columns.clock.map(|at| &columns.layout.columns[at]).filter(|clock| clock.role == Some(Role::Time));
-        let rate = clock.and_then(|clock| rate(&self.times, roles::split_time_unit(&clock.name).1));
+        let unit =
+            |column: &Column| if column.text.is_some() { Some(1.0) } else { roles::split_time_unit(&column.name).1 };
+        let rate = clock.and_then(|column| clock::rate(&self.times, unit(column)));
+        let repeats = self.times.windows(2).filter(|pair| pair[0] == pair[1]).count();
+        if let Some(names) = columns.prose.filter(|_| columns.data.len() == 1 && 3 * repeats > self.frames) {
+            let names = columns.layout.title(names);
+            refuse!("its times repeat, as if column {names} named the channels; give each channel a column of its own");
+        }
         let recording = frames::with_rate(frames::by_frame(name, columns.channels.clone(), self.values)?, rate);
         Ok(frames::tagged(recording, self.label.as_deref(), self.group.as_deref()))
     }
-}
-
-/// The rate of evenly spaced times whose unit is `unit` seconds. Times of no stated unit are taken for seconds only if
-/// their steps are below 1: larger steps may as well be milliseconds or frames.
-fn rate(times: &[f64], unit: Option<f64>) -> Option<f64> {
-    let steps = times.len().checked_sub(1).filter(|&steps| steps > 0)? as f64;
-    let step = (times.last()? - times[0]) / steps;
-    let is_even = times.windows(2).all(|pair| (pair[1] - pair[0] - step).abs() < step / 2.0);
-    let seconds = step * unit.or((step < 1.0).then_some(1.0)).filter(|_| is_even)?;
-    // Times are often rounded to the millisecond, which must not give each file a rate of its own.
-    let whole = seconds.recip().round();
-    let is_whole = (whole.recip() - seconds).abs() * steps <= 6e-4_f64.min(seconds / 4.0);
-    Some(if is_whole { whole } else { seconds.recip() })
 }

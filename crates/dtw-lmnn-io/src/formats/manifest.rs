@@ -60,7 +60,7 @@ pub(crate) fn parse(source: Source, text: &str) -> Parsed<Vec<Entry>> {
 
     let names: Vec<&str> = header.map_or(vec![""; first_row.len()], |header| rows[header].cells().collect());
     let listed = |known: &str| names.iter().position(|name| is_one_of(name, known));
-    let with_role = |role| names.iter().position(|name| Role::of(name) == Some(role));
+    let with_role = |role: Role| role.find(names.iter().copied().enumerate());
     let [path, label, group, first, last] = match (header, first_row.len()) {
         (Some(_), _) => [listed(PATH), with_role(Role::Label), with_role(Role::Group), listed(FIRST), listed(LAST)],
         (None, 4) => [Some(0), Some(1), None, Some(2), Some(3)],

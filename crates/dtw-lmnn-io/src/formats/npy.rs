@@ -1,6 +1,6 @@
 //! NumPy's array format: a magic string, a Python dictionary that describes the array, then its elements.
 
-use dtw_lmnn_core::Recording;
+use dtw_lmnn_core::{Channel, Recording};
 
 use crate::error::{Fault, Parsed, Place, refuse};
 use crate::text::show;
@@ -111,6 +111,15 @@ impl<'a> Array<'a> {
         let stride = |axis: usize| -> usize {
             if self.fortran_order { &self.shape[..axis] } else { &self.shape[axis + 1..] }.iter().product()
         };
+        if let (&[length @ (4..), points, dims @ (2 | 3)], false) = (&self.shape[..], labelled) {
+            // Pose estimators write frames × points × coordinates. No set of recordings is so short.
+            frames::check_frames(length).and_then(|()| frames::check_channels(points * dims))?;
+            let each = || (0..points).flat_map(|point| (0..dims).map(move |axis| (point, axis)));
+            let channels = each().map(|(point, axis)| Channel::new(format!("point_{point}.{}", ["x", "y", "z"][axis])));
+            let starts = each().map(|(point, axis)| point * stride(1) + axis * stride(2));
+            let values = starts.flat_map(|start| (0..length).map(move |frame| self.number(start + frame * stride(0))));
+            return Ok(vec![frames::by_channel(source.name(), channels.collect(), values.collect())?]);
+        }
         // The array's axes that run over samples, channels and frames.
         let axes = match self.shape.len() {
             1 => [None, None, Some(0)],

@@ -91,7 +91,7 @@ pub(super) fn warn_of_zeros(source: Source, recording: &Recording) {
     let is_marker = |channels: &[Channel]| {
         channels.iter().all(|channel| channel.kind() == ChannelKind::Position && channel.joint() == channels[0].joint())
     };
-    let suspects = triples.filter(|(channels, values)| is_marker(channels) && (1..frames).contains(&zeros(values)));
+    let suspects = triples.filter(|(channels, values)| is_marker(channels) && zeros(values) > 0);
     let names: Vec<&str> = suspects.filter_map(|(channels, _)| channels[0].joint()).collect();
     if !names.is_empty() {
         let names = text::list(&names);

@@ -67,7 +67,7 @@ pub(crate) fn parse(source: Source, text: &str, wanted: Option<Wanted>) -> Parse
     let [labels, groups, ids] = tags.map(|cells| Some(cells).filter(|cells| cells.len() == rows));
     let table = labels.into_iter().map(Labels::new).try_fold(table, Table::with_labels)?;
     let table = groups.into_iter().map(Labels::new).try_fold(table, Table::with_groups)?;
-    Ok(ids.into_iter().try_fold(table, Table::with_samples)?)
+    Ok(table.with_samples(ids.unwrap_or_else(|| (1..=rows).map(|row| source.name_of(row)).collect()))?)
 }
 
 /// The column named `label` or `class`, or else the last that is not `taken` and does not name subjects or rows.
@@ -122,10 +122,14 @@ impl Columns {
     /// Every column is a feature, except for these, and for those whose names say that they hold a group or an id.
     fn around(layout: &Layout, taken: [Option<usize>; 3]) -> Self {
         let free = (0..layout.columns.len()).filter(|&at| !layout.columns[at].is_margin && !taken.contains(&Some(at)));
-        let with_role = |role| free.clone().find(|&at| layout.columns[at].role == Some(role));
+        let with_role = |role: Role| role.find(free.clone().map(|at| (at, layout.columns[at].name.as_str())));
         let is_feature = |&at: &usize| {
             let column = &layout.columns[at];
-            !matches!(column.role, Some(Role::Group | Role::Id)) && !roles::is_one_of(&column.name, "unnamed0")
+            // Rows are often sorted by class, so their numbers would give it away.
+            let numbers_rows = || column.role == Some(Role::Counter) && layout.ticks(at);
+            !(matches!(column.role, Some(Role::Group | Role::Id))
+                || roles::is_one_of(&column.name, "unnamed0")
+                || numbers_rows())
         };
         let [label, group, id] = taken;
         let features = free.clone().filter(is_feature).collect();

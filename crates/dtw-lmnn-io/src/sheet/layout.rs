@@ -71,7 +71,30 @@ impl<'a> Layout<'a> {
             Column { role: Role::of(&name), text: head.texts.get(at).cloned().flatten(), is_margin, name }
         };
         let columns = names.into_iter().enumerate().map(column).collect();
-        Ok(Self { sheet, columns, has_header: header.is_some(), first })
+        let mut layout = Self { sheet, columns, has_header: header.is_some(), first };
+        for at in 0..layout.columns.len() {
+            if roles::is_one_of(&layout.columns[at].name, roles::AMBIGUOUS) && !layout.is_clock(at) {
+                layout.columns[at].role = None;
+            }
+        }
+        Ok(layout)
+    }
+
+    /// Whether a column that may be a clock by its name is one: it comes first and has no rival, or it ticks evenly.
+    fn is_clock(&self, column: usize) -> bool {
+        let is_aside = |other: &Column| other.is_margin || other.text.is_some() || other.role.is_some();
+        let has_rival =
+            self.columns[..column].iter().any(|other| matches!(other.role, Some(Role::Time | Role::Counter)));
+        self.columns[..column].iter().all(is_aside) && !has_rival || self.ticks(column)
+    }
+
+    /// Whether most of a column's first steps are like its very first, which is upwards.
+    pub(crate) fn ticks(&self, column: usize) -> bool {
+        let values: Vec<f64> =
+            self.body().owned().take(HEAD).filter_map(|row| self.sheet.number(row.cell(column))).collect();
+        let [first, second, ..] = values[..] else { return true };
+        let is_even = |pair: &&[f64]| (pair[1] - pair[0] - (second - first)).abs() < 0.25 * (second - first);
+        5 * values.windows(2).filter(is_even).count() >= 3 * (values.len() - 1)
     }
 
     pub(crate) fn body(&self) -> Rows<'a> {
@@ -112,13 +135,26 @@ impl<'a> Layout<'a> {
 
     /// The first column whose name gives it this role.
     pub(crate) fn with_role(&self, role: Role) -> Option<usize> {
-        self.columns.iter().position(|column| column.role == Some(role))
+        let with_any = self.columns.iter().enumerate().filter(|(_, column)| column.role.is_some());
+        role.find(with_any.map(|(at, column)| (at, column.name.as_str())))
     }
 
     /// The column that `flag` was given, by name or by number.
     pub(crate) fn find(&self, wanted: Option<&String>, flag: &str) -> Parsed<Option<usize>> {
         let names: Vec<&str> = self.columns.iter().map(|column| column.name.as_str()).collect();
         wanted.map(|wanted| find_column(&names, wanted, flag)).transpose()
+    }
+
+    /// The same for a flag that may be given several columns, with commas between them.
+    pub(crate) fn find_all(&self, wanted: Option<&String>, flag: &str) -> Parsed<Vec<usize>> {
+        let each = || {
+            wanted
+                .iter()
+                .flat_map(|all| all.split(','))
+                .filter_map(|one| self.find(Some(&one.into()), flag).transpose())
+                .collect()
+        };
+        self.find(wanted, flag).map(Vec::from_iter).or_else(|_| each())
     }
 }
 
@@ -216,7 +252,19 @@ impl<'a> Head<'a> {
         };
         let above = (0..first_data.unwrap_or(self.rows.len())).filter(is_candidate).max_by_key(merit);
         let numbered = |&at: &usize| self.is_data(at) && self.has_numbers_for_names(at);
-        above.or_else(|| (0..=first_data?).find(numbered))
+        let short = || first_data?.checked_sub(1).filter(|&at| self.lacks_first_name(at));
+        above.or_else(|| (0..=first_data?).find(numbered)).or_else(short)
+    }
+
+    /// Whether a row names all columns but the first, which names or numbers the rows, as R writes a table.
+    fn lacks_first_name(&self, at: usize) -> bool {
+        let (row, below) = (&self.rows[at], &self.rows[at + 1..]);
+        let is_counted = below.iter().zip(1..).all(|(row, number)| row.cell(0).parse() == Ok(number));
+        let is_named = self.texts.first().is_some_and(Option::is_some);
+        row.len() > 1
+            && row.len() + 1 == self.texts.len()
+            && row.cells().all(|cell| self.sheet.is_text(cell))
+            && (is_counted || is_named)
     }
 
     /// Whether a row is a header such as `400,410,420,label`, or pandas' `,0,1,2`.
@@ -224,10 +272,11 @@ impl<'a> Head<'a> {
         let (row, below) = (&self.rows[at], &self.rows[at + 1..]);
         let is_heading = |(column, cell)| Role::of(cell).is_some() && below.iter().all(|row| row.cell(column) != cell);
         let counts_up = |skip: usize| row.cells().skip(skip).zip(0..).all(|(cell, n)| cell.parse() == Ok(n));
-        let has_fractions = |row: &Row| row.cells().all(|cell| cell.contains(['.', ',']));
+        let has_fractions = |row: &Row| 2 * row.cells().filter(|cell| cell.contains(['.', ','])).count() > row.len();
+        let is_unlike = || row.len() > 3 || 2 * below.iter().filter(|row| has_fractions(row)).count() > below.len();
         row.cells().enumerate().any(is_heading)
             || row.cell(0).is_empty() && counts_up(1)
-            || row.len() > 2 && counts_up(0) && !below.is_empty() && below.iter().all(has_fractions)
+            || row.len() > 2 && counts_up(0) && !below.is_empty() && is_unlike()
     }
 
     /// The columns' names, each different. Names that repeat, as `X,Y,Z,X,Y,Z`, take the row above as their prefix.
@@ -249,6 +298,7 @@ impl<'a> Head<'a> {
                 None => names.claim(&own),
             }
         };
-        (0..row.len()).map(name).collect::<Parsed<_>>().map_err(self.sheet.at(row))
+        let unnamed = self.lacks_first_name(header).then(|| Ok(String::new()));
+        unnamed.into_iter().chain((0..row.len()).map(name)).collect::<Parsed<_>>().map_err(self.sheet.at(row))
     }
 }

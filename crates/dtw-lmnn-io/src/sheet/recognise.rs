@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::roles::Role;
 use super::{Sheet, layout::Layout};
 use crate::format::has_extension;
-use crate::formats::{manifest, optitrack, table, trc, ucr, vicon};
+use crate::formats::{manifest, optitrack, qualisys, table, trc, ucr, vicon};
 use crate::{Format, frames, source::Source};
 
 /// The most classes that an unnamed first column may have and be taken for UCR's labels. The archive's most is 60.
@@ -28,7 +28,7 @@ pub(crate) fn recognise(source: Source, text: &str, context: Context) -> Format 
     if trc::announced(&head) {
         return Format::Trc;
     }
-    if vicon::announced(&head) || optitrack::announced(&head) {
+    if vicon::announced(&head) || optitrack::announced(&head) || qualisys::announced(&head) {
         return Format::Csv;
     }
     if manifest::announced(&head) {

@@ -17,15 +17,21 @@ const NAMES: [(Role, &str); 5] = [
     (
         Role::Id,
         "id trial trialid recording recordingid series seriesid sequence sequenceid sample sampleid case caseid \
-         instance instanceid",
+         instance instanceid take rep repetition",
     ),
-    (Role::Time, "time t timestamp datetime date seconds secs elapsed elapsedtime timeelapsed secondselapsed"),
+    (
+        Role::Time,
+        "time t timestamp datetime date seconds secs elapsed elapsedtime timeelapsed secondselapsed epoch sampletimefine",
+    ),
     (
         Role::Counter,
         "frame frames frameno framenum framenumber frameid frameidx frameindex subframe index idx step timestep \
          timepoint timepoints sampleno samplenumber sampleindex packetcounter unnamed0",
     ),
 ];
+
+/// Names of clocks that a measurement may have too: a temperature, a finger, a count of steps.
+pub(super) const AMBIGUOUS: &str = "t index idx step";
 
 /// Units of time, and their size in seconds.
 const TIME_UNITS: [(&str, f64); 4] = [
@@ -53,6 +59,12 @@ impl Role {
         let (role, _) = NAMES.iter().find(|(_, names)| names.split(' ').any(|known| known == name))?;
         (unit.is_none() || *role == Self::Time).then_some(*role)
     }
+
+    /// The first of the numbered `names` with this role. Beside a subject's column, `group` means a cohort.
+    pub(crate) fn find<'a>(self, names: impl Iterator<Item = (usize, &'a str)>) -> Option<usize> {
+        let own = names.filter(|(_, name)| Self::of(name) == Some(self));
+        own.min_by_key(|(_, name)| is_one_of(name, "group groupid")).map(|(at, _)| at)
+    }
 }
 
 /// Splits `Time (ms)` or `time_ms` into the name and the size of the unit in seconds.
@@ -66,6 +78,7 @@ pub(crate) fn split_time_unit(name: &str) -> (&str, Option<f64>) {
 
 /// Whether a cell of a header gives a unit and not a name.
 pub(super) fn is_unit(cell: &str) -> bool {
-    const UNITS: &str = "s ms sec mm cm m deg rad g n nm nmm v mv uv hz ms2 degs rads mms kg ut ";
+    const UNITS: &str = "s ms sec seconds mm cm m meters metres deg degrees rad radians g n nm nmm v mv uv hz ms2 degs \
+                         dps rads mms kg ut ";
     cell.starts_with(['(', '[']) && cell.ends_with([')', ']']) || is_one_of(cell, UNITS)
 }

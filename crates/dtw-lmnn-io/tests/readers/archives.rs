@@ -90,3 +90,12 @@ fn an_array_takes_its_labels_from_a_file_beside_it() {
     let reader = Reader::default().with_labels_file(lab.path("three.txt"));
     assert_says(reader.read(lab.write("x.npy", counting_npy("(2, 1, 2)", 4))).unwrap_err(), "three.txt has 3 labels");
 }
+
+#[test]
+fn an_array_of_poses_is_one_recording() {
+    let poses = crate::parse(Format::Npy, crate::samples::counting_npy("(4, 1, 2)", 8));
+    assert_eq!(
+        (crate::names(&poses[0]), crate::contents(&poses)),
+        ("point_0.x point_0.y".into(), vec!["-/-: 0 2 4 6 | 1 3 5 7".into()])
+    );
+}

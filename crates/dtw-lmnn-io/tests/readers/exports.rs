@@ -70,3 +70,14 @@ fn an_optitrack_export_gives_its_markers_or_else_its_bodies() {
     assert_eq!(Reader::default().with_c3d_extras(true).read(lab.path("a.csv")).unwrap()[0].channels().len(), 7);
     assert_refused(Format::Csv, OPTITRACK.replace("Frames,2", "Frames,250"), "claims 250 frames, and 2");
 }
+
+#[test]
+fn qualisys_is_read_with_or_without_its_clock_and_never_short() {
+    let head = "NO_OF_FRAMES\t2\nFREQUENCY\t100\nDATA_INCLUDED\t3D\nMARKER_NAMES\tLASI\n";
+    for body in ["1.5\t2\t3\n4\t5\t6\n", "Frame\tTime\tLASI X\tLASI Y\tLASI Z\n1\t0\t1.5\t2\t3\n2\t0.01\t4\t5\t6\n"] {
+        let walk = crate::read_file("a.tsv", format!("{head}{body}")).0;
+        let found = (crate::names(&walk), crate::values(&walk), walk.frame_rate());
+        assert_eq!(found, ("LASI.x LASI.y LASI.z".into(), "1.5 4 | 2 5 | 3 6".into(), Some(100.0)));
+    }
+    crate::assert_refused(Format::Csv, format!("{head}1\t0\t1.5\t2\t3\n"), "claims 2 frames");
+}

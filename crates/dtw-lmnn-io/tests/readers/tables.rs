@@ -142,7 +142,9 @@ fn a_feature_table_is_the_same_however_it_is_saved() {
     assert_eq!(clean.columns().unwrap(), ["height", "mass"]);
     assert_eq!(clean.labels(), Some(&Labels::new(["cat", "dog", "cat"])));
     for text in spellings(TABLE) {
-        assert_eq!(table(&Reader::default(), &text).unwrap(), clean, "{text}");
+        let found = table(&Reader::default(), &text).unwrap();
+        assert!(found.samples()[2].ends_with("a.csv:3"));
+        assert_eq!(found.with_samples(clean.samples().into()).unwrap(), clean, "{text}");
     }
     let bare = table(&Reader::default(), TABLE.replace("height,mass,kind", "My pets")).unwrap();
     assert_eq!((bare.values(), bare.labels(), bare.columns()), (clean.values(), clean.labels(), None));
@@ -191,4 +193,55 @@ fn new_rows_are_matched_to_a_model_with_or_without_labels() {
     }
     assert_says(read("height,age\n1,2\n", Some(&columns)).unwrap_err(), "lacks 1 of the model's 2 columns: \"mass\"");
     assert_says(read("1.5,cat\n", None).unwrap_err(), "takes 2 features, and the table has 1");
+}
+
+#[test]
+fn a_measurement_may_be_named_like_a_clock() {
+    let glove = read_file("a.csv", "time,T,Thumb,Index\n0,36.6,1,7\n0.1,36.5,2,3\n0.2,36.7,3,4\n").0;
+    assert_eq!(names(&glove), "T Thumb Index");
+    assert_eq!(names(&read_file("a.csv", "x,t\n5,0\n3,0.1\n4,0.2\n").0), "x");
+}
+
+#[test]
+fn the_habits_of_common_writers_are_understood() {
+    for (text, channels, rate) in [
+        ("\"a\" \"b\"\n\"1\" 5 1\n\"2\" 6 1\n\"3\" 7 1\n", "a b", None),
+        ("0,1,2,3\n5,1,1,1\n6,1,1,1\n7,1,1,1\n", "0 1 2 3", None),
+        ("a,b\ndegrees,degrees\n5,1\n6,1\n7,1\n", "a b", None),
+        ("epoch (ms),a\n1700000000000,5\n1700000000020,6\n1700000000040,7\n", "a", Some(50.0)),
+        ("time,seconds_elapsed,a\n1700000000,0.1,5\n1700010000,0.2,6\n1700020000,0.3,7\n", "a", Some(10.0)),
+        ("time,a\n2024-05-01T09:59:59.9Z,5\n2024-05-01T10:00:00Z,6\n2024-05-01T10:00:00.1Z,7\n", "a", Some(10.0)),
+    ] {
+        let walk = read_file("a.csv", text).0;
+        assert_eq!(
+            (names(&walk).as_str(), &walk.values()[..3], walk.frame_rate()),
+            (channels, &[5.0, 6.0, 7.0][..], rate)
+        );
+    }
+}
+
+#[test]
+fn a_long_table_finds_its_subjects_its_order_and_its_trials() {
+    let cohorts = "group,subject,trial,time,x\nill,a,1,10:00:02,2\nill,b,1,10:00:01,3\nill,a,1,10:00:01,1\n";
+    assert_eq!(contents(&parse(Format::Long, cohorts)), ["-/a: 1 2", "-/b: 3"]);
+    let afresh = "activity,trial,frame,x\nup,1,1,1\nup,1,2,2\ndown,1,1,3\n";
+    assert_refused(Format::Long, afresh, "--id activity,trial");
+    let (lab, reader) = (Lab::with(&[("a.csv", afresh)]), Reader::default().with_id_column("activity,trial"));
+    assert_eq!(contents(&reader.read(lab.path("a.csv")).unwrap()), ["up/-: 1 2", "down/-: 3"]);
+    let melted = "id,time,variable,value\n1,0,x,1\n1,0,y,2\n1,1,x,3\n1,1,y,4\n";
+    assert_refused(Format::Long, melted, "give each channel a column of its own");
+}
+
+#[test]
+fn a_row_number_is_no_feature() {
+    let lab = Lab::with(&[("a.csv", "index,x,label\n0,0.5,a\n1,0.1,a\n2,0.7,b\n3,0.2,b\n")]);
+    assert_eq!(Reader::default().read_table(lab.path("a.csv")).unwrap().columns().unwrap(), ["x"]);
+}
+
+#[test]
+fn a_label_that_overrules_its_folder_draws_a_warning() {
+    let lab = Lab::with(&[("squat/1.csv", "target,x\n2,0.5\n2,0.7\n")]);
+    assert_says(crate::read_warned(Reader::default(), lab.path("")).1, "labels of their own");
+    let by_folder = Reader::default().with_name_pattern("{label}/*").unwrap();
+    assert_eq!(by_folder.read(lab.path("")).unwrap()[0].label(), Some("squat"));
 }

@@ -44,7 +44,7 @@ fn impossible_problems_and_settings_are_refused() {
     let (case, identity) = (Case::of_points(&noise(6, 2, 1)), Metric::identity(2));
     let choose =
         |labels: &str, k, metric| NearestTargets.choose(case.pairs.as_ref(), &Labels::new(labels.chars()), k, metric);
-    assert!(matches!(choose("aaaaaa", 1, &identity), Err(Error::TooFewClasses { found: 1 })));
+    assert!(matches!(choose("aaaaaa", 1, &identity), Err(Error::TooFewClasses { found: 1, .. })));
     assert!(matches!(choose("", 1, &identity), Err(Error::Shape { what: "labels", .. })));
     assert!(matches!(choose("aaabbb", 0, &identity), Err(Error::Setting { name: "k", .. })));
     assert!(matches!(choose("aaabbb", 1, &Metric::identity(3)), Err(Error::Shape { .. })));

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use dtw_lmnn_core::{Labels, Monitor, Recording, Series, Silent, Step, Warning, WarningKind};
-use dtw_lmnn_features::prepare::Preparer;
+use dtw_lmnn_features::prepare::{Preparer, inspect};
 use dtw_lmnn_knn::{Protocol, Split};
 
 use super::Experiment;
@@ -41,6 +41,11 @@ impl Design {
         };
         let design = Self { cohort, protocol, splits };
         design.warn_of_unseen_classes(monitor);
+        if let Raw::Recordings(recordings) = &design.cohort.raw {
+            // A recording that is tested against its own copy flatters every method.
+            let warnings = inspect(recordings).warnings.into_iter();
+            warnings.filter(|warning| warning.kind == WarningKind::Duplicate).for_each(|warning| monitor.warn(warning));
+        }
         Ok(design)
     }
 
@@ -169,8 +174,11 @@ impl Design {
 /// The training samples, then the test samples that preparation does not drop.
 fn followed_by(train: Cohort, mut test: Cohort, settings: &DtwLmnn, monitor: &dyn Monitor) -> Result<Cohort, Error> {
     if let Raw::Recordings(recordings) = &train.raw {
-        let given = test.labels.len();
-        test = test.without_dropped(&settings.preparation.fit(recordings, &Silent)?)?;
+        let (given, preparer) = (test.labels.len(), settings.preparation.fit(recordings, &Silent)?);
+        test = test.without_dropped(&preparer)?;
+        if let Raw::Recordings(recordings) = &test.raw {
+            preparer.review(recordings, monitor);
+        }
         if test.labels.len() < given {
             let message =
                 format!("{} of the {given} test recordings are left out for their gaps", given - test.labels.len());

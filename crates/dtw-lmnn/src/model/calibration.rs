@@ -179,7 +179,8 @@ impl Model {
     ///
     /// A sample is rejected when the nearest example of its predicted class is hardly nearer than that of another, or
     /// is far beyond the distances that known samples have. Without groups, the share holds only for new samples of the
-    /// same subjects. The monitor is warned when there are too few examples for so small a share.
+    /// same subjects. It is pooled over classes. The monitor is warned when there are too few examples for so small
+    /// a share, and of classes that were added with few.
     ///
     /// # Errors
     /// If `share` is not in [0, 1), or the model was not calibrated.
@@ -205,6 +206,11 @@ impl Model {
             let message = format!(
                 "rejecting a share of {share} needs {needed} held-out examples, but there are {count}, so more may be rejected"
             );
+            self.monitor.warn(Warning::new(WarningKind::Calibration, message));
+        }
+        for (_, class) in self.labels().names().iter().enumerate().filter(|(class, _)| self.is_newly_taught(*class)) {
+            let message =
+                format!("the class '{class}' was added with few examples, so it may be rejected far more often");
             self.monitor.warn(Warning::new(WarningKind::Calibration, message));
         }
         // The two rules share one budget: what the distance rejects is counted against the ratio.

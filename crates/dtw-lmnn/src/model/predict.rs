@@ -53,6 +53,7 @@ impl Model {
         let (Store::Series { preparer, .. }, Data::Recordings(recordings)) = (&self.store, data) else {
             return Ok(self.predict(data)?.into_iter().map(Ok).collect());
         };
+        preparer.review(recordings, &*self.monitor);
         let prepared: Vec<_> = recordings.par_iter().map(|recording| preparer.apply(recording)).collect();
         let mut answers =
             match self.predict_store(&self.store.with_series(prepared.iter().flatten().cloned().collect())) {
@@ -107,7 +108,10 @@ impl Model {
         }
     }
 
-    pub(super) fn encode(&self, data: Data<'_>) -> Result<Store, Error> {
+    pub(crate) fn encode(&self, data: Data<'_>) -> Result<Store, Error> {
+        if let (Some(preparer), Data::Recordings(recordings)) = (self.preparer(), data) {
+            preparer.review(recordings, &*self.monitor);
+        }
         self.store.encode(&Raw::new(data)?)
     }
 
@@ -134,10 +138,11 @@ impl Model {
         Ok((class, Prediction { sample: sample.into(), label, scores, neighbours }))
     }
 
-    /// Whether a class was added with too few examples to win a vote.
-    fn is_newly_taught(&self, class: usize) -> bool {
+    /// Whether a class was added with too few examples to win a vote: fewer than k, three, or half the usual number.
+    pub(super) fn is_newly_taught(&self, class: usize) -> bool {
         let members = || self.labels().ids().iter().zip(&self.examples.added).filter(|(id, _)| **id == class);
-        members().all(|(_, added)| *added) && members().count() < self.settings().k.max(3)
+        let usual = self.labels().len() / self.labels().names().len();
+        members().all(|(_, added)| *added) && members().count() < self.settings().k.max(3).max(usual.div_ceil(2))
     }
 
     fn neighbours(&self, row: &[f64], k: usize) -> Vec<Neighbour> {

@@ -3,26 +3,27 @@
 use std::{collections::HashSet, sync::Arc};
 
 use dtw_lmnn_core::Labels;
-use dtw_lmnn_knn::Training;
+use dtw_lmnn_knn::{KernelRidge, Knn, Training};
 
 use super::{Examples, Model};
 use crate::cohort::{Cohort, check_classes};
 use crate::memory::{self, floats};
 use crate::store::{Store, pairs_among};
-use crate::{Data, Error, index::Index};
+use crate::{Data, Error, index::Index, settings::knn_in_place_of_kernel};
 
 impl Model {
     /// A model that also knows these labelled samples, of old classes or new ones. The metric is not learned again;
     /// the classifier and the rejection thresholds follow.
     ///
-    /// A new class with fewer examples than k, or than three, wins whenever one of them is the nearest, whatever the
-    /// classifier's scores. To learn again from this metric, see [`with_warm_start`](crate::DtwLmnn::with_warm_start).
+    /// A new class with fewer examples than k, three, or half the mean class, wins whenever one of them is the nearest,
+    /// whatever the classifier's scores. Past 3,000 examples, kNN takes over from kernel ridge.
+    /// To learn again from this metric, see [`with_warm_start`](crate::DtwLmnn::with_warm_start).
     ///
     /// # Errors
     /// If a sample has no label or cannot be prepared, or the classifier cannot be refitted.
     pub fn add<'a>(&self, data: impl Into<Data<'a>>) -> Result<Self, Error> {
-        let new = Cohort::new(data.into())?;
-        let (old, encoded) = (&self.examples, self.store.encode(&new.raw)?);
+        let data = data.into();
+        let (new, old, encoded) = (Cohort::new(data)?, &self.examples, self.encode(data)?);
         let (first, store) = (self.store.len(), self.store.join(&encoded)?);
         memory::check(None, &[(floats(&[2, encoded.len(), store.len()]), "add fewer samples at a time")])?;
         let index = Index::new(&store, self.metric())?;
@@ -87,7 +88,13 @@ impl Model {
         self.with_examples(store, index, examples)
     }
 
-    fn with_examples(&self, store: Store, index: Index, examples: Examples) -> Result<Self, Error> {
+    fn with_examples(&self, store: Store, index: Index, mut examples: Examples) -> Result<Self, Error> {
+        let (mut learning, mut classifier) = (self.learning.clone(), self.classifier.clone());
+        if learning.settings.classifier.as_deref() == Some(KernelRidge::ID) && store.len() > KernelRidge::MAX_SAMPLES {
+            classifier =
+                knn_in_place_of_kernel(learning.settings.k, &*self.monitor)?.fit(&Training::new(&examples.labels))?;
+            (learning.settings.classifier, examples.distances) = (Some(Knn::ID.into()), None);
+        }
         let distances = || {
             examples
                 .distances
@@ -95,8 +102,8 @@ impl Model {
                 .ok_or_else(|| "the classifier asks for distances that its first fit did not use".into())
         };
         let training = Training::new(&examples.labels).with_groups(examples.groups.as_ref())?;
-        let classifier = self.classifier.refit(&training.with_distances(&distances).with_monitor(&*self.monitor))?;
-        let (monitor, learning) = (self.monitor.clone(), self.learning.clone());
+        let classifier = classifier.refit(&training.with_distances(&distances).with_monitor(&*self.monitor))?;
+        let monitor = self.monitor.clone();
         let model = Self { store, monitor, index: Arc::new(index), classifier, examples, learning, rejection: None };
         model.with_rejection(self.rejection.map_or(0.0, |thresholds| thresholds.share))
     }

@@ -7,5 +7,5 @@ mod resolved;
 
 pub use choices::{Dims, Grid, Method, PairStorage, Preset, Selection};
 pub use pipeline::DtwLmnn;
-pub(crate) use plan::Plan;
+pub(crate) use plan::{Plan, knn_in_place_of_kernel};
 pub use resolved::Settings;

@@ -43,7 +43,10 @@ impl DtwLmnn {
             (self.rank == Some(0), "the rank must be at least 1".into()),
             (self.rank.is_some() && self.solver.is_some(), "only the default solver takes a rank".into()),
             (self.passes == 0, "there must be at least 1 pass".into()),
-            (self.shrinkage.is_some_and(|x| !(x.is_finite() && x >= 0.0)), "the shrinkage must be 0 or more".into()),
+            (
+                self.shrinkage.is_some_and(|x| !(0.0..=1e6).contains(&x)),
+                "the shrinkage must be from 0 to a million".into(),
+            ),
             (self.tolerance.is_some_and(|x| !(x > 0.0 && x < 1.0)), "the tolerance must lie between 0 and 1".into()),
             (
                 [Selection::Count(0), Selection::Channels(Vec::new())].contains(&self.selection),
@@ -55,6 +58,13 @@ impl DtwLmnn {
         }
         faults.into_iter().find(|(found, _)| *found).map_or(Ok(()), |(_, fault)| Err(Error::Setting(fault)))
     }
+}
+
+pub(crate) fn knn_in_place_of_kernel(k: usize, monitor: &dyn Monitor) -> Result<Arc<dyn Classifier>, Error> {
+    let most = KernelRidge::MAX_SAMPLES;
+    let message = format!("kernel ridge takes at most {most} training samples, so kNN classifies instead");
+    monitor.warn(Warning::new(WarningKind::CheaperForm, message));
+    Ok(Arc::new(Knn::new(k)?))
 }
 
 /// Checked settings, with the preset's defaults filled in for one kind of data.
@@ -84,6 +94,17 @@ impl Plan {
         let mut given = given.clone();
         if !matches!(method, Method::DtwLmnn | Method::Lmnn) {
             // A method for comparison stays what its name says.
+            let is_set = [given.maps.is_some(), given.classifier.is_some(), given.selection != Selection::All];
+            if is_set.contains(&true)
+                || given.kernel_ridge == Some(true)
+                || given.shrinkage.is_some()
+                || [given.scaling, given.roots].contains(&Some(true))
+            {
+                let message = format!(
+                    "{method} is for comparison, and ignores views, scaling, shrinkage, classifier and selection"
+                );
+                given.monitor.warn(Warning::new(WarningKind::Mismatch, message));
+            }
             (given.maps, given.scaling, given.shrinkage, given.kernel_ridge) = (None, None, None, None);
             (given.roots, given.classifier, given.selection) = (None, None, Selection::All);
         }
@@ -190,9 +211,7 @@ impl Plan {
             return Ok(Arc::new(KernelRidge::new()));
         }
         if self.kernel_ridge.unwrap_or(self.accurate) {
-            let most = KernelRidge::MAX_SAMPLES;
-            let message = format!("kernel ridge takes at most {most} training samples, so kNN classifies instead");
-            monitor.warn(Warning::new(WarningKind::CheaperForm, message));
+            return knn_in_place_of_kernel(self.k, monitor);
         }
         Ok(Arc::new(Knn::new(self.k)?))
     }

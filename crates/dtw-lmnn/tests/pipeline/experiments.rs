@@ -164,3 +164,11 @@ fn explain_aligns_each_pair_once() {
     experiment.explain(&paper().with_distance(Counting(count.clone())), &gestures(0..4, 5, 1)).unwrap();
     assert_eq!(count.load(Relaxed), 20 * 19 / 2);
 }
+
+#[test]
+fn leaving_one_out_is_not_repeated_and_duplicates_are_named() {
+    let (data, listener) = ([gestures(0..2, 4, 1), gestures(0..1, 1, 1)].concat(), Listener::new(None));
+    let found = Experiment::default().with_repeats(5).evaluate(&[paper().with_monitor(listener.clone())], &data);
+    assert_eq!(found.unwrap().methods[0].fold_accuracies.len(), 9);
+    assert_eq!(listener.heard(WarningKind::Duplicate).len(), 1);
+}

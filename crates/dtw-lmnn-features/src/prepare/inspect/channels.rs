@@ -45,7 +45,7 @@ pub(super) fn describe(recordings: &[Recording], inspection: &mut Inspection) {
     let (mut columns, mut index): (Vec<Column>, HashMap<&str, usize>) = (Vec::new(), HashMap::new());
     let (mut seen_units, mut flaws) = (Vec::new(), Flaws::default());
     for recording in recordings {
-        let (named, recording) = (subjects.name(recording), &zeros::as_gaps(recording));
+        let (named, recording) = (subjects.name(recording), &zeros::as_gaps(recording, |_| false));
         for (named, values) in named.iter().zip(recording.values().chunks(recording.frames())) {
             let at = *index.entry(named.name).or_insert_with(|| {
                 columns.push(Column::new(named));
