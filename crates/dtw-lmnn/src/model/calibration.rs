@@ -1,17 +1,15 @@
-//! Says "unknown", with thresholds from distances that the metric was not fitted on.
+//! Keeps distances that the metric was not fitted on, from which rejection takes its thresholds.
 
-use dtw_lmnn_core::{Labels, Monitor, Step, Warning, WarningKind};
+use dtw_lmnn_core::{Labels, Monitor, Step};
 use serde::{Deserialize, Serialize};
 
-use super::{Examples, Model};
+use super::{Examples, rejection::Evidence};
 use crate::progress::{Quiet, run_each};
 use crate::subset::{Queries, Subset, classify};
 use crate::{Error, learn::Learned, settings::Plan};
 
 /// A probe remembers so many classes, and so many examples of each, so that it outlives the removal of a few.
 const REMEMBERED: (usize, usize) = (6, 3);
-/// A sample is far from everything past this multiple of the distance that nearly all known samples stay within.
-const FAR: f64 = 3.0;
 
 /// How examples look when they are new to the metric.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -117,8 +115,8 @@ impl Calibration {
         })
     }
 
-    /// The evidence of each probe that had both its own class and another to compare with.
-    fn evidence(&self, examples: &Examples) -> Vec<Evidence> {
+    /// The true class and the evidence of each probe that had both its own class and another to compare with.
+    pub(super) fn evidence(&self, examples: &Examples) -> Vec<(usize, Evidence)> {
         let classes = examples.labels.ids();
         let of_probe = |probe: &Probe| {
             let by_class = || probe.near.iter().map(|&(other, distance)| (classes[other], distance));
@@ -126,97 +124,8 @@ impl Calibration {
             let &(nearest, _) = probe.near.first().filter(|_| has(true) && has(false))?;
             // The vote was taken before any example was added.
             let voted = probe.voted.filter(|_| !examples.added[nearest]).unwrap_or(nearest);
-            Some(Evidence::new(classes[voted], by_class()))
+            Some((classes[probe.example], Evidence::new(classes[voted], examples.labels.names().len(), by_class())))
         };
         self.probes.iter().filter_map(of_probe).collect()
-    }
-}
-
-/// How well a sample fits the class that it is taken for.
-#[derive(Debug, Clone, Copy)]
-struct Evidence {
-    /// The distance to the nearest example of that class.
-    distance: f64,
-    /// That distance over the one to the nearest example of any other.
-    ratio: f64,
-}
-
-impl Evidence {
-    fn new(class: usize, by_class: impl Iterator<Item = (usize, f64)>) -> Self {
-        let mut nearest = [f64::INFINITY; 2];
-        for (other, distance) in by_class {
-            let nearest = &mut nearest[usize::from(other != class)];
-            *nearest = nearest.min(distance);
-        }
-        Self { distance: nearest[0], ratio: if nearest[0] == nearest[1] { 1.0 } else { nearest[0] / nearest[1] } }
-    }
-}
-
-/// The most that the evidence for a known sample may be.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Thresholds {
-    pub(super) share: f64,
-    most: Evidence,
-}
-
-impl Thresholds {
-    pub(super) fn accept(self, class: usize, by_class: impl Iterator<Item = (usize, f64)>) -> bool {
-        let evidence = Evidence::new(class, by_class);
-        evidence.distance <= self.most.distance && evidence.ratio <= self.most.ratio
-    }
-}
-
-/// The value that a new draw exceeds with probability at most `share`, or the largest finite one if there are too few.
-fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
-    values.sort_by(f64::total_cmp);
-    let place = ((values.len() + 1) as f64 * (1.0 - share)).ceil() as usize;
-    values.into_iter().take(place).rfind(|value| value.is_finite()).unwrap_or(f64::MAX)
-}
-
-impl Model {
-    /// Makes predictions answer "unknown", with no label, when a sample fits no class well enough. About `share` of
-    /// known samples are rejected too; 0 rejects none. The setting follows updates, but is not saved.
-    ///
-    /// A sample is rejected when the nearest example of its predicted class is hardly nearer than that of another, or
-    /// is far beyond the distances that known samples have. Without groups, the share holds only for new samples of the
-    /// same subjects. It is pooled over classes. The monitor is warned when there are too few examples for so small
-    /// a share, and of classes that were added with few.
-    ///
-    /// # Errors
-    /// If `share` is not in [0, 1), or the model was not calibrated.
-    pub fn with_rejection(self, share: f64) -> Result<Self, Error> {
-        if !(0.0..1.0).contains(&share) {
-            return Err(Error::Setting(format!(
-                "the share to reject must be from 0 to below 1, such as 0.05, not {share}"
-            )));
-        }
-        if share == 0.0 {
-            return Ok(Self { rejection: None, ..self });
-        }
-        let calibration = self.examples.calibration.as_ref();
-        let evidence = calibration
-            .ok_or_else(|| Error::Setting("the model was trained without calibration, so it cannot reject".into()))?
-            .evidence(&self.examples);
-        if evidence.is_empty() {
-            let cause = "rejection needs a class with two examples, from different groups if there are groups";
-            return Err(Error::Setting(cause.into()));
-        }
-        let (count, needed) = (evidence.len(), (1.0 / share).ceil() - 1.0);
-        if (count as f64) < needed {
-            let message = format!(
-                "rejecting a share of {share} needs {needed} held-out examples, but there are {count}, so more may be rejected"
-            );
-            self.monitor.warn(Warning::new(WarningKind::Calibration, message));
-        }
-        for (_, class) in self.labels().names().iter().enumerate().filter(|(class, _)| self.is_newly_taught(*class)) {
-            let message =
-                format!("the class '{class}' was added with few examples, so it may be rejected far more often");
-            self.monitor.warn(Warning::new(WarningKind::Calibration, message));
-        }
-        // The two rules share one budget: what the distance rejects is counted against the ratio.
-        let distance = FAR * quantile(evidence.iter().map(|one| one.distance).collect(), share / 4.0);
-        let ratios = evidence.iter().map(|one| if one.distance > distance { f64::INFINITY } else { one.ratio });
-        let most = Evidence { distance, ratio: quantile(ratios.collect(), share) };
-        Ok(Self { rejection: Some(Thresholds { share, most }), ..self })
     }
 }

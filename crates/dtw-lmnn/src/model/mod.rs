@@ -4,6 +4,7 @@ mod calibration;
 mod format;
 mod predict;
 mod reasons;
+mod rejection;
 mod stages;
 mod update;
 
@@ -32,7 +33,7 @@ pub struct Model {
     classifier: Arc<dyn FittedClassifier>,
     examples: Examples,
     learning: Learning,
-    rejection: Option<calibration::Thresholds>,
+    rejection: Option<rejection::Thresholds>,
 }
 
 /// What is known of each stored example, besides its values.

@@ -133,7 +133,7 @@ impl Model {
         let nearest = labels.ids()[neighbours[0].index];
         let class = if self.is_newly_taught(nearest) { nearest } else { voted };
         let by_class = || labels.ids().iter().copied().zip(row.iter().copied());
-        let known = self.rejection.is_none_or(|thresholds| thresholds.accept(class, by_class()));
+        let known = self.rejection.as_ref().is_none_or(|thresholds| thresholds.accept(class, by_class()));
         let label = known.then(|| labels.names()[class].clone());
         Ok((class, Prediction { sample: sample.into(), label, scores, neighbours }))
     }

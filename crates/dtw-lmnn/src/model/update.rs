@@ -105,7 +105,7 @@ impl Model {
         let classifier = classifier.refit(&training.with_distances(&distances).with_monitor(&*self.monitor))?;
         let monitor = self.monitor.clone();
         let model = Self { store, monitor, index: Arc::new(index), classifier, examples, learning, rejection: None };
-        model.with_rejection(self.rejection.map_or(0.0, |thresholds| thresholds.share))
+        model.with_rejection(self.rejection.as_ref().map_or(0.0, |thresholds| thresholds.share))
     }
 }
 

@@ -1,0 +1,122 @@
+//! Says "unknown" when a sample fits no class well enough.
+
+use dtw_lmnn_core::{Warning, WarningKind};
+
+use super::Model;
+use crate::Error;
+
+/// The other classes that a sample is also held against. With only the nearest, two classes that are alike would make
+/// every sample look doubtful.
+const RIVALS: usize = 3;
+/// A sample is far from everything past this multiple of the distance that nearly all known samples stay within.
+const FAR: f64 = 3.0;
+
+/// How well a sample fits the class that it is taken for.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Evidence {
+    class: usize,
+    /// The distance to the nearest example of that class.
+    distance: f64,
+    /// That distance over the mean of those to its rivals.
+    ratio: f64,
+}
+
+impl Evidence {
+    /// From the class and the distance of examples.
+    pub(super) fn new(class: usize, classes: usize, examples: impl Iterator<Item = (usize, f64)>) -> Self {
+        let mut nearest = vec![f64::INFINITY; classes];
+        examples.for_each(|(other, distance)| nearest[other] = nearest[other].min(distance));
+        let distance = nearest.swap_remove(class);
+        nearest.retain(|distance| distance.is_finite());
+        nearest.sort_by(f64::total_cmp);
+        nearest.truncate(RIVALS);
+        let rivals = nearest.iter().sum::<f64>() / nearest.len().max(1) as f64;
+        Self { class, distance, ratio: if distance == rivals { 1.0 } else { distance / rivals } }
+    }
+}
+
+/// The most that the evidence for a known sample may be.
+#[derive(Debug, Clone)]
+pub(super) struct Thresholds {
+    pub(super) share: f64,
+    distance: f64,
+    /// For each class.
+    ratios: Vec<f64>,
+}
+
+impl Thresholds {
+    /// From the true class and the evidence of held-out samples, of which there is at least one.
+    fn new(share: f64, classes: usize, held_out: &[(usize, Evidence)]) -> Self {
+        let distance = FAR * quantile(held_out.iter().map(|(_, one)| one.distance).collect(), share / 4.0);
+        let usual = quantile(held_out.iter().map(|(_, one)| one.ratio).collect(), 0.5);
+        // A tight class gets a stricter bar. Its few samples say only so much, so the bar moves half the way.
+        let leeway = |class: usize, without: Option<usize>| {
+            let members = held_out.iter().enumerate().filter(|(at, (own, _))| *own == class && Some(*at) != without);
+            let ratios: Vec<f64> = members.map(|(_, (_, one))| one.ratio).collect();
+            let typical = if ratios.len() < 2 { usual } else { quantile(ratios, 0.5) };
+            Some((typical / usual).sqrt()).filter(|leeway| leeway.is_normal()).unwrap_or(1.0)
+        };
+        // The two rules share one budget: what the distance rejects is counted against the ratio.
+        let score = |(at, (_, one)): (usize, &(usize, Evidence))| {
+            if one.distance > distance { f64::INFINITY } else { one.ratio / leeway(one.class, Some(at)) }
+        };
+        let most = quantile(held_out.iter().enumerate().map(score).collect(), share);
+        Self { share, distance, ratios: (0..classes).map(|class| most * leeway(class, None)).collect() }
+    }
+
+    pub(super) fn accept(&self, class: usize, examples: impl Iterator<Item = (usize, f64)>) -> bool {
+        let evidence = Evidence::new(class, self.ratios.len(), examples);
+        evidence.distance <= self.distance && evidence.ratio <= self.ratios[class]
+    }
+}
+
+/// The value that a new draw exceeds with probability at most `share`, or the largest finite one if there are too few.
+fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
+    values.sort_by(f64::total_cmp);
+    let place = ((values.len() + 1) as f64 * (1.0 - share)).ceil() as usize;
+    values.into_iter().take(place).rfind(|value| value.is_finite()).unwrap_or(f64::MAX)
+}
+
+impl Model {
+    /// Makes predictions answer "unknown", with no label, when a sample fits no class well enough. About `share` of
+    /// known samples are rejected too; 0 rejects none. The setting follows updates, but is not saved.
+    ///
+    /// A sample is rejected when the nearest example of its predicted class is hardly nearer than those of others, or
+    /// is far beyond the distances that known samples have. Without groups, the share holds only for new samples of the
+    /// same subjects. It is pooled over classes. The monitor is warned when there are too few examples for so small
+    /// a share, and of classes that were added with few.
+    ///
+    /// # Errors
+    /// If `share` is not in [0, 1), or the model was not calibrated.
+    pub fn with_rejection(self, share: f64) -> Result<Self, Error> {
+        if !(0.0..1.0).contains(&share) {
+            return Err(Error::Setting(format!(
+                "the share to reject must be from 0 to below 1, such as 0.05, not {share}"
+            )));
+        }
+        if share == 0.0 {
+            return Ok(Self { rejection: None, ..self });
+        }
+        let calibration = self.examples.calibration.as_ref();
+        let evidence = calibration
+            .ok_or_else(|| Error::Setting("the model was trained without calibration, so it cannot reject".into()))?
+            .evidence(&self.examples);
+        if evidence.is_empty() {
+            let cause = "rejection needs a class with two examples, from different groups if there are groups";
+            return Err(Error::Setting(cause.into()));
+        }
+        let (count, needed) = (evidence.len(), (1.0 / share).ceil() - 1.0);
+        if (count as f64) < needed {
+            let message = format!(
+                "rejecting a share of {share} needs {needed} held-out examples, but there are {count}, so more may be rejected"
+            );
+            self.monitor.warn(Warning::new(WarningKind::Calibration, message));
+        }
+        for (_, class) in self.labels().names().iter().enumerate().filter(|(class, _)| self.is_newly_taught(*class)) {
+            let message =
+                format!("the class '{class}' was added with few examples, so it may be rejected far more often");
+            self.monitor.warn(Warning::new(WarningKind::Calibration, message));
+        }
+        Ok(Self { rejection: Some(Thresholds::new(share, self.labels().names().len(), &evidence)), ..self })
+    }
+}
