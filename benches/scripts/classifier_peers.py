@@ -31,7 +31,7 @@ def compare(data: Path, model: Path) -> None:
     rocket = import_module("aeon.classification.convolution_based").MiniRocketClassifier
     nearest = import_module("aeon.classification.distance_based").KNeighborsTimeSeriesClassifier
     figures = [f"{name} {what}" for name in ["ours", "MiniRocket", "DTW 1-NN"] for what in ["%", "fit s", "predict s"]]
-    header("Set", *figures, "our MB")
+    header("Set", *figures, "our MB, at most")
     rows = []
     for name in MOTION_SETS:
         paths = uea(data, name)

@@ -151,8 +151,8 @@ def table(data: Path, folder: Path) -> None:
     peer_row("Very short series (PenDigits)", rust.rates(pen[:3000]), fastest_peer(rust, pen[:1000]))
     long = [[[value for series in cricket[start : start + 5] for value in series[0]]] for start in (0, 5)]
     peer_row(f"One pair of {5 * frames} frames", rust.rates(long), fastest_peer(rust, long))
-    two = [rust.run(cricket[:24], "per_channel", precision, threads=2)[0] for precision in PRECISIONS]
-    row("Two threads (Cricket)", two, "our first row", equal)
+    two = [rust.run(cricket[:64], "per_channel", precision, threads=2)[0] for precision in PRECISIONS]
+    row("Two threads (Cricket)", two, "one thread", rust.rates(cricket[:64]))
 
 
 def main() -> None:

@@ -51,7 +51,7 @@ class Run:
 
 
 def ours(*arguments: str | Path) -> Run:
-    """Runs the binary, and measures its time and its peak memory. Unix only."""
+    """Runs the binary, and measures its time and its peak memory, which Linux counts as at least this script's own."""
     program, start = build("--bin", "dtw-lmnn"), time.perf_counter()
     with subprocess.Popen([program, *arguments, "--json"], stdout=subprocess.PIPE) as process:
         output = process.stdout.read() if process.stdout else b""

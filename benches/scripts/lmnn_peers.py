@@ -15,7 +15,8 @@ from typing import Any
 from harness import build, enter_environment
 
 PACKAGES = ["metric-learn==0.7.0", "scikit-learn==1.5.2", "mlpack==4.8.0"]
-PEERS = ["metric-learn", "mlpack"]
+# mlpack runs with its default optimiser, and with its best.
+PEERS = ["metric-learn", "mlpack amsgrad", "mlpack lbfgs"]
 # A peer that is still running after this many seconds is stopped.
 PATIENCE = 50
 
@@ -30,10 +31,11 @@ def load(name: str) -> tuple[Any, Any]:
 def fit(peer: str, name: str) -> None:
     """Prints a peer's L and its seconds. Both peers weigh pull and push equally by default, which is c = 1."""
     points, labels = load(name)
-    module = importlib.import_module(peer.replace("-", "_"))
+    library, _, optimizer = peer.partition(" ")
+    module = importlib.import_module(library.replace("-", "_"))
     start = time.perf_counter()
-    if peer == "mlpack":
-        factor = module.lmnn(input_=points, labels=labels, k=3, seed=1)["output"].T
+    if library == "mlpack":
+        factor = module.lmnn(input_=points, labels=labels, k=3, seed=1, optimizer=optimizer)["output"].T
     else:
         factor = module.LMNN(n_neighbors=3, random_state=1).fit(points, labels).components_
     print(json.dumps({"seconds": time.perf_counter() - start, "factor": factor.tolist()}))
@@ -72,7 +74,7 @@ def compare(name: str) -> None:
     for key, title in [("rough", "ours, within 0.1%"), ("exact", "ours, within 0.001%")]:
         objective, seconds = ours[key]["objective"], ours[key]["seconds"]
         ratio = f"{'' if runs else 'over '}{fastest / seconds:.1f}"
-        print(f"{title:24}{objective:12.2f}{seconds:10.3f}   {ratio} times sooner than the faster peer stops")
+        print(f"{title:24}{objective:12.2f}{seconds:10.3f}   {ratio} times sooner than the fastest peer stops")
 
 
 def main() -> None:

@@ -105,6 +105,10 @@ impl Model {
             let cause = "rejection needs a class with two examples, from different groups if there are groups";
             return Err(Error::Setting(cause.into()));
         }
+        if self.examples.groups.is_none() && self.preparer().is_some() {
+            let message = "the model was trained without groups, so far more may be rejected of a new subject";
+            self.monitor.warn(Warning::new(WarningKind::Groups, message));
+        }
         let (count, needed) = (evidence.len(), (1.0 / share).ceil() - 1.0);
         if (count as f64) < needed {
             let message = format!(

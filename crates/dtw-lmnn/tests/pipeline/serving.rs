@@ -41,6 +41,7 @@ fn rejection_says_when_it_cannot_keep_its_promise() {
     let model = DtwLmnn::default().fit(&data).unwrap().with_monitor(listener.clone());
     model.clone().with_rejection(0.2).unwrap();
     assert!(listener.heard(WarningKind::Calibration).is_empty());
+    assert_eq!(listener.heard(WarningKind::Groups).len(), 1);
     model.clone().with_rejection(0.01).unwrap();
     assert_eq!(listener.heard(WarningKind::Calibration).len(), 1);
     assert!([1.0, -0.1, f64::NAN].iter().all(|&share| model.clone().with_rejection(share).is_err()));
