@@ -53,7 +53,7 @@ pub(super) fn lies_along(pair: &Pair, axis: Axis, trials: &[Trial]) -> bool {
 /// The vector from the joint that carries the trunk to the head, or else to the upper trunk, in the rest pose.
 pub(super) fn spine(skeleton: &Skeleton) -> Option<Vector3<f64>> {
     let joints = skeleton.joints();
-    let on_trunk = || joints.iter().find(|joint| anatomy::is_upper_trunk(joint.name()));
+    let on_trunk = || joints.iter().rfind(|joint| anatomy::is_upper_trunk(joint.name()));
     let head = joints.iter().find(|joint| anatomy::is_head(joint.name())).or_else(on_trunk)?;
     Some(Vector3::from(head.position()) - Vector3::from(joints[0].position()))
 }
@@ -66,12 +66,13 @@ fn mean(points: impl Iterator<Item = Vector3<f64>>) -> Option<Vector3<f64>> {
 impl Scene<'_> {
     /// Whether the root holds the head along Z. If it is below the floor or far above it, the body lies instead.
     pub(super) fn stands_on_z(&self, root: &Part) -> bool {
-        mostly(self.trials, |trial| {
-            let rotation = trial.euler(self.inputs, root.rotation?).at(trial.middle());
-            let head = rotation * spine(trial.recording.skeleton()?)?;
-            let height = root.point().and_then(|point| trial.point(point, trial.middle())).map(|position| position.z);
-            Some(head.z > 0.8 * head.norm() && height.is_none_or(|z| (-0.3..3.0).contains(&(z / head.norm()))))
-        })
+        mostly(self.trials, |trial| self.is_on_z(root, trial, trial.middle()))
+    }
+
+    fn is_on_z(&self, root: &Part, trial: &Trial, frame: usize) -> Option<bool> {
+        let head = trial.euler(self.inputs, root.rotation?).at(frame) * spine(trial.recording.skeleton()?)?;
+        let height = root.point().and_then(|point| trial.point(point, frame)).map(|position| position.z);
+        Some(head.z > 0.8 * head.norm() && height.is_none_or(|z| (-0.3..3.0).contains(&(z / head.norm()))))
     }
 
     /// Another axis than `up`, if the first trial's body runs along it from start to end.
@@ -79,7 +80,8 @@ impl Scene<'_> {
         let (trial, in_room) = (self.trials.first()?, || self.parts.iter().filter(|part| part.in_room));
         if trial.recording.skeleton().is_some() {
             let root = in_room().find(|part| part.rotation.is_some())?;
-            return (up == Axis::Y && self.stands_on_z(root)).then_some(Axis::Z);
+            let always = glimpses(trial).all(|frame| self.is_on_z(root, trial, frame) == Some(true));
+            return (up == Axis::Y && always).then_some(Axis::Z);
         }
         let markers: Vec<_> = in_room().filter_map(|part| Some((part.name.as_str(), part.point()?))).collect();
         let found = self.by_names(&markers).filter(|&axis| axis != up)?;
