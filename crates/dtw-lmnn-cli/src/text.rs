@@ -33,6 +33,11 @@ pub(crate) fn joints(found: &Explanation) -> (&'static str, Vec<(&str, f64)>) {
     (if is_shrunk(found) { "gain" } else { "relevance" }, joints)
 }
 
+/// The first of [`joints`], each with its value.
+pub(crate) fn leading(joints: &[(&str, f64)]) -> String {
+    some(joints.iter().map(|(name, value)| format!("{name} {value:.2}")), 8)
+}
+
 /// Each view's share of what [`joints`] are judged by.
 pub(crate) fn views(found: &Explanation) -> String {
     let share = |view: &ViewRelevance| percent(if is_shrunk(found) { view.gain_share } else { view.share });

@@ -3,7 +3,7 @@ use dtw_lmnn::{ChannelRelevance, Explanation, JointTest, Method};
 use super::{Context, evaluate::scores};
 use crate::args::{Learning, Reading, Sources, Testing, one_of};
 use crate::output::{Output, check_path, write_bytes};
-use crate::text::{joints, p_value, percent, some, table, views};
+use crate::text::{joints, leading, p_value, percent, some, table, views};
 use crate::{failure::Failure, input::Input, report};
 
 /// The channels that are listed; the JSON and the report have all.
@@ -96,10 +96,7 @@ fn channels(found: &Explanation, output: &mut Output) {
     ));
     let (measure, joints) = joints(found);
     if !joints.is_empty() {
-        output.line(format!(
-            "Joints by {measure}: {}",
-            some(joints.iter().map(|(name, value)| format!("{name} {value:.2}")), 8)
-        ));
+        output.line(format!("Joints by {measure}: {}", leading(&joints)));
     }
     if found.views.len() > 1 {
         output.line(format!("Views by {measure}: {}", views(found)));

@@ -4,7 +4,7 @@ use dtw_lmnn::Explanation;
 use maud::html;
 
 use super::figure::{Figure, header, row};
-use super::plot::{GRID, INK, Scale, bar, colour, dashed, label, legend, line, shortened};
+use super::plot::{GRID, INK, Scale, colour, dashed, label, legend, line, shortened, stack, swatch};
 use super::relevance::ranked;
 use crate::text::is_shrunk;
 
@@ -22,8 +22,7 @@ pub(super) fn figure(found: &Explanation) -> Option<Figure> {
     let reach = shown.iter().map(|channel| channel.relevance + channel.std).fold(1.0, f64::max);
     let (x, views) = (Scale { values: [level, reach], places: [125.0, 500.0] }, views.collect::<Vec<_>>());
     let (top, bottom) = (18.0, 18.0 + STEP * shown.len() as f64);
-    let (key, key_height) =
-        legend(&views, bottom + 36.0, |[x, y], view| bar([x - 5.0, x + 5.0], y, 10.0, colour(view)));
+    let (key, key_height) = legend(&views, bottom + 36.0, |place, view| swatch(place, colour(view)));
     let drawing = html! {
         @for tick in (0..=4).map(|tick| level + (1.0 - level) * f64::from(tick) / 4.0) {
             (line([x.at(tick), top], [x.at(tick), bottom], GRID))
@@ -31,11 +30,8 @@ pub(super) fn figure(found: &Explanation) -> Option<Figure> {
         }
         (label([x.at((level + reach) / 2.0), bottom + 24.0], "middle", "relevance"))
         @for (at, channel) in shown.iter().enumerate() {
-            @let (y, parts) = (top + STEP * (at as f64 + 0.5), &channel.gain_by_view);
-            @for (view, part) in parts.iter().enumerate() {
-                @let start = level + parts[..view].iter().sum::<f64>();
-                (bar([x.at(start), x.at(start + part)], y, 0.8 * STEP, colour(view)))
-            }
+            @let y = top + STEP * (at as f64 + 0.5);
+            (stack(x, level, &channel.gain_by_view, y, 0.8 * STEP, colour))
             (line([x.at((channel.relevance - channel.std).max(level)), y], [x.at(channel.relevance + channel.std), y], INK))
             g { title { (channel.name) } (label([119.0, y], "end", &shortened(&channel.name, 18))) }
         }

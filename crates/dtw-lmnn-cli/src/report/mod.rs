@@ -35,7 +35,7 @@ pub(crate) fn of_explanation(found: &Explanation, warnings: &[Warning]) -> Strin
         div.figures {
             @if let Some(body) = &found.body { (body::figure(body, found)) }
             @if let Some(gain) = gain::figure(found) { (gain) }
-            }
+        }
         (relevance::tables(found))
         div.figures { @for profile in relevance::profiles(found) { (profile) } }
         h2 { "Fewer channels and dimensions" }

@@ -68,6 +68,28 @@ pub(super) fn bar([start, end]: [f64; 2], y: f64, height: f64, fill: &str) -> Ma
     html! { @if end > start { rect x=(start) y=(px(y - height / 2.0)) width=(px(end - start)) height=(px(height)) fill=(fill) {} } }
 }
 
+/// Bars end to end from `floor`, one for each of `parts`, filled by its index.
+pub(super) fn stack(
+    x: Scale,
+    floor: f64,
+    parts: &[f64],
+    y: f64,
+    height: f64,
+    fill: impl Fn(usize) -> &'static str,
+) -> Markup {
+    html! {
+        @for (at, part) in parts.iter().enumerate() {
+            @let start = floor + parts[..at].iter().sum::<f64>();
+            (bar([x.at(start), x.at(start + part)], y, height, fill(at)))
+        }
+    }
+}
+
+/// A bar's sign in a legend.
+pub(super) fn swatch([x, y]: [f64; 2], fill: &str) -> Markup {
+    bar([x - 5.0, x + 5.0], y, 10.0, fill)
+}
+
 pub(super) fn dashed(from: [f64; 2], to: [f64; 2]) -> Markup {
     html! { g stroke-dasharray="4 3" { (line(from, to, INK)) } }
 }

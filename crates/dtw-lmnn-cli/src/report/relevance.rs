@@ -4,8 +4,8 @@ use dtw_lmnn::{ChannelRelevance, Explanation};
 use maud::{Markup, html};
 
 use super::figure::{Figure, header, row, table};
-use super::plot::{GREY, GRID, INK, PALE, Scale, bar, colour, dashed, label, legend, line, shortened};
-use crate::text::{joints, percent, some, views};
+use super::plot::{GREY, GRID, INK, PALE, Scale, bar, colour, dashed, label, legend, line, shortened, stack, swatch};
+use crate::text::{joints, leading, percent, some, views};
 
 /// The most bars in a profile. Its CSV has all channels.
 const BARS: usize = 70;
@@ -89,8 +89,7 @@ impl Profile {
             (Scale { values: [0.0, reach], places: [125.0, 505.0] }, if channels.len() > 16 { 12.0 } else { 24.0 });
         let (top, bottom) = (18.0, 18.0 + step * channels.len() as f64);
         let middle = |at: usize| top + step * (at as f64 + 0.5);
-        let square = |[x, y]: [f64; 2], view| bar([x - 5.0, x + 5.0], y, 10.0, fill(view));
-        let (key, key_height) = legend(views, bottom + 36.0, square);
+        let (key, key_height) = legend(views, bottom + 36.0, |place, view| swatch(place, fill(view)));
         let drawing = html! {
             @for tick in (0..=4).map(|tick| f64::from(tick) / 4.0) {
                 (line([x.at(tick), top], [x.at(tick), bottom], GRID))
@@ -101,10 +100,7 @@ impl Profile {
                 @let [mean, _] = (self.mean_and_deviation)(channel);
                 @let (floor, parts) = if self.main { (found.even_relevance, channel.gain_by_view.clone()) } else { (0.0, vec![mean]) };
                 (bar([x.at(0.0), x.at(floor.min(mean))], middle(at), 0.8 * step, PALE))
-                @for (view, part) in parts.iter().enumerate() {
-                    @let start = floor + parts[..view].iter().sum::<f64>();
-                    (bar([x.at(start), x.at(start + part)], middle(at), 0.8 * step, fill(view)))
-                }
+                (stack(x, floor, &parts, middle(at), 0.8 * step, fill))
             }
             @if self.main {
                 @let level = x.at(found.even_relevance);
@@ -134,7 +130,7 @@ pub(super) fn tables(found: &Explanation) -> Markup {
     });
     html! {
         @if found.evaluation.methods[0].beats_chance && !joints.is_empty() {
-            p { strong { "Joints by " (measure) ": " } (some(joints.iter().map(|(name, value)| format!("{name} {value:.2}")), 8)) "." }
+            p { strong { "Joints by " (measure) ": " } (leading(&joints)) "." }
         }
         @if found.evaluation.methods[0].beats_chance && found.views.len() > 1 {
             p {
