@@ -11,6 +11,7 @@
 
 mod channel;
 mod error;
+mod hint;
 mod labels;
 pub mod limits;
 mod metric;
@@ -18,11 +19,13 @@ mod monitor;
 mod pairs;
 mod recording;
 mod series;
+mod setting;
 mod skeleton;
 mod table;
 
 pub use channel::{Axis, Channel, ChannelKind, RotationOrder, Unit};
 pub use error::{BoxError, Error};
+pub use hint::{Hint, HintPart, Mention};
 pub use labels::Labels;
 pub use metric::Metric;
 pub use monitor::{Monitor, Silent, Step, Warning, WarningKind};
@@ -30,5 +33,6 @@ pub use nalgebra;
 pub use pairs::*;
 pub use recording::Recording;
 pub use series::Series;
+pub use setting::Setting;
 pub use skeleton::{Joint, Skeleton};
 pub use table::Table;

@@ -2,6 +2,8 @@ use std::{fmt, ops::ControlFlow};
 
 use serde::Serialize;
 
+use crate::{Hint, Mention};
+
 /// Hears of a long job's progress and warnings, and may cancel it. It is called from any thread.
 pub trait Monitor: Send + Sync {
     /// `done` of `total` units of `step` are finished. Return `Break` to cancel the job.
@@ -102,12 +104,26 @@ pub struct Warning {
     pub kind: WarningKind,
     /// One sentence that names the place and the cause.
     pub message: String,
+    /// The part of the message that names settings.
+    #[serde(skip)]
+    pub hint: Option<Hint>,
 }
 
 impl Warning {
     /// A warning of this kind.
     pub fn new(kind: WarningKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+        Self { kind, message: message.into(), hint: None }
+    }
+
+    /// Ends the message with a semicolon and this hint.
+    #[must_use]
+    pub fn with_hint(self, hint: Hint) -> Self {
+        Self { message: format!("{}; {hint}", self.message), hint: Some(hint), ..self }
+    }
+
+    /// The message, with each setting named as `spell` says.
+    pub fn worded(&self, spell: impl Fn(&Mention) -> String) -> String {
+        self.hint.as_ref().map_or_else(|| self.message.clone(), |hint| hint.reword(&self.message, spell))
     }
 }
 

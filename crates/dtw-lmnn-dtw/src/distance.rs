@@ -148,6 +148,11 @@ pub trait Distance: Send + Sync + Debug {
     fn save(&self) -> Option<(String, Vec<u8>)> {
         None
     }
+
+    /// The version of the state that [`save`](Self::save) gives; 1 by default. Raise it when that state changes shape.
+    fn state_version(&self) -> u32 {
+        1
+    }
 }
 
 /// Columns that [`Distance::bind`] has laid out for queries. It owns its copy of them.

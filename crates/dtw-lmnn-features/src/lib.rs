@@ -8,12 +8,12 @@ mod feature_set;
 mod lockstep;
 mod map;
 mod pca;
-pub mod prepare;
 mod sparse;
 mod transform;
 mod view;
 
 pub use aligner::{Aligner, Tile};
+pub use dtw_lmnn_prepare as prepare;
 pub use error::Error;
 pub use feature_set::{BoundSet, FeatureSet};
 pub use lockstep::Lockstep;

@@ -35,6 +35,11 @@ pub trait FittedClassifier: Send + Sync + Debug {
     fn save(&self) -> Option<(String, Vec<u8>)> {
         None
     }
+
+    /// The version of the state that [`save`](Self::save) gives; 1 by default. Raise it when that state changes shape.
+    fn state_version(&self) -> u32 {
+        1
+    }
 }
 
 /// A classifier's answer.

@@ -41,7 +41,7 @@ impl Aligning {
     pub(crate) fn settings(&self, context: &Context) -> DtwLmnn {
         DtwLmnn::default()
             .with_monitor(context.terminal.clone())
-            .with_preparation(self.preparing.preparation())
+            .with_preparation(self.preparing.over(Default::default()))
             .with_seed(self.seed)
             .maybe(self.preset, DtwLmnn::with_preset)
             .maybe(self.cost, DtwLmnn::with_cost)
@@ -163,7 +163,7 @@ impl Learning {
     pub(crate) fn describe(&self, resolved: &Settings, output: &mut Output) -> Result<(), Failure> {
         let mut settings = serde_json::to_value(resolved)?;
         settings["solver"] = serde_json::to_value(self.solver)?;
-        settings["preparation"] = serde_json::to_value(self.aligning.preparing.preparation())?;
+        settings["preparation"] = serde_json::to_value(self.aligning.preparing.over(Default::default()))?;
         output.key("settings", settings)
     }
 }

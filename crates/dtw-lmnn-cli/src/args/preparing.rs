@@ -67,21 +67,22 @@ fn two_names(text: &str) -> Result<(String, String), &'static str> {
 }
 
 impl Preparing {
-    pub(crate) fn preparation(&self) -> Preparation {
+    /// `base`, with the options that were given in place of its own.
+    pub(crate) fn over(&self, base: Preparation) -> Preparation {
         let policy = self.on_gap.map(|policy| match policy {
             OnGap::Error => GapPolicy::Error,
             OnGap::DropChannel => GapPolicy::DropChannel,
             OnGap::DropTrial => GapPolicy::DropTrial,
         });
-        Preparation::default()
-            .with_include(&self.include)
-            .with_exclude(&self.exclude)
-            .with_angles(&self.angles)
-            .with_positions(&self.positions)
-            .with_trim(!self.no_trim)
-            .with_canonical_angles(!self.raw_angles)
-            .with_remove_position(!self.keep_position)
-            .with_remove_heading(!self.keep_heading)
+        let given = |patterns: &[String]| (!patterns.is_empty()).then(|| patterns.to_vec());
+        base.maybe(given(&self.include), Preparation::with_include)
+            .maybe(given(&self.exclude), Preparation::with_exclude)
+            .maybe(given(&self.angles), Preparation::with_angles)
+            .maybe(given(&self.positions), Preparation::with_positions)
+            .maybe(self.no_trim.then_some(false), Preparation::with_trim)
+            .maybe(self.raw_angles.then_some(false), Preparation::with_canonical_angles)
+            .maybe(self.keep_position.then_some(false), Preparation::with_remove_position)
+            .maybe(self.keep_heading.then_some(false), Preparation::with_remove_heading)
             .maybe(self.rate, Preparation::with_frame_rate)
             .maybe(self.downsample, Preparation::with_downsample)
             .maybe(self.max_gap, Preparation::with_max_gap)

@@ -33,7 +33,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
     let (n, dtw) = (samples.len(), settings.dtw()?);
     output.line(format!("Wrote {n} × {n} × {} distances to {}", channels.len(), args.output.display()));
     let (cost, band, precision) = (dtw.cost().to_string(), dtw.band().to_string(), dtw.precision().to_string());
-    let preparation = args.aligning.preparing.preparation();
+    let preparation = args.aligning.preparing.over(Default::default());
     output
         .key("settings", json!({ "cost": cost, "band": band, "precision": precision, "preparation": preparation }))?;
     output.keys(json!({ "shape": [n, n, channels.len()], "samples": samples, "channels": channels })).map(|()| output)

@@ -1,0 +1,62 @@
+//! The one list of the settings that messages name.
+
+macro_rules! settings {
+    ($($variant:ident: $name:literal, $flag:literal;)+) => {
+        /// A setting that a [`Hint`](struct@crate::Hint) can name.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Setting {
+            $(#[doc = concat!("`", $name, "`, or `", $flag, "` on the command line.")] $variant),+
+        }
+
+        impl Setting {
+            /// Every setting.
+            pub const ALL: &[Self] = &[$(Self::$variant),+];
+
+            /// Its name in the library, such as `max_gap`.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name),+ }
+            }
+
+            /// Its name on the command line, such as `--max-gap`.
+            pub fn flag(self) -> &'static str {
+                match self { $(Self::$variant => $flag),+ }
+            }
+        }
+    };
+}
+
+settings! {
+    // Reading
+    Format: "format", "--format";
+    Pattern: "name_pattern", "--pattern";
+    Label: "label_column", "--label";
+    Group: "group_column", "--group";
+    Id: "id_column", "--id";
+    Labels: "labels_file", "--labels";
+
+    // Preparing
+    Include: "include", "--include";
+    Exclude: "exclude", "--exclude";
+    Angles: "angles", "--angles";
+    Positions: "positions", "--positions";
+    Quaternions: "quaternions", "--quaternions";
+    Posture: "posture", "--posture";
+    FrameRate: "frame_rate", "--rate";
+    Downsample: "downsample", "--downsample";
+    MaxGap: "max_gap", "--max-gap";
+    OnGap: "on_gap", "--on-gap";
+    Up: "up", "--up";
+    HeadingMarkers: "heading_markers", "--heading";
+
+    // Learning
+    Preset: "preset", "--preset";
+    Band: "band", "--band";
+    Frames: "frames", "--frames";
+    Landmarks: "landmarks", "--landmarks";
+    Solver: "solver", "--solver";
+    Classifier: "classifier", "--classifier";
+    PairStorage: "pair_storage", "--pairs";
+    MaxMemory: "max_memory", "--max-memory";
+    Threads: "threads", "--threads";
+}

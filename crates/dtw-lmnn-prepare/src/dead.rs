@@ -1,0 +1,103 @@
+//! Finds the channels that hold nothing but rounding noise.
+
+use crate::plan::{Plan, Role};
+use crate::{Error, compute::Computation, trial::Trial, units};
+
+/// A channel is dead when its range is at most this share of the largest channel's.
+const NOISE: f64 = 1e-12;
+
+/// The least and the greatest of some values, gaps aside.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Extremes(f64, f64);
+
+impl Extremes {
+    pub(crate) const NONE: Self = Self(f64::INFINITY, f64::NEG_INFINITY);
+
+    pub(crate) fn of(values: &[f64]) -> Self {
+        // Independent lanes let this run in SIMD.
+        let mut lanes = [Self::NONE; 4];
+        for chunk in values.chunks(lanes.len()) {
+            lanes.iter_mut().zip(chunk).for_each(|(lane, &value)| *lane = lane.with(Self(value, value)));
+        }
+        lanes.into_iter().fold(Self::NONE, Self::with)
+    }
+
+    pub(crate) fn with(self, other: Self) -> Self {
+        Self(if other.0 < self.0 { other.0 } else { self.0 }, if other.1 > self.1 { other.1 } else { self.1 })
+    }
+
+    pub(crate) fn scaled(self, factor: f64) -> Self {
+        Self(self.0 * factor, self.1 * factor)
+    }
+
+    /// Half the range, which cannot overflow. It is negative when there are no values.
+    pub(crate) fn spread(self) -> f64 {
+        self.1 / 2.0 - self.0 / 2.0
+    }
+
+    pub(crate) fn magnitude(self) -> f64 {
+        self.1.max(-self.0)
+    }
+}
+
+/// The largest spread that a dead one among these channels has.
+pub(crate) fn noise_floor(channels: impl Iterator<Item = Extremes>) -> f64 {
+    NOISE * channels.map(Extremes::spread).fold(0.0, f64::max)
+}
+
+/// Marks the dead outputs.
+///
+/// An output is dead when the raw channels that are mixed into it are. It is also dead when preparation leaves only
+/// noise of it, as of a bone's length or of a joint that moves only in the T-pose.
+pub(crate) fn mark(plan: &mut Plan, trials: &[Trial]) -> Result<(), Error> {
+    let needs = plan.needs(&plan.outputs);
+    let mut raw = vec![Extremes::NONE; plan.inputs.len()];
+    for trial in trials {
+        let scales = units::scales(plan, trial, &needs)?;
+        for &at in &needs {
+            raw[at] = raw[at].with(Extremes::of(trial.values(at).unwrap_or_default()).scaled(scales[at]));
+        }
+    }
+    let floor = noise_floor(raw.iter().copied());
+    let is_still =
+        |&at: &usize| sources(plan, trials, at).is_some_and(|all| all.iter().all(|&at| raw[at].spread() <= floor));
+    let (mut dead, mut doubtful): (Vec<usize>, Vec<usize>) = plan.outputs.iter().copied().partition(is_still);
+
+    // Nearly every channel proves live in the first trial, and is not computed again.
+    let mut prepared = vec![Extremes::NONE; plan.inputs.len()];
+    for trial in trials {
+        if doubtful.is_empty() {
+            break;
+        }
+        let mut computation = Computation::new(plan, trial, &needs)?;
+        doubtful.retain(|&at| {
+            prepared[at] = prepared[at].with(Extremes::of(&computation.output(at)));
+            prepared[at].spread() <= floor
+        });
+    }
+    dead.append(&mut doubtful);
+    // The pose of the root's carriers is part of the root's channels now.
+    dead.extend(plan.room.carrier_inputs());
+    dead.into_iter().for_each(|at| plan.inputs[at].dead = true);
+    Ok(())
+}
+
+/// The raw channels that an output cannot move without; `None` if its own say nothing about that.
+fn sources(plan: &Plan, trials: &[Trial], at: usize) -> Option<Vec<usize>> {
+    let (input, room) = (&plan.inputs[at], &plan.room);
+    let one_order = || {
+        let mut orders = trials.iter().filter_map(|trial| trial.channel(at)?.rotation_order());
+        orders.next().is_none_or(|first| orders.all(|order| order == first))
+    };
+    Some(match input.role {
+        Role::Point(_) | Role::Orientation(_) if !room.carriers.is_empty() => return None,
+        Role::Point(point) => match room.turns(&point).filter(|_| !room.is_up(input.axis())) {
+            Some(floor) => floor.iter().filter_map(|&axis| point[axis]).collect(),
+            None => vec![at],
+        },
+        // Near the rest pose, the components of a joint's two live angles say all about it.
+        Role::Rotation { pivot: 3, .. } if one_order() => vec![at],
+        Role::Rotation { angles, .. } | Role::Orientation(angles) => angles.to_vec(),
+        Role::Plain | Role::Offset | Role::Angle { .. } => vec![at],
+    })
+}

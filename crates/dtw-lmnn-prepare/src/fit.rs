@@ -1,0 +1,114 @@
+//! Resolves the settings against training recordings.
+
+use std::collections::HashSet;
+
+use dtw_lmnn_core::{Monitor, Recording, Silent, Warning, WarningKind};
+
+use crate::gaps::GapRules;
+use crate::names::list;
+use crate::plan::{Input, Plan};
+use crate::resample::{Timing, round_to_three_digits};
+use crate::{Error, Preparation, Preparer, dead, pattern, roles, room, survey::Survey, trial::Trial, units, up::Scene};
+
+impl Preparation {
+    /// Makes the choices that depend on data, from `training` alone and without its labels.
+    ///
+    /// The monitor hears of what is left out, and of steps that are skipped.
+    ///
+    /// # Errors
+    /// If there are no recordings, a setting is impossible, a pattern matches nothing, the recordings cannot be brought
+    /// into agreement, or one lacks a channel or has a long gap that the gap policy does not deal with.
+    pub fn fit(&self, training: &[Recording], monitor: &dyn Monitor) -> Result<Preparer, Error> {
+        let Survey { mut inputs, outputs, excluded, trials, notes, .. } = Survey::new(self, training, monitor)?;
+        let gaps = self.gap_rules();
+        let skeleton = trials.iter().find_map(|trial| trial.recording.skeleton());
+        let skeleton_size = units::fit(&mut inputs, &trials);
+
+        // A channel that is not kept may still complete a rotation or give the heading, if every trial has it.
+        let kept_joints: HashSet<&str> = outputs.iter().map(|&at| inputs[at].owner()).collect();
+        let is_usable = |(at, input): (usize, &Input)| {
+            let is_allowed = !excluded[at]
+                || kept_joints.contains(input.owner())
+                || skeleton.is_some()
+                || input.channel.rotation_order().is_some();
+            input.watched || is_allowed && trials.iter().all(|trial| trial.check(&[at], &inputs, &gaps).is_ok())
+        };
+        let mut parts = roles::parts(&inputs, &inputs.iter().enumerate().map(is_usable).collect::<Vec<_>>());
+
+        let carriers = skeleton.map(|skeleton| roles::attach(&mut parts, skeleton, &trials)).unwrap_or_default();
+        let mut room = room::fit(self, &Scene { inputs: &inputs, parts: &parts, trials: &trials }, monitor)?;
+        if self.canonical_angles || room.remove_heading {
+            room.carriers = carriers;
+        }
+        roles::assign(self, &mut inputs, &parts, &room, &trials);
+
+        let lowest_rate = trials.iter().filter_map(|trial| trial.recording.frame_rate()).reduce(f64::min);
+        let rate = self.frame_rate.or(lowest_rate.map(round_to_three_digits));
+        let timing = Timing { rate, is_chosen: self.frame_rate.is_some(), downsample: self.downsample };
+        let mut plan = Plan { inputs, outputs, gaps, timing, room, skeleton_size, notes };
+        let needs = plan.needs(&plan.outputs);
+        for trial in &trials {
+            plan.admit(trial, &needs)?;
+            timing.step(&trial.recording)?;
+        }
+        warn_of_orders(&plan, &trials, monitor);
+        dead::mark(&mut plan, &trials)?;
+        Preparer::try_from(plan).inspect(|preparer| preparer.review(training, monitor))
+    }
+
+    /// These settings, made fit for any subset of `recordings`, as the folds of a cross-validation are.
+    ///
+    /// Patterns are checked now, and need not match in each fold. Channels that are left out for their gaps stay out,
+    /// since a preparer refuses a recording with a long gap in a channel that was whole in training. Only the names of
+    /// channels and their gaps are looked at.
+    ///
+    /// # Errors
+    /// If there are no recordings, a setting is impossible, a pattern matches nothing, or nothing is left.
+    pub fn settle(&self, recordings: &[Recording]) -> Result<Self, Error> {
+        let mut dropped = self.dropped.clone().unwrap_or_default();
+        dropped.extend(Survey::new(self, recordings, &Silent)?.dropped);
+        Ok(Self { dropped: Some(dropped), ..self.clone() })
+    }
+
+    /// The places of the `columns` of a feature table that the patterns keep. No other step applies to a table.
+    ///
+    /// # Errors
+    /// If a pattern matches nothing, or no column is left.
+    pub fn keep_columns(&self, columns: &[String]) -> Result<Vec<usize>, Error> {
+        let items: Vec<Vec<&str>> = columns.iter().map(|name| vec![name.as_str()]).collect();
+        let included = pattern::select("--include", &self.include, &items, true)?;
+        let excluded = pattern::select("--exclude", &self.exclude, &items, true)?;
+        let is_kept = |&at: &usize| (included[at] || self.include.is_empty()) && !excluded[at];
+        let kept = Some((0..columns.len()).filter(is_kept).collect::<Vec<_>>()).filter(|kept| !kept.is_empty());
+        kept.ok_or_else(|| Error::setting("--include and --exclude", "no column is left"))
+    }
+
+    pub(crate) fn gap_rules(&self) -> GapRules {
+        GapRules { max_gap: self.max_gap, policy: self.on_gap, trim: self.trim }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        if let Some(rate) = self.frame_rate.filter(|rate| !(rate.is_finite() && *rate > 0.0)) {
+            return Err(Error::setting("--rate", format!("{rate} is not a positive number")));
+        }
+        if self.downsample == 0 {
+            return Err(Error::setting("--downsample", "it must be at least 1"));
+        }
+        Ok(())
+    }
+}
+
+/// Only whole triples can be brought from one rotation order into another.
+fn warn_of_orders(plan: &Plan, trials: &[Trial], monitor: &dyn Monitor) {
+    let differs = |&&at: &&usize| {
+        let (input, order) = (&plan.inputs[at], |trial: &Trial| trial.channel(at)?.rotation_order());
+        input.role.members().is_empty()
+            && trials.iter().filter_map(order).any(|order| Some(order) != input.channel.rotation_order())
+            && plan.inputs.iter().filter(|other| other.owner() == input.owner()).count() > 1
+    };
+    let names: Vec<&str> = plan.outputs.iter().filter(differs).map(|&at| plan.inputs[at].name()).collect();
+    if !names.is_empty() {
+        let message = format!("the rotation orders of {} differ between trials, and are not converted", list(&names));
+        monitor.warn(Warning::new(WarningKind::Mismatch, message));
+    }
+}

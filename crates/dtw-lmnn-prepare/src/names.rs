@@ -1,0 +1,148 @@
+//! Subject prefixes, as in `Anna:LASI`, and matching channels by name.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use dtw_lmnn_core::{Channel, Recording};
+
+use crate::{Error, anatomy, plan::Input};
+
+/// Splits a name after its last colon.
+pub(crate) fn split(name: &str) -> (&str, &str) {
+    name.split_at(name.rfind(':').map_or(0, |colon| colon + 1))
+}
+
+/// The first few names, for a message.
+pub(crate) fn list(names: &[impl AsRef<str>]) -> String {
+    const MOST: usize = 12;
+    let shown = names.iter().take(MOST).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
+    if names.len() > MOST { format!("{shown} and {} more", names.len() - MOST) } else { shown }
+}
+
+/// The recordings whose channels differ from those of the one before. Usually that is the first alone.
+pub(crate) fn layouts(recordings: &[Recording]) -> impl Iterator<Item = &Recording> + Clone {
+    let same = |a: &Recording, b: &Recording| std::ptr::eq(a.channels(), b.channels()) || a.channels() == b.channels();
+    recordings.chunk_by(same).map(|run| &run[0])
+}
+
+/// A channel under the name by which it is matched.
+pub(crate) struct Named<'a> {
+    pub(crate) channel: &'a Channel,
+    pub(crate) name: &'a str,
+    pub(crate) joint: Option<&'a str>,
+    /// It is a marker of something other than the subject, and keeps its prefix.
+    pub(crate) is_prop: bool,
+}
+
+/// Tells the subject of each recording from its props.
+pub(crate) struct Subjects<'a> {
+    /// Names that occur under several prefixes, as a subject's do.
+    renamed: HashSet<&'a str>,
+}
+
+impl<'a> Subjects<'a> {
+    pub(crate) fn new(recordings: &'a [Recording]) -> Self {
+        let mut first_prefix = HashMap::new();
+        let names = layouts(recordings).flat_map(Recording::channels).map(|channel| split(channel.name()));
+        let renamed = names.filter(|&(prefix, name)| *first_prefix.entry(name).or_insert(prefix) != prefix);
+        Self { renamed: renamed.map(|(_, name)| name).collect() }
+    }
+
+    /// The recording's channels, in order, without the subject's prefix.
+    pub(crate) fn name(&self, recording: &'a Recording) -> Vec<Named<'a>> {
+        let channels = recording.channels();
+        let subject = self.subject(channels);
+        let taken: HashSet<&str> = channels.iter().map(Channel::name).collect();
+        let name = |channel: &'a Channel| {
+            let (prefix, short) = split(channel.name());
+            if Some(prefix) == subject && !taken.contains(short) {
+                let joint = channel.joint().map(|joint| split(joint).1);
+                return Named { channel, name: short, joint, is_prop: false };
+            }
+            let is_prop = channel.joint().is_some() && !prefix.is_empty() && subject.is_some_and(|own| own != prefix);
+            Named { channel, name: channel.name(), joint: channel.joint(), is_prop }
+        };
+        channels.iter().map(name).collect()
+    }
+
+    /// The subject's prefix, which may be empty; `None` when no prefix stands out.
+    fn subject(&self, channels: &'a [Channel]) -> Option<&'a str> {
+        let first = split(channels.first()?.name()).0;
+        if channels.iter().all(|channel| split(channel.name()).0 == first) {
+            return Some(first);
+        }
+        // Plain columns have no vote: `acc:x` and `gyro:x` are two sensors, not a subject and a prop.
+        let mut scores: BTreeMap<&str, [usize; 3]> = BTreeMap::new();
+        for channel in channels.iter().filter(|channel| channel.joint().is_some()) {
+            let (prefix, name) = split(channel.name());
+            let score = scores.entry(prefix).or_default();
+            score[0] += usize::from(anatomy::level(name).is_some());
+            score[1] += usize::from(self.renamed.contains(name));
+            score[2] += 1;
+        }
+        // The names of a marker or two may sound anatomical by chance.
+        scores.values_mut().filter(|score| score[0] <= 2 * 3).for_each(|score| score[0] = 0);
+        sole_best(&scores)
+    }
+}
+
+fn sole_best<'a, Score: Ord>(scores: &BTreeMap<&'a str, Score>) -> Option<&'a str> {
+    let best = scores.values().max()?;
+    let mut leaders = scores.iter().filter(|(_, score)| *score == best);
+    leaders.next().filter(|_| leaders.next().is_none()).map(|(prefix, _)| *prefix)
+}
+
+/// Finds a name as it is spelled, or else in another letter case.
+struct Index<'a> {
+    exact: HashMap<&'a str, usize>,
+    folded: HashMap<String, Option<usize>>,
+}
+
+impl<'a> Index<'a> {
+    fn new(inputs: &'a [Input]) -> Self {
+        let mut folded = HashMap::new();
+        for (at, input) in inputs.iter().enumerate() {
+            folded.entry(input.name().to_lowercase()).and_modify(|twice| *twice = None).or_insert(Some(at));
+        }
+        Self { exact: inputs.iter().map(Input::name).zip(0..).collect(), folded }
+    }
+
+    fn find(&self, name: &str) -> Option<usize> {
+        self.exact.get(name).copied().or_else(|| *self.folded.get(&name.to_lowercase())?)
+    }
+}
+
+/// For each input, the index of the recording's channel that holds it.
+pub(crate) fn locate(inputs: &[Input], recording: &Recording) -> Result<Vec<Option<usize>>, Error> {
+    let channels = recording.channels();
+    if inputs.iter().map(Input::name).eq(channels.iter().map(Channel::name)) {
+        return Ok((0..inputs.len()).map(Some).collect());
+    }
+    let index = Index::new(inputs);
+    let mut found = vec![None; inputs.len()];
+    let mut prefixed: BTreeMap<&str, Vec<(usize, usize)>> = BTreeMap::new();
+    for (column, channel) in channels.iter().enumerate() {
+        let (prefix, short) = split(channel.name());
+        match index.find(channel.name()) {
+            Some(input) if found[input].is_none() || inputs[input].name() == channel.name() => {
+                found[input] = Some(column);
+            }
+            _ => prefixed.entry(prefix).or_default().extend(index.find(short).map(|input| (input, column))),
+        }
+    }
+    prefixed.values_mut().for_each(|matches| matches.retain(|&(input, _)| found[input].is_none()));
+
+    // A subject without a prefix does not borrow the marker that it lacks from a prop.
+    let is_bare_marker = |input: &Input| input.channel.joint().is_some() && !input.name().contains(':');
+    let bare = inputs.iter().zip(&found).filter(|(input, found)| found.is_some() && is_bare_marker(input)).count();
+    let counts: BTreeMap<&str, usize> = prefixed.iter().map(|(prefix, matches)| (*prefix, matches.len())).collect();
+    if counts.values().all(|&count| 2 * count <= bare) {
+        return Ok(found);
+    }
+    let subject = sole_best(&counts).ok_or_else(|| {
+        let rivals: Vec<&str> = counts.iter().filter(|(_, count)| **count > 0).map(|(prefix, _)| *prefix).collect();
+        let cause = format!("it is unclear which of the prefixes {} is the subject's", list(&rivals));
+        Error::Mismatch { recording: recording.name().into(), cause }
+    })?;
+    prefixed[subject].iter().for_each(|&(input, column)| found[input] = Some(column));
+    Ok(found)
+}

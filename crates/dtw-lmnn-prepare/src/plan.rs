@@ -1,0 +1,230 @@
+//! What fitting decides, as plain data. Every `usize` here indexes [`Plan::inputs`].
+
+use dtw_lmnn_core::{Axis, Channel, Unit};
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, gaps::GapRules, resample::Timing, trial::Trial};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Plan {
+    pub(crate) inputs: Vec<Input>,
+    /// The inputs that have a prepared channel, in the order of the series.
+    pub(crate) outputs: Vec<usize>,
+    pub(crate) gaps: GapRules,
+    pub(crate) timing: Timing,
+    pub(crate) room: Room,
+    /// The rough size of the training skeletons, where their files name no unit.
+    pub(crate) skeleton_size: Option<f64>,
+    /// Lines of the summary, on what was left out.
+    pub(crate) notes: Vec<String>,
+}
+
+/// A raw channel.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Input {
+    /// Its name without the subject's prefix, and its unit after preparation.
+    pub(crate) channel: Channel,
+    /// The unit of a recording that names none.
+    pub(crate) assumed_unit: Option<Unit>,
+    /// Its gaps decide where a recording is trimmed, whenever the recording has it.
+    pub(crate) watched: bool,
+    pub(crate) dead: bool,
+    /// It is zero throughout the training data, so a marker at the origin is not a lost one.
+    pub(crate) always_zero: bool,
+    pub(crate) role: Role,
+}
+
+impl Input {
+    pub(crate) fn new(channel: Channel, watched: bool) -> Self {
+        Self { channel, assumed_unit: None, watched, dead: false, always_zero: false, role: Role::Plain }
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        self.channel.name()
+    }
+
+    /// The joint or marker, or else the channel's own name.
+    pub(crate) fn owner(&self) -> &str {
+        self.channel.joint().unwrap_or(self.name())
+    }
+
+    /// The channel as a series has it. It has no rotation order, which differs between the folds of mixed data.
+    pub(crate) fn prepared(&self) -> Channel {
+        let raw = &self.channel;
+        let mut channel = Channel::new(raw.name()).with_kind(raw.kind());
+        if let Some((joint, axis)) = raw.joint().zip(raw.axis()) {
+            channel = channel.with_joint(joint, axis);
+        }
+        raw.unit().cloned().into_iter().fold(channel, Channel::with_unit)
+    }
+
+    pub(crate) fn axis(&self) -> usize {
+        self.channel.axis().map_or(0, Axis::index)
+    }
+}
+
+/// The x, y and z of a rotation.
+pub(crate) type Triple = [usize; 3];
+
+/// The x, y and z of a point. Points from video lack one.
+pub(crate) type Point = [Option<usize>; 3];
+
+/// How an input becomes its prepared channel.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Role {
+    /// As it is.
+    Plain,
+    /// Less its first value: a translation within a skeleton, or a lone coordinate.
+    Offset,
+    /// An angle on its own, which starts within half a turn of 0°, or of 180° if `reversed`. A `hinge` of a skeleton
+    /// stays near there, where any other angle counts its turns.
+    Angle { reversed: bool, hinge: bool },
+    /// A component of a joint's rotation vector. The quaternion starts with its component `pivot` positive.
+    Rotation { angles: Triple, pivot: u8 },
+    /// The heading or a tilt of something in the room.
+    Orientation(Triple),
+    /// A coordinate of a point in the room.
+    Point(Point),
+}
+
+impl Role {
+    /// The inputs that are treated together with this one.
+    pub(crate) fn members(&self) -> Vec<usize> {
+        match self {
+            Self::Rotation { angles, .. } | Self::Orientation(angles) => angles.to_vec(),
+            Self::Point(point) => point.iter().flatten().copied().collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// How a trial's place in the room is found and removed.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Room {
+    pub(crate) up: Option<(Axis, UpSource)>,
+    /// The points whose mean in the first frame is the start position.
+    pub(crate) origin: Vec<Point>,
+    pub(crate) heading: Option<Heading>,
+    pub(crate) remove_position: bool,
+    pub(crate) remove_heading: bool,
+    /// The translations and rotations of motionless joints above the moving root, from the top down.
+    pub(crate) carriers: Vec<[Option<Triple>; 2]>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum UpSource {
+    Setting,
+    File,
+    Skeleton,
+    Names,
+    Geometry,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Heading {
+    Root(Triple),
+    Markers { left: Triple, right: Triple },
+}
+
+/// The axes to the left, up and forward, for a body that faces +Z when Y is up, and +X when Z is up.
+pub(crate) fn body_axes(up: Axis) -> [usize; 3] {
+    [2, 0, 1].map(|step| (up.index() + step) % 3)
+}
+
+impl Room {
+    pub(crate) fn up(&self) -> Option<Axis> {
+        self.up.map(|(axis, _)| axis)
+    }
+
+    pub(crate) fn is_up(&self, axis: usize) -> bool {
+        self.up().is_some_and(|up| up.index() == axis)
+    }
+
+    /// The axes to the left and forward, if removing the heading turns this point.
+    pub(crate) fn turns(&self, point: &Point) -> Option<[usize; 2]> {
+        let [left, _, forward] = body_axes(self.up().filter(|_| self.remove_heading)?);
+        (point[left].is_some() && point[forward].is_some()).then_some([left, forward])
+    }
+
+    fn heading_inputs(&self) -> Vec<usize> {
+        match self.heading {
+            Some(Heading::Root(angles)) => angles.to_vec(),
+            Some(Heading::Markers { left, right }) => [left, right].concat(),
+            None => Vec::new(),
+        }
+    }
+
+    pub(crate) fn carrier_inputs(&self) -> impl Iterator<Item = usize> {
+        self.carriers.iter().flatten().flatten().flatten().copied()
+    }
+}
+
+impl Plan {
+    /// The inputs that these outputs are computed from, in order.
+    pub(crate) fn needs(&self, outputs: &[usize]) -> Vec<usize> {
+        let room = &self.room;
+        let mut needs = outputs.to_vec();
+        let (mut origin_axes, mut turned, mut in_room) = ([false; 3], false, false);
+        for input in outputs.iter().map(|&at| &self.inputs[at]).filter(|input| !input.dead) {
+            in_room |= matches!(input.role, Role::Point(_) | Role::Orientation(_));
+            let Role::Point(point) = input.role else {
+                needs.extend(input.role.members());
+                turned |= matches!(input.role, Role::Orientation(_)) && room.is_up(input.axis());
+                continue;
+            };
+            if !room.carriers.is_empty() {
+                needs.extend(input.role.members());
+            }
+            match room.turns(&point) {
+                _ if room.is_up(input.axis()) => {}
+                Some(floor) => {
+                    needs.extend(floor.iter().filter_map(|&axis| point[axis]));
+                    floor.iter().for_each(|&axis| origin_axes[axis] = true);
+                    turned = true;
+                }
+                None => origin_axes[input.axis()] |= room.remove_position,
+            }
+        }
+        for axis in (0..3).filter(|&axis| origin_axes[axis]) {
+            needs.extend(room.origin.iter().filter_map(|point| point[axis]));
+        }
+        if turned && room.remove_heading {
+            needs.extend(room.heading_inputs());
+        }
+        if in_room {
+            needs.extend(room.carrier_inputs());
+        }
+        needs.sort_unstable();
+        needs.dedup();
+        needs
+    }
+
+    /// Checks that a trial has these inputs without long gaps, and stands the same way up as the training data.
+    pub(crate) fn admit(&self, trial: &Trial, needs: &[usize]) -> Result<(), Error> {
+        trial.check(needs, &self.inputs, &self.gaps)?;
+        match self.room.up.zip(trial.recording.up()) {
+            Some(((up, source), own)) if own != up && !matches!(source, UpSource::Setting | UpSource::Skeleton) => {
+                let cause = format!("its {own:?} axis points up, but in the training data {up:?} does");
+                Err(Error::Mismatch { recording: trial.recording.name().into(), cause })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Checks all that the other modules trust.
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let require = |holds: bool, cause| if holds { Ok(()) } else { Err(Error::Damaged(cause)) };
+        let mut indexes = (self.outputs.iter().copied())
+            .chain(self.inputs.iter().flat_map(|input| input.role.members()))
+            .chain(self.room.origin.iter().flatten().flatten().copied())
+            .chain(self.room.heading_inputs())
+            .chain(self.room.carrier_inputs());
+        require(indexes.all(|at| at < self.inputs.len()), "it refers to a channel that it does not have")?;
+        require(!self.outputs.is_empty(), "it has no channels")?;
+        let bad_pivot = |input: &Input| matches!(input.role, Role::Rotation { pivot: 4.., .. });
+        require(!self.inputs.iter().any(bad_pivot), "a rotation is malformed")?;
+        let positive = |value: Option<f64>| value.is_none_or(|value| value.is_finite() && value > 0.0);
+        require(positive(self.timing.rate) && self.timing.downsample > 0, "its frame rate is impossible")?;
+        require(positive(self.skeleton_size), "its skeleton has no size")
+    }
+}

@@ -1,0 +1,139 @@
+//! Sorts channels into joints and markers, and decides how each is treated.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+
+use dtw_lmnn_core::nalgebra::Vector4;
+use dtw_lmnn_core::{ChannelKind, Skeleton};
+
+use crate::plan::{Input, Point, Role, Room, Triple};
+use crate::{Preparation, anatomy, dead::Extremes, names, trial::Trial};
+
+/// A joint or a marker.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Part {
+    pub(crate) name: String,
+    pub(crate) position: Point,
+    /// Its three Euler angles, if it has them all and their order is known.
+    pub(crate) rotation: Option<Triple>,
+    /// Its channels are measured in the room, not against a parent joint.
+    pub(crate) in_room: bool,
+    pub(crate) in_skeleton: bool,
+}
+
+impl Part {
+    pub(crate) fn point(&self) -> Option<Triple> {
+        whole(self.position)
+    }
+
+    /// Whether it has two coordinates or more in the room.
+    pub(crate) fn is_placed(&self) -> bool {
+        self.in_room && self.position.iter().flatten().count() > 1
+    }
+}
+
+fn whole([x, y, z]: Point) -> Option<Triple> {
+    Some([x?, y?, z?])
+}
+
+/// The parts that the `usable` inputs make up, sorted by name so that the order of channels decides nothing.
+pub(crate) fn parts(inputs: &[Input], usable: &[bool]) -> Vec<Part> {
+    let mut joints: BTreeMap<&str, [Point; 2]> = BTreeMap::new();
+    for (at, input) in inputs.iter().enumerate().filter(|&(at, _)| usable[at]) {
+        let Some(joint) = input.channel.joint() else { continue };
+        let slot = match input.channel.kind() {
+            ChannelKind::Position => 0,
+            ChannelKind::Angle if input.channel.rotation_order().is_some() => 1,
+            _ => continue,
+        };
+        joints.entry(joint).or_default()[slot][input.axis()].get_or_insert(at);
+    }
+    let part = |(name, [position, angles]): (&str, [Point; 2])| {
+        let in_room = position.iter().any(Option::is_some);
+        Part { name: name.into(), position, rotation: whole(angles), in_room, in_skeleton: false }
+    };
+    joints.into_iter().map(part).collect()
+}
+
+/// Leaves only the skeleton's roots in the room, and returns the motionless joints that carry the moving root.
+///
+/// Many exporters hang the body from a reference joint that stays put, and the hips below it do the travelling.
+pub(crate) fn attach(parts: &mut [Part], skeleton: &Skeleton, trials: &[Trial]) -> Vec<[Option<Triple>; 2]> {
+    let index: HashMap<String, usize> = parts.iter().map(|part| part.name.clone()).zip(0..).collect();
+    // For each joint, the nearest part at or above it; for each part, those just below it.
+    let mut nearest: Vec<Option<usize>> = Vec::new();
+    let (mut roots, mut children) = (Vec::new(), vec![Vec::new(); parts.len()]);
+    for joint in skeleton.joints() {
+        let above = joint.parent().and_then(|parent| nearest[parent]);
+        let own = index.get(joint.name()).or_else(|| index.get(names::split(joint.name()).1)).copied();
+        let own = own.filter(|&own| !parts[own].in_skeleton);
+        if let Some(own) = own {
+            parts[own].in_skeleton = true;
+            // The top joint in use may hang from one that the files leave out.
+            parts[own].in_room = above.is_none() && (joint.parent().is_none() || parts[own].in_room);
+            above.map_or(&mut roots, |above| &mut children[above]).push(own);
+        }
+        nearest.push(own.or(above));
+    }
+
+    let moves = |triple: Triple| {
+        let varies = |trial: &Trial, at| Extremes::of(trial.values(at).unwrap_or_default()).spread() > 0.0;
+        trials.iter().any(|trial| triple.iter().any(|&at| varies(trial, at)))
+    };
+    let [top] = roots[..] else { return Vec::new() };
+    let (mut root, mut carriers) = (top, Vec::new());
+    // Game rigs hang helpers, such as targets for the feet, beside the hips.
+    let rank = |&part: &usize| (!anatomy::is_root(&parts[part].name), Reverse(children[part].len()));
+    while let pose = [parts[root].point(), parts[root].rotation]
+        && !pose.into_iter().flatten().any(moves)
+        && let Some(child) = children[root].iter().copied().min_by_key(rank)
+    {
+        carriers.push(pose);
+        root = child;
+    }
+    if !parts[root].point().is_some_and(moves) || parts[root].rotation.is_none() {
+        return Vec::new();
+    }
+    parts[top].in_room = false;
+    parts[root].in_room = true;
+    carriers
+}
+
+/// Gives each input its role.
+pub(crate) fn assign(settings: &Preparation, inputs: &mut [Input], parts: &[Part], room: &Room, trials: &[Trial]) {
+    for at in 0..inputs.len() {
+        inputs[at].role = match inputs[at].channel.kind() {
+            ChannelKind::Position if settings.remove_position => Role::Offset,
+            ChannelKind::Angle if settings.canonical_angles => {
+                let hinge = inputs[at].channel.rotation_order().is_some();
+                Role::Angle { reversed: rests_reversed(inputs, at, trials), hinge }
+            }
+            _ => Role::Plain,
+        };
+    }
+    for part in parts {
+        let rotation = part.rotation.and_then(|angles| {
+            if part.in_room && room.up.is_some() && (settings.canonical_angles || room.remove_heading) {
+                return Some(Role::Orientation(angles));
+            }
+            settings.canonical_angles.then(|| Role::Rotation { angles, pivot: pivot(inputs, angles, trials) })
+        });
+        for role in rotation.into_iter().chain(part.is_placed().then_some(Role::Point(part.position))) {
+            role.members().into_iter().for_each(|at| inputs[at].role = role);
+        }
+    }
+}
+
+/// Whether an angle usually starts near 180°, where trials would fall on both sides of the cut at ±180°.
+fn rests_reversed(inputs: &[Input], at: usize, trials: &[Trial]) -> bool {
+    let degrees = trials.iter().map(|trial| trial.value(at, trial.window.start) * trial.degrees_per(inputs, at));
+    let cosines = degrees.map(|angle| angle.to_radians().cos());
+    cosines.filter(|cosine| !cosine.is_nan()).map(|cosine| cosine + 0.5).sum::<f64>() < 0.0
+}
+
+/// The quaternion component that is safely far from zero. That is w, unless the rig holds the joint near half a turn.
+fn pivot(inputs: &[Input], angles: Triple, trials: &[Trial]) -> u8 {
+    let rotations = trials.iter().map(|trial| trial.euler(inputs, angles).at(trial.window.start).coords);
+    let weights: Vector4<f64> = rotations.filter(|q| !q.w.is_nan()).map(|q| q.component_mul(&q)).sum();
+    if weights.w >= 0.2 * weights.sum() { 3 } else { weights.imax() as u8 }
+}

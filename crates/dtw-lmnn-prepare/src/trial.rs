@@ -1,0 +1,103 @@
+//! A recording whose channels have been matched to a plan's inputs.
+
+use std::ops::Range;
+
+use dtw_lmnn_core::{Channel, Recording, nalgebra::Vector3};
+
+use crate::angles::{DEFAULT_ORDER, Euler};
+use crate::gaps::{self, GapRules};
+use crate::plan::{Input, Triple};
+use crate::{Error, names, tpose, units, zeros};
+
+pub(crate) struct Trial {
+    pub(crate) recording: Recording,
+    columns: Vec<Option<usize>>,
+    has_gaps: bool,
+    /// The frames that are left after trimming; never empty.
+    pub(crate) window: Range<usize>,
+}
+
+impl Trial {
+    pub(crate) fn new(recording: &Recording, inputs: &[Input], rules: &GapRules) -> Result<Self, Error> {
+        let columns = names::locate(inputs, recording)?;
+        let expected =
+            |column| columns.iter().zip(inputs).any(|(own, input)| *own == Some(column) && !input.always_zero);
+        let recording = zeros::as_gaps(recording, expected);
+        let has_gaps = gaps::has_gaps(recording.values());
+        let mut trial = Self { window: 0..recording.frames(), recording, columns, has_gaps };
+        trial.trim(inputs, rules);
+        Ok(trial)
+    }
+
+    /// Sets the window, from the gaps of the watched inputs and the recording's T-pose.
+    pub(crate) fn trim(&mut self, inputs: &[Input], rules: &GapRules) {
+        if !rules.trim {
+            return;
+        }
+        let watched = |trims: bool| -> Vec<&[f64]> {
+            let chosen = |&at: &usize| inputs[at].watched && rules.trims_for(inputs[at].channel.kind()) == trims;
+            (0..inputs.len()).filter(chosen).filter_map(|at| self.values(at)).collect()
+        };
+        let frames = self.recording.frames();
+        let in_view = if self.has_gaps { gaps::in_view(frames, &watched(true), &watched(false)) } else { 0..frames };
+        self.window = tpose::motion_start(&self.recording, in_view.clone())..in_view.end;
+    }
+
+    /// The input's channel, as this recording describes it.
+    pub(crate) fn channel(&self, input: usize) -> Option<&Channel> {
+        self.recording.channels().get(self.columns[input]?)
+    }
+
+    /// The input in all frames, as recorded.
+    pub(crate) fn values(&self, input: usize) -> Option<&[f64]> {
+        self.recording.channel_values(self.columns[input]?)
+    }
+
+    /// The input in one frame, as recorded; NaN where there is none.
+    pub(crate) fn value(&self, input: usize, frame: usize) -> f64 {
+        self.values(input).map_or(f64::NAN, |values| values[frame])
+    }
+
+    pub(crate) fn point(&self, point: Triple, frame: usize) -> Option<Vector3<f64>> {
+        Some(Vector3::from(point.map(|at| self.value(at, frame)))).filter(|point| !point.sum().is_nan())
+    }
+
+    /// Three angles, in this recording's own order and unit where it names them.
+    pub(crate) fn euler(&self, inputs: &[Input], triple: Triple) -> Euler<'_> {
+        let order = self.channel(triple[0]).and_then(Channel::rotation_order);
+        let order = order.or(inputs[triple[0]].channel.rotation_order()).unwrap_or(DEFAULT_ORDER);
+        Euler { order, angles: triple.map(|at| (self.values(at).unwrap_or_default(), self.degrees_per(inputs, at))) }
+    }
+
+    /// The degrees in this recording's unit for an angle.
+    pub(crate) fn degrees_per(&self, inputs: &[Input], input: usize) -> f64 {
+        units::degrees_per(self.channel(input).and_then(Channel::unit).or(inputs[input].assumed_unit.as_ref()))
+    }
+
+    pub(crate) fn middle(&self) -> usize {
+        self.window.start + self.window.len() / 2
+    }
+
+    /// Checks that the recording has these inputs, with no gap too long to fill.
+    pub(crate) fn check(&self, needs: &[usize], inputs: &[Input], rules: &GapRules) -> Result<(), Error> {
+        let recording = || self.recording.name().to_owned();
+        let missing = needs.iter().filter(|&&at| self.columns[at].is_none());
+        let channels: Vec<String> = missing.map(|&at| inputs[at].name().into()).collect();
+        if !channels.is_empty() {
+            return Err(Error::Missing { recording: recording(), channels });
+        }
+        for &at in needs.iter().filter(|_| self.has_gaps) {
+            let (values, channel) = (self.values(at).unwrap_or_default(), || inputs[at].name().to_owned());
+            if values.iter().all(|value| value.is_nan()) {
+                return Err(Error::Unseen { recording: recording(), channel: channel() });
+            }
+            let limit = rules.limit(inputs[at].channel.kind(), self.recording.frame_rate());
+            let limit = limit.min(self.window.len() - 1);
+            if let Some(gap) = gaps::runs(&values[self.window.clone()]).find(|gap| gap.len() > limit) {
+                let (first, last) = (self.window.start + gap.start + 1, self.window.start + gap.end);
+                return Err(Error::Gap { recording: recording(), channel: channel(), first, last, limit });
+            }
+        }
+        Ok(())
+    }
+}
