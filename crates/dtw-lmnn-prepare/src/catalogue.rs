@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use dtw_lmnn_core::{Axis, Channel, ChannelKind, Recording, limits::MAX_CHANNELS};
+use dtw_lmnn_core::{Axis, Channel, ChannelKind, Recording, Setting, limits::MAX_CHANNELS};
 
 use crate::names::{self, Named, Subjects};
 use crate::plan::Input;
@@ -21,9 +21,11 @@ impl Catalogue {
     pub(crate) fn new(settings: &Preparation, training: &[Recording]) -> Result<Self, Error> {
         let (entries, aliases) = union(training);
         let items: Vec<Vec<&str>> = aliases.into_iter().map(Vec::from_iter).collect();
-        let select = |option, patterns| pattern::select(option, patterns, &items, settings.dropped.is_none());
-        let (included, excluded) = (select("--include", &settings.include)?, select("--exclude", &settings.exclude)?);
-        let (angles, positions) = (select("--angles", &settings.angles)?, select("--positions", &settings.positions)?);
+        let select = |setting, patterns| pattern::select(setting, patterns, &items, settings.dropped.is_none());
+        let (included, excluded) =
+            (select(Setting::Include, &settings.include)?, select(Setting::Exclude, &settings.exclude)?);
+        let (angles, positions) =
+            (select(Setting::Angles, &settings.angles)?, select(Setting::Positions, &settings.positions)?);
 
         let (mut inputs, mut ruled_out, mut props) = (Vec::new(), Vec::new(), BTreeSet::new());
         for (at, entry) in entries.iter().enumerate() {
@@ -41,7 +43,7 @@ impl Catalogue {
             return Err(dtw_lmnn_core::Error::Limit { name, what, found: inputs.len(), limit: MAX_CHANNELS }.into());
         }
         if !inputs.iter().any(|input| input.watched) {
-            return Err(Error::setting("--include and --exclude", "no channel is left"));
+            return Err(Error::settings([Setting::Include, Setting::Exclude], "no channel is left".into()));
         }
         Ok(Self { inputs, excluded: ruled_out, props: props.into_iter().collect() })
     }
@@ -82,7 +84,7 @@ fn declare(entry: &Named, is_angle: bool, is_position: bool) -> Result<Channel, 
     }
     match (channel.kind(), is_angle, is_position) {
         (ChannelKind::Other, true, true) => {
-            Err(Error::setting("--angles and --positions", format!("both match {}", entry.name)))
+            Err(Error::settings([Setting::Angles, Setting::Positions], format!("both match {}", entry.name)))
         }
         (ChannelKind::Other, true, false) => Ok(channel.with_kind(ChannelKind::Angle)),
         (ChannelKind::Other, false, true) => {

@@ -1,7 +1,9 @@
+use dtw_lmnn_core::{Hint, Setting, hint};
+
 use crate::names::list;
 
-const REMEDY: &str = "in training, --exclude or --on-gap drop-channel leaves out the channel, and --on-gap drop-trial \
-                      the trial";
+/// What is counted when resampling passes the limit on frames. Core's error takes no hint, so it is known by this text.
+pub(crate) const RESAMPLED_FRAMES: &str = "frames at the new --rate";
 
 /// Why recordings could not be prepared. Frames count from 1, as they were recorded.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -11,13 +13,15 @@ pub enum Error {
     #[error("there are no recordings to prepare")]
     NoRecordings,
     /// A setting is impossible, or does not suit the data.
-    #[error("{option}: {cause}")]
+    #[error("{hint}")]
     #[non_exhaustive]
     Setting {
         /// The setting, by its name on the command line.
         option: &'static str,
         /// What is wrong with it.
         cause: String,
+        /// The whole message.
+        hint: Hint,
     },
     /// A pattern or a marker's name matches nothing.
     #[error("{option}: nothing matches `{pattern}`; the nearest name is `{nearest}`")]
@@ -31,7 +35,7 @@ pub enum Error {
         nearest: String,
     },
     /// A recording lacks channels.
-    #[error("{recording} lacks {}; {REMEDY}", list(channels))]
+    #[error("{recording} lacks {}; {}", list(channels), remedy())]
     #[non_exhaustive]
     Missing {
         /// The recording.
@@ -40,7 +44,7 @@ pub enum Error {
         channels: Vec<String>,
     },
     /// A channel has no value in a whole recording.
-    #[error("{recording}: channel {channel} is never seen, from frame 1 to the last; {REMEDY}")]
+    #[error("{recording}: channel {channel} is never seen, from frame 1 to the last; {}", remedy())]
     #[non_exhaustive]
     Unseen {
         /// The recording.
@@ -50,8 +54,7 @@ pub enum Error {
     },
     /// A gap is too long to fill.
     #[error(
-        "{recording}: channel {channel} has a gap (NaN) from frame {first} to frame {last}, and --max-gap is {limit}; \
-         {REMEDY}"
+        "{recording}: channel {channel} has a gap (NaN) from frame {first} to frame {last}, and {}", gap_remedy(*limit)
     )]
     #[non_exhaustive]
     Gap {
@@ -74,6 +77,8 @@ pub enum Error {
         recording: String,
         /// How it differs.
         cause: String,
+        /// The part of the cause that names settings.
+        hint: Option<Hint>,
     },
     /// [`Preparer::select`](crate::Preparer::select) was given no channel, one twice, or one that does not exist.
     #[error("cannot select {chosen:?} from {channels} channels")]
@@ -93,7 +98,58 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn setting(option: &'static str, cause: impl Into<String>) -> Self {
-        Self::Setting { option, cause: cause.into() }
+    /// The part of the message that names settings.
+    pub fn hint(&self) -> Option<Hint> {
+        match self {
+            Self::Setting { hint, .. } => Some(hint.clone()),
+            Self::NoMatch { option, pattern, nearest } => {
+                let setting = *Setting::ALL.iter().find(|setting| setting.flag() == *option)?;
+                Some(hint![setting, format!(": nothing matches `{pattern}`; the nearest name is `{nearest}`")])
+            }
+            Self::Missing { .. } | Self::Unseen { .. } => Some(remedy()),
+            Self::Gap { limit, .. } => Some(gap_remedy(*limit)),
+            Self::Mismatch { hint, .. } => hint.clone(),
+            Self::Series(dtw_lmnn_core::Error::Limit { what: RESAMPLED_FRAMES, .. }) => Some(hint![Setting::FrameRate]),
+            _ => None,
+        }
     }
+
+    /// One setting is at fault.
+    pub(crate) fn setting(setting: Setting, cause: Hint) -> Self {
+        Self::Setting { option: setting.flag(), cause: cause.to_string(), hint: hint![setting, ": "].then(cause) }
+    }
+
+    /// Two settings are at fault together.
+    pub(crate) fn settings([first, second]: [Setting; 2], cause: String) -> Self {
+        Self::Setting { option: first.flag(), hint: hint![first, " and ", second, ": ", cause.as_str()], cause }
+    }
+
+    pub(crate) fn mismatch(recording: &str, cause: String) -> Self {
+        Self::Mismatch { recording: recording.into(), cause, hint: None }
+    }
+
+    /// The gap policy dropped every trial, and this is what was wrong with the first.
+    pub(crate) fn no_trial_left(&self) -> Self {
+        let (cause, advice) = (format!("no trial is left. {self}"), self.hint().unwrap_or_default());
+        let facts = cause.strip_suffix(&advice.to_string()).unwrap_or(&cause);
+        let hint = hint![Setting::OnGap.to("drop-trial"), ": ", facts].then(advice);
+        Self::Setting { option: Setting::OnGap.flag(), cause, hint }
+    }
+}
+
+fn remedy() -> Hint {
+    let (drop_channel, drop_trial) = (Setting::OnGap.to("drop-channel"), Setting::OnGap.to("drop-trial"));
+    hint![
+        "in training, ",
+        Setting::Exclude,
+        " or ",
+        drop_channel,
+        " leaves out the channel, and ",
+        drop_trial,
+        " the trial"
+    ]
+}
+
+fn gap_remedy(limit: usize) -> Hint {
+    hint![Setting::MaxGap, format!(" is {limit}; ")].then(remedy())
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use dtw_lmnn_core::{Monitor, Recording, Silent, Warning, WarningKind};
+use dtw_lmnn_core::{Monitor, Recording, Setting, Silent, Warning, WarningKind, hint};
 
 use crate::gaps::GapRules;
 use crate::names::list;
@@ -76,11 +76,11 @@ impl Preparation {
     /// If a pattern matches nothing, or no column is left.
     pub fn keep_columns(&self, columns: &[String]) -> Result<Vec<usize>, Error> {
         let items: Vec<Vec<&str>> = columns.iter().map(|name| vec![name.as_str()]).collect();
-        let included = pattern::select("--include", &self.include, &items, true)?;
-        let excluded = pattern::select("--exclude", &self.exclude, &items, true)?;
+        let included = pattern::select(Setting::Include, &self.include, &items, true)?;
+        let excluded = pattern::select(Setting::Exclude, &self.exclude, &items, true)?;
         let is_kept = |&at: &usize| (included[at] || self.include.is_empty()) && !excluded[at];
         let kept = Some((0..columns.len()).filter(is_kept).collect::<Vec<_>>()).filter(|kept| !kept.is_empty());
-        kept.ok_or_else(|| Error::setting("--include and --exclude", "no column is left"))
+        kept.ok_or_else(|| Error::settings([Setting::Include, Setting::Exclude], "no column is left".into()))
     }
 
     pub(crate) fn gap_rules(&self) -> GapRules {
@@ -89,10 +89,10 @@ impl Preparation {
 
     pub(crate) fn check(&self) -> Result<(), Error> {
         if let Some(rate) = self.frame_rate.filter(|rate| !(rate.is_finite() && *rate > 0.0)) {
-            return Err(Error::setting("--rate", format!("{rate} is not a positive number")));
+            return Err(Error::setting(Setting::FrameRate, hint![format!("{rate} is not a positive number")]));
         }
         if self.downsample == 0 {
-            return Err(Error::setting("--downsample", "it must be at least 1"));
+            return Err(Error::setting(Setting::Downsample, hint!["it must be at least 1"]));
         }
         Ok(())
     }

@@ -29,6 +29,6 @@ mod zeros;
 pub use anatomy::mirror;
 pub use body::{Body, BodyPoint, body};
 pub use error::Error;
-pub use inspect::{Extent, Gaps, Inspection, inspect};
+pub use inspect::{Extent, Gaps, Inspection, duplicates, inspect};
 pub use preparer::Preparer;
-pub use settings::{GapPolicy, Preparation};
+pub use settings::{GapPolicy, Posture, Preparation};

@@ -141,7 +141,7 @@ pub(crate) fn locate(inputs: &[Input], recording: &Recording) -> Result<Vec<Opti
     let subject = sole_best(&counts).ok_or_else(|| {
         let rivals: Vec<&str> = counts.iter().filter(|(_, count)| **count > 0).map(|(prefix, _)| *prefix).collect();
         let cause = format!("it is unclear which of the prefixes {} is the subject's", list(&rivals));
-        Error::Mismatch { recording: recording.name().into(), cause }
+        Error::mismatch(recording.name(), cause)
     })?;
     prefixed[subject].iter().for_each(|&(input, column)| found[input] = Some(column));
     Ok(found)

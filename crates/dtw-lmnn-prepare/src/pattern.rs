@@ -1,12 +1,13 @@
 //! Globs on the names of channels and joints.
 
+use dtw_lmnn_core::Setting;
 use wildmatch::WildMatch;
 
 use crate::Error;
 
 /// For each item, whether one of the patterns matches one of its names.
 pub(crate) fn select(
-    option: &'static str,
+    setting: Setting,
     patterns: &[String],
     items: &[Vec<&str>],
     must_match: bool,
@@ -16,7 +17,7 @@ pub(crate) fn select(
         let glob = WildMatch::new_case_insensitive(pattern);
         let hits: Vec<usize> = (0..items.len()).filter(|&i| items[i].iter().any(|name| glob.matches(name))).collect();
         if must_match && hits.is_empty() {
-            return Err(no_match(option, pattern, items.iter().flatten().copied()));
+            return Err(no_match(setting, pattern, items.iter().flatten().copied()));
         }
         hits.into_iter().for_each(|i| selected[i] = true);
     }
@@ -28,8 +29,8 @@ pub(crate) fn asks_for(patterns: &[String], name: &str) -> bool {
     patterns.iter().any(|pattern| pattern.contains(':') && WildMatch::new_case_insensitive(pattern).matches(name))
 }
 
-pub(crate) fn no_match<'a>(option: &'static str, pattern: &str, names: impl Iterator<Item = &'a str>) -> Error {
+pub(crate) fn no_match<'a>(setting: Setting, pattern: &str, names: impl Iterator<Item = &'a str>) -> Error {
     let wanted = pattern.to_lowercase().replace('*', "");
     let nearest = names.min_by_key(|name| strsim::osa_distance(&wanted, &name.to_lowercase())).unwrap_or_default();
-    Error::NoMatch { option, pattern: pattern.into(), nearest: nearest.into() }
+    Error::NoMatch { option: setting.flag(), pattern: pattern.into(), nearest: nearest.into() }
 }

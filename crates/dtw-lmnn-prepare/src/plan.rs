@@ -205,7 +205,7 @@ impl Plan {
         match self.room.up.zip(trial.recording.up()) {
             Some(((up, source), own)) if own != up && !matches!(source, UpSource::Setting | UpSource::Skeleton) => {
                 let cause = format!("its {own:?} axis points up, but in the training data {up:?} does");
-                Err(Error::Mismatch { recording: trial.recording.name().into(), cause })
+                Err(Error::mismatch(trial.recording.name(), cause))
             }
             _ => Ok(()),
         }

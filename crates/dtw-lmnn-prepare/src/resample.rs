@@ -2,10 +2,10 @@
 
 use std::f64::consts::PI;
 
-use dtw_lmnn_core::{Recording, limits::MAX_FRAMES};
+use dtw_lmnn_core::{Recording, Setting, hint, limits::MAX_FRAMES};
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::{Error, error::RESAMPLED_FRAMES};
 
 /// Rates this close are one rate: clocks drift, and files round their frame times.
 const SAME_RATE: f64 = 0.02;
@@ -36,8 +36,9 @@ impl Timing {
         let ratio = match (recording.frame_rate(), self.rate) {
             (Some(own), Some(rate)) if !same_rate(own, rate) => own / rate,
             (None, Some(rate)) if self.is_chosen => {
-                let cause = format!("it has no frame rate to convert to --rate {rate}; --downsample needs none");
-                return Err(Error::Mismatch { recording: recording.name().into(), cause });
+                let hint = hint![Setting::FrameRate.to(rate), "; ", Setting::Downsample, " needs none"];
+                let cause = format!("it has no frame rate to convert to {hint}");
+                return Err(Error::Mismatch { recording: recording.name().into(), cause, hint: Some(hint) });
             }
             _ => 1.0,
         };
@@ -47,7 +48,7 @@ impl Timing {
         match length(recording.frames(), step) {
             ..=MAX_FRAMES => Ok(step),
             found => {
-                let (name, what) = (recording.name().into(), "frames at the new --rate");
+                let (name, what) = (recording.name().into(), RESAMPLED_FRAMES);
                 Err(dtw_lmnn_core::Error::Limit { name, what, found, limit: MAX_FRAMES }.into())
             }
         }

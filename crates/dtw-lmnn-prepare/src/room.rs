@@ -1,6 +1,6 @@
 //! Chooses what gives a trial's start position and heading.
 
-use dtw_lmnn_core::{Axis, Monitor, Warning, WarningKind};
+use dtw_lmnn_core::{Axis, Monitor, Setting, Warning, WarningKind, hint};
 
 use crate::plan::{Heading, Room, Triple, UpSource};
 use crate::roles::Part;
@@ -44,8 +44,8 @@ pub(crate) fn fit(settings: &Preparation, scene: &up::Scene, monitor: &dyn Monit
         (None, None) => centroid(scene),
     };
     let remove_heading = settings.remove_heading && up.is_some() && heading.is_some();
-    if let Some(message) = skipped(settings, up.map(|(axis, _)| axis), heading.is_some()) {
-        monitor.warn(Warning::new(WarningKind::Preparation, message));
+    if let Some(warning) = skipped(settings, up.map(|(axis, _)| axis), heading.is_some()) {
+        monitor.warn(warning);
     }
     Ok(Room { up, origin, heading, remove_position: settings.remove_position, remove_heading, carriers: Vec::new() })
 }
@@ -58,17 +58,20 @@ fn centroid(scene: &up::Scene) -> Vec<[Option<usize>; 3]> {
     kept().filter(|part| !has_own || !part.name.contains(':')).map(|part| part.position).collect()
 }
 
-fn skipped(settings: &Preparation, up: Option<Axis>, has_heading: bool) -> Option<String> {
-    let (cause, options) = match (up, has_heading) {
+fn skipped(settings: &Preparation, up: Option<Axis>, has_heading: bool) -> Option<Warning> {
+    let markers = Setting::HeadingMarkers.to("LEFT,RIGHT");
+    let (cause, hint) = match (up, has_heading) {
         _ if !settings.remove_heading => return None,
         (Some(_), true) => return None,
-        (Some(_), false) => ("no left and right markers were recognised", "--heading LEFT,RIGHT"),
-        (None, true) => ("it is unclear which axis is up", "--up"),
-        (None, false) => {
-            ("it is unclear which axis is up, and which markers are left and right", "--up and --heading LEFT,RIGHT")
-        }
+        (Some(_), false) => ("no left and right markers were recognised", hint!["set ", markers]),
+        (None, true) => ("it is unclear which axis is up", hint!["set ", Setting::Up]),
+        (None, false) => (
+            "it is unclear which axis is up, and which markers are left and right",
+            hint!["set ", Setting::Up, " and ", markers],
+        ),
     };
-    Some(format!("the start heading is not removed, so the model may learn the room: {cause}; set {options}"))
+    let message = format!("the start heading is not removed, so the model may learn the room: {cause}");
+    Some(Warning::new(WarningKind::Preparation, message).with_hint(hint))
 }
 
 /// Whether the user's name for a marker, which may have the subject's prefix, means this one.
@@ -78,15 +81,22 @@ pub(crate) fn is_called(marker: &str, name: &str) -> bool {
 
 fn chosen_pair([left, right]: &[String; 2], markers: &[(&str, Triple)]) -> Result<Pair, Error> {
     if markers.len() < 2 {
-        return Err(Error::setting("--heading", "the data has no two markers; --positions declares plain columns"));
+        return Err(Error::setting(
+            Setting::HeadingMarkers,
+            hint!["the data has no two markers; ", Setting::Positions, " declares plain columns"],
+        ));
     }
     let find = |name: &String| {
         let exact = markers.iter().find(|(marker, _)| marker == name);
         let found = exact.or_else(|| markers.iter().find(|(marker, _)| is_called(marker, name)));
-        found.map(|(_, point)| *point).ok_or_else(|| pattern::no_match("--heading", name, markers.iter().map(|m| m.0)))
+        found
+            .map(|(_, point)| *point)
+            .ok_or_else(|| pattern::no_match(Setting::HeadingMarkers, name, markers.iter().map(|m| m.0)))
     };
     match [find(left)?, find(right)?] {
-        [left, right] if left == right => Err(Error::setting("--heading", "it needs two different markers")),
+        [left, right] if left == right => {
+            Err(Error::setting(Setting::HeadingMarkers, hint!["it needs two different markers"]))
+        }
         pair => Ok(pair),
     }
 }

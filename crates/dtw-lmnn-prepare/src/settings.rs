@@ -15,6 +15,22 @@ pub enum GapPolicy {
     DropTrial,
 }
 
+/// Whether to split a body's joint positions into its posture and its travel.
+///
+/// The posture is each joint less the body's centre in that frame, in mean bone lengths. The travel of that centre
+/// becomes channels of its own, such as `centre.x`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Posture {
+    /// If the markers, or the columns that are named for x, y and z, keep their distances as a body's joints do.
+    Auto,
+    /// Whatever their distances. It is an error if the data has no such points.
+    On,
+    /// Never.
+    Off,
+}
+
 /// How recordings become series. [`fit`](Self::fit) checks the settings and resolves them against training data.
 ///
 /// A *pattern* is a glob (`*` for any text, `?` for one character) that is matched, in any letter case, against the
@@ -37,6 +53,7 @@ pub struct Preparation {
     pub(crate) remove_heading: bool,
     pub(crate) up: Option<Axis>,
     pub(crate) heading_markers: Option<[String; 2]>,
+    pub(crate) posture: Option<Posture>,
     /// The channels that `settle` left out; `None` until it has checked the patterns.
     #[serde(skip)]
     pub(crate) dropped: Option<Vec<String>>,
@@ -59,6 +76,7 @@ impl Default for Preparation {
             remove_heading: true,
             up: None,
             heading_markers: None,
+            posture: None,
             dropped: None,
         }
     }
@@ -138,6 +156,21 @@ impl Preparation {
     /// default they are found from the markers' names.
     pub fn with_heading_markers(self, left: impl Into<String>, right: impl Into<String>) -> Self {
         Self { heading_markers: Some([left.into(), right.into()]), ..self }
+    }
+
+    /// Says whether joint positions become a posture. Until it is set, a preset may choose, and else they do not.
+    pub fn with_posture(self, posture: Posture) -> Self {
+        Self { posture: Some(posture), ..self }
+    }
+
+    /// Sets the posture unless it is set already. This is how a preset gives its default.
+    pub fn with_default_posture(self, posture: Posture) -> Self {
+        Self { posture: self.posture.or(Some(posture)), ..self }
+    }
+
+    /// The posture setting, if it is set.
+    pub fn posture(&self) -> Option<Posture> {
+        self.posture
     }
 }
 

@@ -1,6 +1,6 @@
 //! Decides which channels and trials take part.
 
-use dtw_lmnn_core::{ChannelKind, Monitor, Recording, Warning, WarningKind};
+use dtw_lmnn_core::{ChannelKind, Monitor, Recording, Setting, Warning, WarningKind, hint};
 
 use crate::{
     Error, GapPolicy, Preparation, catalogue::Catalogue, gaps::GapRules, names::list, plan::Input, room, trial::Trial,
@@ -41,7 +41,10 @@ impl<'a> Survey<'a> {
         let mut survey = Self { inputs, outputs, excluded, trials, dropped, notes, rules, monitor };
         if let Some(prop) = props.first() {
             let note = format!("left out the markers of {}, as not the subject's", list(&props));
-            survey.note(WarningKind::Preparation, format!("{note}; --include '*' --include '{prop}:*' keeps them"));
+            let hint =
+                hint![Setting::Include.to("'*'"), " ", Setting::Include.to(format!("'{prop}:*'")), " keeps them"];
+            monitor.warn(Warning::new(WarningKind::Preparation, &note).with_hint(hint));
+            survey.notes.push(note);
         }
         survey.drop_strays()?;
         if rules.policy == GapPolicy::DropChannel {
@@ -120,9 +123,7 @@ impl<'a> Survey<'a> {
             false
         });
         match first_flaw {
-            Some(flaw) if self.trials.is_empty() => {
-                return Err(Error::setting("--on-gap drop-trial", format!("no trial is left. {flaw}")));
-            }
+            Some(flaw) if self.trials.is_empty() => return Err(flaw.no_trial_left()),
             Some(_) => self.note(WarningKind::Gaps, format!("left out the trials {}, for long gaps", list(&names))),
             None => {}
         }

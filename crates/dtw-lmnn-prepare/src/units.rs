@@ -89,14 +89,10 @@ pub(crate) fn scales(plan: &Plan, trial: &Trial, needs: &[usize]) -> Result<Vec<
         scales[at] = match own.zip(input.channel.unit()) {
             None if input.channel.kind() == ChannelKind::Position => decades,
             None => 1.0,
-            Some((from, to)) => factor(from, to).ok_or_else(|| Error::Mismatch {
-                recording: trial.recording.name().into(),
-                cause: format!(
-                    "channel {} is in {}, which cannot be converted to {}",
-                    input.name(),
-                    name(from),
-                    name(to)
-                ),
+            Some((from, to)) => factor(from, to).ok_or_else(|| {
+                let (channel, from, to) = (input.name(), name(from), name(to));
+                let cause = format!("channel {channel} is in {from}, which cannot be converted to {to}");
+                Error::mismatch(trial.recording.name(), cause)
             })?,
         };
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use dtw_lmnn_core::{Channel, Recording, Unit, WarningKind};
+use dtw_lmnn_core::{Channel, Recording, Setting, Unit, WarningKind, hint};
 
 use super::Inspection;
 use crate::dead::{Extremes, noise_floor};
@@ -77,10 +77,11 @@ pub(super) fn describe(recordings: &[Recording], inspection: &mut Inspection) {
     let orders = owners(|column| column.orders_differ);
     inspection.warn(WarningKind::Mismatch, "rotation orders differ between recordings", &orders);
 
-    let what = "markers or channels are never seen (see --exclude and --on-gap)";
-    inspection.warn(WarningKind::Gaps, what, &distinct(flaws.unseen));
-    let what = "gaps are longer than those filled by default (see --max-gap and --on-gap)";
-    inspection.warn(WarningKind::Gaps, what, &distinct(flaws.long));
+    let what = hint!["markers or channels are never seen (see ", Setting::Exclude, " and ", Setting::OnGap, ")"];
+    inspection.advise(WarningKind::Gaps, what, &distinct(flaws.unseen));
+    let what =
+        hint!["gaps are longer than those filled by default (see ", Setting::MaxGap, " and ", Setting::OnGap, ")"];
+    inspection.advise(WarningKind::Gaps, what, &distinct(flaws.long));
 }
 
 /// Names a marker once, not for each of its coordinates.

@@ -3,8 +3,10 @@
 mod channels;
 mod samples;
 
-use dtw_lmnn_core::{Recording, Warning};
+use dtw_lmnn_core::{Hint, Recording, Warning, WarningKind};
 use serde::{Serialize, Serializer};
+
+use crate::names::list;
 
 /// What a set of recordings holds, before any preparation. Lists are in order of first appearance.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -71,11 +73,27 @@ pub fn inspect(recordings: &[Recording]) -> Inspection {
     inspection
 }
 
+/// Warns of recordings that hold the same values, as [`inspect`] does among much else.
+pub fn duplicates(recordings: &[Recording]) -> Vec<Warning> {
+    let mut inspection = Inspection::default();
+    samples::duplicates(recordings, &mut inspection);
+    inspection.warnings
+}
+
 impl Inspection {
     /// Adds a warning that lists `places`, if there are any.
-    fn warn(&mut self, kind: dtw_lmnn_core::WarningKind, what: &str, places: &[impl AsRef<str>]) {
+    fn warn(&mut self, kind: WarningKind, what: &str, places: &[impl AsRef<str>]) {
         if !places.is_empty() {
-            self.warnings.push(Warning::new(kind, format!("{what}: {}", super::names::list(places))));
+            self.warnings.push(Warning::new(kind, format!("{what}: {}", list(places))));
+        }
+    }
+
+    /// As [`warn`](Self::warn), where `what` names settings.
+    fn advise(&mut self, kind: WarningKind, what: Hint, places: &[impl AsRef<str>]) {
+        if !places.is_empty() {
+            let mut warning = Warning::new(kind, format!("{what}: {}", list(places)));
+            warning.hint = Some(what);
+            self.warnings.push(warning);
         }
     }
 }

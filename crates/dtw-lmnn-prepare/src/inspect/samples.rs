@@ -3,7 +3,7 @@
 use std::collections::{HashMap, hash_map::Entry};
 use std::hash::{Hash, Hasher};
 
-use dtw_lmnn_core::{Recording, WarningKind};
+use dtw_lmnn_core::{Recording, Setting, WarningKind, hint};
 
 use super::Inspection;
 use crate::{resample::same_rate, units::skeleton_size};
@@ -46,8 +46,12 @@ fn rates(recordings: &[Recording], inspection: &mut Inspection) {
     if inspection.frame_rates.iter().any(|&rate| !same_rate(rate, lowest)) {
         let rates: Vec<String> =
             rates.iter().map(|&(rate, count)| format!("{} in {count}", f64::from_bits(rate))).collect();
-        let what = "frame rates differ between recordings, and are brought to the lowest unless --rate is set";
-        inspection.warn(WarningKind::Mismatch, what, &rates);
+        let what = hint![
+            "frame rates differ between recordings, and are brought to the lowest unless ",
+            Setting::FrameRate,
+            " is set"
+        ];
+        inspection.advise(WarningKind::Mismatch, what, &rates);
     }
     let what = "recordings have no frame rate, though others do";
     inspection.warn(
@@ -101,7 +105,9 @@ impl Values<'_> {
 
 impl Hash for Values<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.bits().for_each(|bits| state.write_u64(bits));
+        // Mixing the values into one word first is several times quicker than handing each to the hasher.
+        let mix = |mixed: u64, bits: u64| (mixed.rotate_left(29) ^ bits).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        state.write_u64(self.bits().fold(0, mix));
     }
 }
 
@@ -113,7 +119,7 @@ impl PartialEq for Values<'_> {
 
 impl Eq for Values<'_> {}
 
-fn duplicates(recordings: &[Recording], inspection: &mut Inspection) {
+pub(super) fn duplicates(recordings: &[Recording], inspection: &mut Inspection) {
     let mut firsts = HashMap::with_capacity(recordings.len());
     let (mut copies, mut conflicts) = (Vec::new(), Vec::new());
     for recording in recordings {

@@ -3,6 +3,7 @@
 mod angles;
 mod dead;
 mod gaps;
+mod hints;
 mod inspect;
 mod names;
 mod preparer;
