@@ -9,6 +9,7 @@
 //!
 //! Long jobs report to a [`Monitor`], which can cancel them.
 
+mod aside;
 mod channel;
 mod error;
 mod hint;
@@ -22,7 +23,9 @@ mod series;
 mod setting;
 mod skeleton;
 mod table;
+mod take;
 
+pub use aside::Aside;
 pub use channel::{Axis, Channel, ChannelKind, RotationOrder, Unit};
 pub use error::{BoxError, Error};
 pub use hint::{Hint, HintPart, Mention};
@@ -36,3 +39,4 @@ pub use series::Series;
 pub use setting::Setting;
 pub use skeleton::{Joint, Skeleton};
 pub use table::Table;
+pub use take::{Span, Take};

@@ -16,13 +16,22 @@ pub trait Monitor: Send + Sync {
     fn warn(&self, warning: Warning) {
         let _ = warning;
     }
+
+    /// Whether anyone hears the warnings. If not, work that only finds warnings is skipped.
+    fn is_listening(&self) -> bool {
+        true
+    }
 }
 
 /// The monitor that ignores everything.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Silent;
 
-impl Monitor for Silent {}
+impl Monitor for Silent {
+    fn is_listening(&self) -> bool {
+        false
+    }
+}
 
 /// A part of a job that can take long.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

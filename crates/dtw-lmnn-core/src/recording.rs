@@ -1,7 +1,7 @@
 use std::{collections::HashSet, ops::Range, sync::Arc};
 
 use crate::limits::{MAX_CHANNELS, MAX_FRAMES};
-use crate::{Axis, Channel, Error, Skeleton};
+use crate::{Aside, Axis, Channel, Error, Skeleton};
 
 /// One trial as it was recorded: named channels by frames, where NaN marks a gap.
 ///
@@ -19,6 +19,8 @@ pub struct Recording {
     label: Option<String>,
     group: Option<String>,
     frame_rate: Option<f64>,
+    times: Option<Arc<[f64]>>,
+    asides: Vec<Aside>,
     up: Option<Axis>,
     skeleton: Option<Arc<Skeleton>>,
 }
@@ -77,8 +79,29 @@ impl Recording {
         if let Some(twin) = channels.iter().find(|channel| !seen.insert(channel.name())) {
             return Err(Error::Invalid { name, cause: format!("two channels are named {}", twin.name()) });
         }
-        let values = values.into();
-        Ok(Self { name, channels, values, label: None, group: None, frame_rate: None, up: None, skeleton: None })
+        let (label, group, frame_rate, times, asides, up, skeleton) = Default::default();
+        Ok(Self { name, channels, values: values.into(), label, group, frame_rate, times, asides, up, skeleton })
+    }
+
+    /// Replaces the values, which run channel by channel. If the number of frames changes, times and asides are dropped.
+    ///
+    /// # Errors
+    /// As [`from_frames`](Self::from_frames).
+    pub fn with_values(self, values: Vec<f64>) -> Result<Self, Error> {
+        let channels = self.channels.clone();
+        self.with_channels(channels, values)
+    }
+
+    /// As [`with_values`](Self::with_values), for other channels.
+    ///
+    /// # Errors
+    /// As [`from_frames`](Self::from_frames).
+    pub fn with_channels(mut self, channels: Arc<[Channel]>, values: Vec<f64>) -> Result<Self, Error> {
+        let new = Self::from_channel_major(&self.name, channels, values)?;
+        if new.frames() != self.frames() {
+            (self.times, self.asides) = (None, Vec::new());
+        }
+        Ok(Self { channels: new.channels, values: new.values, ..self })
     }
 
     /// Renames the recording.
@@ -89,6 +112,11 @@ impl Recording {
     /// Sets the class.
     pub fn with_label(self, label: impl Into<String>) -> Self {
         Self { label: Some(label.into()), ..self }
+    }
+
+    /// Takes the class away.
+    pub fn without_label(self) -> Self {
+        Self { label: None, ..self }
     }
 
     /// Sets the group, usually the subject. Splits keep groups apart.
@@ -107,6 +135,55 @@ impl Recording {
         Err(Error::Invalid { name: self.name, cause: format!("the frame rate {rate} is not a positive number") })
     }
 
+    /// Sets the time of each frame. They count seconds if the recording has a frame rate.
+    ///
+    /// # Errors
+    /// Unless there is one for each frame, and they are finite and never fall.
+    pub fn with_times(self, times: impl Into<Arc<[f64]>>) -> Result<Self, Error> {
+        let times = times.into();
+        Error::check_shape(&self.name, "times", self.frames(), times.len())?;
+        if times.is_sorted() && times.iter().all(|time| time.is_finite()) {
+            return Ok(Self { times: Some(times), ..self });
+        }
+        Err(Error::Invalid { name: self.name, cause: "its times must be finite, and must never fall".into() })
+    }
+
+    /// Keeps a column that is not a channel.
+    ///
+    /// # Errors
+    /// Unless it has a value for each frame, none of them infinite.
+    pub fn with_aside(mut self, aside: Aside) -> Result<Self, Error> {
+        for column in aside.columns() {
+            Error::check_shape(&self.name, "frames", self.frames(), column.values.len())?;
+            check_layout(&self.name, &[Channel::new(&column.name)], &column.values, f64::is_infinite)?;
+        }
+        self.asides.push(aside);
+        Ok(self)
+    }
+
+    /// A copy in which the asides whose names are `wanted` are channels, after the others.
+    pub fn restore(&self, wanted: impl Fn(&str) -> bool) -> Self {
+        let (back, asides): (Vec<_>, _) = self.asides.iter().cloned().partition(|aside| wanted(&aside.name));
+        let mut restored = Self { asides, ..self.clone() };
+        if back.is_empty() {
+            return restored;
+        }
+        if back.iter().any(|aside| aside.gave_times) {
+            (restored.times, restored.frame_rate) = (None, None);
+        }
+        let (mut channels, mut values) = (self.channels.to_vec(), self.values.to_vec());
+        for column in back.iter().flat_map(Aside::columns) {
+            match channels.iter().position(|channel| channel.name() == column.name) {
+                Some(at) => values[at * self.frames()..][..self.frames()].copy_from_slice(&column.values),
+                None => {
+                    channels.push(Channel::new(&column.name));
+                    values.extend_from_slice(&column.values);
+                }
+            }
+        }
+        Self { channels: channels.into(), values: values.into(), ..restored }
+    }
+
     /// Says which axis points up.
     pub fn with_up(self, up: Axis) -> Self {
         Self { up: Some(up), ..self }
@@ -122,13 +199,23 @@ impl Recording {
     /// # Errors
     /// If the range is empty or passes the end.
     pub fn cut(&self, frames: Range<usize>) -> Result<Self, Error> {
+        self.check_range(&frames).map(|()| self.slice(frames))
+    }
+
+    pub(crate) fn check_range(&self, frames: &Range<usize>) -> Result<(), Error> {
         if frames.is_empty() || frames.end > self.frames() {
             let (first, last) = (frames.start.saturating_add(1), frames.end);
             let cause = format!("frames {first} to {last} are not among its {} frames", self.frames());
             return Err(Error::Invalid { name: self.name.clone(), cause });
         }
+        Ok(())
+    }
+
+    /// As [`cut`](Self::cut), for a range that has been checked.
+    pub(crate) fn slice(&self, frames: Range<usize>) -> Self {
         let values = self.values.chunks(self.frames()).flat_map(|channel| &channel[frames.clone()]).copied().collect();
-        Ok(Self { values, ..self.clone() })
+        let times = self.times.as_ref().map(|times| times[frames.clone()].into());
+        Self { values, times, asides: self.asides.iter().map(|aside| aside.cut(&frames)).collect(), ..self.clone() }
     }
 
     /// The name used in messages and results; usually the path.
@@ -169,6 +256,16 @@ impl Recording {
     /// The frames per second.
     pub fn frame_rate(&self) -> Option<f64> {
         self.frame_rate
+    }
+
+    /// The time of each frame on the file's own clock: in seconds if there is a frame rate, and else in no known unit.
+    pub fn times(&self) -> Option<&[f64]> {
+        self.times.as_deref()
+    }
+
+    /// The columns that were read, and are not channels.
+    pub fn asides(&self) -> &[Aside] {
+        &self.asides
     }
 
     /// The axis that points up, where the format or the user says so.

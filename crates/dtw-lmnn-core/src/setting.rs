@@ -34,6 +34,14 @@ settings! {
     Group: "group_column", "--group";
     Id: "id_column", "--id";
     Labels: "labels_file", "--labels";
+    Names: "names", "--names";
+    Array: "array", "--array";
+    FramesFirst: "frames_first", "--frames-first";
+    SeriesRows: "series_rows", "--series-rows";
+    TimeUnit: "time_unit", "--time-unit";
+    Join: "join", "--join";
+    MinConfidence: "min_confidence", "--min-confidence";
+    C3dExtras: "c3d_extras", "--c3d-extras";
 
     // Preparing
     Include: "include", "--include";

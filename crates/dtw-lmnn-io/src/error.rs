@@ -1,6 +1,8 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
+use dtw_lmnn_core::{Hint, Setting, hint};
+
 use crate::Format;
 
 /// Why input could not be read. Each message is complete by itself.
@@ -26,6 +28,8 @@ pub enum Error {
         place: Option<Place>,
         /// What is wrong, and the fix if there is one.
         cause: String,
+        /// The part of the cause that names settings.
+        hint: Option<Hint>,
     },
     /// A file ends before the frames that it claims.
     #[error(
@@ -45,17 +49,14 @@ pub enum Error {
         found: usize,
     },
     /// Neither the name nor the content of a file tells its format.
-    #[error("{}: the format is not recognised; name it with --format ({})", path.display(), Format::names())]
+    #[error("{}: the format is not recognised; {}", path.display(), name_the_format())]
     #[non_exhaustive]
     UnknownFormat {
         /// The file.
         path: PathBuf,
     },
     /// A folder holds nothing to read.
-    #[error(
-        "{}: the folder holds no recordings; if they have an unusual extension, name their format with --format",
-        path.display()
-    )]
+    #[error("{}: the folder holds no recordings; {}", path.display(), name_their_format())]
     #[non_exhaustive]
     NoRecordings {
         /// The folder.
@@ -82,9 +83,27 @@ impl Error {
         }
     }
 
+    /// The part of the message that names settings.
+    pub fn hint(&self) -> Option<Hint> {
+        match self {
+            Self::Invalid { hint, .. } => hint.clone(),
+            Self::UnknownFormat { .. } => Some(name_the_format()),
+            Self::NoRecordings { .. } => Some(name_their_format()),
+            _ => None,
+        }
+    }
+
     pub(crate) fn io(path: &Path) -> impl Fn(io::Error) -> Self {
         move |cause| Self::Io { path: path.into(), cause }
     }
+}
+
+fn name_the_format() -> Hint {
+    hint!["name it with ", Setting::Format, format!(" ({})", Format::names())]
+}
+
+fn name_their_format() -> Hint {
+    hint!["if they have an unusual extension, name their format with ", Setting::Format]
 }
 
 /// A place in a file.
@@ -113,7 +132,7 @@ fn suffix(place: Option<Place>) -> String {
 /// An [`Error`] as a parser finds it, before the path is put in.
 #[derive(Debug, Clone)]
 pub(crate) enum Fault {
-    Invalid { place: Option<Place>, cause: String },
+    Invalid { place: Option<Place>, cause: String, hint: Option<Hint> },
     Truncated { place: Place, claimed: usize, found: usize },
 }
 
@@ -122,13 +141,18 @@ pub(crate) type Parsed<T> = Result<T, Fault>;
 impl Fault {
     /// A fault of the whole file, or one that a caller will [`place`](Self::place).
     pub(crate) fn new(cause: impl Into<String>) -> Self {
-        Self::Invalid { place: None, cause: cause.into() }
+        Self::Invalid { place: None, cause: cause.into(), hint: None }
+    }
+
+    /// A fault whose cause names settings.
+    pub(crate) fn hinted(cause: Hint) -> Self {
+        Self::Invalid { place: None, cause: cause.to_string(), hint: Some(cause) }
     }
 
     /// Says where the fault is, unless that is known already.
     pub(crate) fn place(self, at: Place) -> Self {
         match self {
-            Self::Invalid { place: None, cause } => Self::Invalid { place: Some(at), cause },
+            Self::Invalid { place: None, cause, hint } => Self::Invalid { place: Some(at), cause, hint },
             placed => placed,
         }
     }
@@ -136,14 +160,14 @@ impl Fault {
     /// Names the part of the file that the fault is in, where no line or byte does.
     pub(crate) fn within(self, part: impl fmt::Display) -> Self {
         match self {
-            Self::Invalid { place, cause } => Self::Invalid { place, cause: format!("{part}: {cause}") },
+            Self::Invalid { place, cause, hint } => Self::Invalid { place, cause: format!("{part}: {cause}"), hint },
             truncated => truncated,
         }
     }
 
     pub(crate) fn in_file(self, path: &Path) -> Error {
         match self {
-            Self::Invalid { place, cause } => Error::Invalid { path: path.into(), place, cause },
+            Self::Invalid { place, cause, hint } => Error::Invalid { path: path.into(), place, cause, hint },
             Self::Truncated { place, claimed, found } => Error::Truncated { path: path.into(), place, claimed, found },
         }
     }
@@ -155,8 +179,12 @@ impl From<dtw_lmnn_core::Error> for Fault {
     }
 }
 
-/// Returns a [`Fault`] with a formatted cause, at a place if one is given.
+/// Returns a [`Fault`] with a formatted cause, at a place if one is given. A cause that names settings is given in
+/// square brackets, as the pieces of a [`Hint`].
 macro_rules! refuse {
+    ([$($piece:expr),+ $(,)?]) => {
+        return Err($crate::error::Fault::hinted(dtw_lmnn_core::hint![$($piece),+]))
+    };
     (at $place:expr, $($cause:tt)+) => {
         return Err($crate::error::Fault::new(format!($($cause)+)).place($place))
     };

@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use dtw_lmnn_core::{Warning, WarningKind};
+use dtw_lmnn_core::{Hint, Warning, WarningKind};
 
 use crate::Reader;
 use crate::error::{Fault, Parsed, Place};
@@ -36,7 +36,15 @@ impl Source<'_> {
     }
 
     pub(crate) fn warn(self, oddity: impl std::fmt::Display) {
-        let warning = Warning::new(WarningKind::OddFile, format!("{}: {oddity}", self.path.display()));
-        self.reader.monitor.warn(warning);
+        self.reader.monitor.warn(self.warning(oddity));
+    }
+
+    /// Warns, and names the setting that would help.
+    pub(crate) fn advise(self, oddity: impl std::fmt::Display, hint: Hint) {
+        self.reader.monitor.warn(self.warning(oddity).with_hint(hint));
+    }
+
+    fn warning(self, oddity: impl std::fmt::Display) -> Warning {
+        Warning::new(WarningKind::OddFile, format!("{}: {oddity}", self.path.display()))
     }
 }

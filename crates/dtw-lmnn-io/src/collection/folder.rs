@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use dtw_lmnn_core::{Setting, hint};
+
 use crate::format::has_extension;
 use crate::{Error, Format, source::Source, text};
 
@@ -28,7 +30,10 @@ pub(super) fn list(folder: Source) -> Result<Vec<Result<Found, Error>>, Error> {
     let depth = |path: &PathBuf| path.strip_prefix(folder.path).map_or(0, |inner| inner.iter().count());
     let deepest = paths.iter().flatten().map(depth).max().unwrap_or(0);
     if deepest > 2 && folder.reader.pattern.is_none() {
-        folder.warn("its subfolders have subfolders; the top ones are taken as the classes (see --pattern)");
+        folder.advise(
+            "its subfolders have subfolders, and the top ones are taken as the classes",
+            hint!["see ", Setting::Pattern],
+        );
     }
     // A table beside the class folders describes the data, as a list of subjects does.
     let is_aside =

@@ -10,7 +10,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use dtw_lmnn_core::{Recording, Step};
+use dtw_lmnn_core::{Recording, Setting, Step, hint};
 use rayon::prelude::*;
 
 use crate::sheet::recognise::Context;
@@ -66,8 +66,9 @@ impl<'a> Scan<'a> {
         };
         let scanned = flatten(self.each(folder::list(folder)?, read)?);
         if overruled.into_inner() {
-            folder.warn(
-                "its files have labels of their own, which are used; for their folders', give --pattern '{label}/*'",
+            folder.advise(
+                "its files have labels of their own, which are used",
+                hint!["for their folders', give ", Setting::Pattern.to("'{label}/*'")],
             );
         }
         if scanned.is_empty() { Err(Error::NoRecordings { path: folder.path.into() }) } else { Ok(scanned) }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use dtw_lmnn_core::Recording;
+use dtw_lmnn_core::{Recording, Setting};
 
 use crate::error::{Parsed, refuse};
 use crate::{Error, frames, text};
@@ -78,7 +78,7 @@ impl Pattern {
         let stem = tail(&path.with_extension(""));
         match self.matches(&stem).or_else(|| self.matches(&tail(path))) {
             Some(tags) => Ok(tags),
-            None => refuse!("the name {stem} does not match --pattern {}", self.text),
+            None => refuse!([format!("the name {stem} does not match "), Setting::Pattern.to(&self.text)]),
         }
     }
 

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use dtw_lmnn_core::{Channel, Recording};
+use dtw_lmnn_core::{Channel, Recording, Setting};
 
 use crate::error::{Parsed, refuse};
 use crate::sheet::layout::find_column;
@@ -174,13 +174,14 @@ impl Header {
         if bags > 1 {
             refuse!("the file has {bags} relational attributes; only one can be read");
         }
-        let named = |name: &Option<String>, flag| name.as_ref().map(|name| find_column(&names, name, flag)).transpose();
-        let group = named(&source.reader.group_column, "--group")?;
+        let named =
+            |name: &Option<String>, setting| name.as_ref().map(|name| find_column(&names, name, setting)).transpose();
+        let group = named(&source.reader.group_column, Setting::Group)?;
         let others = || (0..names.len()).rev().filter(|&at| Some(at) != group);
         let by_name = others().find(|&at| is_one_of(names[at], "class classattribute label target"));
         let by_kind = others().find(|&at| matches!(&self.kinds[at], Kind::Text(values) if !values.is_empty()));
         let last = others().next().filter(|&at| matches!(self.kinds[at], Kind::Text(_)));
-        let label = named(&source.reader.label_column, "--label")?.or(by_name).or(by_kind).or(last);
+        let label = named(&source.reader.label_column, Setting::Label)?.or(by_name).or(by_kind).or(last);
         let subject = others().find(|&at| Some(at) != label && Role::of(names[at]) == Some(Role::Group));
         Ok([label, group.or(subject)])
     }

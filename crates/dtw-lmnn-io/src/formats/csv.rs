@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use dtw_lmnn_core::{Channel, Recording};
+use dtw_lmnn_core::{Channel, Recording, Setting, hint};
 
 use super::{clock, optitrack, qualisys, vicon};
 use crate::error::{Parsed, refuse};
@@ -41,14 +41,17 @@ pub(super) fn parse_one(source: Source, text: &str) -> Parsed<Recording> {
         match tag {
             Some((_, "", true)) | None => {}
             Some((_, first, true)) => *slot = Some(text::tag(first).map_err(sheet.at(&layout.first))?),
-            Some((at, ..)) => source.warn(format_args!(
-                "column {} changes from row to row, and is left out; if the file holds many recordings, use --id",
-                layout.title(at)
-            )),
+            Some((at, ..)) => source.advise(
+                format_args!("column {} changes from row to row, and is left out", layout.title(at)),
+                hint!["if the file holds many recordings, use ", Setting::Id],
+            ),
         }
     }
     if trial.times.windows(2).any(|pair| pair[1] < pair[0]) {
-        source.warn("its time runs backwards; if the file holds many recordings, name their column with --id");
+        source.advise(
+            "its time runs backwards",
+            hint!["if the file holds many recordings, name their column with ", Setting::Id],
+        );
     }
     trial.finish(source.name(), &columns)
 }
@@ -58,7 +61,7 @@ pub(super) fn parse_long(source: Source, text: &str) -> Parsed<Vec<Recording>> {
     let layout = Layout::new(&sheet)?;
     let columns = Columns::new(source, &layout)?;
     if columns.id.is_empty() {
-        refuse!("no column is named id or trial; name the recordings' column with --id");
+        refuse!(["no column is named id or trial; name the recordings' column with ", Setting::Id]);
     }
 
     // Each subject may have a trial 1 of their own.
@@ -118,10 +121,10 @@ struct Columns<'a> {
 impl<'a> Columns<'a> {
     fn new(source: Source, layout: &'a Layout) -> Parsed<Self> {
         let reader = source.reader;
-        let mut id = layout.find_all(reader.id_column.as_ref(), "--id")?;
+        let mut id = layout.find_all(reader.id_column.as_ref(), Setting::Id)?;
         let (label, group) = (
-            layout.find(reader.label_column.as_ref(), "--label")?,
-            layout.find(reader.group_column.as_ref(), "--group")?,
+            layout.find(reader.label_column.as_ref(), Setting::Label)?,
+            layout.find(reader.group_column.as_ref(), Setting::Group)?,
         );
         let named: Vec<Option<usize>> = id.iter().copied().map(Some).chain([label, group]).collect();
         // One of several id columns may also be the label or the group.
@@ -196,12 +199,16 @@ impl Trial {
         let label = text::tag(cell)?;
         match self.label.replace(label.clone()).filter(|known| *known != label) {
             None => Ok(()),
-            Some(known) => refuse!(
-                "the recording {} has the labels {} and {}; if each class numbers its trials afresh, give --id both columns, as in --id activity,trial",
-                show(&self.id.join("/")),
-                show(&known),
-                show(&label)
-            ),
+            Some(known) => refuse!([
+                format!(
+                    "the recording {} has the labels {} and {}",
+                    show(&self.id.join("/")),
+                    show(&known),
+                    show(&label)
+                ),
+                "; if each class numbers its trials afresh, name both columns, as in ",
+                Setting::Id.to("activity,trial"),
+            ]),
         }
     }
 

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use dtw_lmnn_core::{Setting, hint};
+
 use crate::error::{Parsed, Place, refuse};
 use crate::sheet::roles::{Role, is_one_of};
 use crate::sheet::{Row, Sheet, layout::find_column};
@@ -66,14 +68,16 @@ pub(crate) fn parse(source: Source, text: &str) -> Parsed<Vec<Entry>> {
         (None, 4) => [Some(0), Some(1), None, Some(2), Some(3)],
         (None, _) => [0, 1, 2, 3, 4].map(Some),
     };
-    let named = |column: &Option<String>, flag| column.as_ref().map(|name| find_column(&names, name, flag)).transpose();
+    let named =
+        |column: &Option<String>, setting| column.as_ref().map(|name| find_column(&names, name, setting)).transpose();
     let (named_label, named_group) =
-        (named(&source.reader.label_column, "--label")?, named(&source.reader.group_column, "--group")?);
+        (named(&source.reader.label_column, Setting::Label)?, named(&source.reader.group_column, Setting::Group)?);
     let (label, group) = (named_label.or(label), named_group.or(group.filter(|_| group != named_label)));
     let is_unused = |&at: &usize| !names[at].is_empty() && ![path, label, group, first, last].contains(&Some(at));
     let unused: Vec<&str> = (0..names.len()).filter(is_unused).map(|at| names[at]).collect();
     if !unused.is_empty() {
-        source.warn(format_args!("the columns {} are not used (see --label and --group)", text::list(&unused)));
+        let hint = hint!["see ", Setting::Label, " and ", Setting::Group];
+        source.advise(format_args!("the columns {} are not used", text::list(&unused)), hint);
     }
 
     let entry = |(row, place): (&Row, Place)| {

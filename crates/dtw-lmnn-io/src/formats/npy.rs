@@ -1,6 +1,6 @@
 //! NumPy's array format: a magic string, a Python dictionary that describes the array, then its elements.
 
-use dtw_lmnn_core::{Channel, Recording};
+use dtw_lmnn_core::{Channel, Recording, Setting};
 
 use crate::error::{Fault, Parsed, Place, refuse};
 use crate::text::show;
@@ -106,7 +106,11 @@ impl<'a> Array<'a> {
     /// The recordings. Two axes are samples × frames if there is a label for each row, and else frames × channels.
     pub(crate) fn recordings(&self, source: Source, labelled: bool) -> Parsed<Vec<Recording>> {
         if matches!(self.kind, b'S' | b'U') {
-            refuse!("the array holds text; give it to --labels, and name the array of values as the data");
+            refuse!([
+                "the array holds text; give it to ",
+                Setting::Labels,
+                ", and name the array of values as the data"
+            ]);
         }
         let stride = |axis: usize| -> usize {
             if self.fortran_order { &self.shape[..axis] } else { &self.shape[axis + 1..] }.iter().product()

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use dtw_lmnn_core::nalgebra::DMatrix;
-use dtw_lmnn_core::{Labels, Table};
+use dtw_lmnn_core::{Labels, Setting, Table};
 
 use crate::error::{Parsed, refuse};
 use crate::sheet::roles::{self, Role};
@@ -39,11 +39,15 @@ pub(crate) fn parse(source: Source, text: &str, wanted: Option<Wanted>) -> Parse
         for &at in &columns.features {
             match layout.value(row, at) {
                 Ok(value) if value.is_nan() => refuse!("the cell in column {} has no value", layout.title(at)),
-                Err(_) if layout.columns[at].text.is_some() => refuse!(
-                    "column {} holds text, such as {}; remove it, or name it with --label, --group or --id",
-                    layout.title(at),
-                    text::show(row.cell(at))
-                ),
+                Err(_) if layout.columns[at].text.is_some() => refuse!([
+                    format!("column {} holds text, such as {}", layout.title(at), text::show(row.cell(at))),
+                    "; remove it, or name it with ",
+                    Setting::Label,
+                    ", ",
+                    Setting::Group,
+                    " or ",
+                    Setting::Id
+                ]),
                 value => values.push(value?),
             }
         }
@@ -86,14 +90,14 @@ pub(crate) fn default_label(layout: &Layout, taken: &[Option<usize>]) -> Option<
 impl Columns {
     fn new(source: Source, layout: &Layout, wanted: Option<Wanted>) -> Parsed<Self> {
         // New rows need not have the columns that the training table had.
-        let find = |column: &Option<String>, flag| {
-            layout.find(column.as_ref(), flag).or_else(|fault| wanted.map(|_| None).ok_or(fault))
+        let find = |column: &Option<String>, setting| {
+            layout.find(column.as_ref(), setting).or_else(|fault| wanted.map(|_| None).ok_or(fault))
         };
         let reader = source.reader;
         let named = [
-            find(&reader.label_column, "--label")?,
-            find(&reader.group_column, "--group")?,
-            find(&reader.id_column, "--id")?,
+            find(&reader.label_column, Setting::Label)?,
+            find(&reader.group_column, Setting::Group)?,
+            find(&reader.id_column, Setting::Id)?,
         ];
         let label = named[0].or_else(|| default_label(layout, &named));
         let with_label = Self::around(layout, [label, named[1], named[2]]);

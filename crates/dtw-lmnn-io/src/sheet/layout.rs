@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use dtw_lmnn_core::Setting;
+
 use super::roles::{self, Role};
 use super::{Row, Rows, Sheet};
 use crate::error::{Parsed, refuse};
@@ -139,36 +141,42 @@ impl<'a> Layout<'a> {
         role.find(with_any.map(|(at, column)| (at, column.name.as_str())))
     }
 
-    /// The column that `flag` was given, by name or by number.
-    pub(crate) fn find(&self, wanted: Option<&String>, flag: &str) -> Parsed<Option<usize>> {
+    /// The column that `setting` was given, by name or by number.
+    pub(crate) fn find(&self, wanted: Option<&String>, setting: Setting) -> Parsed<Option<usize>> {
         let names: Vec<&str> = self.columns.iter().map(|column| column.name.as_str()).collect();
-        wanted.map(|wanted| find_column(&names, wanted, flag)).transpose()
+        wanted.map(|wanted| find_column(&names, wanted, setting)).transpose()
     }
 
-    /// The same for a flag that may be given several columns, with commas between them.
-    pub(crate) fn find_all(&self, wanted: Option<&String>, flag: &str) -> Parsed<Vec<usize>> {
+    /// The same for a setting that may be given several columns, with commas between them.
+    pub(crate) fn find_all(&self, wanted: Option<&String>, setting: Setting) -> Parsed<Vec<usize>> {
         let each = || {
             wanted
                 .iter()
                 .flat_map(|all| all.split(','))
-                .filter_map(|one| self.find(Some(&one.into()), flag).transpose())
+                .filter_map(|one| self.find(Some(&one.into()), setting).transpose())
                 .collect()
         };
-        self.find(wanted, flag).map(Vec::from_iter).or_else(|_| each())
+        self.find(wanted, setting).map(Vec::from_iter).or_else(|_| each())
     }
 }
 
-/// The column that `flag` was given: by its name, by its name in another case, or by its number from 1.
-pub(crate) fn find_column(names: &[&str], wanted: &str, flag: &str) -> Parsed<usize> {
+/// The column that `setting` was given: by its name, by its name in another case, or by its number from 1.
+pub(crate) fn find_column(names: &[&str], wanted: &str, setting: Setting) -> Parsed<usize> {
     let by_name = names.iter().position(|name| *name == wanted);
     let loosely = || names.iter().position(|name| name.to_lowercase() == wanted.trim().to_lowercase());
     let by_number = || wanted.parse::<usize>().ok()?.checked_sub(1).filter(|&at| at < names.len());
     match by_name.or_else(loosely).or_else(by_number) {
         Some(at) => Ok(at),
         None if names.iter().all(|name| name.is_empty()) => {
-            refuse!("the table has no header, so {flag} must be a number from 1 to {}, not {wanted}", names.len())
+            refuse!([
+                "the table has no header, so ",
+                setting,
+                format!(" must be a number from 1 to {}, not {wanted}", names.len())
+            ])
         }
-        None => refuse!("{flag} {wanted} is not among its {} columns: {}", names.len(), text::list(names)),
+        None => {
+            refuse!([setting.to(wanted), format!(" is not among its {} columns: {}", names.len(), text::list(names))])
+        }
     }
 }
 

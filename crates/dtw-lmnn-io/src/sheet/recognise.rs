@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use dtw_lmnn_core::Setting;
+
 use super::roles::Role;
 use super::{Sheet, layout::Layout};
 use crate::format::has_extension;
@@ -56,7 +58,7 @@ fn clock(layout: &Layout) -> Option<usize> {
 
 /// An id column that repeats: anywhere if there is a clock or the user named it, and otherwise in the first two rows.
 fn is_long(source: Source, layout: &Layout) -> bool {
-    let Ok(named) = layout.find(source.reader.id_column.as_ref(), "--id") else { return true };
+    let Ok(named) = layout.find(source.reader.id_column.as_ref(), Setting::Id) else { return true };
     let within = if named.is_some() || clock(layout).is_some() { usize::MAX } else { 2 };
     let repeats = |id: usize| {
         let (mut rows, mut seen) = (layout.body(), HashSet::new());
