@@ -64,6 +64,7 @@ pub type TrainingDistances<'a> = &'a (dyn Fn() -> Result<Arc<[f64]>, BoxError> +
 
 /// What a classifier is fitted on. Distances are computed only if it asks for them, as they grow with samples².
 #[derive(Clone, Copy)]
+#[must_use]
 pub struct Training<'a> {
     labels: &'a Labels,
     groups: Option<&'a Labels>,

@@ -26,6 +26,38 @@ impl Split {
         let (test, train) = (0..samples).partition(|&sample| is_test(sample));
         Self { train, test }
     }
+
+    /// A split of your own, of indexes below `samples`. They may come in any order, and need not cover all samples.
+    ///
+    /// # Errors
+    /// If a list is empty, or an index is past the end, repeated, or in both lists.
+    pub fn from_indexes(samples: usize, mut train: Vec<usize>, mut test: Vec<usize>) -> Result<Self, Error> {
+        train.sort_unstable();
+        test.sort_unstable();
+        let split = Self { train, test };
+        split.check(samples).map(|()| split)
+    }
+
+    /// Checks that it is a split of `samples` samples, as [`from_indexes`](Self::from_indexes) would make.
+    ///
+    /// # Errors
+    /// As for `from_indexes`, or if a list is out of order.
+    pub fn check(&self, samples: usize) -> Result<(), Error> {
+        for (part, list) in [("training", &self.train), ("test", &self.test)] {
+            let fault = match (list.last(), list.windows(2).find(|two| two[0] >= two[1])) {
+                (None, _) => "is empty".into(),
+                (_, Some(two)) if two[0] == two[1] => format!("repeats index {}", two[0]),
+                (_, Some(two)) => format!("has index {} before {}", two[0], two[1]),
+                (Some(&last), _) if last >= samples => format!("has index {last}, but there are {samples} samples"),
+                _ => continue,
+            };
+            return Err(Error::Input(format!("a split's {part} set {fault}")));
+        }
+        match self.test.iter().find(|index| self.train.binary_search(index).is_ok()) {
+            Some(index) => Err(Error::Input(format!("a split has index {index} in both its training and test sets"))),
+            None => Ok(()),
+        }
+    }
 }
 
 /// How samples were split. It prints as a phrase.
@@ -61,6 +93,11 @@ pub enum Protocol {
     },
     /// The user gave the test set.
     FixedTest,
+    /// The user gave the splits.
+    Given {
+        /// The number of splits.
+        splits: usize,
+    },
 }
 
 impl fmt::Display for Protocol {
@@ -75,6 +112,8 @@ impl fmt::Display for Protocol {
                 write!(f, "{repeats} × a random split that holds out {}%{}", (share * 100.0) as f32, apart(grouped))
             }
             Self::FixedTest => f.write_str("a fixed test set"),
+            Self::Given { splits: 1 } => f.write_str("a given split"),
+            Self::Given { splits } => write!(f, "{splits} given splits"),
         }
     }
 }
@@ -83,6 +122,7 @@ impl fmt::Display for Protocol {
 ///
 /// Splits depend on the order of the samples, and never on the names of classes or groups.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[must_use]
 pub struct Splitter {
     folds: usize,
     holdout: Option<f64>,

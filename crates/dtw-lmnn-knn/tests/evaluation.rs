@@ -106,3 +106,18 @@ fn p_values_match_closed_forms() {
     assert!(PairedTest::new(&[f64::NAN; 5], &[0.5; 5], 0.25).is_err());
     assert_relative_eq!(chance(3, 4, 0.5).unwrap(), 5.0 / 16.0, max_relative = 1e-10);
 }
+
+#[test]
+fn a_given_split_is_sorted_and_checked() {
+    let split = Split::from_indexes(9, vec![7, 0, 3], vec![5, 1]).unwrap();
+    assert_eq!((split.train, split.test), (vec![0, 3, 7], vec![1, 5]));
+    let fault = |train: &[usize], test: &[usize]| Split::from_indexes(9, train.into(), test.into()).unwrap_err();
+    for (error, expected) in [
+        (fault(&[0], &[]), "test set is empty"),
+        (fault(&[2, 0, 2], &[1]), "training set repeats index 2"),
+        (fault(&[0], &[9, 1]), "has index 9, but there are 9 samples"),
+        (fault(&[0, 4], &[4]), "index 4 in both"),
+    ] {
+        assert!(error.to_string().contains(expected), "{error}");
+    }
+}

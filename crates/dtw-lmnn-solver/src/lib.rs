@@ -40,4 +40,10 @@ pub trait Solver: Send + Sync + Debug {
     /// # Errors
     /// If a setting does not fit the problem, the features overflow, or the observer cancels.
     fn solve(&self, problem: &Problem<'_>, control: &Control<'_>) -> Result<Solution, Error>;
+
+    /// Whether its metrics are always diagonal, so that a caller can spare itself every features × features matrix.
+    /// By default they are not.
+    fn is_diagonal(&self) -> bool {
+        false
+    }
 }

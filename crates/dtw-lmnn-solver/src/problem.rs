@@ -15,6 +15,7 @@ use crate::{Control, Error, Targets};
 /// The first sum runs over each sample `i` and its targets `j`, the second also over its partners `l` of another
 /// class. The last term, the shrinkage, leaves out features that are zero on all pairs, as they carry no weight.
 #[derive(Clone, Copy)]
+#[must_use]
 pub struct Problem<'a> {
     pairs: &'a dyn PairSource,
     labels: &'a Labels,

@@ -64,6 +64,24 @@ pub trait TargetChooser: Send + Sync + Debug {
     /// If the sizes disagree, there are fewer than two classes, or `k` is 0.
     fn choose(&self, pairs: &dyn PairSource, labels: &Labels, k: usize, metric: &Metric) -> Result<Targets, Error>;
 
+    /// As [`choose`](Self::choose), but among the samples of other `groups`: a subject's own repeats teach nothing
+    /// about new subjects. A sample whose class has no partner in another group takes targets from its own.
+    /// By default the groups are ignored.
+    ///
+    /// # Errors
+    /// As for [`choose`](Self::choose).
+    fn choose_across_groups(
+        &self,
+        pairs: &dyn PairSource,
+        labels: &Labels,
+        groups: &Labels,
+        k: usize,
+        metric: &Metric,
+    ) -> Result<Targets, Error> {
+        let _ = groups;
+        self.choose(pairs, labels, k, metric)
+    }
+
     /// Whether it fits one training set only, and so cannot serve a part of it. By default it serves any.
     fn is_fixed(&self) -> bool {
         false
@@ -88,31 +106,58 @@ pub struct NearestTargets;
 
 impl TargetChooser for NearestTargets {
     fn choose(&self, pairs: &dyn PairSource, labels: &Labels, k: usize, metric: &Metric) -> Result<Targets, Error> {
-        // Samples that share one bulk call, and so one projection of vector data.
-        const BLOCK: usize = 64;
-        check_labels(pairs, labels)?;
-        Error::check_setting("k", k as f64, k > 0, "at least 1")?;
-        Error::check_shape("features in the metric", pairs.features(), metric.features())?;
-        let (class, members) = (labels.ids(), labels.members());
-        let classmates = |i: usize| {
-            let others = if pairs.is_complete() { members[class[i]].clone() } else { pairs.partners(i) };
-            others.into_iter().filter(move |&j| j != i && class[j] == class[i]).map(move |j| (i, j))
-        };
-        let choose_block = |samples: &[usize]| {
-            let candidates: Vec<_> = samples.iter().copied().flat_map(classmates).collect();
-            let mut ranked = vec![Vec::new(); samples.len()];
-            for (&(i, j), distance) in candidates.iter().zip(pairs.distances(metric, &candidates)) {
-                if !distance.is_finite() {
-                    return Err(Error::NotFinite);
-                }
-                ranked[i - samples[0]].push((distance, j));
-            }
-            Ok(ranked.into_iter().map(|ranked| nearest(ranked, k)).collect::<Vec<_>>())
-        };
-        let samples: Vec<usize> = (0..pairs.samples()).collect();
-        let blocks: Result<Vec<_>, _> = samples.par_chunks(BLOCK).map(choose_block).collect();
-        Ok(Targets(blocks?.concat()))
+        nearest_classmates(pairs, labels, None, k, metric)
     }
+
+    fn choose_across_groups(
+        &self,
+        pairs: &dyn PairSource,
+        labels: &Labels,
+        groups: &Labels,
+        k: usize,
+        metric: &Metric,
+    ) -> Result<Targets, Error> {
+        Error::check_shape("groups", pairs.samples(), groups.len())?;
+        nearest_classmates(pairs, labels, Some(groups.ids()), k, metric)
+    }
+}
+
+fn nearest_classmates(
+    pairs: &dyn PairSource,
+    labels: &Labels,
+    groups: Option<&[usize]>,
+    k: usize,
+    metric: &Metric,
+) -> Result<Targets, Error> {
+    // Samples that share one bulk call, and so one projection of vector data.
+    const BLOCK: usize = 64;
+    check_labels(pairs, labels)?;
+    Error::check_setting("k", k as f64, k > 0, "at least 1")?;
+    Error::check_shape("features in the metric", pairs.features(), metric.features())?;
+    let (class, members) = (labels.ids(), labels.members());
+    let candidates_of = |i: usize| {
+        let mut others = if pairs.is_complete() { members[class[i]].clone() } else { pairs.partners(i) };
+        others.retain(|&j| j != i && class[j] == class[i]);
+        let is_of_other_group = |&j: &usize| groups.is_some_and(|group| group[j] != group[i]);
+        if others.iter().any(is_of_other_group) {
+            others.retain(is_of_other_group);
+        }
+        others.into_iter().map(move |j| (i, j))
+    };
+    let choose_block = |samples: &[usize]| {
+        let candidates: Vec<_> = samples.iter().copied().flat_map(candidates_of).collect();
+        let mut ranked = vec![Vec::new(); samples.len()];
+        for (&(i, j), distance) in candidates.iter().zip(pairs.distances(metric, &candidates)) {
+            if !distance.is_finite() {
+                return Err(Error::NotFinite);
+            }
+            ranked[i - samples[0]].push((distance, j));
+        }
+        Ok(ranked.into_iter().map(|ranked| nearest(ranked, k)).collect::<Vec<_>>())
+    };
+    let samples: Vec<usize> = (0..pairs.samples()).collect();
+    let blocks: Result<Vec<_>, _> = samples.par_chunks(BLOCK).map(choose_block).collect();
+    Ok(Targets(blocks?.concat()))
 }
 
 fn nearest(mut ranked: Vec<(f64, usize)>, k: usize) -> Vec<usize> {

@@ -13,6 +13,7 @@ const NAME: &str = "the view of the pairs";
 ///
 /// Each `with_*` call works on the view as it stands: indexes count its samples or features, not the source's.
 #[derive(Clone)]
+#[must_use]
 pub struct PairView<'a> {
     source: &'a dyn PairSource,
     /// The source's index of each sample.

@@ -106,4 +106,8 @@ impl Solver for Diagonal {
             )
         })
     }
+
+    fn is_diagonal(&self) -> bool {
+        true
+    }
 }

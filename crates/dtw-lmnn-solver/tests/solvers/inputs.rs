@@ -84,3 +84,13 @@ fn values_that_cannot_be_squared_are_an_error() {
         }
     }
 }
+
+#[test]
+fn targets_come_from_other_groups_where_the_class_has_any() {
+    let pairs = VectorPairs::new(&DMatrix::from_fn(7, 1, |row, _| (row * row) as f64)).unwrap();
+    let (labels, groups) = (Labels::new("aaaabbb".chars()), Labels::new("xxxyzzz".chars()));
+    let choose = |groups| NearestTargets.choose_across_groups(&pairs, &labels, groups, 2, &Metric::identity(1));
+    let expected = [vec![3], vec![3], vec![3], vec![2, 1], vec![5, 6], vec![4, 6], vec![5, 4]];
+    assert_eq!(choose(&groups).unwrap(), Targets::new(expected.into()));
+    assert!(matches!(choose(&Labels::new([1, 2])), Err(Error::Shape { .. })));
+}
