@@ -1,7 +1,11 @@
 use std::{
     fmt::Debug,
+    num::NonZeroUsize,
     ops::ControlFlow,
-    sync::atomic::{AtomicU64, Ordering},
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
 };
 
 use rayon::prelude::*;
@@ -142,6 +146,23 @@ pub trait Distance: Send + Sync + Debug {
     /// The working memory of one thread, in bytes, for series of up to `frames` frames. By default 0.
     fn scratch_bytes(&self, _coupling: Coupling, _channels: usize, _frames: usize) -> u64 {
         0
+    }
+
+    /// The same for pairs of series with these two lengths. By default, that of the longer.
+    fn pair_scratch_bytes(&self, coupling: Coupling, channels: usize, frames: (usize, usize)) -> u64 {
+        self.scratch_bytes(coupling, channels, frames.0.max(frames.1))
+    }
+
+    /// This distance for series that were resampled to `ratio` times their frames, so that a setting given in frames
+    /// keeps its meaning. `None`, the default, if it has no such setting.
+    fn resampled(&self, _ratio: f64) -> Option<Arc<dyn Distance>> {
+        None
+    }
+
+    /// This distance, but only the first `guides` channels choose a shared path. Every channel still gives its cost
+    /// along it. `None`, the default, if all channels must take part.
+    fn guided(&self, _guides: NonZeroUsize) -> Option<Arc<dyn Distance>> {
+        None
     }
 
     /// An id, and the state from which this distance can be restored. `None`, the default, if it cannot be saved.

@@ -1,4 +1,4 @@
-use std::ops::ControlFlow;
+use std::{num::NonZeroUsize, ops::ControlFlow, sync::Arc};
 
 use serde::{Deserialize, Deserializer, Serialize, de};
 
@@ -20,6 +20,8 @@ pub struct Dtw {
     #[serde(deserialize_with = "validated_band")]
     band: Band,
     precision: Precision,
+    #[serde(skip)]
+    guides: Option<NonZeroUsize>,
 }
 
 fn validated_band<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Band, D::Error> {
@@ -48,6 +50,32 @@ impl Dtw {
     #[must_use]
     pub fn with_precision(self, precision: Precision) -> Self {
         Self { precision, ..self }
+    }
+
+    /// Lets only the first `guides` channels choose a shared path. They belong to a layout of channels, not to a
+    /// model's settings, so such a distance cannot be saved.
+    #[must_use]
+    pub fn with_guides(self, guides: NonZeroUsize) -> Self {
+        Self { guides: Some(guides), ..self }
+    }
+
+    /// These settings for series that were resampled to `ratio` times their frames: a radius is scaled, and rounded up.
+    #[must_use]
+    pub fn with_resampling(self, ratio: f64) -> Self {
+        match self.band {
+            // Without the nudge, 0.07 × 100 would round up to 8.
+            Band::Radius(radius) => Self { band: Band::Radius((radius as f64 * ratio - 1e-9).ceil() as usize), ..self },
+            Band::None | Band::Fraction(_) => self,
+        }
+    }
+
+    /// How many of a series' `channels` choose each path of this coupling.
+    pub fn guides(&self, coupling: Coupling, channels: usize) -> usize {
+        match (coupling, self.guides) {
+            (Coupling::PerChannel, _) => 1,
+            (Coupling::SharedPath, Some(guides)) => guides.get().min(channels),
+            _ => channels,
+        }
     }
 
     /// The cost.
@@ -117,10 +145,22 @@ impl Distance for Dtw {
     }
 
     fn scratch_bytes(&self, coupling: Coupling, channels: usize, frames: usize) -> u64 {
+        self.pair_scratch_bytes(coupling, channels, (frames, frames))
+    }
+
+    fn pair_scratch_bytes(&self, coupling: Coupling, channels: usize, frames: (usize, usize)) -> u64 {
         Engine::scratch_bytes(*self, coupling, channels, frames)
     }
 
+    fn resampled(&self, ratio: f64) -> Option<Arc<dyn Distance>> {
+        Some(Arc::new(self.with_resampling(ratio)))
+    }
+
+    fn guided(&self, guides: NonZeroUsize) -> Option<Arc<dyn Distance>> {
+        Some(Arc::new(self.with_guides(guides)))
+    }
+
     fn save(&self) -> Option<(String, Vec<u8>)> {
-        Some((Self::ID.into(), postcard::to_stdvec(self).ok()?))
+        self.guides.is_none().then_some((Self::ID.into(), postcard::to_stdvec(self).ok()?))
     }
 }

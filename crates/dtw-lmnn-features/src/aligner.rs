@@ -83,8 +83,13 @@ impl<'a> Aligner<'a> {
 
     /// The memory, in bytes, that aligning `series` takes besides what the caller keeps.
     pub fn working_bytes(&self, series: &[Series]) -> u64 {
-        let longest = series.iter().map(Series::frames).max().unwrap_or(0);
-        let scratch = self.set.maps().iter().map(|map| map.scratch_bytes(longest)).max().unwrap_or(0);
+        let mut lengths: Vec<usize> = series.iter().map(Series::frames).collect();
+        lengths.sort_unstable();
+        // No series meets itself. Inside a band, the longest needs most beside a much shorter one, so all are tried.
+        let longest = lengths.pop().unwrap_or(0);
+        lengths.dedup();
+        let of_pair = |&other: &usize| self.set.maps().iter().map(move |map| map.pair_scratch_bytes((longest, other)));
+        let scratch = lengths.iter().flat_map(of_pair).max().unwrap_or(0);
         let side = series.len().min(self.side) as u64;
         let values: u64 = series.iter().map(|series| series.values().len() as u64).sum();
         // A tile and one map's part of it; then the tile's series, transformed and laid out.
@@ -130,7 +135,7 @@ impl<'a> Aligner<'a> {
             let (i, j) = tile.pairs().nth(pair).unwrap_or_default();
             format!("{} and {}", series[i].name(), series[j].name())
         };
-        self.set.assemble(pairs, progress, name, |map, out, progress| {
+        let features = self.set.assemble(pairs, progress, name, |map, out, progress| {
             let map = &self.set.maps()[map];
             let align = |out: &mut [f64]| match columns {
                 Some(columns) => map.block(rows, columns, out, progress),
@@ -142,7 +147,8 @@ impl<'a> Aligner<'a> {
                 return crate::cache::through(folder, stages, [rows, columns.unwrap_or(&[])], self.monitor, out, align);
             }
             align(out)
-        })
+        });
+        features.map_err(|error| error.naming(rows, columns.unwrap_or(rows)))
     }
 
     /// The features of all pairs, which take `samples (samples − 1) / 2 × features × 8` bytes.

@@ -1,4 +1,6 @@
-use dtw_lmnn_core::BoxError;
+use std::ptr;
+
+use dtw_lmnn_core::{BoxError, Hint, Series, Setting, hint};
 
 /// Why pair features could not be computed.
 #[derive(Debug, thiserror::Error)]
@@ -22,6 +24,47 @@ pub enum Error {
     /// A user's own feature map failed.
     #[error(transparent)]
     Custom(BoxError),
+    /// The shared path of two series needs more working memory than the distance allows.
+    #[error(
+        "{} and {}: a path between {} and {} frames needs {} MB, and the limit is {} MB: {}",
+        names.0, names.1, frames.0, frames.1, needed.div_ceil(1_000_000), limit / 1_000_000, shorter_paths()
+    )]
+    #[non_exhaustive]
+    PathTooLong {
+        /// The names of the two series.
+        names: (String, String),
+        /// Their lengths as they were aligned.
+        frames: (usize, usize),
+        /// The bytes needed.
+        needed: u64,
+        /// The most bytes that one thread may use.
+        limit: u64,
+    },
+}
+
+/// A saved model's band and frames are fixed, so this must be sound advice for a query too.
+fn shorter_paths() -> Hint {
+    hint!["cut the recordings shorter, or train with a narrower ", Setting::Band, " or fewer ", Setting::Frames]
+}
+
+impl Error {
+    /// The part of the message that names settings, if it has one.
+    pub fn hint(&self) -> Option<Hint> {
+        matches!(self, Self::PathTooLong { .. }).then(shorter_paths)
+    }
+
+    /// A distance knows only the lengths of a pair whose path is too long. This finds the series that have them.
+    pub(crate) fn naming(self, rows: &[Series], columns: &[Series]) -> Self {
+        let Self::Distance(dtw_lmnn_dtw::Error::PathMemory { frames, needed, limit, .. }) = self else { return self };
+        let row = rows.iter().min_by_key(|row| row.frames().abs_diff(frames.0));
+        let others = columns.iter().filter(|&column| row.is_none_or(|row| !ptr::eq(row, column)));
+        match (row, others.min_by_key(|column| column.frames().abs_diff(frames.1))) {
+            (Some(a), Some(b)) => {
+                Self::PathTooLong { names: (a.name().into(), b.name().into()), frames, needed, limit }
+            }
+            _ => self,
+        }
+    }
 }
 
 impl From<dtw_lmnn_dtw::Error> for Error {

@@ -151,14 +151,15 @@ impl BoundSet {
     pub fn block(&self, rows: &[Series], progress: Progress<'_>) -> Result<Vec<f64>, Error> {
         let width = self.columns.len();
         let name = |pair: usize| format!("{} and {}", rows[pair / width].name(), self.columns[pair % width].name());
-        self.set.assemble(rows.len() * width, progress, name, |map, out, progress| match &self.bindings[map] {
+        let fill = |map: usize, out: &mut [f64], progress: Progress<'_>| match &self.bindings[map] {
             Binding::LaidOut(bound) => bound.block(rows, out, progress),
             Binding::Plain => self.set.maps[map].block(rows, &self.columns, out, progress),
             Binding::Unneeded => {
                 out.fill(0.0);
                 Ok(())
             }
-        })
+        };
+        self.set.assemble(rows.len() * width, progress, name, fill).map_err(|error| error.naming(rows, &self.columns))
     }
 }
 

@@ -3,6 +3,7 @@
 mod aligner;
 #[cfg(feature = "cache")]
 mod cache;
+mod coarse;
 mod error;
 mod feature_set;
 mod lockstep;
@@ -13,6 +14,7 @@ mod transform;
 mod view;
 
 pub use aligner::{Aligner, Tile};
+pub use coarse::coarse_frames;
 pub use dtw_lmnn_prepare as prepare;
 pub use error::Error;
 pub use feature_set::{BoundSet, FeatureSet};

@@ -82,6 +82,11 @@ pub trait FittedMap: Send + Sync + Debug {
         0
     }
 
+    /// The same for pairs of series with these two lengths. By default, that of the longer.
+    fn pair_scratch_bytes(&self, frames: (usize, usize)) -> u64 {
+        self.scratch_bytes(frames.0.max(frames.1))
+    }
+
     /// An id and the state from which it can be restored. Without them, a model that uses it cannot be saved, and its
     /// alignments are not cached.
     fn save(&self) -> Option<(String, Vec<u8>)> {

@@ -17,6 +17,8 @@ pub enum Transform {
 }
 
 impl Transform {
+    pub(crate) const ALL: [Self; 3] = [Self::Values, Self::ZScore, Self::Derivative];
+
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Values => "values",

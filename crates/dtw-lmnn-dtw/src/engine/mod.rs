@@ -65,15 +65,16 @@ impl Engine {
         Worker::new(&engine, &meter).path(Problem { row, column, at: 0 })
     }
 
-    pub(crate) fn scratch_bytes(dtw: Dtw, coupling: Coupling, channels: usize, frames: usize) -> u64 {
+    pub(crate) fn scratch_bytes(dtw: Dtw, coupling: Coupling, channels: usize, (p, q): (usize, usize)) -> u64 {
         let engine = Self { dtw, coupling, channels, level: Level::new() };
         // For each frame and channel, two tiles and a column; for each frame, the line and up to four walls.
         let per_channel = (2 * engine.lanes() * size_of::<f64>() + VECTOR_BYTES) as u64;
         let per_frame = VECTOR_BYTES as u64 * if dtw.band() == Band::None { 1 } else { 5 };
         let buffers = per_channel.saturating_mul(engine.width() as u64).saturating_add(per_frame);
-        let stride = dtw.band().radius(frames, frames).saturating_mul(2).saturating_add(1).min(frames);
-        let steps = if coupling == Coupling::SharedPath { Trace::bytes(frames, stride) } else { 0 };
-        buffers.saturating_mul(frames as u64).saturating_add(steps)
+        let (shorter, longer) = (p.min(q), p.max(q));
+        let diagonals = dtw.band().radius(p, q).saturating_mul(2).saturating_add(1).saturating_add(longer - shorter);
+        let steps = if coupling == Coupling::SharedPath { Trace::bytes(longer, diagonals.min(shorter)) } else { 0 };
+        buffers.saturating_mul(longer as u64).saturating_add(steps)
     }
 
     fn run(
@@ -109,9 +110,9 @@ impl Engine {
         }
     }
 
-    /// The channels in a track.
+    /// The channels of a track that choose its path: all, unless it is guided.
     fn width(&self) -> usize {
-        if self.coupling == Coupling::PerChannel { 1 } else { self.channels }
+        self.dtw.guides(self.coupling, self.channels)
     }
 
     /// The tracks in a series.

@@ -24,8 +24,9 @@ pub(super) struct Member {
 /// Copies `signals`, shortest first.
 pub(super) fn members(engine: &Engine, signals: &[Signal<'_>]) -> Vec<Member> {
     let member = |(index, signal): (usize, &Signal<'_>)| {
-        let tracks = signal.values().chunks(engine.width() * signal.frames());
-        let tracks = tracks.map(|values| Track::new(engine, values, engine.width())).collect();
+        let channels = signal.channels() / engine.tracks();
+        let tracks = signal.values().chunks(channels * signal.frames());
+        let tracks = tracks.map(|values| Track::new(engine, values, channels)).collect();
         Member { index, frames: signal.frames(), tracks }
     };
     let mut members: Vec<_> = signals.par_iter().enumerate().with_min_len(16).map(member).collect();

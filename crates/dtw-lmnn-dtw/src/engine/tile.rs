@@ -20,7 +20,7 @@ pub(super) struct Track {
     pub frames: usize,
     /// The number of channels, rounded up to whole quads for a shared path.
     pub pitch: usize,
-    /// For each channel, what to subtract before narrowing.
+    /// For each channel that chooses the path, what to subtract before narrowing.
     centres: Vec<f64>,
     /// The power of two that moves the largest value as high as it can go with no risk that a sum overflows. That
     /// leaves the most room against underflow, and changes no digit.
@@ -37,8 +37,8 @@ impl Track {
             values[channel..].iter_mut().step_by(pitch).zip(source).for_each(|(slot, value)| *slot = *value);
         }
         let (centres, ceiling) = match engine.dtw.precision() {
-            Precision::F64 => (vec![0.0; channels], 450),
-            Precision::F32 => (source.chunks(frames).map(median).collect(), 40),
+            Precision::F64 => (vec![0.0; engine.width()], 450),
+            Precision::F32 => (source.chunks(frames).take(engine.width()).map(median).collect(), 40),
         };
         let largest = source.iter().map(|value| value.abs().to_bits()).max().unwrap_or(0);
         let exponent = (ceiling + 1023 - (largest >> 52) as i64).min(1022);

@@ -1,0 +1,187 @@
+//! The built-in feature maps: their settings and names here, and a module for each way of comparing.
+
+mod aligned;
+mod guide;
+mod scale;
+mod summary;
+
+use std::{fmt, str::FromStr, sync::Arc};
+
+use dtw_lmnn_core::Series;
+use dtw_lmnn_dtw::{Coupling, Distance};
+use serde::{Deserialize, Serialize};
+
+use self::{aligned::AlignedView, summary::SummaryView};
+use crate::{Error, FeatureMap, FittedMap, Transform};
+
+/// A feature map that transforms each channel, and then compares. The default is the paper's: values, each channel on
+/// its own warping path.
+///
+/// It prints as, and parses from, the name of its [`Transform`] after a prefix:
+///
+/// | Name | A channel's feature |
+/// |---|---|
+/// | `values` | Its DTW distance |
+/// | `shared-values` | Its cost along the path that suits all channels |
+/// | `guided-values` | Its cost along the path that suits the leading principal components |
+/// | `quantiles-values` | The L1 distance between seven quantiles, with no alignment |
+/// | `roughness-values` | The L1 distance between the logarithms of its changes at widths of 1, 2, 4… frames |
+/// | `dependent-values` | None: dependent DTW gives one feature for all channels |
+///
+/// The first and the last take channels as they are. The others scale each to a deviation of 1 over the training
+/// frames, so that its unit does not matter. A channel that never changes in the training series gives 0.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct View {
+    transform: Transform,
+    #[serde(rename = "coupling")]
+    comparison: Comparison,
+    #[serde(default)]
+    frames: Option<usize>,
+}
+
+/// The first three are saved as the [`Coupling`]s of the same names are.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Comparison {
+    PerChannel,
+    SharedPath,
+    Dependent,
+    Guided,
+    Quantiles,
+    Roughness,
+}
+
+impl Comparison {
+    const ALL: [Self; 6] =
+        [Self::PerChannel, Self::SharedPath, Self::Dependent, Self::Guided, Self::Quantiles, Self::Roughness];
+
+    fn prefix(self) -> &'static str {
+        match self {
+            Self::PerChannel => "",
+            Self::SharedPath => "shared-",
+            Self::Dependent => "dependent-",
+            Self::Guided => "guided-",
+            Self::Quantiles => "quantiles-",
+            Self::Roughness => "roughness-",
+        }
+    }
+
+    /// `None` if it does not align.
+    fn coupling(self) -> Option<Coupling> {
+        match self {
+            Self::PerChannel => Some(Coupling::PerChannel),
+            Self::SharedPath | Self::Guided => Some(Coupling::SharedPath),
+            Self::Dependent => Some(Coupling::Dependent),
+            Self::Quantiles | Self::Roughness => None,
+        }
+    }
+}
+
+/// Restores a fitted map from its saved state, given the model's distance.
+type Restore = fn(&[u8], &Arc<dyn Distance>) -> Result<Arc<dyn FittedMap>, Error>;
+
+impl Default for View {
+    fn default() -> Self {
+        Self::new(Transform::Values, Coupling::PerChannel)
+    }
+}
+
+impl View {
+    /// The id of a saved view that aligns all frames, with no guide.
+    pub const ID: &str = "view";
+    /// Each id under which a view may be saved, and what restores it.
+    pub const RESTORERS: [(&str, Restore); 3] =
+        [(Self::ID, Self::restore), (AlignedView::ID, AlignedView::restore), (SummaryView::ID, SummaryView::restore)];
+
+    /// Aligns the transformed channels with this coupling.
+    pub const fn new(transform: Transform, coupling: Coupling) -> Self {
+        let comparison = match coupling {
+            Coupling::SharedPath => Comparison::SharedPath,
+            Coupling::Dependent => Comparison::Dependent,
+            _ => Comparison::PerChannel,
+        };
+        Self { transform, comparison, frames: None }
+    }
+
+    /// A shared path that is found on a few principal components, which is far quicker when channels are many.
+    /// With a distance that cannot be [guided](Distance::guided), all channels choose the path.
+    pub const fn guided(transform: Transform) -> Self {
+        Self { transform, comparison: Comparison::Guided, frames: None }
+    }
+
+    /// Compares how each channel's values are spread, whatever their order.
+    pub const fn quantiles(transform: Transform) -> Self {
+        Self { transform, comparison: Comparison::Quantiles, frames: None }
+    }
+
+    /// Compares how much each channel changes between neighbouring windows, of 1, 2, 4… frames.
+    pub const fn roughness(transform: Transform) -> Self {
+        Self { transform, comparison: Comparison::Roughness, frames: None }
+    }
+
+    /// The views of the `fast` preset. With a distance that has no shared path, each channel takes its own.
+    pub fn for_fast(distance: &dyn Distance) -> Vec<Self> {
+        let shared = distance.supports(Coupling::SharedPath);
+        let aligned =
+            |transform| if shared { Self::guided(transform) } else { Self::new(transform, Coupling::PerChannel) };
+        let summaries = [
+            Self::quantiles(Transform::Values),
+            Self::quantiles(Transform::Derivative),
+            Self::roughness(Transform::Values),
+        ];
+        [Transform::ALL.map(aligned), summaries].concat()
+    }
+
+    /// Brings every series to this many frames before aligning, as [`coarse_frames`](crate::coarse_frames) might
+    /// choose. `None`, the default, aligns all frames. Views that do not align always see all.
+    ///
+    /// A band's radius is still given in a series' own frames: it is scaled as the median training series is.
+    #[must_use]
+    pub fn with_frames(self, frames: Option<usize>) -> Self {
+        Self { frames: frames.filter(|_| self.comparison.coupling().is_some()), ..self }
+    }
+
+    /// The length that it aligns at; `None` if it sees all frames.
+    pub fn frames(&self) -> Option<usize> {
+        self.frames
+    }
+
+    /// Restores what [`FittedMap::save`] wrote under [`ID`](Self::ID).
+    ///
+    /// # Errors
+    /// [`Error::Damaged`].
+    pub fn restore(state: &[u8], distance: &Arc<dyn Distance>) -> Result<Arc<dyn FittedMap>, Error> {
+        AlignedView::restore_plain(state, distance)
+    }
+}
+
+impl fmt::Display for View {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.comparison.prefix(), self.transform.name())
+    }
+}
+
+impl FromStr for View {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let of = |comparison| Transform::ALL.map(|transform| Self { transform, comparison, frames: None });
+        let known =
+            "values, z-score or derivative, alone or after shared-, guided-, quantiles-, roughness- or dependent-";
+        let found = Comparison::ALL.into_iter().flat_map(of).find(|view| view.to_string() == name);
+        found.ok_or_else(|| Error::Input(format!("'{name}' is no view: use {known}")))
+    }
+}
+
+impl FeatureMap for View {
+    fn fit(&self, training: &[Series], distance: &Arc<dyn Distance>) -> Result<Arc<dyn FittedMap>, Error> {
+        Ok(match self.comparison.coupling() {
+            Some(coupling) => Arc::new(AlignedView::fit(*self, coupling, training, distance)?),
+            None => Arc::new(SummaryView::fit(*self, training)?),
+        })
+    }
+
+    fn depends_on_training(&self) -> bool {
+        false
+    }
+}

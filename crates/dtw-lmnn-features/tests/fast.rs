@@ -1,0 +1,149 @@
+//! The views of the `fast` preset: coarse, guided, and without alignment.
+
+use std::{ops::ControlFlow, sync::Arc};
+
+use approx::assert_relative_eq;
+use dtw_lmnn_core::{Channel, PairSource, Series};
+use dtw_lmnn_dtw::{Band, Cost, Coupling, Distance, Dtw, Precision, Signal};
+use dtw_lmnn_features::*;
+
+/// More than the components of a guide.
+const CHANNELS: usize = 12;
+const DEAD: usize = 5;
+
+fn series(channels: &[Vec<f64>]) -> Series {
+    let names = (0..channels.len()).map(|at| Channel::new(at.to_string())).collect();
+    Series::from_channel_major("test", names, channels.concat()).unwrap()
+}
+
+/// Series both shorter and longer than 16 frames. The first channel is multiplied by `gain`.
+fn waves(count: usize, gain: f64) -> Vec<Series> {
+    let value = |i: usize, channel: usize, t: usize| match channel {
+        DEAD => 7.0,
+        _ => ((i * i + t) as f64 * (0.1 + 0.07 * channel as f64)).sin() * if channel == 0 { gain } else { 1.0 },
+    };
+    let one = |i| series(&Vec::from_iter((0..CHANNELS).map(|c| (0..9 + i * 7 % 30).map(|t| value(i, c, t)).collect())));
+    (0..count).map(one).collect()
+}
+
+fn absolute() -> Dtw {
+    Dtw::default().with_cost(Cost::Absolute)
+}
+
+fn fit(view: View, training: &[Series], distance: impl Distance + 'static) -> FeatureSet {
+    FeatureSet::fit(&[Arc::new(view)], training, Arc::new(distance)).unwrap()
+}
+
+fn all_pairs(view: View, training: &[Series], distance: impl Distance + 'static) -> Vec<f64> {
+    Aligner::new(&fit(view, training, distance)).dense(training).unwrap().values().to_vec()
+}
+
+fn fast_views(frames: Option<usize>) -> impl Iterator<Item = View> {
+    View::for_fast(&Dtw::default()).into_iter().map(move |view| view.with_frames(frames))
+}
+
+fn go_on(_: u64, _: u64) -> ControlFlow<()> {
+    ControlFlow::Continue(())
+}
+
+#[test]
+fn a_pair_has_the_same_features_in_any_batch_and_after_saving() {
+    let data = waves(40, 1.0);
+    for view in fast_views(Some(16)).chain(fast_views(None)) {
+        let set = fit(view, &data, absolute().with_precision(Precision::F32).with_band(Band::Radius(6)).unwrap());
+        let dense = Aligner::new(&set).dense(&data).unwrap();
+        let (id, state) = set.maps()[0].save().unwrap();
+        let (_, restore) = View::RESTORERS.into_iter().find(|(known, _)| *known == id).unwrap();
+        let restored = FeatureSet::new(vec![restore(&state, set.distance()).unwrap()], set.distance().clone());
+        let bound = restored.unwrap().bind(&data, &[1.0; CHANNELS]).unwrap();
+        let (alone, together) = (bound.block(&data[7..8], &go_on).unwrap(), bound.block(&data, &go_on).unwrap());
+        assert_eq!(alone, together[7 * alone.len()..][..alone.len()], "{view}");
+        for (j, found) in alone.chunks(CHANNELS).enumerate() {
+            let mut expected = [0.0; CHANNELS];
+            if j != 7 {
+                dense.pair(7, j, &mut expected);
+            }
+            assert_eq!(found, expected, "{view}, with series {j}");
+        }
+        assert!(bound.block(&[series(&[vec![1.0]])], &go_on).is_err());
+        assert!((0..state.len()).all(|cut| restore(&state[..cut], set.distance()).is_err()));
+        assert_eq!(view.to_string().parse::<View>().unwrap().with_frames(view.frames()), view);
+    }
+}
+
+#[test]
+fn units_do_not_matter_and_dead_channels_give_zero() {
+    for view in fast_views(Some(16)) {
+        let plain = all_pairs(view, &waves(8, 1.0), absolute());
+        assert!(plain.iter().enumerate().all(|(at, &feature)| (feature == 0.0) == (at % CHANNELS == DEAD)), "{view}");
+        for gain in [1e-9, 1e9] {
+            assert_relative_eq!(all_pairs(view, &waves(8, gain), absolute())[..], plain[..], max_relative = 1e-6);
+        }
+    }
+}
+
+#[test]
+fn a_guide_loses_nothing_when_the_channels_are_mixtures_of_a_few() {
+    let mix = |one: &Series| {
+        let [a, b] = [1, 2].map(|channel| one.channel_values(channel).unwrap());
+        series(&Vec::from_iter((0..20).map(|c| a.iter().zip(b).map(|(a, b)| a + (c - 7) as f64 * b).collect())))
+    };
+    let data: Vec<Series> = waves(8, 1.0).iter().map(mix).collect();
+    // Squared differences do not change under a rotation.
+    let [guided, shared] = [View::guided(Transform::Values), View::new(Transform::Values, Coupling::SharedPath)]
+        .map(|view| all_pairs(view.with_frames(Some(16)), &data, Dtw::default()));
+    assert_relative_eq!(guided[..], shared[..], max_relative = 1e-9);
+}
+
+#[test]
+fn coarse_frames_are_means_and_short_series_are_interpolated() {
+    let lock_step = absolute().with_band(Band::Radius(0)).unwrap();
+    let between = |frames, a: &[f64], b: &[f64]| {
+        all_pairs(View::default().with_frames(Some(frames)), &[series(&[a.into()]), series(&[b.into()])], lock_step)[0]
+    };
+    assert_relative_eq!(between(2, &[3.0, 6.0, 12.0], &[4.0, 10.0]), 0.0, epsilon = 1e-14);
+    assert_relative_eq!(between(5, &[0.0, 4.0], &[0.0, 1.0, 2.0, 3.0, 5.0]), 1.0);
+    assert_relative_eq!(between(1, &[1.0, 2.0, 6.0], &[7.0]), 4.0);
+    assert!(View::default().with_frames(Some(0)).fit(&waves(2, 1.0), &(Arc::new(lock_step) as _)).is_err());
+}
+
+#[test]
+fn a_radius_is_counted_in_the_recordings_own_frames() {
+    let pulse = |at: usize| series(&[(0..200).map(|t| f64::from((at..at + 10).contains(&t))).collect()]);
+    let apart = |radius| {
+        let dtw = absolute().with_band(Band::Radius(radius)).unwrap();
+        all_pairs(View::guided(Transform::Values).with_frames(Some(20)), &[pulse(50), pulse(90)], dtw)[0]
+    };
+    assert!(apart(30) > 1.0 && apart(40) == 0.0);
+}
+
+#[test]
+fn a_distance_with_only_pair_still_serves_the_preset() {
+    #[derive(Debug)]
+    struct LastFrames;
+    impl Distance for LastFrames {
+        fn pair(&self, _: Coupling, a: Signal<'_>, b: Signal<'_>, out: &mut [f64]) -> Result<(), dtw_lmnn_dtw::Error> {
+            out.iter_mut().enumerate().for_each(|(c, out)| *out = (a.channel(c)[15] - b.channel(c)[15]).abs());
+            Ok(())
+        }
+    }
+    for view in View::for_fast(&LastFrames) {
+        let features = all_pairs(view.with_frames(Some(16)), &waves(2, 1.0), LastFrames);
+        assert!(features.len() == CHANNELS && features[0] > 0.0, "{view}");
+    }
+}
+
+#[test]
+fn quantiles_ignore_order_and_roughness_ignores_level() {
+    let ramp: Vec<f64> = (0..11).map(f64::from).collect();
+    let mapped = |change: fn(f64) -> f64| series(&[ramp.iter().copied().map(change).collect()]);
+    let data = [mapped(|x| x), mapped(|x| x * 4.0 % 11.0), mapped(|x| x + 3.0), mapped(|x| 2.0 * x)];
+    // The pairs with the first series are 0, 1 and 3.
+    let quantiles = all_pairs(View::quantiles(Transform::Values), &data, absolute());
+    assert_eq!(quantiles[0], 0.0);
+    assert_relative_eq!(quantiles[3] / quantiles[1], 35.0 / 21.0, max_relative = 1e-6);
+    let roughness = all_pairs(View::roughness(Transform::Values), &data, absolute());
+    assert!(roughness[0] > 1.0 && roughness[1] < 1e-6);
+    // Twice the change, at widths 1, 2 and 4.
+    assert_relative_eq!(roughness[3], 3.0 * 2_f64.ln(), max_relative = 1e-2);
+}
