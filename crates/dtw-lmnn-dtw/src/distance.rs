@@ -153,6 +153,14 @@ pub trait Distance: Send + Sync + Debug {
         self.scratch_bytes(coupling, channels, frames.0.max(frames.1))
     }
 
+    /// Refuses, without aligning, a pair with these two lengths that is past a limit. By default there is none.
+    ///
+    /// # Errors
+    /// Such as [`Error::PathMemory`].
+    fn check_lengths(&self, _coupling: Coupling, _frames: (usize, usize)) -> Result<(), Error> {
+        Ok(())
+    }
+
     /// This distance for series that were resampled to `ratio` times their frames, so that a setting given in frames
     /// keeps its meaning. `None`, the default, if it has no such setting.
     fn resampled(&self, _ratio: f64) -> Option<Arc<dyn Distance>> {

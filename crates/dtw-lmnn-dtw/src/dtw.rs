@@ -152,6 +152,10 @@ impl Distance for Dtw {
         Engine::scratch_bytes(*self, coupling, channels, frames)
     }
 
+    fn check_lengths(&self, coupling: Coupling, frames: (usize, usize)) -> Result<(), Error> {
+        if coupling == Coupling::SharedPath { Engine::check_path(*self, frames) } else { Ok(()) }
+    }
+
     fn resampled(&self, ratio: f64) -> Option<Arc<dyn Distance>> {
         Some(Arc::new(self.with_resampling(ratio)))
     }

@@ -81,15 +81,19 @@ impl<'a> Aligner<'a> {
         self.set
     }
 
+    /// Refuses at once `series` of which a pair would be refused when its turn came.
+    ///
+    /// # Errors
+    /// Such as [`Error::PathTooLong`].
+    pub fn check(&self, series: &[Series]) -> Result<(), Error> {
+        let check = |frames| self.set.maps().iter().try_for_each(|map| map.check_lengths(frames));
+        worst_pairs(series).try_for_each(check).map_err(|error| error.naming(series, series))
+    }
+
     /// The memory, in bytes, that aligning `series` takes besides what the caller keeps.
     pub fn working_bytes(&self, series: &[Series]) -> u64 {
-        let mut lengths: Vec<usize> = series.iter().map(Series::frames).collect();
-        lengths.sort_unstable();
-        // No series meets itself. Inside a band, the longest needs most beside a much shorter one, so all are tried.
-        let longest = lengths.pop().unwrap_or(0);
-        lengths.dedup();
-        let of_pair = |&other: &usize| self.set.maps().iter().map(move |map| map.pair_scratch_bytes((longest, other)));
-        let scratch = lengths.iter().flat_map(of_pair).max().unwrap_or(0);
+        let of_pair = |frames| self.set.maps().iter().map(move |map| map.pair_scratch_bytes(frames));
+        let scratch = worst_pairs(series).flat_map(of_pair).max().unwrap_or(0);
         let side = series.len().min(self.side) as u64;
         let values: u64 = series.iter().map(|series| series.values().len() as u64).sum();
         // A tile and one map's part of it; then the tile's series, transformed and laid out.
@@ -168,6 +172,16 @@ impl<'a> Aligner<'a> {
         })?;
         Ok(DensePairs::new(series.len(), n, all)?)
     }
+}
+
+/// The lengths of the pairs that may need most: the longest series with each other. Inside a band, which widens with
+/// the difference of the lengths, the second longest is not always its worst partner.
+fn worst_pairs(series: &[Series]) -> impl Iterator<Item = (usize, usize)> {
+    let mut lengths: Vec<usize> = series.iter().map(Series::frames).collect();
+    lengths.sort_unstable();
+    let longest = lengths.pop().unwrap_or(0);
+    lengths.dedup();
+    lengths.into_iter().rev().map(move |other| (longest, other))
 }
 
 impl std::fmt::Debug for Aligner<'_> {

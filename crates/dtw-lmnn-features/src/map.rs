@@ -87,6 +87,21 @@ pub trait FittedMap: Send + Sync + Debug {
         self.scratch_bytes(frames.0.max(frames.1))
     }
 
+    /// Refuses, without aligning, a pair of series with these two lengths that is past a limit.
+    ///
+    /// # Errors
+    /// By default, none.
+    fn check_lengths(&self, frames: (usize, usize)) -> Result<(), Error> {
+        let _ = frames;
+        Ok(())
+    }
+
+    /// Whether each feature depends on its own channel alone, so that dropping a channel changes no other's features.
+    /// By default it may not.
+    fn keeps_channels_apart(&self) -> bool {
+        false
+    }
+
     /// An id and the state from which it can be restored. Without them, a model that uses it cannot be saved, and its
     /// alignments are not cached.
     fn save(&self) -> Option<(String, Vec<u8>)> {

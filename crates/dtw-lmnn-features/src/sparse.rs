@@ -31,7 +31,7 @@ impl<'a> Candidates<'a> {
 pub struct SparsePairs {
     features: usize,
     rows: Vec<BTreeMap<usize, Box<[f64]>>>,
-    /// `None` when the features are too many for a full-rank metric.
+    /// `None` when only their diagonal is kept.
     moments: Option<DMatrix<f64>>,
     mean_squares: Vec<f64>,
 }
@@ -47,11 +47,35 @@ impl SparsePairs {
         labels: &Labels,
         rules: &[Candidates<'_>],
     ) -> Result<Self, Error> {
+        Self::pass(aligner, series, labels, rules, aligner.set().features().len() <= MAX_FULL_FEATURES)
+    }
+
+    /// Does what [`collect`](Self::collect) does, but keeps only the diagonal of the second moments, which is all that
+    /// a diagonal metric needs.
+    ///
+    /// # Errors
+    /// As [`collect`](Self::collect).
+    pub fn collect_diagonal(
+        aligner: &Aligner<'_>,
+        series: &[Series],
+        labels: &Labels,
+        rules: &[Candidates<'_>],
+    ) -> Result<Self, Error> {
+        Self::pass(aligner, series, labels, rules, false)
+    }
+
+    fn pass(
+        aligner: &Aligner<'_>,
+        series: &[Series],
+        labels: &Labels,
+        rules: &[Candidates<'_>],
+        all_moments: bool,
+    ) -> Result<Self, Error> {
         let n = aligner.set().features().len();
         if labels.len() != series.len() || rules.iter().any(|rule| rule.metric.features() != n) {
             return Err(Error::Input("the labels or a metric do not fit the series".into()));
         }
-        let mut moments = (n <= MAX_FULL_FEATURES).then(|| DMatrix::zeros(n, n));
+        let mut moments = all_moments.then(|| DMatrix::zeros(n, n));
         let mut squares = vec![0.0; n];
         let mut lists: Vec<_> = rules.iter().map(|rule| vec![rule.counts.map(Shortlist::new); series.len()]).collect();
         aligner.for_each_tile(series, |tile| {
@@ -124,7 +148,7 @@ impl PairSource for SparsePairs {
         self.rows.iter().all(|row| row.len() + 1 == self.rows.len())
     }
 
-    /// Past the limit of features for a full-rank metric, only the diagonal is filled.
+    /// Past the limit of features for a full-rank metric, or after `collect_diagonal`, only the diagonal is filled.
     fn second_moments(&self) -> DMatrix<f64> {
         let diagonal =
             || DMatrix::from_diagonal(&self.mean_squares.clone().into()) * pairs_among(self.rows.len()) as f64;

@@ -40,7 +40,9 @@ fn a_path_past_the_limit_names_its_recordings() {
     let series = waves(&[30, 25_000, 40, 24_000]);
     let set = shared(&series, None, Dtw::default());
     let query = set.bind(&series[2..], &[1.0]).unwrap().block(&series[..2], &|_, _| ControlFlow::Continue(()));
-    for error in [Aligner::new(&set).dense(&series).unwrap_err(), query.unwrap_err()] {
+    let aligner = Aligner::new(&set);
+    aligner.check(&series[..3]).unwrap();
+    for error in [aligner.check(&series).unwrap_err(), aligner.dense(&series).unwrap_err(), query.unwrap_err()] {
         let (message, hint) = (error.to_string(), error.hint().unwrap());
         assert!(message.starts_with("take 1 and take 3: a path between 25000 and 24000 frames"), "{message}");
         assert!(message.ends_with(&hint.to_string()) && hint.mentions().any(|named| named.setting == Setting::Band));

@@ -71,10 +71,14 @@ impl Engine {
         let per_channel = (2 * engine.lanes() * size_of::<f64>() + VECTOR_BYTES) as u64;
         let per_frame = VECTOR_BYTES as u64 * if dtw.band() == Band::None { 1 } else { 5 };
         let buffers = per_channel.saturating_mul(engine.width() as u64).saturating_add(per_frame);
-        let (shorter, longer) = (p.min(q), p.max(q));
-        let diagonals = dtw.band().radius(p, q).saturating_mul(2).saturating_add(1).saturating_add(longer - shorter);
-        let steps = if coupling == Coupling::SharedPath { Trace::bytes(longer, diagonals.min(shorter)) } else { 0 };
-        buffers.saturating_mul(longer as u64).saturating_add(steps)
+        let steps =
+            if coupling == Coupling::SharedPath { Trace::pair_bytes(dtw.band(), p.max(q), p.min(q)) } else { 0 };
+        buffers.saturating_mul(p.max(q) as u64).saturating_add(steps)
+    }
+
+    /// Refuses a path that is past the limit whichever series gives the rows.
+    pub(crate) fn check_path(dtw: Dtw, (p, q): (usize, usize)) -> Result<(), Error> {
+        Trace::check((p, q), Trace::pair_bytes(dtw.band(), p, q).min(Trace::pair_bytes(dtw.band(), q, p)))
     }
 
     fn run(

@@ -3,7 +3,7 @@
 use std::iter::successors;
 
 use super::tile::{QUAD, Track};
-use crate::Error;
+use crate::{Band, Error};
 
 /// The most bytes of steps that one thread stores.
 const LIMIT: u64 = 2_000_000_000;
@@ -31,11 +31,22 @@ pub(super) struct Trace {
 
 impl Trace {
     /// The bytes that `rows` rows need, when their band is `stride` columns wide.
-    pub(super) fn bytes(rows: usize, stride: usize) -> u64 {
+    fn bytes(rows: usize, stride: usize) -> u64 {
         (rows as u64).saturating_mul(stride as u64).saturating_mul(size_of::<Step>() as u64)
     }
 
-    /// Makes room for `rows` rows in strips of `height`, a power of two. `frames` names the pair in an error.
+    /// The bytes that one pair needs.
+    pub(super) fn pair_bytes(band: Band, rows: usize, columns: usize) -> u64 {
+        let diagonals = band.radius(rows, columns).saturating_mul(2).saturating_add(1);
+        Self::bytes(rows, diagonals.saturating_add(rows.abs_diff(columns)).min(columns))
+    }
+
+    /// Refuses more bytes than the limit. `frames` names the pair in the error.
+    pub(super) fn check(frames: (usize, usize), needed: u64) -> Result<(), Error> {
+        if needed > LIMIT { Err(Error::PathMemory { frames, needed, limit: LIMIT }) } else { Ok(()) }
+    }
+
+    /// Makes room for `rows` rows in strips of `height`, a power of two.
     pub(super) fn reserve(
         &mut self,
         frames: (usize, usize),
@@ -44,9 +55,7 @@ impl Trace {
         stride: usize,
     ) -> Result<(), Error> {
         let needed = Self::bytes(rows - height, stride).saturating_add(Self::bytes(height, frames.1));
-        if needed > LIMIT {
-            return Err(Error::PathMemory { frames, needed, limit: LIMIT });
-        }
+        Self::check(frames, needed)?;
         let count = needed as usize / size_of::<Step>();
         if count > self.steps.len() {
             self.steps = Vec::new();

@@ -134,6 +134,11 @@ impl State {
         self.guide.as_ref().map_or(0, Guide::components)
     }
 
+    /// The lengths at which series of these lengths are aligned.
+    fn lengths(&self, frames: (usize, usize)) -> (usize, usize) {
+        self.view.frames.map_or(frames, |coarse| (coarse, coarse))
+    }
+
     /// The live channels, one after another.
     fn transformed(&self, series: &Series) -> Vec<f64> {
         let mut out = Vec::with_capacity(self.view.frames.unwrap_or(series.frames()) * self.live().count());
@@ -194,8 +199,19 @@ impl FittedMap for AlignedView {
     }
 
     fn pair_scratch_bytes(&self, frames: (usize, usize)) -> u64 {
-        let frames = self.state.view.frames.map_or(frames, |coarse| (coarse, coarse));
-        self.distance.pair_scratch_bytes(self.coupling, self.state.guides() + self.state.live().count(), frames)
+        let channels = self.state.guides() + self.state.live().count();
+        self.distance.pair_scratch_bytes(self.coupling, channels, self.state.lengths(frames))
+    }
+
+    fn check_lengths(&self, frames: (usize, usize)) -> Result<(), Error> {
+        match self.state.live().next() {
+            Some(_) => Ok(self.distance.check_lengths(self.coupling, self.state.lengths(frames))?),
+            None => Ok(()),
+        }
+    }
+
+    fn keeps_channels_apart(&self) -> bool {
+        self.coupling == Coupling::PerChannel
     }
 
     fn save(&self) -> Option<(String, Vec<u8>)> {

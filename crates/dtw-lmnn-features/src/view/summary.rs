@@ -123,6 +123,10 @@ impl FittedMap for SummaryView {
         Ok(Some(Box::new(BoundSummaries { view: self.clone(), columns: self.summaries(columns)? })))
     }
 
+    fn keeps_channels_apart(&self) -> bool {
+        true
+    }
+
     fn save(&self) -> Option<(String, Vec<u8>)> {
         Some((Self::ID.into(), postcard::to_stdvec(self).ok()?))
     }
