@@ -11,6 +11,8 @@
 
 mod aside;
 mod channel;
+#[doc(hidden)]
+pub mod cholesky;
 mod error;
 mod hint;
 mod labels;

@@ -29,10 +29,10 @@ pub(crate) fn check_count(what: &str, expected: usize, found: usize) -> Result<(
 }
 
 /// Infinity is allowed: it stands for a sample too far away to have been measured.
-pub(crate) fn check_distances(expected: usize, distances: &[f64]) -> Result<(), Error> {
+pub(crate) fn check_distances<T: Copy + Into<f64>>(expected: usize, distances: &[T]) -> Result<(), Error> {
     check_count("distances", expected, distances.len())?;
-    match distances.iter().position(|&distance| distance.is_nan() || distance < 0.0) {
+    match distances.iter().map(|&distance| distance.into()).position(|distance| distance.is_nan() || distance < 0.0) {
         None => Ok(()),
-        Some(at) => Err(Error::Input(format!("distance {at} is {}", distances[at]))),
+        Some(at) => Err(Error::Input(format!("distance {at} is {}", distances[at].into()))),
     }
 }

@@ -1,10 +1,10 @@
 #![doc = include_str!("../README.md")]
 
-mod cholesky;
 mod classifier;
 mod confusion;
 mod error;
 mod knn;
+mod landmarks;
 mod ridge;
 mod shuffle;
 mod significance;
@@ -14,7 +14,8 @@ pub use classifier::{Classifier, Decision, FittedClassifier, Training, TrainingD
 pub use confusion::Confusion;
 pub use error::Error;
 pub use knn::{Knn, nearest};
-pub use ridge::KernelRidge;
+pub use landmarks::choose_landmarks;
+pub use ridge::{BalancedRidge, KernelRidge, LandmarkRidge};
 pub use shuffle::{group_classes, shuffled_labels};
 pub use significance::{PairedTest, chance};
 pub use split::{Protocol, Split, Splitter};

@@ -3,7 +3,7 @@
 use std::{ops::ControlFlow, sync::Arc};
 
 use dtw_lmnn_core::{Labels, Monitor, Step};
-use dtw_lmnn_knn::{Classifier, Error, FittedClassifier, KernelRidge, Knn, Training};
+use dtw_lmnn_knn::{BalancedRidge, Classifier, Error, FittedClassifier, KernelRidge, Knn, Training};
 
 type Restore = fn(&[u8]) -> Result<Arc<dyn FittedClassifier>, Error>;
 
@@ -24,8 +24,11 @@ fn query(x: f64, power: i32) -> Vec<f64> {
 
 #[test]
 fn every_classifier_keeps_the_contract() {
-    let all: [(&dyn Classifier, Restore); 2] =
-        [(&Knn::new(3).unwrap(), Knn::restore), (&KernelRidge::new(), KernelRidge::restore)];
+    let all: [(&dyn Classifier, Restore); 3] = [
+        (&Knn::new(3).unwrap(), Knn::restore),
+        (&KernelRidge::new(), KernelRidge::restore),
+        (&BalancedRidge::new(), BalancedRidge::restore),
+    ];
     for ((classifier, restore), power) in all.into_iter().flat_map(|one| [(one, 2), (one, 6)]) {
         let fitted = fit(classifier, power, &dtw_lmnn_core::Silent).unwrap();
         let (_, state) = fitted.save().unwrap();
@@ -63,4 +66,5 @@ fn kernel_ridge_can_be_cancelled() {
         }
     }
     assert!(matches!(fit(&KernelRidge::new(), 2, &Stop), Err(Error::Cancelled)));
+    assert!(matches!(fit(&BalancedRidge::new(), 2, &Stop), Err(Error::Cancelled)));
 }

@@ -41,6 +41,15 @@ pub trait Solver: Send + Sync + Debug {
     /// If a setting does not fit the problem, the features overflow, or the observer cancels.
     fn solve(&self, problem: &Problem<'_>, control: &Control<'_>) -> Result<Solution, Error>;
 
+    /// Refuses beforehand a number of features that [`solve`](Self::solve) would refuse. By default any will do.
+    ///
+    /// # Errors
+    /// If there are too many features, or too few for a setting, or the solver is not in this build.
+    fn check_features(&self, features: usize) -> Result<(), Error> {
+        let _ = features;
+        Ok(())
+    }
+
     /// Whether its metrics are always diagonal, so that a caller can spare itself every features × features matrix.
     /// By default they are not.
     fn is_diagonal(&self) -> bool {

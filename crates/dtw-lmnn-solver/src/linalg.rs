@@ -1,13 +1,12 @@
 //! Dense linear algebra.
 
-use dtw_lmnn_core::Metric;
+use std::cell::Cell;
+
+use dtw_lmnn_core::{Metric, cholesky};
 use nalgebra::{DMatrix, DVector};
 
 use crate::spectrum::Spectrum;
 use crate::{Error, Progress};
-
-/// Columns or rows that a blocked factorisation takes at once.
-const PANEL: usize = 32;
 
 /// The eigenvalues of a symmetric matrix, largest first, and its eigenvectors as rows.
 pub(crate) fn eigen(matrix: DMatrix<f64>, progress: &Progress<'_>) -> Result<(Vec<f64>, DMatrix<f64>), Error> {
@@ -20,46 +19,15 @@ pub(crate) fn eigenvalues(matrix: DMatrix<f64>, progress: &Progress<'_>) -> Resu
 }
 
 /// The lower triangular F with `F Fᵀ = matrix`, which must be positive definite.
-pub(crate) fn cholesky(mut matrix: DMatrix<f64>, progress: &Progress<'_>) -> Result<DMatrix<f64>, Error> {
-    let n = matrix.nrows();
-    for start in (0..n).step_by(PANEL) {
-        progress.poll()?;
-        let end = n.min(start + PANEL);
-        let (done, mut panel) = matrix.columns_range_pair_mut(..start, start..end);
-        panel.rows_range_mut(start..).gemm(
-            -1.0,
-            &done.rows_range(start..),
-            &done.rows_range(start..end).transpose(),
-            1.0,
-        );
-        for j in start..end {
-            let (done, rest) = matrix.as_mut_slice().split_at_mut(j * n);
-            let column = &mut rest[j..n];
-            for earlier in done.chunks_exact(n).skip(start) {
-                column.iter_mut().zip(&earlier[j..]).for_each(|(a, b)| *a -= earlier[j] * b);
-            }
-            let pivot = Some(column[0].sqrt()).filter(|pivot| pivot.is_normal()).ok_or(Error::NotFinite)?;
-            column.iter_mut().for_each(|a| *a /= pivot);
-        }
-    }
-    matrix.fill_upper_triangle(0.0, 1);
-    Ok(matrix)
+pub(crate) fn cholesky(matrix: DMatrix<f64>, progress: &Progress<'_>) -> Result<DMatrix<f64>, Error> {
+    let failure = Cell::new(Error::NotFinite);
+    let go_on = || progress.poll().map_err(|cancelled| failure.set(cancelled)).is_ok();
+    cholesky::factor(matrix, &go_on).ok_or_else(|| failure.into_inner())
 }
 
-/// The inverse of a Cholesky factor. It whitens: `F⁻¹ (F Fᵀ) F⁻ᵀ = I`.
+/// The inverse of a Cholesky factor.
 pub(crate) fn invert_lower(factor: &DMatrix<f64>, progress: &Progress<'_>) -> Result<DMatrix<f64>, Error> {
-    let n = factor.nrows();
-    let mut inverse = DMatrix::identity(n, n);
-    for start in (0..n).step_by(PANEL) {
-        progress.poll()?;
-        let end = n.min(start + PANEL);
-        let known = -(factor.view_range(start..end, ..start) * inverse.view_range(..start, ..start));
-        inverse.view_range_mut(start..end, ..start).copy_from(&known);
-        factor
-            .view_range(start..end, start..end)
-            .solve_lower_triangular_mut(&mut inverse.view_range_mut(start..end, ..end));
-    }
-    Ok(inverse)
+    cholesky::invert(factor, &|| progress.poll().is_ok()).ok_or(Error::Cancelled)
 }
 
 /// `a b`, with a chance to cancel between slices if it is large.

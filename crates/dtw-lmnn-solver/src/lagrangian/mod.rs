@@ -44,13 +44,8 @@ impl Lagrangian {
 impl Solver for Lagrangian {
     fn solve(&self, problem: &Problem<'_>, control: &Control<'_>) -> Result<Solution, Error> {
         let (n, tolerance) = (problem.pairs().features(), control.tolerance());
-        if n > MAX_FULL_FEATURES {
-            let advice = "use fewer features, or the diagonal solver";
-            return Err(Error::TooLarge { what: "features", found: n, limit: MAX_FULL_FEATURES, advice });
-        }
+        self.check_features(n)?;
         let rank = self.rank.unwrap_or(n);
-        let allowed = format!("between 1 and the number of features, {n}");
-        Error::check_setting("the rank", rank as f64, (1..=n).contains(&rank), &allowed)?;
         let mut solution = on_live_features(problem, control, Shape::Full, |problem, start, progress| {
             if rank >= problem.pairs().features() {
                 return full_rank(problem, start, tolerance, progress);
@@ -69,6 +64,16 @@ impl Solver for Lagrangian {
         }
         Ok(solution)
     }
+
+    fn check_features(&self, n: usize) -> Result<(), Error> {
+        if n > MAX_FULL_FEATURES {
+            let advice = "use fewer features, or the diagonal solver";
+            return Err(Error::TooLarge { what: "features", found: n, limit: MAX_FULL_FEATURES, advice });
+        }
+        let rank = self.rank.unwrap_or(n);
+        let allowed = format!("between 1 and the number of features, {n}");
+        Error::check_setting("the rank", rank as f64, (1..=n).contains(&rank), &allowed)
+    }
 }
 
 fn full_rank(
@@ -86,15 +91,20 @@ fn full_rank(
 ///
 /// It never forms a features × features matrix, and takes up to 10,000 features.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Diagonal;
+pub struct Diagonal {
+    is_unlimited: bool,
+}
+
+impl Diagonal {
+    /// The same solver without the limit on features, for a caller that checks the memory itself.
+    pub fn unlimited() -> Self {
+        Self { is_unlimited: true }
+    }
+}
 
 impl Solver for Diagonal {
     fn solve(&self, problem: &Problem<'_>, control: &Control<'_>) -> Result<Solution, Error> {
-        let found = problem.pairs().features();
-        if found > MAX_CHANNELS {
-            return Err(Error::TooLarge { what: "features", found, limit: MAX_CHANNELS, advice: "use fewer features" });
-        }
+        self.check_features(problem.pairs().features())?;
         on_live_features(problem, control, Shape::Diagonal, |problem, start, progress| {
             let start = start.map(|start| crate::linalg::diagonal_metric(start.weights().iter().map(|w| w.sqrt())));
             on_range(
@@ -105,6 +115,13 @@ impl Solver for Diagonal {
                 |scanner, progress| Weights::new(scanner, progress).map(Multipliers::new),
             )
         })
+    }
+
+    fn check_features(&self, found: usize) -> Result<(), Error> {
+        if found > MAX_CHANNELS && !self.is_unlimited {
+            return Err(Error::TooLarge { what: "features", found, limit: MAX_CHANNELS, advice: "use fewer features" });
+        }
+        Ok(())
     }
 
     fn is_diagonal(&self) -> bool {

@@ -19,12 +19,7 @@ impl Solver for Sdp {
         use crate::reduce::{on_live_features, on_range};
         use crate::working_set::Shape;
 
-        // A step's cost grows with the fourth power of the features.
-        const LIMIT: usize = 40;
-        let found = problem.pairs().features();
-        if found > LIMIT {
-            return Err(Error::TooLarge { what: "features", found, limit: LIMIT, advice: "use the default solver" });
-        }
+        self.check_features(problem.pairs().features())?;
         on_live_features(problem, control, Shape::Full, |problem, start, progress| {
             on_range(problem, Shape::Full, (start, control.tolerance()), progress, interior::Interior::new)
         })
@@ -33,5 +28,15 @@ impl Solver for Sdp {
     #[cfg(not(feature = "sdp"))]
     fn solve(&self, _: &Problem<'_>, _: &Control<'_>) -> Result<Solution, Error> {
         Err(Error::SdpUnavailable)
+    }
+
+    fn check_features(&self, found: usize) -> Result<(), Error> {
+        // A step's cost grows with the fourth power of the features.
+        const LIMIT: usize = 40;
+        match found {
+            _ if !cfg!(feature = "sdp") => Err(Error::SdpUnavailable),
+            ..=LIMIT => Ok(()),
+            _ => Err(Error::TooLarge { what: "features", found, limit: LIMIT, advice: "use the default solver" }),
+        }
     }
 }

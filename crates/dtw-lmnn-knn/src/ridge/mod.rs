@@ -1,0 +1,68 @@
+//! Ridge regression of class indicators on the kernel `exp(−γ d)`, in three kinds that predict alike.
+
+mod balanced;
+mod expansion;
+mod full;
+mod landmark;
+mod regression;
+mod search;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+
+use dtw_lmnn_core::{Monitor, Step};
+
+pub use balanced::BalancedRidge;
+pub use full::KernelRidge;
+pub use landmark::LandmarkRidge;
+
+use crate::{Error, Training};
+
+/// The distances between the training samples, unless there are too many to invert their kernel.
+fn distances_of(training: &Training<'_>) -> Result<Arc<[f64]>, Error> {
+    match (training.labels().len(), KernelRidge::MAX_SAMPLES) {
+        (samples, most) if (1..=most).contains(&samples) => training.distances(),
+        (samples, most) => Err(Error::Input(format!("kernel ridge takes 1 to {most} samples, not {samples}; use kNN"))),
+    }
+}
+
+fn cannot_invert() -> Error {
+    Error::Input("the kernel of the training distances cannot be inverted".into())
+}
+
+/// The unit in which γ is measured.
+fn median_of_positive(distances: impl Iterator<Item = f64>) -> f64 {
+    let mut positive: Vec<f64> = distances.filter(|distance| distance.is_normal()).collect();
+    let middle = positive.len() / 2;
+    if positive.is_empty() { 1.0 } else { *positive.select_nth_unstable_by(middle, f64::total_cmp).1 }
+}
+
+/// Tells a monitor of a fit's progress from any thread, and remembers if it asked to stop.
+struct Watch<'a> {
+    monitor: &'a dyn Monitor,
+    done: AtomicUsize,
+    total: usize,
+    is_cancelled: AtomicBool,
+}
+
+impl<'a> Watch<'a> {
+    fn new(monitor: &'a dyn Monitor, total: usize) -> Self {
+        Self { monitor, done: AtomicUsize::new(0), total, is_cancelled: AtomicBool::new(false) }
+    }
+
+    fn advance(&self, units: usize) {
+        self.done.fetch_add(units, Relaxed);
+    }
+
+    fn go_on(&self) -> bool {
+        // The total of a search is only an estimate.
+        let done = self.done.load(Relaxed).min(self.total);
+        let stop = self.monitor.progress(Step::Classifying, done as u64, self.total as u64).is_break();
+        !(self.is_cancelled.fetch_or(stop, Relaxed) || stop)
+    }
+
+    fn finish(&self) -> Result<(), Error> {
+        self.advance(self.total);
+        if self.go_on() { Ok(()) } else { Err(Error::Cancelled) }
+    }
+}

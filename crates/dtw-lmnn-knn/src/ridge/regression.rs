@@ -1,0 +1,115 @@
+//! The regression on all training samples, with its held-out scores in closed form.
+
+use dtw_lmnn_core::{Labels, cholesky};
+use nalgebra::{DMatrix, DVector};
+
+use super::expansion::Expansion;
+use super::search::squared_miss;
+
+/// The parts of the fit that do not depend on γ or the ridge.
+pub(super) struct Regression<'a> {
+    distances: &'a [f64],
+    classes: &'a [usize],
+    /// Samples × classes: 1 for a sample's own class.
+    indicators: DMatrix<f64>,
+    /// The sets of samples that are left out together.
+    blocks: Vec<Vec<usize>>,
+    /// The steps of the power iteration that looks for a ridge too small for the kernel.
+    pub(super) power_steps: usize,
+}
+
+impl<'a> Regression<'a> {
+    pub(super) fn new(distances: &'a [f64], labels: &'a Labels, groups: Option<&Labels>) -> Self {
+        let classes = labels.ids();
+        let indicators =
+            DMatrix::from_fn(labels.len(), labels.names().len(), |i, class| f64::from(classes[i] == class));
+        let grouped = groups.map(Labels::members).filter(|groups| groups.len() > 1);
+        let blocks = grouped.unwrap_or_else(|| (0..labels.len()).map(|sample| vec![sample]).collect());
+        Self { distances, classes, indicators, blocks, power_steps: 20 }
+    }
+
+    /// A ridge that suits any kernel, since none has an eigenvalue as large as the number of samples.
+    pub(super) fn safe_ridge(&self) -> f64 {
+        2.0 * self.classes.len() as f64
+    }
+
+    /// The held-out loss and the fit, or `None` if the ridge is too small for the kernel.
+    pub(super) fn fit(&self, gamma: f64, ridge: f64, go_on: &dyn Fn() -> bool) -> Option<(f64, Expansion)> {
+        let (coefficients, held_out) = self.solve(gamma, ridge, go_on)?;
+        let misses = held_out.map_with_location(|i, class, score| squared_miss(score, self.classes[i] == class));
+        Some((misses.iter().sum(), Expansion::new(gamma, &coefficients)))
+    }
+
+    /// The coefficients `α = A⁻¹ Y`, and each sample's scores when its block B is left out: `Y_B − (A⁻¹)_BB⁻¹ α_B`.
+    /// A is the kernel plus the ridge, and Y holds the indicators.
+    pub(super) fn solve(
+        &self,
+        gamma: f64,
+        ridge: f64,
+        go_on: &dyn Fn() -> bool,
+    ) -> Option<(DMatrix<f64>, DMatrix<f64>)> {
+        let n = self.classes.len();
+        let mut a = DMatrix::from_diagonal_element(n, n, 1.0 + ridge);
+        let pairs = (0..n).flat_map(|i| (0..i).map(move |j| (i, j)));
+        for (pair, distance) in pairs.zip(self.distances) {
+            a[pair] = (-gamma * distance).exp();
+        }
+        // A ridge that only just cancels a negative eigenvalue gives huge coefficients. Leaving a group out does not
+        // show that, since the rest of the kernel has other eigenvalues.
+        let w = inverse_factor(a, go_on).filter(|w| largest_eigenvalue(w, self.power_steps) <= 2.0 / ridge)?;
+        let coefficients = ((&w * &self.indicators).transpose() * &w).transpose();
+        let mut held_out = self.indicators.clone();
+        for block in &self.blocks {
+            let columns = w.select_columns(block);
+            let inner = inverse_factor(columns.transpose() * columns, &|| true)?;
+            let residuals = inner.transpose() * (inner * coefficients.select_rows(block));
+            for (&sample, residual) in block.iter().zip(residuals.row_iter()) {
+                held_out.set_row(sample, &(self.indicators.row(sample) - residual));
+            }
+        }
+        Some((coefficients, held_out))
+    }
+}
+
+/// The lower triangular W with `A⁻¹ = WᵀW`.
+fn inverse_factor(a: DMatrix<f64>, go_on: &dyn Fn() -> bool) -> Option<DMatrix<f64>> {
+    cholesky::invert(&cholesky::factor(a, go_on)?, go_on)
+}
+
+/// The largest eigenvalue of `WᵀW`, from below, by power iteration. One that stands far out is found at once.
+fn largest_eigenvalue(w: &DMatrix<f64>, steps: usize) -> f64 {
+    let start = DVector::from_fn(w.ncols(), |at, _| (1.0 + at as f64).powi(2).sin());
+    (0..steps).fold(start, |vector, _| w.tr_mul(&(w * vector.normalize()))).norm()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_ridge_that_barely_mends_an_indefinite_kernel_is_passed_over() {
+        // The first sample is as good as equal to two that are far apart, so the least eigenvalue is 1 − √2.
+        let (labels, distances) = (Labels::new([0, 0, 1]), [0.0, 0.0, 1e3]);
+        let fits = |ridge| Regression::new(&distances, &labels, None).fit(1.0, ridge, &|| true).is_some();
+        assert_eq!([0.4, 0.42, 0.8, 0.85].map(fits), [false, false, false, true]);
+    }
+
+    #[test]
+    fn closed_form_scores_equal_those_of_refitting_without_the_block() {
+        let points: Vec<f64> = (0..30).map(|i| f64::from(i * i % 17) / 4.0 + f64::from(i) / 50.0).collect();
+        let distance = |i: usize, j: usize| (points[i] - points[j]).powi(2);
+        let condensed = |kept: &[usize]| -> Vec<f64> {
+            kept.iter().enumerate().flat_map(|(at, &i)| kept[..at].iter().map(move |&j| distance(i, j))).collect()
+        };
+        let all: Vec<usize> = (0..30).collect();
+        let (labels, groups) = (Labels::new(all.iter().map(|i| i % 3)), Labels::new(all.iter().map(|i| i / 6)));
+        for (groups, left_out) in [(None, 7..8), (Some(&groups), 6..12)] {
+            let (_, held_out) = Regression::new(&condensed(&all), &labels, groups).solve(0.7, 0.1, &|| true).unwrap();
+            let kept: Vec<usize> = all.iter().copied().filter(|i| !left_out.contains(i)).collect();
+            let (distances, labels) = (condensed(&kept), labels.select(&kept));
+            let (_, refitted) = Regression::new(&distances, &labels, None).fit(0.7, 0.1, &|| true).unwrap();
+            let scores = refitted.predict(&kept.iter().map(|&j| distance(7, j)).collect::<Vec<_>>()).unwrap().scores;
+            approx::assert_relative_eq!(held_out.row(7).transpose().as_slice(), &scores[..], epsilon = 1e-10);
+        }
+    }
+}
