@@ -9,22 +9,28 @@ use serde_json::{Value, from_value};
 const VERSIONS: [&str; 1] = ["v1"];
 
 #[test]
-fn every_saved_model_answers_as_it_did() {
+fn every_saved_model_answers_as_it_did_and_again_once_saved_anew() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     for folder in VERSIONS.map(|version| root.join("tests/models").join(version)) {
         let cases: Vec<Value> = serde_json::from_slice(&fs::read(folder.join("expected.json")).unwrap()).unwrap();
         for case in cases {
             let query = root.join(case["query"].as_str().unwrap());
             let model = Model::load(folder.join(case["model"].as_str().unwrap())).unwrap().with_rejection(0.2).unwrap();
-            let answers = match model.preparer() {
-                Some(_) => model.predict(&dtw_lmnn::read(query).unwrap()).unwrap(),
-                None => model.predict(&Reader::default().read_table(query).unwrap()).unwrap(),
+            let predict = |model: &Model| match model.preparer() {
+                Some(_) => model.predict(&dtw_lmnn::read(&query).unwrap()).unwrap(),
+                None => model.predict(&Reader::default().read_table(&query).unwrap()).unwrap(),
             };
+            let answers = predict(&model);
             let labels: Vec<_> = answers.iter().map(|answer| answer.label.clone()).collect();
             assert_eq!(labels, from_value::<Vec<Option<String>>>(case["labels"].clone()).unwrap(), "{model:?}");
             for (answer, nearest) in answers.iter().zip(from_value::<Vec<f64>>(case["nearest"].clone()).unwrap()) {
                 assert_relative_eq!(answer.neighbours[0].distance, nearest, max_relative = 1e-3, epsilon = 1e-12);
             }
+
+            let again = Model::from_bytes(&model.to_bytes().unwrap()).unwrap();
+            assert_eq!(predict(&again), answers);
+            let whole = |model: &Model| (model.settings().clone(), model.optimum().cloned(), model.relevance());
+            assert_eq!(whole(&again), whole(&model));
         }
     }
 }

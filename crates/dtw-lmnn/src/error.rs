@@ -1,6 +1,11 @@
 use std::path::PathBuf;
 
+use dtw_lmnn_core::{Hint, Mention, Setting, hint};
+
 /// Why a job failed. Each stage's own error is kept whole, except that all cancellations are [`Error::Cancelled`].
+///
+/// It prints with the command line's names for settings. Another front end uses [`kind`](Self::kind) to pick its own
+/// type of error, and [`worded`](Self::worded) for its own names.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -46,6 +51,8 @@ pub enum Error {
         available: u64,
         /// What would lower the need.
         advice: String,
+        /// The same advice, with its settings typed.
+        hint: Hint,
     },
     /// The bytes are not a whole model.
     #[error("not a usable model: {0}")]
@@ -58,6 +65,17 @@ pub enum Error {
         found: u32,
         /// The latest known.
         supported: u32,
+    },
+    /// A stage of the model saved its state in a version that cannot be restored.
+    #[error("the model's {stage} '{id}' has state version {found}, which this dtw-lmnn does not know; upgrade it")]
+    #[non_exhaustive]
+    StageVersion {
+        /// `distance`, `feature map` or `classifier`.
+        stage: &'static str,
+        /// The id that it saved.
+        id: String,
+        /// The version of its state.
+        found: u32,
     },
     /// The model uses a user's own stage, which was not supplied.
     #[error("the model uses the {stage} '{id}', which is not built in; load it with `Stages` that supply it")]
@@ -113,12 +131,101 @@ pub enum Error {
     Classifier(dtw_lmnn_knn::Error),
 }
 
+/// What sort of thing went wrong, whichever stage found it. From [`Error::kind`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A setting or an argument is not allowed.
+    Setting,
+    /// The samples, or the files that hold them, do not allow the job.
+    Data,
+    /// The job does not fit in memory.
+    Memory,
+    /// The operating system refused to read or write.
+    Io,
+    /// A model cannot be saved or restored.
+    Model,
+    /// The monitor or the observer asked to stop.
+    Cancelled,
+    /// A user's own stage failed.
+    Custom,
+}
+
 impl Error {
+    /// What sort of thing went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        use crate::{dtw, features, knn, prepare, regularize, solver};
+
+        match self {
+            Self::File { cause, .. } => cause.kind(),
+            Self::Cancelled => ErrorKind::Cancelled,
+            Self::Io(_) => ErrorKind::Io,
+            #[cfg(feature = "io")]
+            Self::Read(crate::io::Error::Io { .. }) => ErrorKind::Io,
+            #[cfg(feature = "io")]
+            Self::Read(crate::io::Error::Setting(_)) => ErrorKind::Setting,
+            Self::Setting(_)
+            | Self::Unknown { .. }
+            | Self::Prepare(prepare::Error::Setting { .. } | prepare::Error::NoMatch { .. })
+            | Self::Distance(dtw::Error::Setting { .. })
+            | Self::Solver(solver::Error::Setting { .. } | solver::Error::TooLarge { .. })
+            | Self::Regularizer(regularize::Error::Setting(_))
+            | Self::Classifier(knn::Error::Setting(_)) => ErrorKind::Setting,
+            Self::Memory { .. } | Self::Distance(dtw::Error::OutOfMemory { .. }) => ErrorKind::Memory,
+            Self::Damaged(_)
+            | Self::NewerModel { .. }
+            | Self::StageVersion { .. }
+            | Self::MissingStage { .. }
+            | Self::Unsaveable(_)
+            | Self::Distance(dtw::Error::State(_))
+            | Self::Features(features::Error::Damaged)
+            | Self::Classifier(knn::Error::Damaged) => ErrorKind::Model,
+            Self::Distance(dtw::Error::Custom(_))
+            | Self::Features(features::Error::Custom(_) | features::Error::Distance(dtw::Error::Custom(_)))
+            | Self::Solver(solver::Error::Custom(_))
+            | Self::Regularizer(regularize::Error::Custom(_))
+            | Self::Classifier(knn::Error::Custom(_)) => ErrorKind::Custom,
+            _ => ErrorKind::Data,
+        }
+    }
+
+    /// The part of the message that names settings, if it names any.
+    pub fn hint(&self) -> Option<Hint> {
+        match self {
+            Self::File { cause, .. } => cause.hint(),
+            Self::Memory { hint, .. } => Some(hint.clone()),
+            Self::Setting(message) => Some(diagonal_hint()).filter(|hint| message.ends_with(&hint.to_string())),
+            #[cfg(feature = "io")]
+            Self::Read(error) => error.hint(),
+            Self::Prepare(error) => error.hint(),
+            Self::Features(error) => error.hint(),
+            _ => None,
+        }
+    }
+
+    /// The message, with each setting named as `spell` says.
+    ///
+    /// ```
+    /// use dtw_lmnn::{DtwLmnn, ErrorKind, nalgebra::DMatrix};
+    ///
+    /// let error = DtwLmnn::default().with_max_memory(1).fit_vectors(&DMatrix::identity(2, 2), ["a", "b"]).unwrap_err();
+    /// assert_eq!(error.kind(), ErrorKind::Memory);
+    /// assert!(error.worded(|mention| format!("with_{}", mention.setting.name())).ends_with("with_max_memory"));
+    /// ```
+    pub fn worded(&self, spell: impl Fn(&Mention) -> String) -> String {
+        self.hint().map_or_else(|| self.to_string(), |hint| hint.reword(&self.to_string(), spell))
+    }
+
     pub(crate) fn unknown<'a>(what: &'static str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let scored = known.into_iter().map(|one| (strsim::jaro(&name.to_lowercase(), &one.to_lowercase()), one));
         let nearest = scored.filter(|(likeness, _)| *likeness > 0.7).max_by(|a, b| a.0.total_cmp(&b.0));
         Self::Unknown { what, name: name.into(), nearest: nearest.map(|(_, one)| one.into()) }
     }
+}
+
+/// The advice when features are too many for a full metric.
+pub(crate) fn diagonal_hint() -> Hint {
+    hint!["use ", Setting::Solver.to("diagonal"), ", or fewer channels"]
 }
 
 macro_rules! from_stage {

@@ -1,39 +1,39 @@
 #![doc = include_str!("../README.md")]
 
-mod aligned;
-mod cohort;
-mod data;
-mod distances;
-mod embedding;
 mod error;
-mod experiment;
-#[cfg(feature = "io")]
-mod files;
-mod fit;
-mod index;
-mod layout;
-mod learn;
-mod memory;
-mod model;
+mod order;
 mod progress;
-mod settings;
-mod store;
-mod subset;
-mod vectors;
+
+// The layers. Each imports only from those before it, which `tests/layers.rs` checks.
+mod params;
+
+mod data;
+
+mod pairs;
+
+mod train;
+
+mod model;
+
+mod format;
+
+mod experiment;
 
 pub use data::Data;
 pub use dtw_lmnn_core::{
-    Axis, BoxError, Channel, ChannelKind, Labels, Metric, Monitor, Recording, Series, Step, Table, Warning,
-    WarningKind, nalgebra,
+    Axis, BoxError, Channel, ChannelKind, Hint, Labels, Mention, Metric, Monitor, Recording, Series, Setting, Step,
+    Table, Warning, WarningKind, nalgebra,
 };
-pub use embedding::Embedding;
-pub use error::Error;
+pub use error::{Error, ErrorKind};
 pub use experiment::*;
+pub use format::Stages;
 #[cfg(feature = "io")]
-pub use files::{read, write_atomically};
-pub use learn::Optimum;
-pub use model::{Comparison, Model, Neighbour, Prediction, Reasons, Relevance, Stages};
-pub use settings::{Dims, DtwLmnn, Grid, Method, PairStorage, Preset, Selection, Settings};
+pub use format::files::{read, write_atomically};
+pub use model::{Comparison, Embedding, Model, Neighbour, Prediction, Reasons, Relevance};
+pub use params::{
+    ClassifierKind, Dims, DtwLmnn, Grid, Method, PairStorage, Params, Preset, Selection, Settings, SolverKind,
+};
+pub use train::Optimum;
 
 pub use dtw_lmnn_core as vocabulary;
 pub use dtw_lmnn_dtw as dtw;

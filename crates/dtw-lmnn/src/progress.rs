@@ -11,18 +11,18 @@ use rayon::prelude::*;
 use crate::Error;
 
 /// Passes each warning on once, however many folds raise it.
-pub(crate) struct Once {
+pub(crate) struct WarnOnce {
     monitor: Arc<dyn Monitor>,
     heard: Mutex<HashSet<Warning>>,
 }
 
-impl Once {
+impl WarnOnce {
     pub(crate) fn new(monitor: &Arc<dyn Monitor>) -> Self {
         Self { monitor: monitor.clone(), heard: Mutex::default() }
     }
 }
 
-impl Monitor for Once {
+impl Monitor for WarnOnce {
     fn progress(&self, step: Step, done: u64, total: u64) -> ControlFlow<()> {
         self.monitor.progress(step, done, total)
     }
@@ -35,9 +35,9 @@ impl Monitor for Once {
 }
 
 /// Drops warnings, for trial fits whose results the user never sees.
-pub(crate) struct Quiet<'a>(pub(crate) &'a dyn Monitor);
+pub(crate) struct NoWarnings<'a>(pub(crate) &'a dyn Monitor);
 
-impl Monitor for Quiet<'_> {
+impl Monitor for NoWarnings<'_> {
     fn progress(&self, step: Step, done: u64, total: u64) -> ControlFlow<()> {
         self.0.progress(step, done, total)
     }

@@ -1,17 +1,22 @@
-use std::{path::PathBuf, time::Duration};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use bytesize::ByteSize;
+use dtw_lmnn::SolverKind;
 use dtw_lmnn::dtw::{Band, Cost, Precision};
-use dtw_lmnn::solver::{Diagonal, Sdp};
-use dtw_lmnn::{Dims, DtwLmnn, Grid, Method, PairStorage, Preset, Selection, Settings, features::View};
-use serde::Serialize;
+use dtw_lmnn::features::View;
+use dtw_lmnn::{ClassifierKind, Dims, DtwLmnn, Grid, Method, PairStorage, Params, Preset, Selection, Settings};
 
 use super::{Maybe, Preparing, one_of};
-use crate::{commands::Context, failure::Failure, output::Output};
+use crate::output::{Output, check_path, write_bytes};
+use crate::{commands::Context, failure::Failure};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Aligning")]
 pub(crate) struct Aligning {
+    /// Read the settings from this file, as --save-settings wrote it; other options override it
+    #[arg(long, value_name = "FILE.json")]
+    settings: Option<PathBuf>,
     /// A set of defaults for the other options [default: accurate; paper for a feature table]
     #[arg(long, value_parser = one_of(Preset::ALL, Preset::name))]
     preset: Option<Preset>,
@@ -30,49 +35,56 @@ pub(crate) struct Aligning {
     /// Refuse a job that needs more, such as 4GB [default: the memory available]
     #[arg(long, value_name = "SIZE")]
     max_memory: Option<ByteSize>,
-    /// Seeds every split and shuffle
-    #[arg(long, default_value_t = 0)]
-    pub(crate) seed: u64,
+    /// Seeds every split and shuffle [default: 0]
+    #[arg(long)]
+    seed: Option<u64>,
     #[command(flatten)]
-    pub(crate) preparing: Preparing,
+    preparing: Preparing,
 }
 
 impl Aligning {
-    pub(crate) fn settings(&self, context: &Context) -> DtwLmnn {
-        DtwLmnn::default()
+    pub(crate) fn settings(&self, context: &Context) -> Result<DtwLmnn, Failure> {
+        let mut params = self.settings.as_deref().map(read_params).transpose()?.unwrap_or_default();
+        params.preparation = self.preparing.over(params.preparation);
+        Ok(DtwLmnn::from(params)
             .with_monitor(context.terminal.clone())
-            .with_preparation(self.preparing.over(Default::default()))
-            .with_seed(self.seed)
+            .maybe(self.seed, DtwLmnn::with_seed)
             .maybe(self.preset, DtwLmnn::with_preset)
             .maybe(self.cost, DtwLmnn::with_cost)
             .maybe(self.band, DtwLmnn::with_band)
             .maybe(self.precision, DtwLmnn::with_precision)
             .maybe(self.cache.clone(), DtwLmnn::with_cache)
-            .maybe(self.max_memory.map(|size| size.0), DtwLmnn::with_max_memory)
+            .maybe(self.max_memory.map(|size| size.0), DtwLmnn::with_max_memory))
     }
+}
+
+fn read_params(path: &Path) -> Result<Params, Failure> {
+    let refuse = |cause: &dyn std::fmt::Display| Failure::Refused(format!("{}: {cause}", path.display()));
+    let bytes = std::fs::read(path).map_err(|cause| refuse(&cause))?;
+    serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|cause| refuse(&cause))
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Learning")]
 pub(crate) struct Learning {
-    /// Targets of each sample, and votes of kNN
-    #[arg(long, default_value_t = 3)]
-    k: usize,
-    /// The weight of margin violations
-    #[arg(long, default_value_t = 1.0, allow_negative_numbers = true)]
-    c: f64,
+    /// Targets of each sample, and votes of kNN [default: 3]
+    #[arg(long)]
+    k: Option<usize>,
+    /// The weight of margin violations [default: 1]
+    #[arg(long, allow_negative_numbers = true)]
+    c: Option<f64>,
     /// Choose k and c by cross-validation inside the training data
     #[arg(long)]
     tune: bool,
     /// Limit L to this many rows [default: full rank]
     #[arg(long)]
     rank: Option<usize>,
-    /// The solver; sdp needs the cargo feature of that name
-    #[arg(long, default_value = "lagrangian")]
-    solver: Solver,
-    /// Dimensions that the regulariser keeps: a count such as 14, a share such as 95%, all or auto
-    #[arg(long, value_name = "DIMS", default_value = "all")]
-    effective_dims: Dims,
+    /// The solver; sdp needs the cargo feature of that name [default: the preset's]
+    #[arg(long)]
+    solver: Option<Solver>,
+    /// Dimensions that the regulariser keeps: a count such as 14, a share such as 95%, all or auto [default: all]
+    #[arg(long, value_name = "DIMS")]
+    effective_dims: Option<Dims>,
     /// The views: values, z-score or derivative, each alone or after shared-
     #[arg(long, value_delimiter = ',')]
     views: Vec<View>,
@@ -86,11 +98,11 @@ pub(crate) struct Learning {
     #[arg(long, allow_negative_numbers = true)]
     shrinkage: Option<f64>,
     /// The classifier
+    #[arg(long, value_parser = one_of(ClassifierKind::ALL, ClassifierKind::name))]
+    classifier: Option<ClassifierKind>,
+    /// Solve up to this often, choosing targets again under the learned metric [default: 1]
     #[arg(long)]
-    classifier: Option<Classifier>,
-    /// Solve up to this often, choosing targets again under the learned metric
-    #[arg(long, default_value_t = 1)]
-    passes: usize,
+    passes: Option<usize>,
     /// The relative gap at which the solver stops [default: 1e-5]
     #[arg(long, value_name = "GAP")]
     tolerance: Option<f64>,
@@ -100,26 +112,22 @@ pub(crate) struct Learning {
     /// Stop each solve after so many seconds
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     time_limit: Option<Duration>,
-    /// Which pair features to hold; auto is dense up to 1 GB
-    #[arg(long, default_value = "auto", value_parser = one_of(PairStorage::ALL, PairStorage::name))]
-    pairs: PairStorage,
+    /// Which pair features to hold; auto, the default, is dense up to 1 GB
+    #[arg(long, value_parser = one_of(PairStorage::ALL, PairStorage::name))]
+    pairs: Option<PairStorage>,
+    /// Write the settings that repeat this run, with the preset's values filled in
+    #[arg(long, value_name = "FILE.json")]
+    save_settings: Option<PathBuf>,
     #[command(flatten)]
-    pub(crate) aligning: Aligning,
+    aligning: Aligning,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, clap::ValueEnum)]
 enum Solver {
     #[value(alias = "default")]
     Lagrangian,
     Diagonal,
     Sdp,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Classifier {
-    Knn,
-    KernelRidge,
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -136,34 +144,49 @@ pub(crate) fn selection(text: &str) -> Result<Selection, std::convert::Infallibl
 }
 
 impl Learning {
-    pub(crate) fn settings(&self, method: Option<Method>, context: &Context) -> Result<DtwLmnn, Failure> {
-        let settings = (self.aligning.settings(context).with_k(self.k).with_c(self.c))
-            .with_effective_dims(self.effective_dims)
-            .with_passes(self.passes)
-            .with_pair_storage(self.pairs)
+    /// `inputs` are the files that the run reads, and must not write over.
+    pub(crate) fn settings(
+        &self,
+        method: Option<Method>,
+        inputs: &[PathBuf],
+        context: &Context,
+    ) -> Result<DtwLmnn, Failure> {
+        self.save_settings.iter().try_for_each(|path| check_path(path, inputs))?;
+        let solver = self.solver.map(|solver| match solver {
+            Solver::Lagrangian => SolverKind::Lagrangian,
+            Solver::Diagonal => SolverKind::Diagonal,
+            Solver::Sdp => SolverKind::Sdp,
+        });
+        let settings = (self.aligning.settings(context)?)
             .maybe(method, DtwLmnn::with_method)
+            .maybe(self.k, DtwLmnn::with_k)
+            .maybe(self.c, DtwLmnn::with_c)
             .maybe(self.tune.then(Grid::default), DtwLmnn::with_tuning)
             .maybe(self.rank, DtwLmnn::with_rank)
+            .maybe(solver, DtwLmnn::with_solver_kind)
+            .maybe(self.effective_dims, DtwLmnn::with_effective_dims)
+            .maybe(Some(self.views.clone()).filter(|views| !views.is_empty()), DtwLmnn::with_views)
             .maybe(self.roots, DtwLmnn::with_roots)
             .maybe(self.scaling, DtwLmnn::with_scaling)
             .maybe(self.shrinkage, DtwLmnn::with_shrinkage)
-            .maybe(self.classifier.map(|classifier| classifier == Classifier::KernelRidge), DtwLmnn::with_kernel_ridge)
+            .maybe(self.classifier, DtwLmnn::with_classifier_kind)
+            .maybe(self.passes, DtwLmnn::with_passes)
             .maybe(self.tolerance, DtwLmnn::with_tolerance)
             .maybe(self.max_iterations, DtwLmnn::with_max_iterations)
-            .maybe(self.time_limit, DtwLmnn::with_time_limit);
-        let settings = self.views.iter().copied().fold(settings, DtwLmnn::with_feature_map);
-        context.device.apply(match self.solver {
-            Solver::Lagrangian => settings,
-            Solver::Diagonal => settings.with_solver(Diagonal::default()),
-            Solver::Sdp => settings.with_solver(Sdp::default()),
-        })
+            .maybe(self.time_limit, DtwLmnn::with_time_limit)
+            .maybe(self.pairs, DtwLmnn::with_pair_storage);
+        context.device.apply(settings)
     }
 
-    /// Adds the key `settings`: those that the library resolved, and those that a model does not keep.
-    pub(crate) fn describe(&self, resolved: &Settings, output: &mut Output) -> Result<(), Failure> {
-        let mut settings = serde_json::to_value(resolved)?;
-        settings["solver"] = serde_json::to_value(self.solver)?;
-        settings["preparation"] = serde_json::to_value(self.aligning.preparing.over(Default::default()))?;
-        output.key("settings", settings)
+    /// Adds the keys `settings` and `params`, and saves the latter if that was asked for.
+    pub(crate) fn describe(&self, used: &Settings, params: &Params, output: &mut Output) -> Result<(), Failure> {
+        if let Some(path) = &self.save_settings {
+            write_bytes(path, (serde_json::to_string_pretty(params)? + "\n").as_bytes())?;
+        }
+        let mut settings = serde_json::to_value(used)?;
+        settings["solver"] = serde_json::to_value(params.solver)?;
+        settings["preparation"] = serde_json::to_value(&params.preparation)?;
+        output.key("settings", settings)?;
+        output.key("params", params)
     }
 }

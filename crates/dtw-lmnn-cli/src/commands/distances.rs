@@ -23,7 +23,7 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
     check_path(&args.output, &args.data.paths)?;
-    let settings = context.device.apply(args.aligning.settings(context).with_method(Method::DtwiKnn))?;
+    let settings = context.device.apply(args.aligning.settings(context)?.with_method(Method::DtwiKnn))?;
     let recordings = recordings(&args.reading.reader(context)?, &args.data.paths)?;
     let (mut samples, mut channels, mut output) = (Vec::new(), Vec::new(), Output::default());
     write_file(&args.output, |file| {
@@ -33,7 +33,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
     let (n, dtw) = (samples.len(), settings.dtw()?);
     output.line(format!("Wrote {n} × {n} × {} distances to {}", channels.len(), args.output.display()));
     let (cost, band, precision) = (dtw.cost().to_string(), dtw.band().to_string(), dtw.precision().to_string());
-    let preparation = args.aligning.preparing.over(Default::default());
+    let preparation = &settings.params().preparation;
     output
         .key("settings", json!({ "cost": cost, "band": band, "precision": precision, "preparation": preparation }))?;
     output.keys(json!({ "shape": [n, n, channels.len()], "samples": samples, "channels": channels })).map(|()| output)

@@ -33,12 +33,14 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
-    args.testing.report.iter().try_for_each(|report| check_path(report, args.data.paths.iter().chain(&args.test)))?;
-    let settings =
-        |method| Ok(args.learning.settings(method, context)?.maybe(args.select.clone(), DtwLmnn::with_selection));
+    let inputs = [&args.data.paths[..], &args.test].concat();
+    args.testing.report.iter().try_for_each(|report| check_path(report, &inputs))?;
+    let settings = |method| {
+        Ok(args.learning.settings(method, &inputs, context)?.maybe(args.select.clone(), DtwLmnn::with_selection))
+    };
     let named = args.method.iter().copied().map(Some).chain(args.method.is_empty().then_some(None));
     let methods = named.map(settings).collect::<Result<Vec<_>, Failure>>()?;
-    let (reader, experiment) = (args.reading.reader(context)?, args.testing.experiment(args.learning.aligning.seed));
+    let (reader, experiment) = (args.reading.reader(context)?, args.testing.experiment(methods[0].params().seed));
     let input = Input::labelled(&reader, &args.data.paths)?;
     let evaluation = match &args.test[..] {
         [] => experiment.evaluate(&methods, input.data())?,
@@ -50,7 +52,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
     }
 
     let mut output = Output::default();
-    args.learning.describe(&evaluation.methods[0].settings, &mut output)?;
+    args.learning.describe(&evaluation.methods[0].settings, &evaluation.methods[0].params, &mut output)?;
     scores(&evaluation, &mut output);
     classes(&evaluation.methods[0], &mut output);
     output.keys(evaluation).map(|()| output)

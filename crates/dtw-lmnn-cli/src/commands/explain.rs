@@ -32,9 +32,9 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
     args.testing.report.iter().try_for_each(|report| check_path(report, &args.data.paths))?;
-    let settings = args.learning.settings(args.method, context)?;
+    let settings = args.learning.settings(args.method, &args.data.paths, context)?;
     let input = Input::labelled(&args.reading.reader(context)?, &args.data.paths)?;
-    let experiment = args.testing.experiment(args.learning.aligning.seed);
+    let experiment = args.testing.experiment(settings.params().seed);
     let experiment = experiment.with_permutations(args.permutations).with_joint_tests(args.joint_tests);
     let explanation = experiment.explain(&settings, input.data())?;
 
@@ -43,9 +43,10 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
     }
 
     let mut output = Output::default();
-    args.learning.describe(&explanation.evaluation.methods[0].settings, &mut output)?;
+    let score = &explanation.evaluation.methods[0];
+    args.learning.describe(&score.settings, &score.params, &mut output)?;
     scores(&explanation.evaluation, &mut output);
-    if explanation.evaluation.methods[0].beats_chance {
+    if score.beats_chance {
         channels(&explanation, &mut output);
         selection(&explanation, &mut output);
     } else {

@@ -35,6 +35,7 @@ impl Context {
     fn load(&self, path: &Path) -> Result<(Model, Output), Failure> {
         let (model, mut output) = (self.device.stages().load(path)?, Output::default());
         output.key("settings", model.settings())?;
+        output.key("params", model.params())?;
         Ok((model.with_monitor(self.terminal.clone()), output))
     }
 }

@@ -14,7 +14,7 @@ pub(crate) struct Args {
     model: PathBuf,
     #[command(flatten)]
     data: Sources,
-    /// Answer "unknown" when no class fits, at the cost of this share of known samples, such as 0.05
+    /// Answer "unknown" when no class fits, at the cost of this share of known samples, such as 0.05 [default: the model's]
     #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
     reject: Option<f64>,
     /// Show the nearest examples and the runner-up class, with each channel's share of the distance
@@ -29,7 +29,7 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
     let ((model, mut output), reader) = (context.load(&args.model)?, args.reading.reader(context)?);
-    let model = model.with_rejection(args.reject.unwrap_or(0.0))?;
+    let model = args.reject.into_iter().try_fold(model, Model::with_rejection)?;
     let input = match model.preparer() {
         Some(_) => Input::Recordings(readable(&reader, &args.data.paths, &mut output)?),
         None if args.path.is_some() => return Err(Failure::Refused("a feature table has no warping paths".into())),
@@ -67,7 +67,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
         }
         entries.push(entry);
     }
-    output.key("reject", args.reject)?;
+    output.key("reject", args.reject.or(Some(model.rejection()).filter(|&share| share > 0.0)))?;
     output.key("predictions", entries).map(|()| output)
 }
 

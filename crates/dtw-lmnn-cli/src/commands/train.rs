@@ -24,6 +24,9 @@ pub(crate) struct Args {
     /// Start the solver from this model's metric
     #[arg(long, value_name = "MODEL")]
     warm_start: Option<PathBuf>,
+    /// Save the model to answer "unknown", as predict --reject does
+    #[arg(long, value_name = "SHARE", value_parser = share, conflicts_with = "no_calibration")]
+    reject: Option<f64>,
     /// Save time by not calibrating for predict --reject
     #[arg(long)]
     no_calibration: bool,
@@ -33,17 +36,23 @@ pub(crate) struct Args {
     reading: Reading,
 }
 
+fn share(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|share| (0.0..1.0).contains(share)).ok_or("give a share from 0 to below 1, such as 0.05")
+}
+
 pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
     check_path(&args.output, &args.data.paths)?;
     let start = args.warm_start.as_ref().map(Model::load).transpose()?.map(|model| model.metric().clone());
-    let settings = (args.learning.settings(args.method, context)?.with_calibration(!args.no_calibration))
+    let settings = (args.learning.settings(args.method, &args.data.paths, context)?)
+        .maybe(args.no_calibration.then_some(false), DtwLmnn::with_calibration)
         .maybe(args.select.clone(), DtwLmnn::with_selection)
         .maybe(start, DtwLmnn::with_warm_start);
     let model = settings.fit(Input::labelled(&args.reading.reader(context)?, &args.data.paths)?.data())?;
+    let model = model.with_rejection(args.reject.unwrap_or(0.0))?;
     write_bytes(&args.output, &model.to_bytes()?)?;
 
     let mut output = Output::default();
-    args.learning.describe(model.settings(), &mut output)?;
+    args.learning.describe(model.settings(), model.params().unwrap_or(settings.params()), &mut output)?;
     describe(&model, &mut output)?;
     let preparation = model.preparer().map(Preparer::summary).unwrap_or_default();
     preparation.iter().for_each(|line| output.line(format!("  {line}")));

@@ -4,5 +4,6 @@ mod failures;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod recordings;
+mod settings;
 mod support;
 mod tables;

@@ -3,27 +3,29 @@
 use dtw_lmnn_core::PairSource;
 use nalgebra::DMatrix;
 
-use crate::{Error, learn::evenly, subset::Subset};
+use crate::{Error, order::evenly, pairs::TrainingSet};
 
 /// Channels are near-copies when their features correlate at least this well over pairs.
 const CORRELATION: f64 = 0.98;
-/// Pairs are drawn as so many partners of so many samples.
-const DRAWN: (usize, usize) = (20, 200);
+/// The correlations are over this many samples, each paired with [`PARTNERS`] others.
+const SAMPLES: usize = 200;
+const PARTNERS: usize = 20;
 /// The most channels whose correlations are held at once.
 const BLOCK: usize = 256;
 
 /// Sets of channels that are linked by near-copies. Each channel is judged by its first feature.
-pub(super) fn near_copies(whole: &Subset<'_>) -> Result<Vec<Vec<String>>, Error> {
-    let (layout, pairs) = (whole.aligned.store.layout(), whole.pairs()?);
+pub(super) fn near_copies(whole: &TrainingSet) -> Result<Vec<Vec<String>>, Error> {
+    let (layout, pairs) = (whole.pool.layout(), whole.pair_view()?);
     let mut firsts = vec![None; layout.channels.len()];
     for (feature, channel) in layout.owners.iter().enumerate().filter_map(|(feature, owner)| Some((feature, (*owner)?)))
     {
         firsts[channel].get_or_insert(feature);
     }
     let (mut values, mut vector) = (Vec::new(), vec![0.0; pairs.features()]);
-    for i in evenly(&(0..pairs.samples()).collect::<Vec<_>>(), DRAWN.1) {
-        for j in evenly(&pairs.partners(i), DRAWN.0) {
-            pairs.pair(i, j, &mut vector);
+    for i in evenly(pairs.samples(), SAMPLES) {
+        let partners = pairs.partners(i);
+        for at in evenly(partners.len(), PARTNERS) {
+            pairs.pair(i, partners[at], &mut vector);
             values.extend(firsts.iter().map(|first| first.map_or(0.0, |feature| vector[feature])));
         }
     }

@@ -1,17 +1,19 @@
 //! Scores methods on shared splits.
 
-use dtw_lmnn_core::{Labels, Monitor};
+use dtw_lmnn_core::{Labels, Monitor, Silent};
 use dtw_lmnn_features::prepare::Preparer;
-use dtw_lmnn_knn::{Confusion, PairedTest, chance, group_classes};
+use dtw_lmnn_knn::{Confusion, PairedTest, Split, chance, group_classes};
 
-use super::{Evaluation, Experiment, GroupScore, Maps, MethodScore, folds::Design, mean_and_variance};
-use crate::learn::{Trained, train};
-use crate::{Data, DtwLmnn, Error, Settings, progress::Once, settings::Plan, subset::Fold};
+use super::splits::{SplitData, Testing};
+use super::{Evaluation, Experiment, GroupScore, Maps, MethodScore, mean_and_variance, run::TestSet};
+use crate::params::{DtwLmnn, Params, Resolved, Selection, Settings};
+use crate::{Error, data::Data, pairs::check_job, progress::WarnOnce, train::Fitted};
 
 /// What one method did on one split.
 pub(super) struct Outcome {
     predicted: Labels,
     settings: Settings,
+    params: Params,
     preparation: Vec<String>,
     maps: Option<Maps>,
 }
@@ -23,10 +25,23 @@ impl Experiment {
     /// # Errors
     /// If there is no method, the splits are impossible, or as [`DtwLmnn::fit`].
     pub fn evaluate<'a>(&self, methods: &[DtwLmnn], data: impl Into<Data<'a>>) -> Result<Evaluation, Error> {
-        self.compare(methods, data.into(), None)
+        self.compare(methods, data.into(), Testing::Drawn)
     }
 
-    /// Trains each method on `train`, and scores it on `test`.
+    /// Like [`evaluate`](Self::evaluate), on your own splits. Their indexes count the samples of `data` from 0.
+    ///
+    /// # Errors
+    /// If a side of a split is empty, the sides overlap, or an index is past the end; or as `evaluate`.
+    pub fn evaluate_splits<'a>(
+        &self,
+        methods: &[DtwLmnn],
+        data: impl Into<Data<'a>>,
+        splits: &[Split],
+    ) -> Result<Evaluation, Error> {
+        self.compare(methods, data.into(), Testing::Given(splits))
+    }
+
+    /// Trains each method on `train`, and scores it on `test`, as [`DtwLmnn::fit`] and then `predict` would.
     ///
     /// # Errors
     /// As [`evaluate`](Self::evaluate).
@@ -36,43 +51,51 @@ impl Experiment {
         train: impl Into<Data<'a>>,
         test: impl Into<Data<'b>>,
     ) -> Result<Evaluation, Error> {
-        self.compare(methods, train.into(), Some(test.into()))
+        self.compare(methods, train.into(), Testing::TestSet(test.into()))
     }
 
-    fn compare(&self, methods: &[DtwLmnn], data: Data<'_>, test: Option<Data<'_>>) -> Result<Evaluation, Error> {
+    fn compare(&self, methods: &[DtwLmnn], data: Data<'_>, testing: Testing<'_>) -> Result<Evaluation, Error> {
         let first = methods.first().ok_or_else(|| Error::Setting("there is no method to evaluate".into()))?;
-        let plans = methods.iter().map(|method| cold_plan(method, data)).collect::<Result<Vec<_>, _>>()?;
-        let monitor = Once::new(&first.monitor);
-        let design = Design::new(self, first, data, test, &monitor)?;
-        let run = |(place, plan): (usize, &Plan)| {
-            let plan = &design.settle(plan)?;
-            design.run(plan, &monitor, |split, fold, monitor| {
-                Outcome::new(fold, &train(plan, &fold.train, monitor)?, self.maps && place + split == 0, monitor)
-            })
+        let monitor = WarnOnce::new(&first.monitor);
+        let methods = methods.iter().map(|method| resolve_cold(method, data)).collect::<Result<Vec<_>, _>>()?;
+        let all = SplitData::new(self, &methods, data, testing, &monitor)?;
+        let methods = methods.iter().map(|method| all.settle(method, &monitor)).collect::<Result<Vec<_>, _>>()?;
+        // A later method that is past a limit must not wait for the earlier ones to say so.
+        for method in methods.iter().skip(1).filter(|method| !matches!(method.selection, Selection::Channels(_))) {
+            check_job(method, &all.training_set(method, 0)?.pool, method.method.learns(), &Silent)?;
+        }
+        let run = |(place, method): (usize, &Resolved)| {
+            let job = |fitted: &Fitted, test: &TestSet<'_>, monitor: &dyn Monitor| {
+                Outcome::new(fitted, test, self.maps && place == 0, monitor)
+            };
+            all.run(method, &monitor, job, |_| Ok(()))
         };
-        design.score(plans.iter().enumerate().map(run).collect::<Result<_, _>>()?)
+        all.score(methods.iter().enumerate().map(run).collect::<Result<_, _>>()?)
     }
 }
 
-/// A plan with no warm start, since a metric from outside may have seen the test samples.
-pub(super) fn cold_plan(settings: &DtwLmnn, data: Data<'_>) -> Result<Plan, Error> {
+/// The settings with no warm start, since a metric from outside may have seen the test samples.
+pub(super) fn resolve_cold(settings: &DtwLmnn, data: Data<'_>) -> Result<Resolved, Error> {
+    let mut settings = settings.resolve(data.is_table())?;
+    settings.warm_start = None;
     if settings.targets.is_fixed() {
         return Err(Error::Setting(
             "fixed targets fit one training set only, so they cannot be cross-validated".into(),
         ));
     }
-    Plan::new(&DtwLmnn { warm_start: None, ..settings.clone() }, !matches!(data, Data::Recordings(_)))
+    Ok(settings)
 }
 
 impl Outcome {
-    pub(super) fn new(fold: &Fold<'_>, trained: &Trained, maps: bool, monitor: &dyn Monitor) -> Result<Self, Error> {
-        let (plan, metric) = (&trained.plan, trained.learned.metric()?);
-        let (classifier, _) = fold.train.fit_classifier(plan, &metric, monitor)?;
+    /// With `maps`, the first split is also drawn.
+    pub(super) fn new(fitted: &Fitted, test: &TestSet<'_>, maps: bool, monitor: &dyn Monitor) -> Result<Self, Error> {
+        let (queries, maps) = (test.queries(&fitted.set)?, maps && test.split == 0 && fitted.settings.method.learns());
         Ok(Self {
-            predicted: fold.predict(&*classifier, &metric, monitor)?,
-            settings: plan.settings(&fold.train.aligned.store, &*classifier),
-            preparation: fold.train.aligned.store.preparer().map(Preparer::summary).unwrap_or_default(),
-            maps: (maps && plan.method.learns()).then(|| Maps::new(fold, &trained.learned, monitor)).transpose()?,
+            predicted: fitted.predict(&queries, monitor)?,
+            settings: fitted.describe(),
+            params: fitted.settings.saved.clone(),
+            preparation: fitted.set.pool.preparation.preparer().map(Preparer::summary).unwrap_or_default(),
+            maps: maps.then(|| Maps::new(fitted, &queries, test.truth(), monitor)).transpose()?,
         })
     }
 }
@@ -96,10 +119,10 @@ fn commonest(labels: &Labels) -> f64 {
     labels.members().iter().map(Vec::len).max().unwrap_or(0) as f64 / labels.len() as f64
 }
 
-impl Design {
+impl SplitData {
     /// Sums up each method's outcome on each split.
     pub(super) fn score(&self, mut outcomes: Vec<Vec<Outcome>>) -> Result<Evaluation, Error> {
-        let (labels, groups) = (&self.cohort.labels, self.cohort.groups.as_ref());
+        let (labels, groups) = (&self.labels, self.groups.as_ref());
         let tested: Vec<usize> = self.splits.iter().flat_map(|split| split.test.clone()).collect();
         let truth = labels.select(&tested);
         let test_over_train =
@@ -146,6 +169,7 @@ impl Design {
                     .as_ref()
                     .map(|_| mean(by_unit.iter().flatten().map(|&share| f64::from(share > 0.5)))),
                 settings: outcomes[0].settings.clone(),
+                params: outcomes[0].params.clone(),
             });
         }
         Ok(Evaluation {

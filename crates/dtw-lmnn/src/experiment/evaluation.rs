@@ -2,7 +2,7 @@ use dtw_lmnn_knn::{Confusion, Protocol};
 use serde::Serialize;
 
 use super::Maps;
-use crate::Settings;
+use crate::params::{Params, Settings};
 
 /// How well methods classify samples that they were not trained on. From [`Experiment::evaluate`](super::Experiment::evaluate).
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -56,6 +56,8 @@ pub struct MethodScore {
     pub group_accuracy: Option<f64>,
     /// The settings as they were used on the first split.
     pub settings: Settings,
+    /// The settings that repeat this method, with the preset's values filled in.
+    pub params: Params,
 }
 
 /// How well one group's samples were recognised.

@@ -2,16 +2,20 @@
 
 use std::collections::HashMap;
 
-use dtw_lmnn_core::{Monitor, Warning, WarningKind};
+use dtw_lmnn_core::{Monitor, Silent, Warning, WarningKind};
 use dtw_lmnn_features::prepare::body;
+use dtw_lmnn_knn::Split;
 
-use super::evaluate::{Outcome, cold_plan};
-use super::probe::{Probe, Sizes};
+use super::evaluate::{Outcome, resolve_cold};
+use super::splits::{SplitData, Testing};
+use super::study::{FoldStudy, Sizes};
 use super::summary::{Summary, joints};
-use super::{ChannelRelevance, Experiment, Explanation, baseline, copies::near_copies, folds::Design};
-use crate::learn::{ranking, thinned, train};
-use crate::{Data, DtwLmnn, Error, Selection};
-use crate::{aligned::Aligned, cohort::Raw, progress::Once, store::Store, subset::Subset};
+use super::{ChannelRelevance, Experiment, Explanation, copies::near_copies, permutations::p_values, run::TestSet};
+use crate::data::{Data, FittedPreparation};
+use crate::order::{curve_sizes, ranking};
+use crate::params::{DtwLmnn, Selection};
+use crate::train::{Fitted, with_pair_features};
+use crate::{Error, pairs::TrainingSet, progress::WarnOnce};
 
 /// Features are of unequal scale when the largest is this many times the smallest.
 const UNEQUAL: f64 = 10.0;
@@ -20,65 +24,74 @@ const MAX_PERMUTATIONS: usize = 100_000;
 impl Experiment {
     /// Cross-validates one method that learns a metric, and finds which channels it relies on.
     ///
-    /// Each pair is aligned once, unless a feature map depends on the training set or pairs are sparse. Curves are
-    /// measured at every size up to 6, and then in steps of a half.
+    /// Each pair is aligned once, unless a feature map depends on the training set or pairs are sparse. Selected
+    /// channels are aligned again if they share a path. Curves are measured at every size up to 6, and then in steps of a half.
     ///
     /// # Errors
     /// If the method learns no metric, or as [`evaluate`](Self::evaluate).
     pub fn explain<'a>(&self, settings: &DtwLmnn, data: impl Into<Data<'a>>) -> Result<Explanation, Error> {
-        let (data, monitor) = (data.into(), Once::new(&settings.monitor));
-        let plan = cold_plan(settings, data)?.changed(|given| given.with_selection(Selection::All));
-        if !plan.method.learns() {
-            return Err(Error::Setting(format!("{} learns no weights, so there is nothing to explain", plan.method)));
+        self.explain_by(settings, data.into(), Testing::Drawn)
+    }
+
+    /// Like [`explain`](Self::explain), on your own splits.
+    ///
+    /// # Errors
+    /// As `explain` and [`evaluate_splits`](Self::evaluate_splits).
+    pub fn explain_splits<'a>(
+        &self,
+        settings: &DtwLmnn,
+        data: impl Into<Data<'a>>,
+        splits: &[Split],
+    ) -> Result<Explanation, Error> {
+        self.explain_by(settings, data.into(), Testing::Given(splits))
+    }
+
+    fn explain_by(&self, settings: &DtwLmnn, data: Data<'_>, testing: Testing<'_>) -> Result<Explanation, Error> {
+        let monitor = WarnOnce::new(&settings.monitor);
+        let settings = resolve_cold(&settings.clone().with_selection(Selection::All), data)?;
+        if !settings.method.learns() {
+            return Err(Error::Setting(format!(
+                "{} learns no weights, so there is nothing to explain",
+                settings.method
+            )));
         }
         if self.permutations > MAX_PERMUTATIONS {
             return Err(Error::Setting(format!("there can be at most {MAX_PERMUTATIONS} permutations")));
         }
-        let design = Design::new(self, settings, data, None, &monitor)?;
-        let plan = design.settle(&plan)?;
-        let store = Store::fit(&plan, &design.cohort.raw)?;
-        let layout = store.layout();
-        let sizes = Sizes { dims: thinned(store.features()), channels: thinned(layout.channels.len()) };
-
-        // What is measured on all samples together, with the p-values by channel name.
-        let study = |whole: &Subset<'_>| {
-            let shuffles = (self.permutations > 0)
-                .then(|| baseline::p_values(&plan, whole, self.permutations, self.seed, &monitor));
-            let names = whole.aligned.store.layout().channels.into_iter().map(|channel| channel.name().to_owned());
-            Ok::<_, Error>((
-                near_copies(whole)?,
-                names.zip(shuffles.transpose()?.unwrap_or_default()).collect::<HashMap<_, _>>(),
-            ))
-        };
-        let mut studied = None;
-        let results = design.run_and(
-            &plan,
-            &monitor,
-            |split, fold, monitor| {
-                let trained = train(&plan, &fold.train, monitor)?;
-                let outcome = Outcome::new(fold, &trained, self.maps && split == 0, monitor)?;
-                Ok((outcome, Probe::new(fold, &trained, &sizes, self.joint_tests, monitor)?))
-            },
-            |whole| {
-                studied = Some(studied.take().map_or_else(|| study(whole), Ok)?);
-                Ok(())
-            },
+        let all = SplitData::new(self, std::slice::from_ref(&settings), data, testing, &monitor)?;
+        let settings = all.settle(&settings, &monitor)?;
+        let whole = TrainingSet::new(
+            &settings,
+            FittedPreparation::new(&settings.preparation, &all.data.raw, &Silent)?,
+            &all.data,
         )?;
-        let (labels, groups) = (&design.cohort.labels, &design.cohort.groups);
-        let alone = || {
-            study(&Subset::all(
-                &Aligned::for_learning(&plan, store.clone(), labels, &monitor)?,
-                labels.clone(),
-                groups.clone(),
-            ))
-        };
-        let (near_copies, p_values) = studied.map_or_else(alone, Ok)?;
+        let layout = whole.pool.layout();
+        let sizes = Sizes { dims: curve_sizes(whole.pool.features()), channels: curve_sizes(layout.channels.len()) };
 
-        let (outcomes, probes): (_, Vec<Probe>) = results.into_iter().unzip();
-        let evaluation = design.score(vec![outcomes])?;
+        // Two things are measured on all samples together: the near-copies, and the p-value of each channel by name.
+        let measure = |whole: &TrainingSet| {
+            let shuffle = || p_values(&settings, whole, self.permutations, self.seed, &monitor);
+            let p_values = (self.permutations > 0).then(shuffle).transpose()?.unwrap_or_default();
+            let by_name: HashMap<_, _> = whole.pool.layout().channel_names().into_iter().zip(p_values).collect();
+            Ok::<_, Error>((near_copies(whole)?, by_name))
+        };
+        let job = |fitted: &Fitted, test: &TestSet<'_>, monitor: &dyn Monitor| {
+            let outcome = Outcome::new(fitted, test, self.maps, monitor)?;
+            Ok((outcome, FoldStudy::new(fitted, test, &sizes, self.joint_tests, monitor)?))
+        };
+        let mut measured = None;
+        let results = all.run(&settings, &monitor, job, |pool| {
+            measured = Some(measured.take().map_or_else(|| measure(pool), Ok)?);
+            Ok(())
+        })?;
+        let (near_copies, p_values) =
+            measured.map_or_else(|| measure(&with_pair_features(&settings, &whole, &monitor)?), Ok)?;
+
+        let (outcomes, studies): (_, Vec<FoldStudy>) = results.into_iter().unzip();
+        let evaluation = all.score(vec![outcomes])?;
         let trusted = evaluation.methods[0].beats_chance;
-        let tested = design.splits.iter().map(|split| split.test.len()).sum::<usize>() as f64;
-        let summary = Summary { probes, layout, sizes, tested };
+        let tested = all.splits.iter().map(|split| split.test.len()).sum::<usize>() as f64;
+        let summary = Summary { studies, layout, sizes, tested };
         let mut channels = summary.channels();
         for channel in &mut channels {
             channel.p_value = p_values.get(&channel.name).copied();
@@ -86,7 +99,7 @@ impl Experiment {
         }
         let select = |profile: usize, relevance: fn(&ChannelRelevance) -> f64| {
             let size =
-                median(summary.probes.iter().map(|probe| summary.sizes.channels[probe.selections[profile].chosen]));
+                median(summary.studies.iter().map(|study| summary.sizes.channels[study.selections[profile].chosen]));
             ranking(&channels.iter().map(relevance).collect::<Vec<_>>())
                 .into_iter()
                 .take(if trusted { size } else { 0 })
@@ -95,9 +108,7 @@ impl Experiment {
         let (selected, selected_unregularized) =
             (select(0, |one| one.relevance), select(1, |one| one.relevance_unregularized));
         let names = |chosen: &[usize]| chosen.iter().map(|&at| channels[at].name.clone()).collect();
-        let own_choice = |profile: usize| {
-            summary.accuracy(|probe| probe.selections[profile].right[probe.selections[profile].chosen])
-        };
+        let own_choice = |profile: usize| summary.accuracy(|study| study.selections[profile].right_when_chosen());
         let explanation = Explanation {
             evaluation,
             joints: joints(&channels),
@@ -105,10 +116,10 @@ impl Experiment {
             even_relevance: summary.even_relevance(),
             total_variance: channels.iter().map(|channel| channel.std.powi(2)).sum(),
             total_variance_unregularized: channels.iter().map(|channel| channel.std_unregularized.powi(2)).sum(),
-            unequal_scales: summary.probes.iter().any(|probe| probe.spread_of_sizes > UNEQUAL),
+            unequal_scales: summary.studies.iter().any(|study| study.spread_of_sizes > UNEQUAL),
             near_copies,
             eigenvalues: summary.eigenvalues(),
-            effective_dims: median(summary.probes.iter().map(|probe| probe.dims)),
+            effective_dims: median(summary.studies.iter().map(|study| study.dims)),
             dims_curve: summary.dims_curve(),
             channel_curve: summary.channel_curve(),
             selected: names(&selected),
@@ -117,10 +128,7 @@ impl Experiment {
             selected_accuracy_unregularized: own_choice(1),
             joint_tests: if self.joint_tests { summary.joint_tests(&selected) } else { Vec::new() },
             permutations: self.permutations,
-            body: match (&design.cohort.raw, &store) {
-                (Raw::Recordings(recordings), Store::Series { preparer, .. }) => body(recordings, preparer),
-                _ => None,
-            },
+            body: whole.pool.preparation.preparer().and_then(|preparer| body(all.data.raw.recordings(), preparer)),
             channels,
         };
         warn(&explanation, &monitor);

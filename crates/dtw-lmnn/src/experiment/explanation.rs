@@ -32,21 +32,22 @@ pub struct Explanation {
     pub unequal_scales: bool,
     /// Sets of channels whose features nearly copy each other, and so share their relevance.
     pub near_copies: Vec<Vec<String>>,
-    /// C's eigenvalues as shares of their sum, largest first, averaged over folds. Empty past the limit of features.
+    /// C's eigenvalues as shares of their sum, largest first, averaged over folds. Empty for a diagonal metric.
     pub eigenvalues: Vec<f64>,
     /// The median over folds of the dimensions that the regulariser kept.
     pub effective_dims: usize,
     /// Accuracy against the number of effective dimensions.
     pub dims_curve: Vec<DimsPoint>,
     /// Accuracy as the least relevant channels are removed and the metric is learned again.
-    /// Shared-path views keep the path that all channels chose.
+    /// Where a fold considered selecting so many channels, they are aligned alone, as a model of them would be.
+    /// Elsewhere shared-path views keep the path that all channels chose, which may flatter.
     pub channel_curve: Vec<ChannelPoint>,
     /// The most relevant channels, best first: as many as the median fold needed to keep its leave-one-out training
     /// accuracy. Empty if the method does not beat chance.
     pub selected: Vec<String>,
     /// The same before regularisation.
     pub selected_unregularized: Vec<String>,
-    /// The test accuracy when each fold keeps the channels that it selected itself.
+    /// The test accuracy when each fold keeps only the channels that it selected itself, and aligns them alone.
     pub selected_accuracy: f64,
     /// The same before regularisation.
     pub selected_accuracy_unregularized: f64,

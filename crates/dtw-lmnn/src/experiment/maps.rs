@@ -1,8 +1,7 @@
-use dtw_lmnn_core::Monitor;
+use dtw_lmnn_core::{Labels, Metric, Monitor};
 use serde::Serialize;
 
-use crate::subset::{Fold, Queries};
-use crate::{Error, embedding::Scaling, learn::Learned};
+use crate::{Error, model::ClassicalMds, order::pick, pairs::Queries, train::Fitted};
 
 /// One split's samples on a plane, by classical scaling of the training distances before and after learning.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -33,23 +32,34 @@ pub struct MapPoint {
 }
 
 impl Maps {
-    pub(super) fn new(fold: &Fold<'_>, learned: &Learned, monitor: &dyn Monitor) -> Result<Self, Error> {
-        let (train, store) = (&fold.train, &fold.train.aligned.store);
-        let (plain, before) = Scaling::of_fold(train, &fold.test, &learned.unlearned_metric()?, monitor)?;
-        let (weighed, after) = Scaling::of_fold(train, &fold.test, &learned.metric()?, monitor)?;
-        let name = |at: usize| match (at.checked_sub(train.samples.len()), &fold.test) {
-            (None, _) => store.name(train.samples[at]),
-            (Some(at), Queries::Within(samples)) => store.name(samples[at]),
-            (Some(at), Queries::Apart(queries)) => queries.name(at),
+    pub(super) fn new(fitted: &Fitted, test: &Queries, truth: &Labels, monitor: &dyn Monitor) -> Result<Self, Error> {
+        let (train, count) = (&fitted.set, fitted.set.members.len());
+        let anchors = train.select(&ClassicalMds::anchors(count));
+        let draw = |metric: &Metric| {
+            let rows =
+                anchors.map(&Queries::Pooled(anchors.members.clone()), metric, monitor, |_, row| Ok(row.to_vec()))?;
+            let mds = ClassicalMds::new(&rows, 2)?;
+            let place = |queries: &Queries| anchors.map(queries, metric, monitor, |_, row| Ok(mds.place(row)));
+            Ok::<_, Error>(([place(&Queries::Pooled(train.members.clone()))?, place(test)?].concat(), mds.kept))
         };
+        let ((before, kept_before), (after, kept_after)) =
+            (draw(&fitted.learned.unlearned_metric()?)?, draw(&fitted.metric)?);
+        let mut series = train.samples().series;
+        series.extend(match test {
+            Queries::Pooled(indexes) => pick(&train.pool.series, indexes),
+            Queries::New(series) => series.clone(),
+        });
         let point = |(at, label): (usize, &str)| MapPoint {
-            sample: name(at).into(),
+            sample: series[at].name().into(),
             label: label.into(),
-            held_out: at >= train.samples.len(),
+            held_out: at >= count,
             before: [before[at][0], before[at][1]],
             after: [after[at][0], after[at][1]],
         };
-        let points = train.labels.iter().chain(fold.truth.iter()).enumerate().map(point).collect();
-        Ok(Self { points, kept_before: plain.kept, kept_after: weighed.kept })
+        Ok(Self {
+            points: train.labels.iter().chain(truth.iter()).enumerate().map(point).collect(),
+            kept_before,
+            kept_after,
+        })
     }
 }

@@ -1,14 +1,15 @@
 //! Cross-validated experiments: how well does it work, and why?
 
-mod baseline;
 mod copies;
 mod evaluate;
 mod evaluation;
 mod explain;
 mod explanation;
-mod folds;
 mod maps;
-mod probe;
+mod permutations;
+mod run;
+mod splits;
+mod study;
 mod summary;
 
 use dtw_lmnn_knn::Splitter;
@@ -25,6 +26,7 @@ pub use maps::{MapPoint, Maps};
 /// each pair is aligned only once, the channel scales inside a shared path are fitted on all folds together. And a
 /// channel that is dropped for its gaps is dropped from every fold.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[must_use]
 pub struct Experiment {
     splitter: Splitter,
     seed: u64,

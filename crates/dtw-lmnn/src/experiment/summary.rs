@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use dtw_lmnn_core::{Channel, Labels};
 
-use super::probe::{Probe, Sizes, joint_of, mirror_of};
+use super::study::{FoldStudy, Sizes, joint_of, mirror_of};
 use super::{ChannelPoint, ChannelRelevance, DimsPoint, JointRelevance, JointTest, ViewRelevance, mean_and_variance};
-use crate::{layout::Layout, learn::normalised};
+use crate::{data::Layout, order::normalised, train::Weights};
 
 pub(super) fn joints(channels: &[ChannelRelevance]) -> Vec<JointRelevance> {
     let jointed: Vec<&ChannelRelevance> = channels.iter().filter(|channel| channel.joint.is_some()).collect();
@@ -27,23 +27,23 @@ pub(super) fn joints(channels: &[ChannelRelevance]) -> Vec<JointRelevance> {
 
 /// The folds' measurements. A fold may have dropped a channel, so they meet by name in `layout`, that of all samples.
 pub(super) struct Summary {
-    pub(super) probes: Vec<Probe>,
+    pub(super) studies: Vec<FoldStudy>,
     pub(super) layout: Layout,
     pub(super) sizes: Sizes,
     pub(super) tested: f64,
 }
 
 impl Summary {
-    pub(super) fn accuracy(&self, right: impl Fn(&Probe) -> usize) -> f64 {
-        self.probes.iter().map(right).sum::<usize>() as f64 / self.tested
+    pub(super) fn accuracy(&self, right: impl Fn(&FoldStudy) -> usize) -> f64 {
+        self.studies.iter().map(right).sum::<usize>() as f64 / self.tested
     }
 
     /// Each channel's mean and standard deviation over folds, given a fold's profile.
-    fn over_folds(&self, profile: impl Fn(&Probe) -> Vec<f64>) -> Vec<(f64, f64)> {
+    fn over_folds(&self, profile: impl Fn(&FoldStudy) -> Vec<f64>) -> Vec<(f64, f64)> {
         let folds: Vec<HashMap<&str, f64>> = self
-            .probes
+            .studies
             .iter()
-            .map(|probe| probe.layout.channels.iter().map(Channel::name).zip(profile(probe)).collect())
+            .map(|study| study.layout.channels.iter().map(Channel::name).zip(profile(study)).collect())
             .collect();
         let of = |channel: &Channel| {
             mean_and_variance(folds.iter().map(|fold| fold.get(channel.name()).copied().unwrap_or(0.0)))
@@ -52,10 +52,11 @@ impl Summary {
     }
 
     pub(super) fn channels(&self) -> Vec<ChannelRelevance> {
-        let [plain, unregularized, scale_free] = [0, 1, 2]
-            .map(|profile| self.over_folds(|probe| normalised(probe.layout.by_channel(&probe.weights[profile]))));
+        let profiles: [fn(&Weights) -> &[f64]; 3] = [|w| &w.regularized, |w| &w.unregularized, |w| &w.scale_free];
+        let [plain, unregularized, scale_free] = profiles
+            .map(|profile| self.over_folds(|study| normalised(study.layout.by_channel(profile(&study.weights)))));
         let of_view = |view: &String| {
-            self.over_folds(|Probe { layout, weights: [weights, ..], .. }| {
+            self.over_folds(|FoldStudy { layout, weights: Weights { regularized: weights, .. }, .. }| {
                 let largest = layout.by_channel(weights).into_iter().fold(f64::MIN_POSITIVE, f64::max);
                 let own = layout
                     .views
@@ -105,30 +106,31 @@ impl Summary {
     }
 
     pub(super) fn even_relevance(&self) -> f64 {
-        let total = |probe: &Probe| normalised(probe.layout.by_channel(&probe.weights[0])).iter().sum::<f64>();
-        mean_and_variance(self.probes.iter().map(|probe| total(probe) / probe.live_channels.max(1.0))).0
+        let total =
+            |study: &FoldStudy| normalised(study.layout.by_channel(&study.weights.regularized)).iter().sum::<f64>();
+        mean_and_variance(self.studies.iter().map(|study| total(study) / study.live_channels.max(1.0))).0
     }
 
     fn rank(&self) -> usize {
-        self.probes.iter().map(|probe| probe.eigenvalues.len()).max().unwrap_or(0)
+        self.studies.iter().map(|study| study.eigenvalues.len()).max().unwrap_or(0)
     }
 
     pub(super) fn eigenvalues(&self) -> Vec<f64> {
-        let totals: Vec<f64> = self.probes.iter().map(|probe| probe.eigenvalues.iter().sum()).collect();
+        let totals: Vec<f64> = self.studies.iter().map(|study| study.eigenvalues.iter().sum()).collect();
         let shares = |at: usize| {
-            self.probes
+            self.studies
                 .iter()
                 .zip(&totals)
-                .map(move |(probe, total)| probe.eigenvalues.get(at).map_or(0.0, |value| value / total))
+                .map(move |(study, total)| study.eigenvalues.get(at).map_or(0.0, |value| value / total))
         };
         (0..self.rank()).map(|at| mean_and_variance(shares(at)).0).collect()
     }
 
     pub(super) fn dims_curve(&self) -> Vec<DimsPoint> {
         let point = |(at, &dims): (usize, &usize)| {
-            let of = |probe: &Probe| probe.dims_curve.get(at).copied().unwrap_or_default();
-            let train_accuracy = mean_and_variance(self.probes.iter().map(|probe| of(probe).0)).0;
-            DimsPoint { dims: dims.min(self.rank()), train_accuracy, test_accuracy: self.accuracy(|probe| of(probe).1) }
+            let of = |study: &FoldStudy| study.dims_curve.get(at).copied().unwrap_or_default();
+            let train_accuracy = mean_and_variance(self.studies.iter().map(|study| of(study).0)).0;
+            DimsPoint { dims: dims.min(self.rank()), train_accuracy, test_accuracy: self.accuracy(|study| of(study).1) }
         };
         let mut points: Vec<DimsPoint> =
             self.sizes.dims.iter().enumerate().map(point).filter(|point| point.dims > 0).collect();
@@ -139,7 +141,7 @@ impl Summary {
     pub(super) fn channel_curve(&self) -> Vec<ChannelPoint> {
         let point = |(at, &channels): (usize, &usize)| {
             let [accuracy, accuracy_unregularized] =
-                [0, 1].map(|profile| self.accuracy(|probe| probe.selections[profile].right[at]));
+                [0, 1].map(|profile| self.accuracy(|study| study.selections[profile].right[at]));
             ChannelPoint { channels, accuracy, accuracy_unregularized }
         };
         self.sizes.channels.iter().enumerate().map(point).collect()
@@ -150,12 +152,8 @@ impl Summary {
             let mirror = mirror_of(joint, &self.layout.channels);
             // A fold that did not select the joint loses nothing with it.
             let accuracy = |changed: fn(&(usize, Option<usize>)) -> Option<usize>| {
-                self.accuracy(|probe| {
-                    probe
-                        .joints
-                        .get(joint)
-                        .and_then(changed)
-                        .unwrap_or(probe.selections[0].right[probe.selections[0].chosen])
+                self.accuracy(|study| {
+                    study.joints.get(joint).and_then(changed).unwrap_or(study.selections[0].right_when_chosen())
                 })
             };
             JointTest {

@@ -1,57 +1,59 @@
 //! A fitted model, and what can be done with it.
 
-mod calibration;
-mod format;
+mod embedding;
+mod fit;
 mod predict;
 mod reasons;
 mod rejection;
-mod stages;
 mod update;
 
 use std::sync::Arc;
 
 use dtw_lmnn_core::{Labels, Metric, Monitor, Silent};
 use dtw_lmnn_features::{Feature, prepare::Preparer};
-use dtw_lmnn_knn::FittedClassifier;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use calibration::Calibration;
+pub(crate) use embedding::ClassicalMds;
+pub use embedding::Embedding;
 pub use predict::{Neighbour, Prediction};
 pub use reasons::{Comparison, Reasons};
-pub use stages::Stages;
 
-use crate::{Error, Optimum, Settings, index::Index, learn::normalised, store::Store};
+use crate::data::{FittedPreparation, PreparedSamples};
+use crate::params::{Params, Settings};
+use crate::train::{Calibration, Optimum, TrainedClassifier};
+use crate::{Error, order::normalised, pairs::ReferenceSet};
 
 /// A learned distance, the examples that it compares with, and a classifier. From [`DtwLmnn::fit`](crate::DtwLmnn::fit).
 ///
 /// It never changes, and is `Send + Sync`: updates return a new model. Its examples are laid out for the kernel once.
 #[derive(Clone)]
 pub struct Model {
-    pub(crate) store: Store,
-    pub(crate) monitor: Arc<dyn Monitor>,
-    index: Arc<Index>,
-    classifier: Arc<dyn FittedClassifier>,
-    examples: Examples,
-    learning: Learning,
+    pub(crate) samples: PreparedSamples,
+    reference: Arc<ReferenceSet>,
+    pub(crate) classifier: TrainedClassifier,
+    pub(crate) examples: Examples,
+    pub(crate) learning: Learning,
+    monitor: Arc<dyn Monitor>,
     rejection: Option<rejection::Thresholds>,
 }
 
 /// What is known of each stored example, besides its values.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Examples {
     pub(crate) labels: Labels,
     pub(crate) groups: Option<Labels>,
     /// Whether it came after the metric was learned.
     pub(crate) added: Vec<bool>,
-    /// Between all pairs, kept if the classifier used them, so that an update aligns only the new examples.
-    pub(crate) distances: Option<Arc<[f64]>>,
     pub(crate) calibration: Option<Calibration>,
 }
 
 /// How the metric came about.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Learning {
     pub(crate) settings: Settings,
+    pub(crate) params: Option<Params>,
     /// The diagonal of M in the coordinates that the learner saw.
     pub(crate) weights: Vec<f64>,
     pub(crate) effective_dims: usize,
@@ -70,41 +72,42 @@ pub struct Relevance {
 
 impl Model {
     pub(crate) fn new(
-        store: Store,
+        samples: PreparedSamples,
         metric: &Metric,
-        classifier: Arc<dyn FittedClassifier>,
+        classifier: TrainedClassifier,
         examples: Examples,
         learning: Learning,
     ) -> Result<Self, Error> {
-        let index = Arc::new(Index::new(&store, metric)?);
-        Ok(Self { store, monitor: Arc::new(Silent), index, classifier, examples, learning, rejection: None })
+        let reference = Arc::new(ReferenceSet::new(&samples, metric)?);
+        Ok(Self { samples, reference, classifier, examples, learning, monitor: Arc::new(Silent), rejection: None })
     }
 
     /// Sets who hears of this model's progress and warnings, and may cancel its work. It is not saved.
+    #[must_use]
     pub fn with_monitor(self, monitor: Arc<dyn Monitor>) -> Self {
         Self { monitor, ..self }
     }
 
     /// The metric, with L and M, on the unscaled [`features`](Self::features): any scaling is part of L.
     pub fn metric(&self) -> &Metric {
-        self.index.metric()
+        self.reference.metric()
     }
 
     /// What each column of L measures. A feature's channel is an index into [`channels`](Self::channels).
     pub fn features(&self) -> Vec<Feature> {
-        let layout = self.store.layout();
+        let layout = self.samples.layout();
         layout.owners.iter().zip(layout.views.iter()).map(|(&channel, view)| Feature::new(channel, view)).collect()
     }
 
     /// The names of the prepared channels, or of the table's columns.
     pub fn channels(&self) -> Vec<String> {
-        self.store.layout().channels.iter().map(|channel| channel.name().into()).collect()
+        self.samples.layout().channel_names()
     }
 
     /// Each channel's relevance, from this one fit. [`Experiment::explain`](crate::Experiment::explain) says how far
     /// it can be trusted.
     pub fn relevance(&self) -> Vec<Relevance> {
-        let profile = normalised(self.store.layout().by_channel(&self.learning.weights));
+        let profile = normalised(self.samples.layout().by_channel(&self.learning.weights));
         self.channels().into_iter().zip(profile).map(|(name, relevance)| Relevance { name, relevance }).collect()
     }
 
@@ -115,25 +118,28 @@ impl Model {
 
     /// The name of each example.
     pub fn examples(&self) -> impl ExactSizeIterator<Item = &str> {
-        (0..self.store.len()).map(|example| self.store.name(example))
+        self.samples.series.iter().map(|series| series.name())
     }
 
     /// How recordings are prepared; `None` for a model of a feature table.
     pub fn preparer(&self) -> Option<&Preparer> {
-        self.store.preparer()
+        self.samples.preparation.preparer()
     }
 
     /// The names by which a table's columns are matched; `None` for recordings, or if they are matched by place.
     pub fn columns(&self) -> Option<&[String]> {
-        match &self.store {
-            Store::Series { .. } => None,
-            Store::Vectors(vectors) => vectors.columns.as_deref(),
-        }
+        if let FittedPreparation::Table(columns) = &self.samples.preparation { columns.names.as_deref() } else { None }
     }
 
     /// The settings as they were used.
     pub fn settings(&self) -> &Settings {
         &self.learning.settings
+    }
+
+    /// The settings that repeat its training, with the preset's values filled in. Your own stages are not among them.
+    /// `None` for a model that was first saved in format 1.
+    pub fn params(&self) -> Option<&Params> {
+        self.learning.params.as_ref()
     }
 
     /// The number of dimensions that the regulariser kept.
@@ -150,7 +156,7 @@ impl Model {
 impl std::fmt::Debug for Model {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let mut out = f.debug_struct("Model");
-        out.field("examples", &self.store.len()).field("classes", &self.labels().names());
+        out.field("examples", &self.labels().len()).field("classes", &self.labels().names());
         out.field("settings", self.settings()).finish_non_exhaustive()
     }
 }

@@ -1,11 +1,12 @@
-use dtw_lmnn_knn::nearest;
+use dtw_lmnn_core::{Series, hint};
+use dtw_lmnn_knn::{Decision, nearest};
 use nalgebra::DMatrix;
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Model;
-use crate::memory::{self, floats};
-use crate::{Data, Error, cohort::Raw, store::Store, subset::classify};
+use crate::data::{Data, RawSamples, concatenated};
+use crate::pairs::memory::{self, floats};
+use crate::{Error, train::decide};
 
 /// A model's answer for one sample.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -41,31 +42,24 @@ impl Model {
     /// # Errors
     /// If any sample cannot be prepared, as when it lacks a channel or has a long gap.
     pub fn predict<'a>(&self, data: impl Into<Data<'a>>) -> Result<Vec<Prediction>, Error> {
-        self.predict_store(&self.encode(data.into())?)
+        self.predict_series(&self.prepare(data.into())?)
     }
 
-    /// Like [`predict`](Self::predict), but a recording that cannot be prepared fails alone.
+    /// Like [`predict`](Self::predict), but a sample that cannot be prepared fails alone.
     ///
     /// # Errors
     /// If the job as a whole fails, as when it is cancelled.
     pub fn predict_each<'a>(&self, data: impl Into<Data<'a>>) -> Result<Vec<Result<Prediction, Error>>, Error> {
-        let data = data.into();
-        let (Store::Series { preparer, .. }, Data::Recordings(recordings)) = (&self.store, data) else {
-            return Ok(self.predict(data)?.into_iter().map(Ok).collect());
+        let raw = RawSamples::new(data.into())?;
+        self.samples.preparation.review(&raw, &*self.monitor);
+        let prepared = self.samples.preparation.apply_each(&raw)?;
+        let mut answers = match self.predict_series(&prepared.iter().flatten().cloned().collect::<Vec<_>>()) {
+            Err(Error::Cancelled) => return Err(Error::Cancelled),
+            answers => answers.unwrap_or_default().into_iter(),
         };
-        preparer.review(recordings, &*self.monitor);
-        let prepared: Vec<_> = recordings.par_iter().map(|recording| preparer.apply(recording)).collect();
-        let mut answers =
-            match self.predict_store(&self.store.with_series(prepared.iter().flatten().cloned().collect())) {
-                Ok(answers) => answers.into_iter(),
-                Err(Error::Cancelled) => return Err(Error::Cancelled),
-                // Some recording is to blame, as by overflowing, and only trying each alone tells which.
-                Err(_) => return Ok(recordings.iter().map(|one| Ok(self.predict(one)?.remove(0))).collect()),
-            };
-        let answer = |prepared: Result<_, _>| {
-            prepared.map_or_else(|error| Some(Err(Error::from(error))), |_| answers.next().map(Ok))
-        };
-        Ok(prepared.into_iter().filter_map(answer).collect())
+        // If the batch failed, some sample is to blame, as by overflowing. Only trying each alone tells which.
+        let mut answer = |series| answers.next().map_or_else(|| Ok(self.predict_series(&[series])?.remove(0)), Ok);
+        Ok(prepared.into_iter().map(|series| answer(series?)).collect())
     }
 
     /// For each sample, the `k` nearest examples, nearest first.
@@ -73,7 +67,7 @@ impl Model {
     /// # Errors
     /// As [`predict`](Self::predict).
     pub fn search<'a>(&self, data: impl Into<Data<'a>>, k: usize) -> Result<Vec<Vec<Neighbour>>, Error> {
-        self.index.map(&self.encode(data.into())?, &*self.monitor, |_, row| Ok(self.neighbours(row, k)))
+        self.reference.map(&self.prepare(data.into())?, &*self.monitor, |_, row| Ok(self.neighbours(row, k)))
     }
 
     /// The learned distance `|L D|²` of each sample to each example, samples × examples.
@@ -81,7 +75,7 @@ impl Model {
     /// # Errors
     /// As [`predict`](Self::predict), or if the matrix does not fit in memory.
     pub fn distances<'a>(&self, data: impl Into<Data<'a>>) -> Result<DMatrix<f64>, Error> {
-        self.matrix(&self.encode(data.into())?)
+        self.matrix(&self.prepare(data.into())?)
     }
 
     /// The learned distances among the examples, as for clustering elsewhere.
@@ -89,7 +83,7 @@ impl Model {
     /// # Errors
     /// If aligning fails, or the matrix does not fit in memory.
     pub fn example_distances(&self) -> Result<DMatrix<f64>, Error> {
-        let mut distances = self.matrix(&self.store)?;
+        let mut distances = self.matrix(&self.samples.series)?;
         distances.fill_upper_triangle_with_lower_triangle();
         Ok(distances)
     }
@@ -100,36 +94,38 @@ impl Model {
     /// If the columns do not fit, or the model is of recordings. Their features belong to pairs, so L gives no
     /// coordinates; [`embed`](Self::embed) does.
     pub fn transform<'a>(&self, data: impl Into<Data<'a>>) -> Result<DMatrix<f64>, Error> {
-        match self.encode(data.into())? {
-            Store::Vectors(vectors) => Ok(self.metric().project(vectors.points.as_slice()).transpose()),
-            Store::Series { .. } => {
-                Err(Error::Mismatch("only a feature table can be transformed; embed maps recordings".into()))
-            }
+        let rows = self.prepare(data.into())?;
+        if self.preparer().is_some() {
+            return Err(Error::Mismatch("only a feature table can be transformed; embed maps recordings".into()));
         }
+        Ok(self.metric().project(&concatenated(&rows)).transpose())
     }
 
-    pub(crate) fn encode(&self, data: Data<'_>) -> Result<Store, Error> {
-        if let (Some(preparer), Data::Recordings(recordings)) = (self.preparer(), data) {
-            preparer.review(recordings, &*self.monitor);
-        }
-        self.store.encode(&Raw::new(data)?)
+    /// New samples, prepared as the examples were.
+    pub(super) fn prepare(&self, data: Data<'_>) -> Result<Vec<Series>, Error> {
+        let raw = RawSamples::new(data)?;
+        self.samples.preparation.review(&raw, &*self.monitor);
+        self.samples.preparation.apply(&raw)
     }
 
-    fn matrix(&self, queries: &Store) -> Result<DMatrix<f64>, Error> {
-        let (rows, columns) = (queries.len(), self.store.len());
-        memory::check(None, &[(floats(&[2, rows, columns]), "ask about fewer samples at a time")])?;
-        let all = self.index.map(queries, &*self.monitor, |_, row| Ok(row.to_vec()))?;
-        Ok(DMatrix::from_row_iterator(rows, columns, all.into_iter().flatten()))
+    fn matrix(&self, queries: &[Series]) -> Result<DMatrix<f64>, Error> {
+        let (rows, columns) = (queries.len(), self.labels().len());
+        memory::check(floats(&[2, rows, columns]), hint!["ask about fewer samples at a time"])?;
+        Ok(DMatrix::from_row_iterator(
+            rows,
+            columns,
+            self.reference.rows(queries, &*self.monitor)?.into_iter().flatten(),
+        ))
     }
 
-    fn predict_store(&self, queries: &Store) -> Result<Vec<Prediction>, Error> {
-        self.index.map(queries, &*self.monitor, |at, row| Ok(self.decide(queries.name(at), row)?.1))
+    fn predict_series(&self, queries: &[Series]) -> Result<Vec<Prediction>, Error> {
+        self.reference.map(queries, &*self.monitor, |at, row| Ok(self.answer(queries[at].name(), row)?.1))
     }
 
     /// The class, even if it is rejected, and the prediction, from a sample's distances to the examples.
-    pub(super) fn decide(&self, sample: &str, row: &[f64]) -> Result<(usize, Prediction), Error> {
+    pub(super) fn answer(&self, sample: &str, row: &[f64]) -> Result<(usize, Prediction), Error> {
         let (labels, neighbours) = (self.labels(), self.neighbours(row, self.settings().k.max(1)));
-        let (voted, scores) = classify(&*self.classifier, labels, row)?;
+        let Decision { class: voted, scores, .. } = decide(&*self.classifier.fitted, labels, row)?;
         let nearest = labels.ids()[neighbours[0].index];
         let class = if self.is_newly_taught(nearest) { nearest } else { voted };
         let by_class = || labels.ids().iter().copied().zip(row.iter().copied());
@@ -151,6 +147,6 @@ impl Model {
 
     pub(super) fn neighbour(&self, index: usize, distance: f64) -> Neighbour {
         let label = self.labels().get(index).unwrap_or_default().into();
-        Neighbour { index, sample: self.store.name(index).into(), label, distance }
+        Neighbour { index, sample: self.samples.series[index].name().into(), label, distance }
     }
 }

@@ -1,11 +1,9 @@
-use std::ops::ControlFlow;
-
 use dtw_lmnn_core::{Recording, Series};
 use dtw_lmnn_dtw::Signal;
 use serde::Serialize;
 
 use super::{Model, Neighbour, Prediction};
-use crate::{Data, Error, store::Store};
+use crate::{Error, data::Data, pairs::ReferenceSet};
 
 /// Why a model gave one answer. From [`Model::why`].
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -36,13 +34,15 @@ impl Model {
     /// # Errors
     /// As [`predict`](Self::predict).
     pub fn why<'a>(&self, data: impl Into<Data<'a>>) -> Result<Vec<Reasons>, Error> {
-        let (queries, layout, classes) = (self.encode(data.into())?, self.store.layout(), self.labels().ids());
-        self.index.map(&queries, &*self.monitor, |query, row| {
+        let (queries, layout, classes) = (self.prepare(data.into())?, self.samples.layout(), self.labels().ids());
+        self.reference.map(&queries, &*self.monitor, |query, row| {
             let compare = |example: usize| {
-                let shares = layout.by_channel(&self.metric().parts(&self.features_of(&queries, query, example)?));
+                let parts =
+                    ReferenceSet::new(&self.samples.select(&[example]), self.metric())?.parts(&queries[query])?;
+                let shares = layout.by_channel(&parts);
                 Ok::<_, Error>(Comparison { neighbour: self.neighbour(example, row[example]), shares })
             };
-            let (class, prediction) = self.decide(queries.name(query), row)?;
+            let (class, prediction) = self.answer(queries[query].name(), row)?;
             let score = |example: usize| prediction.scores[classes[example]];
             let others = (0..row.len()).filter(|&example| classes[example] != class);
             let runner_up = others.min_by(|&a, &b| score(b).total_cmp(&score(a)).then(row[a].total_cmp(&row[b])));
@@ -57,25 +57,13 @@ impl Model {
     /// # Errors
     /// If there is no such channel or example, the query cannot be prepared, or the distance gives no paths.
     pub fn warping_path(&self, query: &Recording, example: usize, channel: &str) -> Result<Vec<(usize, usize)>, Error> {
-        let Store::Series { preparer, set, series } = &self.store else { return Err(self.store.wrong_kind()) };
+        let (preparation, series) = (&self.samples.preparation, &self.samples.series);
+        let (preparer, set) = self.preparer().zip(self.samples.feature_set.as_ref()).ok_or(preparation.wrong_kind())?;
         let missing = || Error::Setting(format!("there is no example {example} among the model's {}", series.len()));
-        let (query, channel) = (preparer.apply(query)?, self.store.layout().find(channel)?);
+        let (query, channel) = (preparer.apply(query)?, self.samples.layout().find(channel)?);
         fn signal(series: &Series, channel: usize) -> Result<Signal<'_>, Error> {
             Ok(Signal::new(series.channel_values(channel).unwrap_or_default(), 1)?)
         }
         Ok(set.distance().path(signal(&query, channel)?, signal(series.get(example).ok_or_else(missing)?, channel)?)?)
-    }
-
-    fn features_of(&self, queries: &Store, query: usize, example: usize) -> Result<Vec<f64>, Error> {
-        match (&self.store, queries) {
-            (Store::Series { set, series, .. }, Store::Series { series: queries, .. }) => {
-                let bound = set.bind(&series[example..=example], self.metric().weights().as_slice())?;
-                Ok(bound.block(&queries[query..=query], &|_, _| ControlFlow::Continue(()))?)
-            }
-            (Store::Vectors(ours), Store::Vectors(theirs)) => {
-                Ok((theirs.points.column(query) - ours.points.column(example)).data.into())
-            }
-            _ => Err(self.store.wrong_kind()),
-        }
     }
 }

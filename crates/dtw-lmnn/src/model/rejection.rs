@@ -2,8 +2,8 @@
 
 use dtw_lmnn_core::{Warning, WarningKind};
 
-use super::Model;
-use crate::Error;
+use super::{Examples, Model};
+use crate::{Error, train::Calibration};
 
 /// The other classes that a sample is also held against. With only the nearest, two classes that are alike would make
 /// every sample look doubtful.
@@ -13,7 +13,7 @@ const FAR: f64 = 3.0;
 
 /// How well a sample fits the class that it is taken for.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Evidence {
+struct Evidence {
     class: usize,
     /// The distance to the nearest example of that class.
     distance: f64,
@@ -23,7 +23,7 @@ pub(super) struct Evidence {
 
 impl Evidence {
     /// From the class and the distance of examples.
-    pub(super) fn new(class: usize, classes: usize, examples: impl Iterator<Item = (usize, f64)>) -> Self {
+    fn new(class: usize, classes: usize, examples: impl Iterator<Item = (usize, f64)>) -> Self {
         let mut nearest = vec![f64::INFINITY; classes];
         examples.for_each(|(other, distance)| nearest[other] = nearest[other].min(distance));
         let distance = nearest.swap_remove(class);
@@ -35,10 +35,24 @@ impl Evidence {
     }
 }
 
+/// The true class and the evidence of each probe that had both its own class and another to compare with.
+fn held_out_evidence(calibration: &Calibration, examples: &Examples) -> Vec<(usize, Evidence)> {
+    let (classes, count) = (examples.labels.ids(), examples.labels.names().len());
+    let evidence = calibration.probes.iter().filter_map(|probe| {
+        let by_class = || probe.near.iter().map(|&(other, distance)| (classes[other], distance));
+        let has = |own: bool| by_class().any(|(class, _)| (class == classes[probe.example]) == own);
+        let &(nearest, _) = probe.near.first().filter(|_| has(true) && has(false))?;
+        // The vote was taken before any example was added.
+        let voted = probe.voted.filter(|_| !examples.added[nearest]).unwrap_or(nearest);
+        Some((classes[probe.example], Evidence::new(classes[voted], count, by_class())))
+    });
+    evidence.collect()
+}
+
 /// The most that the evidence for a known sample may be.
 #[derive(Debug, Clone)]
 pub(super) struct Thresholds {
-    pub(super) share: f64,
+    share: f64,
     distance: f64,
     /// For each class.
     ratios: Vec<f64>,
@@ -49,18 +63,25 @@ impl Thresholds {
     fn new(share: f64, classes: usize, held_out: &[(usize, Evidence)]) -> Self {
         let distance = FAR * quantile(held_out.iter().map(|(_, one)| one.distance).collect(), share / 4.0);
         let usual = quantile(held_out.iter().map(|(_, one)| one.ratio).collect(), 0.5);
+        let mut by_class = vec![Vec::new(); classes];
+        held_out.iter().for_each(|(class, one)| by_class[*class].push(one.ratio));
+        by_class.iter_mut().for_each(|ratios| ratios.sort_by(f64::total_cmp));
         // A tight class gets a stricter bar. Its few samples say only so much, so the bar moves half the way.
-        let leeway = |class: usize, without: Option<usize>| {
-            let members = held_out.iter().enumerate().filter(|(at, (own, _))| *own == class && Some(*at) != without);
-            let ratios: Vec<f64> = members.map(|(_, (_, one))| one.ratio).collect();
-            let typical = if ratios.len() < 2 { usual } else { quantile(ratios, 0.5) };
+        // A sample's own ratio is left out of the median that it is judged by.
+        let leeway = |class: usize, own: Option<f64>| {
+            let ratios = &by_class[class];
+            let skipped = own.map_or(usize::MAX, |own| ratios.partition_point(|ratio| ratio.total_cmp(&own).is_lt()));
+            let count = ratios.len() - usize::from(own.is_some());
+            let middle = count / 2 + usize::from(skipped <= count / 2);
+            let typical = if count < 2 { usual } else { ratios[middle] };
             Some((typical / usual).sqrt()).filter(|leeway| leeway.is_normal()).unwrap_or(1.0)
         };
         // The two rules share one budget: what the distance rejects is counted against the ratio.
-        let score = |(at, (_, one)): (usize, &(usize, Evidence))| {
-            if one.distance > distance { f64::INFINITY } else { one.ratio / leeway(one.class, Some(at)) }
+        let score = |(truth, one): &(usize, Evidence)| match one.distance > distance {
+            true => f64::INFINITY,
+            false => one.ratio / leeway(one.class, (*truth == one.class).then_some(one.ratio)),
         };
-        let most = quantile(held_out.iter().enumerate().map(score).collect(), share);
+        let most = quantile(held_out.iter().map(score).collect(), share);
         Self { share, distance, ratios: (0..classes).map(|class| most * leeway(class, None)).collect() }
     }
 
@@ -78,8 +99,13 @@ fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
 }
 
 impl Model {
+    /// The share that [`with_rejection`](Self::with_rejection) set; 0 if it rejects none.
+    pub fn rejection(&self) -> f64 {
+        self.rejection.as_ref().map_or(0.0, |thresholds| thresholds.share)
+    }
+
     /// Makes predictions answer "unknown", with no label, when a sample fits no class well enough. About `share` of
-    /// known samples are rejected too; 0 rejects none. The setting follows updates, but is not saved.
+    /// known samples are rejected too; 0 rejects none. The setting follows updates, and is saved.
     ///
     /// A sample is rejected when the nearest example of its predicted class is hardly nearer than those of others, or
     /// is far beyond the distances that known samples have. Without groups, the share holds only for new samples of the
@@ -97,10 +123,8 @@ impl Model {
         if share == 0.0 {
             return Ok(Self { rejection: None, ..self });
         }
-        let calibration = self.examples.calibration.as_ref();
-        let evidence = calibration
-            .ok_or_else(|| Error::Setting("the model was trained without calibration, so it cannot reject".into()))?
-            .evidence(&self.examples);
+        let uncalibrated = || Error::Setting("the model was trained without calibration, so it cannot reject".into());
+        let evidence = held_out_evidence(self.examples.calibration.as_ref().ok_or_else(uncalibrated)?, &self.examples);
         if evidence.is_empty() {
             let cause = "rejection needs a class with two examples, from different groups if there are groups";
             return Err(Error::Setting(cause.into()));

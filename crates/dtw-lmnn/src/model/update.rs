@@ -2,14 +2,14 @@
 
 use std::{collections::HashSet, sync::Arc};
 
-use dtw_lmnn_core::Labels;
-use dtw_lmnn_knn::{KernelRidge, Knn, Training};
+use dtw_lmnn_core::{Labels, hint};
+use dtw_lmnn_knn::{Classifier, KernelRidge, Knn, Training};
 
 use super::{Examples, Model};
-use crate::cohort::{Cohort, check_classes};
-use crate::memory::{self, floats};
-use crate::store::{Store, pairs_among};
-use crate::{Data, Error, index::Index, settings::knn_in_place_of_kernel};
+use crate::data::{Data, LabelledData, PreparedSamples, check_classes};
+use crate::order::{pairs_among, pick};
+use crate::pairs::{ReferenceSet, memory};
+use crate::{Error, params::knn_in_place_of_ridge, train::TrainedClassifier};
 
 impl Model {
     /// A model that also knows these labelled samples, of old classes or new ones. The metric is not learned again;
@@ -23,26 +23,20 @@ impl Model {
     /// If a sample has no label or cannot be prepared, or the classifier cannot be refitted.
     pub fn add<'a>(&self, data: impl Into<Data<'a>>) -> Result<Self, Error> {
         let data = data.into();
-        let (new, old, encoded) = (Cohort::new(data)?, &self.examples, self.encode(data)?);
-        let (first, store) = (self.store.len(), self.store.join(&encoded)?);
-        memory::check(None, &[(floats(&[2, encoded.len(), store.len()]), "add fewer samples at a time")])?;
-        let index = Index::new(&store, self.metric())?;
-        let rows = index.map(&encoded, &*self.monitor, |_, row| Ok(row.to_vec()))?;
+        let (new, old, series) = (LabelledData::new(data)?, &self.examples, self.prepare(data)?);
+        let samples = self.samples.with_series([&self.samples.series[..], &series].concat());
+        memory::check(memory::floats(&[2, series.len(), samples.series.len()]), hint!["add fewer samples at a time"])?;
+        let rows = ReferenceSet::new(&samples, self.metric())?.rows(&series, &*self.monitor)?;
 
+        let labels = Labels::new(old.labels.iter().chain(new.labels.iter()));
         // Where the model has groups, a sample without one is a group of its own.
-        let group_of = |at: usize| new.groups.as_ref().and_then(|groups| groups.get(at)).unwrap_or(encoded.name(at));
-        let earlier = rows.iter().enumerate().flat_map(|(at, row)| &row[..first + at]);
-        let mut examples = Examples {
-            labels: Labels::new(old.labels.iter().chain(new.labels.iter())),
-            groups: old.groups.as_ref().map(|groups| Labels::new(groups.iter().chain((0..rows.len()).map(group_of)))),
-            added: old.added.iter().copied().chain(rows.iter().map(|_| true)).collect(),
-            distances: old.distances.as_ref().map(|distances| distances.iter().chain(earlier).copied().collect()),
-            calibration: None,
-        };
-        let mut calibration = old.calibration.clone();
-        calibration.iter_mut().for_each(|calibration| calibration.add(&examples, &rows));
-        examples.calibration = calibration;
-        self.with_examples(store, index, examples)
+        let group_of = |at: usize| new.groups.as_ref().and_then(|groups| groups.get(at)).unwrap_or(series[at].name());
+        let groups = old.groups.as_ref().map(|groups| Labels::new(groups.iter().chain((0..rows.len()).map(group_of))));
+        let added = [old.added.clone(), vec![true; rows.len()]].concat();
+        let calibration = old.calibration.clone().map(|old| old.add(&labels, groups.as_ref(), &added, &rows));
+        let to_earlier = rows.iter().enumerate().flat_map(|(at, row)| &row[..old.labels.len() + at]);
+        let distances = self.classifier.distances.as_ref().map(|old| old.iter().chain(to_earlier).copied().collect());
+        self.with_examples(samples, Examples { labels, groups, added, calibration }, distances)
     }
 
     /// A model without the examples of these names, as [`examples`](Self::examples) gives them.
@@ -56,7 +50,7 @@ impl Model {
         let added: HashSet<&str> =
             self.examples().zip(&self.examples.added).filter(|(_, added)| **added).map(|(name, _)| name).collect();
         self.without(|at| {
-            let name = self.store.name(at);
+            let name = self.samples.series[at].name();
             names.contains(name) && (self.examples.added[at] || !added.contains(name))
         })
     }
@@ -71,7 +65,7 @@ impl Model {
     }
 
     fn without(&self, goes: impl Fn(usize) -> bool) -> Result<Self, Error> {
-        let (old, kept): (_, Vec<usize>) = (&self.examples, (0..self.store.len()).filter(|&at| !goes(at)).collect());
+        let (old, kept): (_, Vec<usize>) = (&self.examples, (0..self.labels().len()).filter(|&at| !goes(at)).collect());
         let labels = old.labels.select(&kept);
         check_classes(&labels)?;
         let pairs =
@@ -79,33 +73,32 @@ impl Model {
         let examples = Examples {
             labels,
             groups: old.groups.as_ref().map(|groups| groups.select(&kept)),
-            added: kept.iter().map(|&at| old.added[at]).collect(),
-            distances: old.distances.as_ref().map(|distances| pairs().map(|pair| distances[pair]).collect()),
+            added: pick(&old.added, &kept),
             calibration: old.calibration.as_ref().map(|calibration| calibration.select(&kept)),
         };
-        let store = self.store.select(&kept);
-        let index = Index::new(&store, self.metric())?;
-        self.with_examples(store, index, examples)
+        let distances = self.classifier.distances.as_ref().map(|old| pairs().map(|pair| old[pair]).collect());
+        self.with_examples(self.samples.select(&kept), examples, distances)
     }
 
-    fn with_examples(&self, store: Store, index: Index, mut examples: Examples) -> Result<Self, Error> {
-        let (mut learning, mut classifier) = (self.learning.clone(), self.classifier.clone());
-        if learning.settings.classifier.as_deref() == Some(KernelRidge::ID) && store.len() > KernelRidge::MAX_SAMPLES {
-            classifier =
-                knn_in_place_of_kernel(learning.settings.k, &*self.monitor)?.fit(&Training::new(&examples.labels))?;
-            (learning.settings.classifier, examples.distances) = (Some(Knn::ID.into()), None);
-        }
-        let distances = || {
-            examples
-                .distances
-                .clone()
-                .ok_or_else(|| "the classifier asks for distances that its first fit did not use".into())
-        };
+    /// The same metric on other examples, given their condensed distances if the classifier uses those.
+    fn with_examples(
+        &self,
+        samples: PreparedSamples,
+        examples: Examples,
+        mut distances: Option<Arc<[f64]>>,
+    ) -> Result<Self, Error> {
+        let (mut learning, mut classifier) = (self.learning.clone(), self.classifier.fitted.clone());
         let training = Training::new(&examples.labels).with_groups(examples.groups.as_ref())?;
-        let classifier = classifier.refit(&training.with_distances(&distances).with_monitor(&*self.monitor))?;
-        let monitor = self.monitor.clone();
-        let model = Self { store, monitor, index: Arc::new(index), classifier, examples, learning, rejection: None };
-        model.with_rejection(self.rejection.as_ref().map_or(0.0, |thresholds| thresholds.share))
+        let settings = &mut learning.settings;
+        if settings.classifier.as_deref() == Some(KernelRidge::ID) && examples.labels.len() > KernelRidge::MAX_SAMPLES {
+            classifier = knn_in_place_of_ridge(settings.k, &*self.monitor)?.fit(&training)?;
+            (settings.classifier, distances) = (Some(Knn::ID.into()), None);
+        }
+        let give =
+            || distances.clone().ok_or("the classifier asks for distances that its first fit did not use".into());
+        let fitted = classifier.refit(&training.with_distances(&give).with_monitor(&*self.monitor))?;
+        let model = Self::new(samples, self.metric(), TrainedClassifier { fitted, distances }, examples, learning)?;
+        model.with_monitor(self.monitor.clone()).with_rejection(self.rejection())
     }
 }
 

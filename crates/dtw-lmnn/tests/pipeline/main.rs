@@ -3,6 +3,8 @@
 mod experiments;
 mod explaining;
 mod learning;
+mod limits;
+mod one_way;
 mod room;
 mod saving;
 mod serving;

@@ -1,4 +1,6 @@
-use dtw_lmnn::{DtwLmnn, Error, Method, Model};
+use std::sync::Arc;
+
+use dtw_lmnn::{DtwLmnn, Error, ErrorKind, Method, Model, Stages, dtw::Dtw};
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
 use crate::support::*;
@@ -40,8 +42,8 @@ fn every_cut_and_every_changed_byte_is_refused() {
 #[test]
 fn a_newer_version_is_refused_by_name() {
     let mut bytes = small_model();
-    bytes[8] = 2;
-    assert!(Model::from_bytes(&bytes).unwrap_err().to_string().contains("format version 2"));
+    bytes[8] = 3;
+    assert!(Model::from_bytes(&bytes).unwrap_err().to_string().contains("format version 3"));
 }
 
 #[test]
@@ -74,4 +76,26 @@ fn a_failed_write_keeps_the_old_file_and_leaves_nothing_else() {
     assert!(matches!(failed, Err(Error::Cancelled)));
     assert_eq!(Model::load(&path).unwrap().to_bytes().unwrap(), small_model());
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
+}
+
+/// The model with one stretch of its bytes replaced, and a checksum to match.
+fn rewritten(from: &[u8], to: &[u8]) -> Vec<u8> {
+    let bytes = small_model();
+    let at = bytes.windows(from.len()).position(|window| window == from).unwrap();
+    let mut body = [&bytes[..at], to, &bytes[at + from.len()..bytes.len() - 16]].concat();
+    body.extend(twox_hash::XxHash3_128::oneshot(&body).to_le_bytes());
+    body
+}
+
+#[test]
+fn an_unknown_field_or_state_version_is_refused_by_name() {
+    let error = Model::from_bytes(&rewritten(b"rejection", b"novelties")).unwrap_err();
+    assert!(error.kind() == ErrorKind::Model && error.to_string().contains("`novelties`"), "{error}");
+
+    let newer = rewritten(b"dtwgversion\x01", b"dtwgversion\x07");
+    let error = Model::from_bytes(&newer).unwrap_err();
+    assert!(error.to_string().contains("distance 'dtw' has state version 7"), "{error}");
+    let seventh = |stages: Stages| stages.with_distance("dtw", |state| Ok(Arc::new(Dtw::restore(state)?)));
+    let model = Stages::default().with_state_version(7, seventh).restore(&newer).unwrap();
+    assert_eq!(model.to_bytes().unwrap(), small_model());
 }

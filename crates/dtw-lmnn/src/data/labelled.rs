@@ -1,0 +1,95 @@
+//! Samples before preparation.
+
+use dtw_lmnn_core::{Labels, Monitor, Recording, Series, Table, Warning, WarningKind};
+
+use super::{Columns, Data};
+use crate::{Error, order::pick};
+
+/// Samples as a user gave them. Clones share their values.
+#[derive(Debug, Clone)]
+pub(crate) enum RawSamples {
+    Recordings(Vec<Recording>),
+    Rows(Columns, Vec<Series>),
+}
+
+impl RawSamples {
+    pub(crate) fn new(data: Data<'_>) -> Result<Self, Error> {
+        let of_table = |table: &Table| {
+            let columns = Columns::new(table.columns().map(<[String]>::to_vec), table.values().ncols());
+            let rows = table.samples().iter().zip(table.values().row_iter());
+            let rows = rows.map(|(name, row)| columns.row(name, row.iter().copied().collect()));
+            Ok(Self::Rows(columns.clone(), rows.collect::<Result<_, _>>()?))
+        };
+        match data {
+            Data::Recordings(recordings) => Ok(Self::Recordings(recordings.to_vec())),
+            Data::Table(table) => of_table(table),
+            Data::Matrix(matrix) => of_table(&Table::new(matrix.clone())?),
+        }
+    }
+
+    /// The recordings; none for a table.
+    pub(crate) fn recordings(&self) -> &[Recording] {
+        if let Self::Recordings(recordings) = self { recordings } else { &[] }
+    }
+
+    pub(crate) fn select(&self, samples: &[usize]) -> Self {
+        match self {
+            Self::Recordings(recordings) => Self::Recordings(pick(recordings, samples)),
+            Self::Rows(columns, rows) => Self::Rows(columns.clone(), pick(rows, samples)),
+        }
+    }
+}
+
+/// At least one sample, each with its class, and each with its group or none.
+#[derive(Debug, Clone)]
+pub(crate) struct LabelledData {
+    pub(crate) raw: RawSamples,
+    pub(crate) labels: Labels,
+    pub(crate) groups: Option<Labels>,
+}
+
+impl LabelledData {
+    pub(crate) fn new(data: Data<'_>) -> Result<Self, Error> {
+        let no_labels = || Error::Unlabelled { sample: "the table".into(), what: "label" };
+        let (labels, groups) = match data {
+            Data::Recordings([]) => return Err(Error::NoSamples),
+            Data::Recordings(recordings) => {
+                let grouped = recordings.iter().any(|recording| recording.group().is_some());
+                let groups = grouped.then(|| of_each(recordings, "group", Recording::group)).transpose()?;
+                (of_each(recordings, "label", Recording::label)?, groups)
+            }
+            Data::Table(table) => (table.labels().ok_or_else(no_labels)?.clone(), table.groups().cloned()),
+            Data::Matrix(_) => return Err(no_labels()),
+        };
+        Ok(Self { raw: RawSamples::new(data)?, labels, groups })
+    }
+
+    pub(crate) fn select(&self, samples: &[usize]) -> Self {
+        let groups = self.groups.as_ref().map(|groups| groups.select(samples));
+        Self { raw: self.raw.select(samples), labels: self.labels.select(samples), groups }
+    }
+
+    /// Refuses a single class, and forgets a single group.
+    pub(crate) fn checked_for_training(mut self, monitor: &dyn Monitor) -> Result<Self, Error> {
+        check_classes(&self.labels)?;
+        if let Some([only]) = self.groups.as_ref().map(Labels::names) {
+            let message = format!("every sample is of group '{only}', so groups cannot be kept apart");
+            monitor.warn(Warning::new(WarningKind::Groups, message));
+            self.groups = None;
+        }
+        Ok(self)
+    }
+}
+
+pub(crate) fn check_classes(labels: &Labels) -> Result<(), Error> {
+    match labels.names() {
+        [] => Err(Error::NoSamples),
+        [only] => Err(Error::OneClass(only.clone())),
+        _ => Ok(()),
+    }
+}
+
+fn of_each(all: &[Recording], what: &'static str, get: fn(&Recording) -> Option<&str>) -> Result<Labels, Error> {
+    let names = all.iter().map(|one| get(one).ok_or_else(|| Error::Unlabelled { sample: one.name().into(), what }));
+    Ok(Labels::new(names.collect::<Result<Vec<_>, _>>()?))
+}

@@ -1,0 +1,86 @@
+//! Turns recordings, or a table's rows, into series.
+
+use std::sync::Arc;
+
+use dtw_lmnn_core::{Channel, Monitor, Series};
+use dtw_lmnn_features::prepare::{Preparation, Preparer};
+use rayon::prelude::*;
+
+use super::{Columns, RawSamples};
+use crate::{Error, order::pick};
+
+/// What was decided from training samples about how every sample is prepared.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum FittedPreparation {
+    Recordings(Arc<Preparer>),
+    /// Of a table, only the columns are chosen.
+    Table(Columns),
+}
+
+impl FittedPreparation {
+    pub(crate) fn new(settings: &Preparation, raw: &RawSamples, monitor: &dyn Monitor) -> Result<Self, Error> {
+        let columns = match raw {
+            RawSamples::Recordings(all) => return Ok(Self::Recordings(Arc::new(settings.fit(all, monitor)?))),
+            RawSamples::Rows(columns, _) => columns,
+        };
+        let names: Vec<String> = columns.channels.iter().map(|channel| channel.name().into()).collect();
+        let kept = settings.keep_columns(&names)?;
+        let kept = if kept.len() == names.len() { Some(columns.clone()) } else { columns.select(&kept) };
+        kept.map(Self::Table).ok_or(Error::Setting("columns can be left out only of a table with a header".into()))
+    }
+
+    /// The series of each sample, or why that one cannot be prepared.
+    pub(crate) fn apply_each(&self, raw: &RawSamples) -> Result<Vec<Result<Series, Error>>, Error> {
+        match (self, raw) {
+            (Self::Recordings(preparer), RawSamples::Recordings(recordings)) => {
+                Ok(recordings.par_iter().map(|recording| Ok(preparer.apply(recording)?)).collect())
+            }
+            (Self::Table(ours), RawSamples::Rows(theirs, rows)) => {
+                let places = ours.places_in(theirs)?;
+                Ok(rows.iter().map(|row| ours.row(row.name(), pick(row.values(), &places))).collect())
+            }
+            _ => Err(self.wrong_kind()),
+        }
+    }
+
+    /// The series of all samples, or the first failure in their order.
+    pub(crate) fn apply(&self, raw: &RawSamples) -> Result<Vec<Series>, Error> {
+        self.apply_each(raw)?.into_iter().collect()
+    }
+
+    /// Warns of new samples that are unlike the training samples.
+    pub(crate) fn review(&self, raw: &RawSamples, monitor: &dyn Monitor) {
+        self.preparer().inspect(|preparer| preparer.review(raw.recordings(), monitor));
+    }
+
+    /// Whether the gap policy leaves this sample out.
+    pub(crate) fn drops(&self, raw: &RawSamples, sample: usize) -> bool {
+        self.preparer().zip(raw.recordings().get(sample)).is_some_and(|(preparer, one)| preparer.drops(one))
+    }
+
+    /// The preparation that gives only these channels; `None` for a table without a header.
+    pub(crate) fn select(&self, channels: &[usize]) -> Result<Option<Self>, Error> {
+        Ok(match self {
+            Self::Recordings(preparer) => Some(Self::Recordings(Arc::new(preparer.select(channels)?))),
+            Self::Table(columns) => columns.select(channels).map(Self::Table),
+        })
+    }
+
+    pub(crate) fn channels(&self) -> &Arc<[Channel]> {
+        match self {
+            Self::Recordings(preparer) => preparer.channels(),
+            Self::Table(columns) => &columns.channels,
+        }
+    }
+
+    pub(crate) fn preparer(&self) -> Option<&Preparer> {
+        if let Self::Recordings(preparer) = self { Some(preparer) } else { None }
+    }
+
+    pub(crate) fn wrong_kind(&self) -> Error {
+        Error::Mismatch(match self {
+            Self::Recordings(_) => "the model was trained on recordings, not on a feature table".into(),
+            Self::Table(_) => "the model was trained on a feature table, not on recordings".into(),
+        })
+    }
+}

@@ -1,0 +1,83 @@
+//! Training samples after preparation.
+
+use dtw_lmnn_core::{Labels, Series};
+use dtw_lmnn_features::{Feature, FeatureSet};
+
+use super::{FittedPreparation, Layout};
+use crate::{Error, order::pick, params::Resolved};
+
+/// Prepared samples, with all that is needed to compare new ones with them. Clones share their values.
+#[derive(Debug, Clone)]
+pub(crate) struct PreparedSamples {
+    pub(crate) preparation: FittedPreparation,
+    /// How two series are compared; `None` for a table, where a pair's features are the difference of its rows.
+    pub(crate) feature_set: Option<FeatureSet>,
+    pub(crate) series: Vec<Series>,
+}
+
+impl PreparedSamples {
+    /// Fits the feature maps to `series`, which `preparation` gave.
+    pub(crate) fn fit(settings: &Resolved, preparation: FittedPreparation, series: Vec<Series>) -> Result<Self, Error> {
+        let fit = || FeatureSet::fit(&settings.maps, &series, settings.distance.clone());
+        let feature_set = (!settings.method.takes_table()).then(fit).transpose()?;
+        Self::new(preparation, feature_set.map(|set| set.with_roots(settings.roots)), series)
+    }
+
+    pub(crate) fn new(
+        preparation: FittedPreparation,
+        feature_set: Option<FeatureSet>,
+        series: Vec<Series>,
+    ) -> Result<Self, Error> {
+        let channels = preparation.channels().len();
+        let mut features = feature_set.iter().flat_map(FeatureSet::features);
+        if let Some(Feature { view, .. }) = features.find(|feature| feature.channel.is_some_and(|at| at >= channels)) {
+            return Err(Error::Mismatch(format!("the view '{view}' names a channel past the {channels} there are")));
+        }
+        Ok(Self { preparation, feature_set, series })
+    }
+
+    /// The same preparation and feature maps around other series.
+    pub(crate) fn with_series(&self, series: Vec<Series>) -> Self {
+        Self { preparation: self.preparation.clone(), feature_set: self.feature_set.clone(), series }
+    }
+
+    pub(crate) fn select(&self, samples: &[usize]) -> Self {
+        self.with_series(pick(&self.series, samples))
+    }
+
+    /// The same samples with only these channels, and feature maps fitted afresh. `None` for a table without a header.
+    pub(crate) fn narrow(&self, settings: &Resolved, channels: &[usize]) -> Result<Option<Self>, Error> {
+        let Some(preparation) = self.preparation.select(channels)? else { return Ok(None) };
+        let narrow = |series: &Series| {
+            let values = channels.iter().filter_map(|&channel| series.channel_values(channel)).flatten();
+            Series::from_channel_major(series.name(), preparation.channels().clone(), values.copied().collect())
+        };
+        let series = self.series.iter().map(narrow).collect::<Result<_, _>>()?;
+        Self::fit(settings, preparation, series).map(Some)
+    }
+
+    /// Whether each feature depends on one channel alone, so that leaving out other channels does not change it.
+    pub(crate) fn keeps_channels_apart(&self) -> bool {
+        self.feature_set.iter().flat_map(FeatureSet::maps).all(|map| map.keeps_channels_apart())
+    }
+
+    /// The number of features of a pair.
+    pub(crate) fn features(&self) -> usize {
+        self.feature_set.as_ref().map_or(self.preparation.channels().len(), |set| set.features().len())
+    }
+
+    pub(crate) fn layout(&self) -> Layout {
+        let columns = || (0..self.features()).map(|column| Feature::new(Some(column), "values")).collect();
+        let features: Vec<Feature> = self.feature_set.as_ref().map_or_else(columns, |set| set.features().to_vec());
+        Layout {
+            channels: self.preparation.channels().to_vec(),
+            owners: features.iter().map(|feature| feature.channel).collect(),
+            views: Labels::new(features.iter().map(|feature| &feature.view)),
+        }
+    }
+}
+
+/// The values of one series after another. For a table, that is its rows as a metric takes them.
+pub(crate) fn concatenated(series: &[Series]) -> Vec<f64> {
+    series.iter().flat_map(Series::values).copied().collect()
+}

@@ -1,0 +1,112 @@
+//! Fits each split's training set, aligning as seldom as is sound.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use dtw_lmnn_core::{Labels, Monitor, Series, Silent, Step};
+
+use super::splits::SplitData;
+use crate::Error;
+use crate::data::{FittedPreparation, LabelledData};
+use crate::pairs::{PairFeatures, Queries, TrainingSet, check_job, is_dense};
+use crate::params::{Resolved, Selection};
+use crate::progress::{report, run_each};
+use crate::train::{self, Fitted, warn_of_small_classes};
+
+/// One split's test samples.
+pub(super) struct TestSet<'a> {
+    /// The index of the split.
+    pub(super) split: usize,
+    data: LabelledData,
+    /// The pool that they share with the training samples, if they do, and their indexes in it.
+    pooled: Option<(&'a TrainingSet, &'a [usize])>,
+}
+
+impl TestSet<'_> {
+    pub(super) fn truth(&self) -> &Labels {
+        &self.data.labels
+    }
+
+    /// The samples as queries for `set`. If that has left the pool, they are prepared as its model would prepare them.
+    pub(super) fn queries(&self, set: &TrainingSet) -> Result<Queries, Error> {
+        Ok(match self.pooled {
+            Some((whole, indexes)) if Arc::ptr_eq(&whole.pool, &set.pool) => Queries::Pooled(indexes.to_vec()),
+            _ => Queries::New(set.pool.preparation.apply(&self.data.raw)?),
+        })
+    }
+}
+
+impl SplitData {
+    /// The training set of one split, as a pool of its own.
+    pub(super) fn training_set(&self, settings: &Resolved, split: usize) -> Result<TrainingSet, Error> {
+        let data = self.data.select(&self.splits[split].train);
+        TrainingSet::new(settings, FittedPreparation::new(&settings.preparation, &data.raw, &Silent)?, &data)
+    }
+
+    /// Fits each split, and returns what `job` makes of each fit, in order.
+    /// `on_pool` is shown all samples as one training set, if and while they are aligned together.
+    pub(super) fn run<T: Send>(
+        &self,
+        settings: &Resolved,
+        monitor: &dyn Monitor,
+        job: impl Fn(&Fitted, &TestSet<'_>, &dyn Monitor) -> Result<T, Error> + Sync,
+        mut on_pool: impl FnMut(&TrainingSet) -> Result<(), Error>,
+    ) -> Result<Vec<T>, Error> {
+        warn_of_small_classes(settings, self.splits.iter().map(|split| self.labels.select(&split.train)), monitor);
+        let run = |split: usize, whole: Option<&TrainingSet>, monitor: &dyn Monitor| {
+            let (train, test) = (&self.splits[split].train, &self.splits[split].test[..]);
+            let set = whole.map_or_else(|| self.training_set(settings, split), |whole| Ok(whole.select(train)))?;
+            let test = TestSet { split, data: self.test_of(split), pooled: whole.map(|whole| (whole, test)) };
+            Ok((split, job(&train::fit(settings, &set, monitor)?, &test, monitor)?))
+        };
+        let mut results = BTreeMap::new();
+        for (preparation, splits) in self.sharing_preparation(settings, monitor)? {
+            let whole = TrainingSet::new(settings, preparation, &self.data)?;
+            if !is_dense(settings, &whole.pool) {
+                break;
+            }
+            check_job(settings, &whole.pool, true, monitor)?;
+            let whole = whole.with_pairs(PairFeatures::all(settings, &whole.pool, monitor)?);
+            results
+                .extend(run_each(&splits, Step::Validating, monitor, |&at, monitor| run(at, Some(&whole), monitor))?);
+            on_pool(&whole)?;
+        }
+        // A split that aligns on its own is parallel and large, so those take turns. A table's splits run side by side.
+        let rest: Vec<usize> = (0..self.splits.len()).filter(|at| !results.contains_key(at)).collect();
+        for splits in rest.chunks(if settings.method.takes_table() { usize::MAX } else { 1 }) {
+            results.extend(run_each(splits, Step::Validating, monitor, |&at, monitor| run(at, None, monitor))?);
+        }
+        Ok(results.into_values().collect())
+    }
+
+    /// Gathers the splits whose training sets prepare all samples alike, and so can share their alignments; commonest
+    /// first. There are none where sharing would leak, or would save nothing.
+    fn sharing_preparation(
+        &self,
+        settings: &Resolved,
+        monitor: &dyn Monitor,
+    ) -> Result<Vec<(FittedPreparation, Vec<usize>)>, Error> {
+        if self.test_set.is_some()
+            || settings.method.takes_table()
+            || settings.maps.iter().any(|map| map.depends_on_training())
+            || matches!(settings.selection, Selection::Channels(_))
+        {
+            return Ok(Vec::new());
+        }
+        let mut kinds: Vec<(FittedPreparation, Vec<Series>, Vec<usize>)> = Vec::new();
+        for (at, split) in self.splits.iter().enumerate() {
+            let preparation =
+                FittedPreparation::new(&settings.preparation, &self.data.raw.select(&split.train), &Silent)?;
+            report(monitor, Step::Validating, 0, self.splits.len())?;
+            let series = match kinds.iter().find(|(known, ..)| *known == preparation) {
+                Some((_, series, _)) => series.clone(),
+                None => preparation.apply(&self.data.raw)?,
+            };
+            match kinds.iter_mut().find(|(_, known, _)| *known == series) {
+                Some((.., splits)) => splits.push(at),
+                None => kinds.push((preparation, series, vec![at])),
+            }
+        }
+        kinds.sort_by_key(|(.., splits)| std::cmp::Reverse(splits.len()));
+        Ok(kinds.into_iter().map(|(preparation, _, splits)| (preparation, splits)).collect())
+    }
+}

@@ -1,0 +1,152 @@
+//! The samples of an experiment and their splits, which all its methods share.
+
+use std::collections::BTreeSet;
+
+use dtw_lmnn_core::{Labels, Monitor, Silent, Warning, WarningKind};
+use dtw_lmnn_features::prepare::duplicates;
+use dtw_lmnn_knn::{Protocol, Split};
+
+use super::Experiment;
+use crate::data::{Data, FittedPreparation, LabelledData};
+use crate::{Error, params::Resolved};
+
+/// Where the test samples come from.
+#[derive(Clone, Copy)]
+pub(super) enum Testing<'a> {
+    /// The experiment's own folds or holdouts.
+    Drawn,
+    /// A user's splits, which index the data as it was given.
+    Given(&'a [Split]),
+    TestSet(Data<'a>),
+}
+
+pub(super) struct SplitData {
+    /// The samples that no method's gap policy drops.
+    pub(super) data: LabelledData,
+    /// A fixed test set, likewise. The splits and the labels count its samples after those of `data`.
+    pub(super) test_set: Option<LabelledData>,
+    pub(super) labels: Labels,
+    pub(super) groups: Option<Labels>,
+    pub(super) protocol: Protocol,
+    pub(super) splits: Vec<Split>,
+}
+
+impl SplitData {
+    pub(super) fn new(
+        experiment: &Experiment,
+        methods: &[Resolved],
+        data: Data<'_>,
+        testing: Testing<'_>,
+        monitor: &dyn Monitor,
+    ) -> Result<Self, Error> {
+        let given = LabelledData::new(data)?;
+        let fit_each = |data: &LabelledData, monitor: &dyn Monitor| {
+            let each = methods.iter().map(|method| FittedPreparation::new(&method.preparation, &data.raw, monitor));
+            each.collect::<Result<Vec<_>, _>>()
+        };
+        let kept = not_dropped(&given, &fit_each(&given, monitor)?)?;
+        let mut data = given.select(&kept).checked_for_training(monitor)?;
+        data.groups = data.groups.filter(|_| experiment.groups);
+
+        let (mut labels, mut groups, mut test_set) = (data.labels.clone(), data.groups.clone(), None);
+        let (protocol, splits) = match testing {
+            Testing::Drawn => experiment.splitter.split(&labels, groups.as_ref())?,
+            Testing::Given([]) => return Err(Error::Setting("there must be at least one split".into())),
+            Testing::Given(splits) => {
+                let renumbered = |split: &Split| {
+                    split.check(given.labels.len())?;
+                    let places = |side: &[usize]| side.iter().filter_map(|at| kept.binary_search(at).ok()).collect();
+                    Split::from_indexes(kept.len(), places(&split.train), places(&split.test))
+                };
+                (Protocol::Given { splits: splits.len() }, splits.iter().map(renumbered).collect::<Result<_, _>>()?)
+            }
+            Testing::TestSet(test) => {
+                let test = test_set.insert(usable_test_set(test, &fit_each(&data, &Silent)?, monitor)?);
+                let test_groups = (0..test.labels.len()).map(|at| test.groups.as_ref().and_then(|all| all.get(at)));
+                let test_groups = test_groups.map(|group| group.unwrap_or("the test set"));
+                groups = groups.as_ref().map(|groups| Labels::new(groups.iter().chain(test_groups)));
+                labels = Labels::new(labels.iter().chain(test.labels.iter()));
+                (Protocol::FixedTest, vec![Split::new(labels.len(), |sample| sample >= kept.len())])
+            }
+        };
+        let all = Self { data, test_set, labels, groups, protocol, splits };
+        all.warn_of_flaws(monitor);
+        Ok(all)
+    }
+
+    /// The test samples of one split.
+    pub(super) fn test_of(&self, split: usize) -> LabelledData {
+        self.test_set.clone().unwrap_or_else(|| self.data.select(&self.splits[split].test))
+    }
+
+    /// The settings for every split: a channel that preparation drops for its gaps is dropped from all of them.
+    pub(super) fn settle(&self, settings: &Resolved, monitor: &dyn Monitor) -> Result<Resolved, Error> {
+        let mut settled = settings.clone();
+        if !settings.method.takes_table() {
+            settled.preparation = settings.preparation.settle(&self.recordings())?;
+            if self.test_set.is_some()
+                && settled.preparation != settings.preparation.settle(self.data.raw.recordings())?
+            {
+                let message = "channels are left out for gaps in the test set; a trained model would keep them";
+                monitor.warn(Warning::new(WarningKind::Gaps, message));
+            }
+        }
+        Ok(settled)
+    }
+
+    fn recordings(&self) -> Vec<dtw_lmnn_core::Recording> {
+        [&self.data].into_iter().chain(&self.test_set).flat_map(|data| data.raw.recordings()).cloned().collect()
+    }
+
+    fn warn_of_flaws(&self, monitor: &dyn Monitor) {
+        if let unseen @ [_, ..] = &self.tested(&self.labels, false)[..] {
+            let message = "these classes are tested where the training set lacks them, and cannot be recognised there";
+            monitor.warn(Warning::new(WarningKind::UnseenClass, format!("{message}: {}", unseen.join(", "))));
+        }
+        if let Some(shared @ [_, ..]) = self.groups.as_ref().map(|groups| self.tested(groups, true)).as_deref() {
+            let message = format!("these groups are in both the training set and the test set: {}", shared.join(", "));
+            monitor.warn(Warning::new(WarningKind::Groups, message));
+        }
+        // A recording that is tested against its own copy flatters every method.
+        duplicates(&self.recordings()).into_iter().for_each(|warning| monitor.warn(warning));
+    }
+
+    /// The names that occur on the test side of a split and, as `trained` says, do or do not on its training side.
+    fn tested<'a>(&self, names: &'a Labels, trained: bool) -> Vec<&'a str> {
+        let mut found = BTreeSet::new();
+        for split in &self.splits {
+            let known: BTreeSet<usize> = split.train.iter().map(|&sample| names.ids()[sample]).collect();
+            found.extend(
+                split.test.iter().map(|&sample| names.ids()[sample]).filter(|id| known.contains(id) == trained),
+            );
+        }
+        found.into_iter().map(|id| names.names()[id].as_str()).collect()
+    }
+}
+
+/// The samples that none of the preparations drops.
+fn not_dropped(data: &LabelledData, preparations: &[FittedPreparation]) -> Result<Vec<usize>, Error> {
+    let is_kept = |&at: &usize| !preparations.iter().any(|preparation| preparation.drops(&data.raw, at));
+    Some((0..data.labels.len()).filter(is_kept).collect::<Vec<_>>())
+        .filter(|kept| !kept.is_empty())
+        .ok_or(Error::NoSamples)
+}
+
+fn usable_test_set(
+    test: Data<'_>,
+    preparations: &[FittedPreparation],
+    monitor: &dyn Monitor,
+) -> Result<LabelledData, Error> {
+    if test.is_table() != preparations[0].preparer().is_none() {
+        return Err(Error::Mismatch("the training and test sets must both be recordings, or both tables".into()));
+    }
+    let given = LabelledData::new(test)?;
+    let test = given.select(&not_dropped(&given, preparations)?);
+    preparations.iter().for_each(|preparation| preparation.review(&test.raw, monitor));
+    let (all, dropped) = (given.labels.len(), given.labels.len() - test.labels.len());
+    if dropped > 0 {
+        let message = format!("{dropped} of the {all} test recordings are left out for their gaps");
+        monitor.warn(Warning::new(WarningKind::Gaps, message));
+    }
+    Ok(test)
+}

@@ -1,0 +1,95 @@
+//! Refuses a training job before its long work starts.
+
+use dtw_lmnn_core::{Monitor, Setting, Warning, WarningKind, hint, limits::MAX_FULL_FEATURES};
+use dtw_lmnn_features::Aligner;
+use dtw_lmnn_knn::KernelRidge;
+
+use super::is_dense;
+use super::memory::{self, floats};
+use crate::{Error, data::PreparedSamples, error::diagonal_hint, order::pairs_among, params::Resolved};
+
+/// About how many features × features matrices a full-rank solve holds.
+const SOLVER_MATRICES: usize = 40;
+/// The impostors that each pass over sparse pairs keeps for a sample.
+const IMPOSTORS: usize = 50;
+
+/// The targets and the impostors that a pass over sparse pairs keeps for each of so many samples.
+pub(crate) fn candidate_counts(settings: &Resolved, samples: usize) -> (usize, usize) {
+    let most_k = settings.tuning.iter().flat_map(|grid| &grid.k).fold(settings.k, |most, &k| most.max(k));
+    // Inner folds and the final scales choose their targets among these, so there must be some to spare.
+    (most_k.saturating_mul(2).saturating_add(4).min(samples), IMPOSTORS)
+}
+
+/// Refuses to train on `samples` if that is past a limit, or does not fit in memory.
+/// `holds_pairs` says whether their pair features will be held.
+pub(crate) fn check_job(
+    settings: &Resolved,
+    samples: &PreparedSamples,
+    holds_pairs: bool,
+    monitor: &dyn Monitor,
+) -> Result<(), Error> {
+    if settings.method.learns() {
+        check_features(settings, samples, monitor)?;
+    }
+    let (count, features, mut needs) = (samples.series.len(), samples.features(), Vec::new());
+    if holds_pairs {
+        let (paper, (targets, impostors)) = (Setting::Preset.to("paper"), candidate_counts(settings, count));
+        needs.push(match &samples.feature_set {
+            None => (floats(&[4, count, features]), hint!["use fewer rows or columns"]),
+            Some(_) if is_dense(settings, samples) => (
+                floats(&[pairs_among(count), features]),
+                hint!["use ", Setting::PairStorage.to("sparse"), ", ", paper, " or fewer channels"],
+            ),
+            Some(_) => (
+                floats(&[count, (3 * targets + 2 * impostors).min(3 * count), features + 8]),
+                hint!["use ", paper, ", fewer channels or fewer recordings"],
+            ),
+        });
+    }
+    if let Some(aligner) = samples.feature_set.as_ref().map(Aligner::new) {
+        aligner.check(&samples.series)?;
+        let hint = hint!["use ", Setting::Band, ", ", Setting::Downsample, " or fewer ", Setting::Threads];
+        needs.push((aligner.working_bytes(&samples.series), hint));
+    }
+    if settings.uses_full_matrices(features) {
+        needs.push((floats(&[SOLVER_MATRICES, features, features]), diagonal_hint()));
+    }
+    if settings.uses_all_distances(count) {
+        let hint = hint!["use ", Setting::Classifier.to("knn"), " or fewer ", Setting::Threads];
+        needs.push((KernelRidge::working_bytes(count), hint));
+    }
+    memory::check_with_limit(settings.max_memory, needs)
+}
+
+/// Refuses a metric on so many features if it is impossible, and warns if it takes a cheaper form.
+fn check_features(settings: &Resolved, samples: &PreparedSamples, monitor: &dyn Monitor) -> Result<(), Error> {
+    let features = samples.features();
+    if let Some(rank) = settings.rank.filter(|&rank| rank > features) {
+        return Err(Error::Setting(format!("the rank {rank} is more than the {features} features")));
+    }
+    if let Some(found) = settings.warm_start.as_ref().map(|start| start.features()).filter(|&found| found != features) {
+        let message = format!("the warm start has {found} features, but this data and these views give {features}");
+        return Err(Error::Mismatch(message));
+    }
+    if features > MAX_FULL_FEATURES {
+        let past = format!("{features} features are past the limit of {MAX_FULL_FEATURES}");
+        if settings.cuts_dimensions() {
+            return Err(Error::Setting(format!("{past} for regularising; keep all dimensions, or fewer channels")));
+        }
+        if settings.solver.is_none() {
+            if !settings.diagonal_fallback || settings.rank.is_some() {
+                return Err(Error::Setting(format!("{past} for a full metric; {}", diagonal_hint())));
+            }
+            let message = format!("{past} for a full metric, so one weight is learned for each");
+            monitor.warn(Warning::new(WarningKind::CheaperForm, message));
+        }
+    }
+    // The solver never sees the features of a constant channel.
+    let layout = samples.layout();
+    let varies = |&channel: &usize| {
+        let mut values = samples.series.iter().filter_map(|series| series.channel_values(channel)).flatten();
+        values.next().is_some_and(|first| values.any(|value| value != first))
+    };
+    let live = layout.features_of(&(0..layout.channels.len()).filter(varies).collect::<Vec<_>>()).len().max(1);
+    Ok(settings.solver(features, live).check_features(live)?)
+}

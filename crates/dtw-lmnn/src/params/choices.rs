@@ -1,0 +1,215 @@
+use std::{fmt, str::FromStr};
+
+use dtw_lmnn_regularize::EffectiveDims;
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+
+/// Gives an enum `ALL`, `name`, `Display` and `FromStr`.
+macro_rules! named {
+    ($type:ident, $what:literal: $($variant:ident => $name:literal),+ $(,)?) => {
+        impl $type {
+            /// Every choice.
+            pub const ALL: &[Self] = &[$(Self::$variant),+];
+
+            /// The name that it prints as and parses from.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name),+ }
+            }
+        }
+
+        impl fmt::Display for $type {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(self.name())
+            }
+        }
+
+        impl FromStr for $type {
+            type Err = Error;
+
+            fn from_str(name: &str) -> Result<Self, Error> {
+                let found = Self::ALL.iter().copied().find(|choice| choice.name() == name);
+                found.ok_or_else(|| Error::unknown($what, name, [$($name),+]))
+            }
+        }
+    };
+}
+
+/// A set of defaults for the other settings.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Preset {
+    /// The published method: one view, Euclidean cost in f64, the exact optimum with no scaling or shrinkage, and kNN.
+    /// The default for feature tables.
+    Paper,
+    /// Six views, absolute cost in f32, roots, scaling, a shrinkage of 0.3, and kernel ridge. The default for recordings.
+    Accurate,
+}
+
+named!(Preset, "preset": Paper => "paper", Accurate => "accurate");
+
+/// What is fitted. All but `DtwLmnn` and `Lmnn` are for comparison, and keep [`Preset::Paper`]'s settings.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Method {
+    /// LMNN on DTW features. The default for recordings.
+    DtwLmnn,
+    /// kNN under dependent DTW.
+    DtwKnn,
+    /// kNN under per-channel DTW, with `M = I`.
+    DtwiKnn,
+    /// LMNN on per-channel Euclidean distances, with the longer series subsampled.
+    EuclideanLmnn,
+    /// kNN under dependent DTW on three principal components.
+    PcaDtwKnn,
+    /// LMNN on a feature table. The default for tables.
+    Lmnn,
+    /// Euclidean kNN on a feature table.
+    Knn,
+}
+
+named!(Method, "method": DtwLmnn => "dtw-lmnn", DtwKnn => "dtw-knn", DtwiKnn => "dtwi-knn",
+    EuclideanLmnn => "euclidean-lmnn", PcaDtwKnn => "pca-dtw-knn", Lmnn => "lmnn", Knn => "knn");
+
+impl Method {
+    /// Whether it takes a feature table, and not recordings.
+    pub fn takes_table(self) -> bool {
+        matches!(self, Self::Lmnn | Self::Knn)
+    }
+
+    /// Whether it learns a metric.
+    pub fn learns(self) -> bool {
+        matches!(self, Self::DtwLmnn | Self::EuclideanLmnn | Self::Lmnn)
+    }
+}
+
+/// A built-in solver.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum SolverKind {
+    /// [`Lagrangian`](crate::solver::Lagrangian): a full metric, or one of limited rank.
+    Lagrangian,
+    /// [`Diagonal`](crate::solver::Diagonal): one weight for each feature.
+    Diagonal,
+    /// [`Sdp`](crate::solver::Sdp), which needs the cargo feature `sdp`.
+    Sdp,
+}
+
+named!(SolverKind, "solver": Lagrangian => "lagrangian", Diagonal => "diagonal", Sdp => "sdp");
+
+/// A built-in classifier.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum ClassifierKind {
+    /// [`Knn`](crate::knn::Knn).
+    Knn,
+    /// [`KernelRidge`](crate::knn::KernelRidge).
+    KernelRidge,
+}
+
+named!(ClassifierKind, "classifier": Knn => "knn", KernelRidge => "kernel-ridge");
+
+/// Which pair features are held while learning.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum PairStorage {
+    /// Dense up to 1 GB of features, and sparse beyond, whatever the machine.
+    #[default]
+    Auto,
+    /// All pairs.
+    Dense,
+    /// Each recording's candidate targets and impostors. Every pair is aligned twice, and memory is linear.
+    Sparse,
+}
+
+named!(PairStorage, "pair storage": Auto => "auto", Dense => "dense", Sparse => "sparse");
+
+/// How many effective dimensions the regulariser keeps. It parses as [`EffectiveDims`] does, or from `auto`.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub enum Dims {
+    /// By a fixed rule.
+    Rule(EffectiveDims),
+    /// The fewest that give the best accuracy in an inner cross-validation of the training data.
+    Auto,
+}
+
+impl Dims {
+    pub(crate) const ALL: Self = Self::Rule(EffectiveDims::All);
+
+    /// The rule, or all dimensions while `Auto` has not been replaced by a count.
+    pub(crate) fn rule(self) -> EffectiveDims {
+        if let Self::Rule(rule) = self { rule } else { EffectiveDims::All }
+    }
+}
+
+impl From<EffectiveDims> for Dims {
+    fn from(rule: EffectiveDims) -> Self {
+        Self::Rule(rule)
+    }
+}
+
+impl fmt::Display for Dims {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Rule(rule) => rule.fmt(f),
+            Self::Auto => f.write_str("auto"),
+        }
+    }
+}
+
+impl FromStr for Dims {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        Ok(if text == "auto" { Self::Auto } else { Self::Rule(text.parse()?) })
+    }
+}
+
+/// Which channels a model keeps. It then needs no others, but for those from which preparation computes them.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Selection {
+    /// All of them.
+    #[default]
+    All,
+    /// The fewest of the most relevant that keep the leave-one-out accuracy on the training data.
+    Auto,
+    /// So many of the most relevant.
+    Count(usize),
+    /// Those with these names.
+    Channels(Vec<String>),
+}
+
+/// The values among which tuning chooses k and c. The default tries k of 1, 3, 5 and 7, and c of 0.01, 0.1, 1 and 10.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[must_use]
+pub struct Grid {
+    pub(crate) k: Vec<usize>,
+    pub(crate) c: Vec<f64>,
+}
+
+impl Default for Grid {
+    fn default() -> Self {
+        Self { k: vec![1, 3, 5, 7], c: vec![0.01, 0.1, 1.0, 10.0] }
+    }
+}
+
+impl Grid {
+    /// Sets the values of k.
+    pub fn with_k(self, k: impl Into<Vec<usize>>) -> Self {
+        Self { k: k.into(), ..self }
+    }
+
+    /// Sets the values of c. Each solve starts from that of the value before, so give them in order.
+    pub fn with_c(self, c: impl Into<Vec<f64>>) -> Self {
+        Self { c: c.into(), ..self }
+    }
+}

@@ -1,0 +1,42 @@
+use serde::{Deserialize, Serialize};
+
+/// The settings as they were used, after presets, tuning and cheaper forms. They describe a result in words;
+/// [`Params`](crate::Params) are what repeats it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The [`Method`](crate::Method)'s name.
+    pub method: String,
+    /// The names of the views; empty for a table.
+    pub views: Vec<String>,
+    /// The distance's id; `None` for a table, or if it has none.
+    pub distance: Option<String>,
+    /// DTW's cost, when DTW is the distance.
+    pub cost: Option<String>,
+    /// DTW's band, likewise.
+    pub band: Option<String>,
+    /// DTW's precision, likewise.
+    pub precision: Option<String>,
+    /// The number of targets and votes. In an experiment with tuning, each fold has its own.
+    pub k: usize,
+    /// The weight of margin violations, likewise.
+    pub c: f64,
+    /// Whether k and c were tuned.
+    pub tuned: bool,
+    /// The most rows of L; `None` for full rank.
+    pub rank: Option<usize>,
+    /// Whether features were the roots of distances.
+    pub roots: bool,
+    /// Whether features were scaled.
+    pub scaling: bool,
+    /// λ over target pairs / features.
+    pub shrinkage: f64,
+    /// The rule for effective dimensions, or `custom` for a user's regulariser.
+    pub effective_dims: String,
+    /// The most times that targets were chosen.
+    pub passes: usize,
+    /// The classifier's id, if it has one.
+    pub classifier: Option<String>,
+    /// The seed of inner cross-validations.
+    pub seed: u64,
+}

@@ -1,0 +1,82 @@
+//! Fits the classifier under a metric, and scores metrics by how well they classify.
+
+use std::sync::{Arc, OnceLock};
+
+use dtw_lmnn_core::{Labels, Metric, Monitor};
+use dtw_lmnn_knn::{Classifier, Decision, FittedClassifier, Knn, Training};
+
+use crate::order::{evenly, pick};
+use crate::pairs::{INNER_TESTS, Queries, TrainingSet};
+use crate::{Error, params::Resolved};
+
+#[derive(Clone)]
+pub(crate) struct TrainedClassifier {
+    pub(crate) fitted: Arc<dyn FittedClassifier>,
+    /// The condensed training distances, if it asked for them. With these, an update aligns only its new examples.
+    pub(crate) distances: Option<Arc<[f64]>>,
+}
+
+impl TrainedClassifier {
+    pub(crate) fn new(
+        settings: &Resolved,
+        set: &TrainingSet,
+        metric: &Metric,
+        monitor: &dyn Monitor,
+    ) -> Result<Self, Error> {
+        let asked = OnceLock::new();
+        let distances = || {
+            let distances: Arc<[f64]> = set.distances(settings, metric, monitor)?.into();
+            Ok(asked.get_or_init(|| distances).clone())
+        };
+        let training = Training::new(&set.labels).with_groups(set.groups.as_ref())?;
+        let classifier = settings.classifier(set.members.len(), monitor)?;
+        let fitted = classifier.fit(&training.with_distances(&distances).with_monitor(monitor))?;
+        Ok(Self { fitted, distances: asked.into_inner() })
+    }
+
+    /// The class of each query, given the set and the metric that it was fitted with.
+    pub(crate) fn predict(
+        &self,
+        set: &TrainingSet,
+        queries: &Queries,
+        metric: &Metric,
+        monitor: &dyn Monitor,
+    ) -> Result<Labels, Error> {
+        let answer = |_, row: &[f64]| Ok(&set.labels.names()[decide(&*self.fitted, &set.labels, row)?.class]);
+        Ok(Labels::new(set.map(queries, metric, monitor, answer)?))
+    }
+}
+
+/// What `classifier` makes of a row of distances, checked against the training labels.
+pub(crate) fn decide(classifier: &dyn FittedClassifier, labels: &Labels, row: &[f64]) -> Result<Decision, Error> {
+    let (decision, classes) = (classifier.predict(row)?, labels.names().len());
+    if decision.class >= classes || decision.scores.len() != classes {
+        return Err(Error::Mismatch(format!("the classifier's answer does not fit the {classes} training classes")));
+    }
+    Ok(decision)
+}
+
+/// How many of the queries a classifier that is fitted to `set` under `metric` gives their true class.
+pub(crate) fn count_right(
+    settings: &Resolved,
+    set: &TrainingSet,
+    metric: &Metric,
+    (queries, truth): (&Queries, &Labels),
+    monitor: &dyn Monitor,
+) -> Result<usize, Error> {
+    let predicted = TrainedClassifier::new(settings, set, metric, monitor)?.predict(set, queries, metric, monitor)?;
+    Ok(predicted.iter().zip(truth.iter()).filter(|(predicted, truth)| predicted == truth).count())
+}
+
+/// The share of the members that kNN recognises from the others, or from those of other groups.
+/// The metric has seen them all, so it flatters.
+pub(crate) fn leave_one_out(set: &TrainingSet, k: usize, metric: &Metric, monitor: &dyn Monitor) -> Result<f64, Error> {
+    let knn = Knn::new(k)?.fit(&Training::new(&set.labels))?;
+    let (places, groups) = (evenly(set.members.len(), 2 * INNER_TESTS), set.distinct_groups().map(Labels::ids));
+    let right = set.map(&Queries::Pooled(pick(&set.members, &places)), metric, monitor, |at, row| {
+        let own = |other: usize| groups.map_or(other == places[at], |groups| groups[other] == groups[places[at]]);
+        let row: Vec<f64> = (0..row.len()).map(|other| if own(other) { f64::INFINITY } else { row[other] }).collect();
+        Ok(knn.predict(&row)?.class == set.labels.ids()[places[at]])
+    })?;
+    Ok(right.iter().filter(|&&right| right).count() as f64 / right.len() as f64)
+}

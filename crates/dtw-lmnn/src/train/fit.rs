@@ -1,0 +1,100 @@
+//! The one function that fits a training set.
+
+use std::collections::BTreeSet;
+
+use dtw_lmnn_core::{Labels, Metric, Monitor, Warning, WarningKind};
+use dtw_lmnn_dtw::Dtw;
+
+use super::{LearnedMetric, TrainedClassifier, select, tune, with_pair_features};
+use crate::Error;
+use crate::pairs::{Queries, TrainingSet};
+use crate::params::{Resolved, Selection, Settings};
+
+/// All that was fitted to a training set.
+pub(crate) struct Fitted {
+    /// With k, c and the effective dimensions as they were chosen.
+    pub(crate) settings: Resolved,
+    /// The training set, with only the selected channels.
+    pub(crate) set: TrainingSet,
+    pub(crate) learned: LearnedMetric,
+    /// The final metric, on the unscaled features.
+    pub(crate) metric: Metric,
+    pub(crate) classifier: TrainedClassifier,
+}
+
+/// Aligns, tunes, selects channels, learns the metric and fits the classifier, as far as `settings` ask for each.
+///
+/// A model, each fold of an experiment, and each fold of calibration come from here, so what is scored is what is saved.
+pub(crate) fn fit(settings: &Resolved, set: &TrainingSet, monitor: &dyn Monitor) -> Result<Fitted, Error> {
+    let fit_only = |channels: &[usize]| {
+        let (settings, set) = select::narrow(settings, set, channels)?;
+        fit(&settings, &set, monitor)
+    };
+    if let Selection::Channels(names) = &settings.selection {
+        let layout = set.pool.layout();
+        return fit_only(
+            &Labels::new(names).names().iter().map(|name| layout.find(name)).collect::<Result<Vec<_>, _>>()?,
+        );
+    }
+    let set = with_pair_features(settings, set, monitor)?;
+    let tuned = tune::effective_dims(&tune::k_and_c(settings, &set, monitor)?, &set, monitor)?;
+    if let Some(channels) = select::most_relevant(&tuned, &set, monitor)? {
+        return fit_only(&channels);
+    }
+    let learned = LearnedMetric::new(&tuned, &set, monitor)?;
+    let metric = learned.metric()?;
+    let classifier = TrainedClassifier::new(&tuned, &set, &metric, monitor)?;
+    Ok(Fitted { settings: tuned, set, learned, metric, classifier })
+}
+
+impl Fitted {
+    /// The class of each query.
+    pub(crate) fn predict(&self, queries: &Queries, monitor: &dyn Monitor) -> Result<Labels, Error> {
+        self.classifier.predict(&self.set, queries, &self.metric, monitor)
+    }
+
+    /// The settings as they were used.
+    pub(crate) fn describe(&self) -> Settings {
+        let (settings, pool) = (&self.settings, &self.set.pool);
+        let distance = pool.feature_set.as_ref().and_then(|set| set.distance().save());
+        let dtw = distance.as_ref().filter(|(id, _)| id == Dtw::ID).and_then(|(_, state)| Dtw::restore(state).ok());
+        Settings {
+            method: settings.method.to_string(),
+            views: if settings.method.takes_table() { Vec::new() } else { pool.layout().views.names().to_vec() },
+            distance: distance.map(|(id, _)| id),
+            cost: dtw.map(|dtw| dtw.cost().to_string()),
+            band: dtw.map(|dtw| dtw.band().to_string()),
+            precision: dtw.map(|dtw| dtw.precision().to_string()),
+            k: settings.k,
+            c: settings.c,
+            tuned: settings.tuning.is_some(),
+            rank: settings.rank.filter(|_| settings.method.learns()),
+            roots: settings.roots,
+            scaling: settings.scaling,
+            shrinkage: settings.shrinkage,
+            effective_dims: if settings.regularizer.is_some() { "custom".into() } else { settings.dims.to_string() },
+            passes: settings.passes,
+            classifier: self.classifier.fitted.save().map(|(id, _)| id),
+            seed: settings.seed,
+        }
+    }
+}
+
+/// Warns once of the classes that have too few members for k targets, in any of the training sets.
+pub(crate) fn warn_of_small_classes(
+    settings: &Resolved,
+    sets: impl IntoIterator<Item = Labels>,
+    monitor: &dyn Monitor,
+) {
+    let (k, mut small) = (settings.k, BTreeSet::new());
+    for labels in sets.into_iter().filter(|_| settings.method.learns()) {
+        let classes = labels.members().into_iter().zip(labels.names());
+        small.extend(classes.filter(|(members, _)| members.len() <= k).map(|(_, name)| name.clone()));
+    }
+    if !small.is_empty() {
+        let names = Vec::from_iter(small).join(", ");
+        let message =
+            format!("these classes have {k} or fewer training samples, so they use the targets they have: {names}");
+        monitor.warn(Warning::new(WarningKind::SmallClass, message));
+    }
+}

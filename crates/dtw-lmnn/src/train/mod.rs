@@ -1,0 +1,18 @@
+//! From a training set to a metric and a classifier, with every choice made on that set alone.
+
+mod align;
+mod calibration;
+mod classify;
+mod fit;
+mod metric;
+mod select;
+mod solve;
+mod tune;
+
+pub(crate) use align::with_pair_features;
+pub(crate) use calibration::Calibration;
+pub(crate) use classify::{TrainedClassifier, count_right, decide, leave_one_out};
+pub(crate) use fit::{Fitted, fit, warn_of_small_classes};
+pub(crate) use metric::{LearnedMetric, Weights};
+pub(crate) use select::fewest_keeping_accuracy;
+pub use solve::Optimum;

@@ -1,0 +1,97 @@
+//! Sets up the LMNN problem and runs the solver.
+
+use std::ops::ControlFlow;
+
+use dtw_lmnn_core::{Metric, Monitor, PairSource, Step, Warning, WarningKind};
+use dtw_lmnn_solver::{Control, Iterate, Problem, Solution, StopReason, Targets};
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, pairs::TrainingSet, params::Resolved};
+
+/// How close the solver came to the optimum. The figures are for the scaled features, before regularisation.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Optimum {
+    /// The LMNN objective, with shrinkage if there is any.
+    pub objective: f64,
+    /// No metric has a lower objective for these targets. `None` without a certificate, as at a limited rank.
+    pub lower_bound: Option<f64>,
+    /// Why the solver stopped.
+    pub stop_reason: StopReason,
+    /// The iterations of the last pass.
+    pub iterations: usize,
+    /// Whether the figures cover all pairs. With sparse pairs, they cover only the kept ones.
+    pub covers_all_pairs: bool,
+}
+
+impl Optimum {
+    /// `(objective − lower_bound) / max(objective, 1)`.
+    pub fn gap(&self) -> Option<f64> {
+        self.lower_bound.map(|bound| (self.objective - bound) / self.objective.max(1.0))
+    }
+}
+
+/// One LMNN problem, up to its targets.
+pub(super) struct Task<'a> {
+    pub(super) settings: &'a Resolved,
+    pub(super) set: &'a TrainingSet,
+    /// The set's live features, scaled.
+    pub(super) pairs: &'a dyn PairSource,
+    pub(super) monitor: &'a dyn Monitor,
+}
+
+impl Task<'_> {
+    /// Solves, and again with targets under the new metric, for as many passes as change them.
+    pub(super) fn run(&self, mut targets: Targets, start: Option<&Metric>) -> Result<(Metric, Optimum), Error> {
+        let mut solution = self.solve(&targets, start)?;
+        for _ in 1..self.settings.passes {
+            let next = self.settings.targets.choose(self.pairs, &self.set.labels, self.settings.k, &solution.metric)?;
+            if solution.metric.weights().max() == 0.0 || sorted(&next) == sorted(&targets) {
+                break;
+            }
+            (solution, targets) = (self.solve(&next, Some(&solution.metric))?, next);
+        }
+        let Solution { metric, objective, lower_bound, stop_reason, iterations, .. } = solution;
+        if !stop_reason.is_converged() {
+            let message = format!("the solver stopped short of the optimum ({stop_reason}), and gives its best metric");
+            self.monitor.warn(Warning::new(WarningKind::NotConverged, message));
+        }
+        let covers_all_pairs = self.pairs.is_complete();
+        Ok((metric, Optimum { objective, lower_bound, stop_reason, iterations, covers_all_pairs }))
+    }
+
+    fn solve(&self, targets: &Targets, start: Option<&Metric>) -> Result<Solution, Error> {
+        let (settings, n) = (self.settings, self.pairs.features());
+        let lambda = settings.shrinkage * targets.pairs().len() as f64 / n as f64;
+        let problem =
+            Problem::new(self.pairs, &self.set.labels, targets)?.with_c(settings.c)?.with_shrinkage(lambda)?;
+        let tolerance = settings.tolerance;
+        let observer = |iterate: &Iterate| {
+            settings.observer.as_ref().map_or(ControlFlow::Continue(()), |observer| observer(iterate))?;
+            // The gap falls about geometrically, so its logarithm is the measure of progress.
+            let share = iterate.gap.map_or(0.0, |gap| gap.clamp(tolerance, 1.0).ln() / tolerance.ln());
+            self.monitor.progress(Step::Learning, (1000.0 * share) as u64, 1000)
+        };
+        let mut control = Control::default().with_tolerance(tolerance).with_observer(&observer);
+        if let Some(start) = start {
+            control = control.with_warm_start(start);
+        }
+        if let Some(iterations) = settings.max_iterations {
+            control = control.with_max_iterations(iterations);
+        }
+        if let Some(limit) = settings.time_limit {
+            control = control.with_time_limit(limit);
+        }
+        let solution = settings.solver(self.set.pool.features(), n).solve(&problem, &control)?;
+        match solution.metric.features() {
+            found if found == n => Ok(solution),
+            found => Err(Error::Mismatch(format!("the solver gave a metric on {found} features, not {n}"))),
+        }
+    }
+}
+
+fn sorted(targets: &Targets) -> Vec<(usize, usize)> {
+    let mut pairs = targets.pairs();
+    pairs.sort_unstable();
+    pairs
+}
