@@ -3,7 +3,7 @@
 use dtw_lmnn_core::nalgebra::{Quaternion, UnitQuaternion, Vector3, Vector4};
 use dtw_lmnn_core::{Axis, RotationOrder};
 
-use crate::{gaps::fill, plan::body_axes};
+use crate::{gaps::fill, recipe::body_axes};
 
 pub(crate) const DEFAULT_ORDER: RotationOrder = [Axis::Z, Axis::Y, Axis::X];
 

@@ -4,7 +4,7 @@ use dtw_lmnn_core::nalgebra::Vector3;
 use dtw_lmnn_core::{Axis, Recording, Skeleton};
 use serde::Serialize;
 
-use crate::plan::{Heading, Plan, Role, Triple, body_axes};
+use crate::recipe::{Heading, Recipe, Role, Triple, body_axes};
 use crate::{Preparer, anatomy, names, trial::Trial, up};
 
 /// How many recordings are searched for a frame in which the subject stands.
@@ -37,13 +37,13 @@ pub struct BodyPoint {
 /// It is `None` when there is no skeleton, and there are fewer than three markers.
 pub fn body(recordings: &[Recording], preparer: &Preparer) -> Option<Body> {
     match recordings.iter().find_map(Recording::skeleton) {
-        Some(skeleton) => Some(stick_figure(skeleton, &preparer.plan)),
-        None => cloud(recordings, &preparer.plan),
+        Some(skeleton) => Some(stick_figure(skeleton, &preparer.recipe)),
+        None => cloud(recordings, &preparer.recipe),
     }
 }
 
-fn stick_figure(skeleton: &Skeleton, plan: &Plan) -> Body {
-    let is_known = |name: &str| plan.inputs.iter().any(|input| input.channel.joint() == Some(name));
+fn stick_figure(skeleton: &Skeleton, recipe: &Recipe) -> Body {
+    let is_known = |name: &str| recipe.inputs.iter().any(|input| input.channel.joint() == Some(name));
     let joints = skeleton.joints();
     let name = |name| if is_known(name) { name } else { names::split(name).1 };
     let names: Vec<&str> = joints.iter().map(|joint| name(joint.name())).collect();
@@ -51,7 +51,7 @@ fn stick_figure(skeleton: &Skeleton, plan: &Plan) -> Body {
 
     // The rest pose need not stand in the room's axes, as the root may be turned in every frame.
     let spine = up::spine(skeleton).filter(|spine| spine.norm() > 0.0);
-    let up = spine.map_or(plan.room.up().unwrap_or(Axis::Y), |spine| Axis::ALL[spine.iamax()]);
+    let up = spine.map_or(recipe.room.up().unwrap_or(Axis::Y), |spine| Axis::ALL[spine.iamax()]);
     let sign = spine.map_or(1.0, |spine| spine[up.index()].signum());
     let across: Vector3<f64> = anatomy::pairs(&names).iter().map(|p| positions[p.left] - positions[p.right]).sum();
     let left = leftwards(across, &positions, up);
@@ -64,20 +64,22 @@ fn stick_figure(skeleton: &Skeleton, plan: &Plan) -> Body {
     Body { points: (0..joints.len()).map(point).collect() }
 }
 
-fn cloud(recordings: &[Recording], plan: &Plan) -> Option<Body> {
-    let markers: Vec<(&str, Triple)> = (plan.inputs.iter().enumerate())
+fn cloud(recordings: &[Recording], recipe: &Recipe) -> Option<Body> {
+    let markers: Vec<(&str, Triple)> = (recipe.inputs.iter().enumerate())
         .filter_map(|(at, input)| match input.role {
-            Role::Point([Some(x), Some(y), Some(z)]) if x == at => Some((input.owner(), [x, y, z])),
+            Role::Point([Some(x), Some(y), Some(z)]) | Role::Joint([Some(x), Some(y), Some(z)]) if x == at => {
+                Some((input.owner(), [x, y, z]))
+            }
             _ => None,
         })
         .collect();
     let trials = recordings.iter().step_by(recordings.len().div_ceil(SEARCHED).max(1));
     let trials: Vec<Trial> =
-        trials.filter_map(|recording| Trial::new(recording, &plan.inputs, &plan.gaps).ok()).collect();
+        trials.filter_map(|recording| Trial::new(recording, &recipe.inputs, &recipe.gaps).ok()).collect();
     let seen = |trial: &Trial, frame: usize| -> (Vec<&str>, Vec<Vector3<f64>>) {
         markers.iter().filter_map(|(name, point)| Some((*name, trial.point(*point, frame)?))).unzip()
     };
-    let upright = |positions: &[Vector3<f64>]| plan.room.up().unwrap_or_else(|| Axis::ALL[extent(positions).imax()]);
+    let upright = |positions: &[Vector3<f64>]| recipe.room.up().unwrap_or_else(|| Axis::ALL[extent(positions).imax()]);
 
     // The frame with the most markers, and of those the one in which the body is most upright.
     let frames = trials.iter().flat_map(|trial| up::glimpses(trial).map(move |frame| (trial, frame)));
@@ -88,7 +90,7 @@ fn cloud(recordings: &[Recording], plan: &Plan) -> Option<Body> {
     })?;
     let (names, positions) = Some(seen(trial, frame)).filter(|(names, _)| names.len() >= 3)?;
     let up = upright(&positions);
-    let across = match plan.room.heading {
+    let across = match recipe.room.heading {
         Some(Heading::Markers { left, right }) => trial.point(left, frame).zip(trial.point(right, frame)),
         _ => None,
     };

@@ -2,50 +2,66 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use dtw_lmnn_core::{Axis, Channel, ChannelKind, Recording, Setting, limits::MAX_CHANNELS};
+use dtw_lmnn_core::{Channel, ChannelKind, Recording, Setting, limits::MAX_CHANNELS};
 
 use crate::names::{self, Named, Subjects};
-use crate::plan::Input;
-use crate::{Error, Preparation, pattern};
+use crate::recipe::Input;
+use crate::{Error, Preparation, pattern, posture};
 
 pub(crate) struct Catalogue {
-    /// Every channel of any recording, in order of first appearance. The kept ones are `watched`.
+    /// Every channel of any recording, in order of first appearance, and then a body's centre. The kept ones are
+    /// `watched`.
     pub(crate) inputs: Vec<Input>,
     /// For each input, whether the user ruled it out, so that it cannot even give the heading.
     pub(crate) excluded: Vec<bool>,
     /// The prefixes of the props that were left out.
     pub(crate) props: Vec<String>,
+    /// Lines for the summary.
+    pub(crate) notes: Vec<String>,
 }
 
 impl Catalogue {
     pub(crate) fn new(settings: &Preparation, training: &[Recording]) -> Result<Self, Error> {
         let (entries, aliases) = union(training);
         let items: Vec<Vec<&str>> = aliases.into_iter().map(Vec::from_iter).collect();
-        let select = |setting, patterns| pattern::select(setting, patterns, &items, settings.dropped.is_none());
-        let (included, excluded) =
-            (select(Setting::Include, &settings.include)?, select(Setting::Exclude, &settings.exclude)?);
-        let (angles, positions) =
-            (select(Setting::Angles, &settings.angles)?, select(Setting::Positions, &settings.positions)?);
+        let is_strict = settings.dropped.is_none();
+        let angles = pattern::select(Setting::Angles, &settings.angles, &items, is_strict)?;
+        let positions = pattern::select(Setting::Positions, &settings.positions, &items, is_strict)?;
+        // These patterns may also mean the centre of a body, so they need not match until that is known.
+        let unwanted = pattern::select(Setting::Exclude, &settings.exclude, &items, false)?;
 
-        let (mut inputs, mut ruled_out, mut props) = (Vec::new(), Vec::new(), BTreeSet::new());
+        let (mut inputs, mut excluded, mut props) = (Vec::new(), Vec::new(), BTreeSet::new());
+        // For each input, its place among the `items`.
+        let (mut sources, mut notes) = (Vec::new(), Vec::new());
         for (at, entry) in entries.iter().enumerate() {
             if entry.is_prop && !items[at].iter().any(|name| pattern::asks_for(&settings.include, name)) {
-                props.extend((!excluded[at]).then(|| names::split(entry.name).0.trim_end_matches(':').to_owned()));
+                props.extend((!unwanted[at]).then(|| names::split(entry.name).0.trim_end_matches(':').to_owned()));
                 continue;
             }
-            let excluded = excluded[at] || settings.dropped.iter().flatten().any(|name| name == entry.name);
-            let kept = (included[at] || settings.include.is_empty()) && !excluded;
-            inputs.push(Input::new(declare(entry, angles[at], positions[at])?, kept));
-            ruled_out.push(excluded);
+            inputs.push(Input::new(declare(entry, angles[at], positions[at])?));
+            excluded.push(unwanted[at] || settings.dropped.iter().flatten().any(|name| name == entry.name));
+            sources.push(at);
         }
         if inputs.len() > MAX_CHANNELS {
             let (name, what) = ("the training set".into(), "differently named channels");
             return Err(dtw_lmnn_core::Error::Limit { name, what, found: inputs.len(), limit: MAX_CHANNELS }.into());
         }
+        let centre = posture::joints::declare(settings, &mut inputs, &excluded, training, &mut notes)?;
+
+        let mut items = items;
+        sources.extend((items.len()..).take(centre.len()));
+        items.extend(centre.iter().map(|input| vec![input.name(), input.owner()]));
+        let included = pattern::select(Setting::Include, &settings.include, &items, is_strict)?;
+        let unwanted = pattern::select(Setting::Exclude, &settings.exclude, &items, is_strict)?;
+        excluded.extend(sources[inputs.len()..].iter().map(|&item| unwanted[item]));
+        inputs.extend(centre);
+        for ((input, item), excluded) in inputs.iter_mut().zip(sources).zip(&excluded) {
+            input.watched = (included[item] || settings.include.is_empty()) && !excluded;
+        }
         if !inputs.iter().any(|input| input.watched) {
             return Err(Error::settings([Setting::Include, Setting::Exclude], "no channel is left".into()));
         }
-        Ok(Self { inputs, excluded: ruled_out, props: props.into_iter().collect() })
+        Ok(Self { inputs, excluded, props: props.into_iter().collect(), notes })
     }
 }
 
@@ -88,27 +104,11 @@ fn declare(entry: &Named, is_angle: bool, is_position: bool) -> Result<Channel, 
         }
         (ChannelKind::Other, true, false) => Ok(channel.with_kind(ChannelKind::Angle)),
         (ChannelKind::Other, false, true) => {
-            if let Some((marker, axis)) = coordinate(entry.name).filter(|_| entry.joint.is_none()) {
+            if let Some((marker, axis)) = names::coordinate(entry.name).filter(|_| entry.joint.is_none()) {
                 channel = channel.with_joint(marker, axis);
             }
             Ok(channel.with_kind(ChannelKind::Position))
         }
         _ => Ok(channel),
     }
-}
-
-/// The marker and axis of a column named like `hand_x`, `hand x (mm)`, `x_hand`, `X1`, `handX` or `x`.
-fn coordinate(name: &str) -> Option<(String, Axis)> {
-    let apart = |side: Option<char>| side.is_none_or(|c| !c.is_alphabetic());
-    let letters = name
-        .char_indices()
-        .rev()
-        .filter_map(|(at, letter)| Axis::from_letter(letter).map(|axis| (&name[..at], axis, &name[at + 1..])));
-    let (before, axis, after) = letters
-        .clone()
-        .find(|(before, _, after)| apart(before.chars().next_back()) && apart(after.chars().next()))
-        .or_else(|| letters.clone().find(|(_, _, after)| after.is_empty()))?;
-    let trim = |part| str::trim_matches(part, ['_', '.', '-', ' ', ':']);
-    let marker = [trim(before), trim(after)].join(" ");
-    Some((Some(marker.trim()).filter(|marker| !marker.is_empty()).unwrap_or("position").into(), axis))
 }

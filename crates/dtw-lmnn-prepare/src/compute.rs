@@ -5,12 +5,12 @@ use std::{cell::OnceCell, collections::HashMap, ops::Range};
 use dtw_lmnn_core::Axis;
 use dtw_lmnn_core::nalgebra::{Isometry3, UnitQuaternion, Vector3};
 
-use crate::plan::{Heading, Plan, Point, Role, Triple, body_axes};
-use crate::{Error, angles, gaps::fill, trial::Trial, units};
+use crate::recipe::{Heading, Point, Recipe, Role, Triple, body_axes};
+use crate::{Error, angles, gaps::fill, posture::Track, trial::Trial, units};
 
 pub(crate) struct Computation<'a> {
-    plan: &'a Plan,
-    trial: &'a Trial,
+    recipe: &'a Recipe,
+    trial: &'a Trial<'a>,
     scales: Vec<f64>,
     frames: Range<usize>,
     /// The pose of the motionless joints that carry the root.
@@ -19,39 +19,57 @@ pub(crate) struct Computation<'a> {
     heading: OnceCell<f64>,
     /// Three channels come from each rotation.
     rotations: HashMap<Triple, [Vec<f64>; 3]>,
+    /// The posture of each of the figure's joints, and the travel of its centre.
+    posture: HashMap<Option<Point>, Track>,
 }
 
 impl<'a> Computation<'a> {
-    /// For the outputs that are computed from `needs`, of a trial that the plan admits.
-    pub(crate) fn new(plan: &'a Plan, trial: &'a Trial, needs: &[usize]) -> Result<Self, Error> {
+    /// For the outputs that are computed from `needs`, of a trial that the recipe admits.
+    pub(crate) fn new(recipe: &'a Recipe, trial: &'a Trial<'a>, needs: &[usize]) -> Result<Self, Error> {
         let frames = trial.window.clone();
-        let scales = units::scales(plan, trial, needs)?;
+        let scales = units::scales(recipe, trial, needs)?;
         let pose = |&[translation, rotation]: &[Option<Triple>; 2]| {
             let translation = translation.map(|triple| triple.map(|at| trial.value(at, frames.start) * scales[at]));
-            let rotation = rotation.map(|triple| trial.euler(&plan.inputs, triple).at(frames.start));
+            let rotation = rotation.map(|triple| trial.euler(&recipe.inputs, triple).at(frames.start));
             Isometry3::from_parts(translation.unwrap_or_default().into(), rotation.unwrap_or_default())
         };
-        let carrier = plan.room.carriers.iter().map(pose).reduce(|above, below| above * below);
+        let carrier = recipe.room.carriers.iter().map(pose).reduce(|above, below| above * below);
         let (origin, heading, rotations) = Default::default();
-        Ok(Self { plan, trial, scales, frames, carrier, origin, heading, rotations })
+        let mut posture = HashMap::new();
+        let has_posture = || recipe.outputs.iter().any(|&at| recipe.inputs[at].role.is_posture());
+        if let Some(figure) = recipe.figure.as_ref().filter(|_| has_posture()) {
+            let no_size = || Error::mismatch(trial.recording.name(), "its joints are all in one place".into());
+            let tracks = figure.split(figure.tracks(trial, |at| scales[at]), &recipe.room).ok_or_else(no_size)?;
+            posture.extend(figure.joints.iter().copied().map(Some).chain([None]).zip(tracks));
+        }
+        Ok(Self { recipe, trial, scales, frames, carrier, origin, heading, rotations, posture })
     }
 
     pub(crate) fn frames(&self) -> usize {
         self.frames.len()
     }
 
-    /// The prepared channel of one input.
-    pub(crate) fn output(&mut self, at: usize) -> Vec<f64> {
-        let input = &self.plan.inputs[at];
+    /// Appends the prepared channel of one input.
+    pub(crate) fn append(&mut self, at: usize, values: &mut Vec<f64>) {
+        let (input, end) = (&self.recipe.inputs[at], values.len() + self.frames());
+        let posture =
+            |joint| self.posture.get(&joint).into_iter().flat_map(|track| track.iter().map(|p| p[input.axis()]));
         match input.role {
-            _ if input.dead => vec![0.0; self.frames()],
-            Role::Plain => fill(self.raw(at)),
-            Role::Offset => {
-                let values = fill(self.raw(at));
-                values.iter().map(|value| value - values[0]).collect()
+            _ if input.dead => {}
+            Role::Plain if !self.trial.has_gaps => {
+                values.extend(self.trial.in_window(at).iter().map(|value| value * self.scales[at]));
             }
-            Role::Angle { reversed, hinge } => angles::unwrap(self.raw(at), if reversed { 180.0 } else { 0.0 }, hinge),
-            Role::Point(point) => self.placed(&point, input.axis()),
+            Role::Plain => values.extend(fill(self.raw(at))),
+            Role::Offset => {
+                let own = fill(self.raw(at));
+                values.extend(own.iter().map(|value| value - own[0]));
+            }
+            Role::Angle { reversed, hinge } => {
+                values.extend(angles::unwrap(self.raw(at), if reversed { 180.0 } else { 0.0 }, hinge));
+            }
+            Role::Point(point) => values.extend(self.placed(&point, input.axis())),
+            Role::Joint(point) => values.extend(posture(Some(point))),
+            Role::Centre => values.extend(posture(None)),
             Role::Rotation { angles, .. } | Role::Orientation(angles) => {
                 if !self.rotations.contains_key(&angles) {
                     let channels = match input.role {
@@ -60,9 +78,11 @@ impl<'a> Computation<'a> {
                     };
                     self.rotations.insert(angles, channels);
                 }
-                self.rotations[&angles][input.axis()].clone()
+                values.extend(&self.rotations[&angles][input.axis()]);
             }
         }
+        // A dead channel is zero.
+        values.resize(end, 0.0);
     }
 
     /// An input in its prepared unit, with its gaps.
@@ -74,12 +94,12 @@ impl<'a> Computation<'a> {
     }
 
     fn path(&self, angles: Triple) -> Vec<UnitQuaternion<f64>> {
-        let euler = self.trial.euler(&self.plan.inputs, angles);
+        let euler = self.trial.euler(&self.recipe.inputs, angles);
         angles::connect(self.frames.clone().map(|frame| euler.at(frame)))
     }
 
     fn up(&self) -> Axis {
-        self.plan.room.up().unwrap_or(Axis::Y)
+        self.recipe.room.up().unwrap_or(Axis::Y)
     }
 
     /// The heading and tilt of a rotation in the room.
@@ -95,8 +115,8 @@ impl<'a> Computation<'a> {
     fn oriented(&self, angles: Triple) -> [Vec<f64>; 3] {
         let mut channels = self.in_room(angles);
         let heading = &mut channels[self.up().index()];
-        if self.plan.room.remove_heading {
-            let is_root = self.plan.room.heading == Some(Heading::Root(angles));
+        if self.recipe.room.remove_heading {
+            let is_root = self.recipe.room.heading == Some(Heading::Root(angles));
             let start = if is_root { *self.heading.get_or_init(|| heading[0]) } else { self.start_heading() };
             *heading = angles::unwrap(heading.iter().map(|heading| heading - start).collect(), 0.0, false);
         }
@@ -113,7 +133,7 @@ impl<'a> Computation<'a> {
 
     /// One coordinate of a point, as seen from where the trial starts.
     fn placed(&self, point: &Point, axis: usize) -> Vec<f64> {
-        let room = &self.plan.room;
+        let room = &self.recipe.room;
         let from_start = |axis: usize| {
             let start = self.start_position(axis);
             self.coordinate(point, axis).into_iter().map(move |value| value - start)
@@ -133,7 +153,7 @@ impl<'a> Computation<'a> {
 
     fn start_position(&self, axis: usize) -> f64 {
         *self.origin[axis].get_or_init(|| {
-            let points = self.plan.room.origin.iter().filter(|point| point[axis].is_some());
+            let points = self.recipe.room.origin.iter().filter(|point| point[axis].is_some());
             let starts: Vec<f64> = points.map(|point| self.coordinate(point, axis)[0]).collect();
             starts.iter().sum::<f64>() / starts.len().max(1) as f64
         })
@@ -141,7 +161,7 @@ impl<'a> Computation<'a> {
 
     /// In degrees about the up axis.
     fn start_heading(&self) -> f64 {
-        *self.heading.get_or_init(|| match self.plan.room.heading {
+        *self.heading.get_or_init(|| match self.recipe.room.heading {
             None => 0.0,
             Some(Heading::Root(angles)) => self.in_room(angles)[self.up().index()][0],
             Some(Heading::Markers { left, right }) => {

@@ -1,6 +1,6 @@
 //! Finds the channels that hold nothing but rounding noise.
 
-use crate::plan::{Plan, Role};
+use crate::recipe::{Recipe, Role};
 use crate::{Error, compute::Computation, trial::Trial, units};
 
 /// A channel is dead when its range is at most this share of the largest channel's.
@@ -49,48 +49,51 @@ pub(crate) fn noise_floor(channels: impl Iterator<Item = Extremes>) -> f64 {
 ///
 /// An output is dead when the raw channels that are mixed into it are. It is also dead when preparation leaves only
 /// noise of it, as of a bone's length or of a joint that moves only in the T-pose.
-pub(crate) fn mark(plan: &mut Plan, trials: &[Trial]) -> Result<(), Error> {
-    let needs = plan.needs(&plan.outputs);
-    let mut raw = vec![Extremes::NONE; plan.inputs.len()];
+pub(crate) fn mark(recipe: &mut Recipe, trials: &[Trial]) -> Result<(), Error> {
+    let needs = recipe.needs(&recipe.outputs);
+    let mut raw = vec![Extremes::NONE; recipe.inputs.len()];
     for trial in trials {
-        let scales = units::scales(plan, trial, &needs)?;
+        let scales = units::scales(recipe, trial, &needs)?;
         for &at in &needs {
             raw[at] = raw[at].with(Extremes::of(trial.values(at).unwrap_or_default()).scaled(scales[at]));
         }
     }
     let floor = noise_floor(raw.iter().copied());
     let is_still =
-        |&at: &usize| sources(plan, trials, at).is_some_and(|all| all.iter().all(|&at| raw[at].spread() <= floor));
-    let (mut dead, mut doubtful): (Vec<usize>, Vec<usize>) = plan.outputs.iter().copied().partition(is_still);
+        |&at: &usize| sources(recipe, trials, at).is_some_and(|all| all.iter().all(|&at| raw[at].spread() <= floor));
+    let (mut dead, mut doubtful): (Vec<usize>, Vec<usize>) = recipe.outputs.iter().copied().partition(is_still);
 
     // Nearly every channel proves live in the first trial, and is not computed again.
-    let mut prepared = vec![Extremes::NONE; plan.inputs.len()];
+    let mut prepared = vec![Extremes::NONE; recipe.inputs.len()];
     for trial in trials {
         if doubtful.is_empty() {
             break;
         }
-        let mut computation = Computation::new(plan, trial, &needs)?;
+        let mut computation = Computation::new(recipe, trial, &needs)?;
         doubtful.retain(|&at| {
-            prepared[at] = prepared[at].with(Extremes::of(&computation.output(at)));
+            let mut values = Vec::new();
+            computation.append(at, &mut values);
+            prepared[at] = prepared[at].with(Extremes::of(&values));
             prepared[at].spread() <= floor
         });
     }
     dead.append(&mut doubtful);
     // The pose of the root's carriers is part of the root's channels now.
-    dead.extend(plan.room.carrier_inputs());
-    dead.into_iter().for_each(|at| plan.inputs[at].dead = true);
+    dead.extend(recipe.room.carrier_inputs());
+    dead.into_iter().for_each(|at| recipe.inputs[at].dead = true);
     Ok(())
 }
 
 /// The raw channels that an output cannot move without; `None` if its own say nothing about that.
-fn sources(plan: &Plan, trials: &[Trial], at: usize) -> Option<Vec<usize>> {
-    let (input, room) = (&plan.inputs[at], &plan.room);
+fn sources(recipe: &Recipe, trials: &[Trial], at: usize) -> Option<Vec<usize>> {
+    let (input, room) = (&recipe.inputs[at], &recipe.room);
     let one_order = || {
         let mut orders = trials.iter().filter_map(|trial| trial.channel(at)?.rotation_order());
         orders.next().is_none_or(|first| orders.all(|order| order == first))
     };
     Some(match input.role {
         Role::Point(_) | Role::Orientation(_) if !room.carriers.is_empty() => return None,
+        Role::Joint(_) | Role::Centre => return None,
         Role::Point(point) => match room.turns(&point).filter(|_| !room.is_up(input.axis())) {
             Some(floor) => floor.iter().filter_map(|&axis| point[axis]).collect(),
             None => vec![at],

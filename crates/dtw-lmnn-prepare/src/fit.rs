@@ -6,9 +6,12 @@ use dtw_lmnn_core::{Monitor, Recording, Setting, Silent, Warning, WarningKind, h
 
 use crate::gaps::GapRules;
 use crate::names::list;
-use crate::plan::{Input, Plan};
+use crate::posture::Figure;
+use crate::recipe::{Input, Recipe};
 use crate::resample::{Timing, round_to_three_digits};
-use crate::{Error, Preparation, Preparer, dead, pattern, roles, room, survey::Survey, trial::Trial, units, up::Scene};
+use crate::{
+    Error, Preparation, Preparer, dead, pattern, review, roles, room, survey::Survey, trial::Trial, units, up::Scene,
+};
 
 impl Preparation {
     /// Makes the choices that depend on data, from `training` alone and without its labels.
@@ -19,7 +22,7 @@ impl Preparation {
     /// If there are no recordings, a setting is impossible, a pattern matches nothing, the recordings cannot be brought
     /// into agreement, or one lacks a channel or has a long gap that the gap policy does not deal with.
     pub fn fit(&self, training: &[Recording], monitor: &dyn Monitor) -> Result<Preparer, Error> {
-        let Survey { mut inputs, outputs, excluded, trials, notes, .. } = Survey::new(self, training, monitor)?;
+        let Survey { mut inputs, mut outputs, excluded, trials, notes, .. } = Survey::new(self, training, monitor)?;
         let gaps = self.gap_rules();
         let skeleton = trials.iter().find_map(|trial| trial.recording.skeleton());
         let skeleton_size = units::fit(&mut inputs, &trials);
@@ -36,24 +39,35 @@ impl Preparation {
         let mut parts = roles::parts(&inputs, &inputs.iter().enumerate().map(is_usable).collect::<Vec<_>>());
 
         let carriers = skeleton.map(|skeleton| roles::attach(&mut parts, skeleton, &trials)).unwrap_or_default();
-        let mut room = room::fit(self, &Scene { inputs: &inputs, parts: &parts, trials: &trials }, monitor)?;
+        let scene = Scene { inputs: &inputs, parts: &parts, trials: &trials };
+        let mut room = room::fit(self, &scene)?;
         if self.canonical_angles || room.remove_heading {
             room.carriers = carriers;
         }
-        roles::assign(self, &mut inputs, &parts, &room, &trials);
+        let figure = Figure::fit(self, roles::joints(&inputs, &parts), &inputs, &trials, &mut room, monitor)?;
+        if figure.is_none() {
+            outputs.retain(|&at| inputs[at].is_recorded());
+            if scene.has_room() {
+                room::warn_if_heading_stays(self, room.up(), room.heading.is_some(), monitor);
+            }
+        }
 
         let lowest_rate = trials.iter().filter_map(|trial| trial.recording.frame_rate()).reduce(f64::min);
         let rate = self.frame_rate.or(lowest_rate.map(round_to_three_digits));
         let timing = Timing { rate, is_chosen: self.frame_rate.is_some(), downsample: self.downsample };
-        let mut plan = Plan { inputs, outputs, gaps, timing, room, skeleton_size, notes };
-        let needs = plan.needs(&plan.outputs);
+        let mut recipe = Recipe { inputs, outputs, gaps, timing, room, skeleton_size, notes, figure };
+        roles::assign(self, &mut recipe, &parts, &trials);
+        let needs = recipe.needs(&recipe.outputs);
         for trial in &trials {
-            plan.admit(trial, &needs)?;
+            recipe.admit(trial, &needs)?;
             timing.step(&trial.recording)?;
         }
-        warn_of_orders(&plan, &trials, monitor);
-        dead::mark(&mut plan, &trials)?;
-        Preparer::try_from(plan).inspect(|preparer| preparer.review(training, monitor))
+        dead::mark(&mut recipe, &trials)?;
+        if monitor.is_listening() {
+            warn_of_orders(&recipe, &trials, monitor);
+            review::review(&recipe, &trials, monitor);
+        }
+        Preparer::try_from(recipe)
     }
 
     /// These settings, made fit for any subset of `recordings`, as the folds of a cross-validation are.
@@ -99,14 +113,14 @@ impl Preparation {
 }
 
 /// Only whole triples can be brought from one rotation order into another.
-fn warn_of_orders(plan: &Plan, trials: &[Trial], monitor: &dyn Monitor) {
+fn warn_of_orders(recipe: &Recipe, trials: &[Trial], monitor: &dyn Monitor) {
     let differs = |&&at: &&usize| {
-        let (input, order) = (&plan.inputs[at], |trial: &Trial| trial.channel(at)?.rotation_order());
+        let (input, order) = (&recipe.inputs[at], |trial: &Trial| trial.channel(at)?.rotation_order());
         input.role.members().is_empty()
             && trials.iter().filter_map(order).any(|order| Some(order) != input.channel.rotation_order())
-            && plan.inputs.iter().filter(|other| other.owner() == input.owner()).count() > 1
+            && recipe.inputs.iter().filter(|other| other.owner() == input.owner()).count() > 1
     };
-    let names: Vec<&str> = plan.outputs.iter().filter(differs).map(|&at| plan.inputs[at].name()).collect();
+    let names: Vec<&str> = recipe.outputs.iter().filter(differs).map(|&at| recipe.inputs[at].name()).collect();
     if !names.is_empty() {
         let message = format!("the rotation orders of {} differ between trials, and are not converted", list(&names));
         monitor.warn(Warning::new(WarningKind::Mismatch, message));

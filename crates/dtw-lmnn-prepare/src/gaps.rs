@@ -11,6 +11,7 @@ use crate::GapPolicy;
 const SHORT_GAP: (f64, usize) = (0.2, 10);
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct GapRules {
     pub(crate) max_gap: Option<usize>,
     pub(crate) policy: GapPolicy,

@@ -2,13 +2,40 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use dtw_lmnn_core::{Channel, Recording};
+use dtw_lmnn_core::{Axis, Channel, Recording};
 
-use crate::{Error, anatomy, plan::Input};
+use crate::{Error, anatomy, recipe::Input};
 
 /// Splits a name after its last colon.
 pub(crate) fn split(name: &str) -> (&str, &str) {
     name.split_at(name.rfind(':').map_or(0, |colon| colon + 1))
+}
+
+/// The marker and axis of a column named like `hand_x`, `hand x (mm)`, `x_hand`, `X1`, `handX` or `x`.
+pub(crate) fn coordinate(name: &str) -> Option<(String, Axis)> {
+    let apart = |side: Option<char>| side.is_none_or(|c| !c.is_alphabetic());
+    let letters = name
+        .char_indices()
+        .rev()
+        .filter_map(|(at, letter)| Axis::from_letter(letter).map(|axis| (&name[..at], axis, &name[at + 1..])));
+    let (before, axis, after) = letters
+        .clone()
+        .find(|(before, _, after)| apart(before.chars().next_back()) && apart(after.chars().next()))
+        .or_else(|| letters.clone().find(|(_, _, after)| after.is_empty()))?;
+    let trim = |part| str::trim_matches(part, ['_', '.', '-', ' ', ':']);
+    let marker = [trim(before), trim(after)].join(" ");
+    Some((Some(marker.trim()).filter(|marker| !marker.is_empty()).unwrap_or("position").into(), axis))
+}
+
+/// Whether a word of the name starts with one of these stems. In `leftWrist_acc`, the words are left, wrist and acc.
+pub(crate) fn has_word_starting(name: &str, stems: &[&str]) -> bool {
+    let (name, lower) = (name.as_bytes(), name.to_ascii_lowercase());
+    let starts_word = |at: usize| {
+        at == 0
+            || !name[at - 1].is_ascii_alphabetic()
+            || name[at].is_ascii_uppercase() && name[at - 1].is_ascii_lowercase()
+    };
+    stems.iter().any(|stem| lower.match_indices(stem).any(|(at, _)| starts_word(at)))
 }
 
 /// The first few names, for a message.
@@ -114,8 +141,9 @@ impl<'a> Index<'a> {
 /// For each input, the index of the recording's channel that holds it.
 pub(crate) fn locate(inputs: &[Input], recording: &Recording) -> Result<Vec<Option<usize>>, Error> {
     let channels = recording.channels();
-    if inputs.iter().map(Input::name).eq(channels.iter().map(Channel::name)) {
-        return Ok((0..inputs.len()).map(Some).collect());
+    let recorded = inputs.iter().take_while(|input| input.is_recorded());
+    if recorded.map(Input::name).eq(channels.iter().map(Channel::name)) {
+        return Ok((0..inputs.len()).map(|at| (at < channels.len()).then_some(at)).collect());
     }
     let index = Index::new(inputs);
     let mut found = vec![None; inputs.len()];

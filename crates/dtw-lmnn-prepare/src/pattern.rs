@@ -3,9 +3,11 @@
 use dtw_lmnn_core::Setting;
 use wildmatch::WildMatch;
 
-use crate::Error;
+use crate::{Error, names::coordinate};
 
 /// For each item, whether one of the patterns matches one of its names.
+///
+/// A pattern that matches no name may mean the joint of plain columns, as `hand` means `hand_x` and `hand_y`.
 pub(crate) fn select(
     setting: Setting,
     patterns: &[String],
@@ -15,7 +17,13 @@ pub(crate) fn select(
     let mut selected = vec![false; items.len()];
     for pattern in patterns {
         let glob = WildMatch::new_case_insensitive(pattern);
-        let hits: Vec<usize> = (0..items.len()).filter(|&i| items[i].iter().any(|name| glob.matches(name))).collect();
+        let items_where = |test: &dyn Fn(&str) -> bool| -> Vec<usize> {
+            (0..items.len()).filter(|&at| items[at].iter().any(|name| test(name))).collect()
+        };
+        let mut hits = items_where(&|name| glob.matches(name));
+        if hits.is_empty() {
+            hits = items_where(&|name| coordinate(name).is_some_and(|(joint, _)| glob.matches(&joint)));
+        }
         if must_match && hits.is_empty() {
             return Err(no_match(setting, pattern, items.iter().flatten().copied()));
         }

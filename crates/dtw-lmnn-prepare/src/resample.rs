@@ -14,6 +14,7 @@ const SAME_RATE: f64 = 0.02;
 const FILTER: (f64, f64) = (6.0, 0.375);
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Timing {
     /// Frames per second, before downsampling.
     pub(crate) rate: Option<f64>,

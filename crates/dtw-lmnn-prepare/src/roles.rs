@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 use dtw_lmnn_core::nalgebra::Vector4;
 use dtw_lmnn_core::{ChannelKind, Skeleton};
 
-use crate::plan::{Input, Point, Role, Room, Triple};
+use crate::recipe::{Input, Point, Recipe, Role, Triple};
 use crate::{Preparation, anatomy, dead::Extremes, names, trial::Trial};
 
 /// A joint or a marker.
@@ -39,7 +39,7 @@ fn whole([x, y, z]: Point) -> Option<Triple> {
 /// The parts that the `usable` inputs make up, sorted by name so that the order of channels decides nothing.
 pub(crate) fn parts(inputs: &[Input], usable: &[bool]) -> Vec<Part> {
     let mut joints: BTreeMap<&str, [Point; 2]> = BTreeMap::new();
-    for (at, input) in inputs.iter().enumerate().filter(|&(at, _)| usable[at]) {
+    for (at, input) in inputs.iter().enumerate().filter(|&(at, input)| usable[at] && input.is_recorded()) {
         let Some(joint) = input.channel.joint() else { continue };
         let slot = match input.channel.kind() {
             ChannelKind::Position => 0,
@@ -99,10 +99,23 @@ pub(crate) fn attach(parts: &mut [Part], skeleton: &Skeleton, trials: &[Trial]) 
     carriers
 }
 
+/// The points that were found to be a body's joints, and are still whole.
+pub(crate) fn joints(inputs: &[Input], parts: &[Part]) -> Vec<Point> {
+    let joint = |part: &Part| match inputs[*part.position.iter().flatten().next()?].role {
+        Role::Joint(point) => {
+            point.iter().zip(part.position).all(|(own, at)| own.is_none() || *own == at).then_some(point)
+        }
+        _ => None,
+    };
+    parts.iter().filter_map(joint).collect()
+}
+
 /// Gives each input its role.
-pub(crate) fn assign(settings: &Preparation, inputs: &mut [Input], parts: &[Part], room: &Room, trials: &[Trial]) {
+pub(crate) fn assign(settings: &Preparation, recipe: &mut Recipe, parts: &[Part], trials: &[Trial]) {
+    let Recipe { inputs, room, figure, .. } = recipe;
     for at in 0..inputs.len() {
         inputs[at].role = match inputs[at].channel.kind() {
+            _ if !inputs[at].is_recorded() => continue,
             ChannelKind::Position if settings.remove_position => Role::Offset,
             ChannelKind::Angle if settings.canonical_angles => {
                 let hinge = inputs[at].channel.rotation_order().is_some();
@@ -121,6 +134,9 @@ pub(crate) fn assign(settings: &Preparation, inputs: &mut [Input], parts: &[Part
         for role in rotation.into_iter().chain(part.is_placed().then_some(Role::Point(part.position))) {
             role.members().into_iter().for_each(|at| inputs[at].role = role);
         }
+    }
+    for role in figure.iter().flat_map(|figure| &figure.joints).copied().map(Role::Joint) {
+        role.members().into_iter().for_each(|at| inputs[at].role = role);
     }
 }
 

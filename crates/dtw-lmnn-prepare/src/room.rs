@@ -2,20 +2,20 @@
 
 use dtw_lmnn_core::{Axis, Monitor, Setting, Warning, WarningKind, hint};
 
-use crate::plan::{Heading, Room, Triple, UpSource};
+use crate::recipe::{Heading, Room, Triple, UpSource};
 use crate::roles::Part;
 use crate::{Error, Preparation, anatomy, names, pattern, trial::Trial, up};
 
 /// A left and a right marker.
 pub(crate) type Pair = [Triple; 2];
 
-/// Fits all of the room but its carriers, and warns of a step that must be skipped.
-pub(crate) fn fit(settings: &Preparation, scene: &up::Scene, monitor: &dyn Monitor) -> Result<Room, Error> {
+/// Fits all of the room but its carriers.
+pub(crate) fn fit(settings: &Preparation, scene: &up::Scene) -> Result<Room, Error> {
     let in_room = || scene.parts.iter().filter(|part| part.in_room);
     let bodies = || in_room().filter(|part| part.rotation.is_some());
-    let markers: Vec<(&str, Triple)> = in_room().filter_map(|part| Some((part.name.as_str(), part.point()?))).collect();
+    let markers = scene.markers();
     let chosen = settings.heading_markers.as_ref().map(|names| chosen_pair(names, &markers)).transpose()?;
-    if !in_room().any(|part| part.is_placed() || part.rotation.is_some()) {
+    if !scene.has_room() {
         return Ok(Room::default());
     }
 
@@ -44,9 +44,6 @@ pub(crate) fn fit(settings: &Preparation, scene: &up::Scene, monitor: &dyn Monit
         (None, None) => centroid(scene),
     };
     let remove_heading = settings.remove_heading && up.is_some() && heading.is_some();
-    if let Some(warning) = skipped(settings, up.map(|(axis, _)| axis), heading.is_some()) {
-        monitor.warn(warning);
-    }
     Ok(Room { up, origin, heading, remove_position: settings.remove_position, remove_heading, carriers: Vec::new() })
 }
 
@@ -58,11 +55,16 @@ fn centroid(scene: &up::Scene) -> Vec<[Option<usize>; 3]> {
     kept().filter(|part| !has_own || !part.name.contains(':')).map(|part| part.position).collect()
 }
 
-fn skipped(settings: &Preparation, up: Option<Axis>, has_heading: bool) -> Option<Warning> {
+pub(crate) fn warn_if_heading_stays(
+    settings: &Preparation,
+    up: Option<Axis>,
+    has_heading: bool,
+    monitor: &dyn Monitor,
+) {
     let markers = Setting::HeadingMarkers.to("LEFT,RIGHT");
     let (cause, hint) = match (up, has_heading) {
-        _ if !settings.remove_heading => return None,
-        (Some(_), true) => return None,
+        _ if !settings.remove_heading => return,
+        (Some(_), true) => return,
         (Some(_), false) => ("no left and right markers were recognised", hint!["set ", markers]),
         (None, true) => ("it is unclear which axis is up", hint!["set ", Setting::Up]),
         (None, false) => (
@@ -71,7 +73,7 @@ fn skipped(settings: &Preparation, up: Option<Axis>, has_heading: bool) -> Optio
         ),
     };
     let message = format!("the start heading is not removed, so the model may learn the room: {cause}");
-    Some(Warning::new(WarningKind::Preparation, message).with_hint(hint))
+    monitor.warn(Warning::new(WarningKind::Preparation, message).with_hint(hint));
 }
 
 /// Whether the user's name for a marker, which may have the subject's prefix, means this one.

@@ -3,8 +3,8 @@
 use dtw_lmnn_core::{ChannelKind, Monitor, Recording, Setting, Warning, WarningKind, hint};
 
 use crate::{
-    Error, GapPolicy, Preparation, catalogue::Catalogue, gaps::GapRules, names::list, plan::Input, room, trial::Trial,
-    zeros,
+    Error, GapPolicy, Preparation, catalogue::Catalogue, gaps::GapRules, names::list, recipe::Input, room,
+    trial::Trial, zeros,
 };
 
 fn watched(inputs: &[Input]) -> Vec<usize> {
@@ -18,7 +18,7 @@ pub(crate) struct Survey<'a> {
     pub(crate) outputs: Vec<usize>,
     /// For each input, whether the user or the gap policy ruled it out.
     pub(crate) excluded: Vec<bool>,
-    pub(crate) trials: Vec<Trial>,
+    pub(crate) trials: Vec<Trial<'a>>,
     /// The channels that were dropped for what the trials lack.
     pub(crate) dropped: Vec<String>,
     pub(crate) notes: Vec<String>,
@@ -27,17 +27,21 @@ pub(crate) struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    pub(crate) fn new(settings: &Preparation, training: &[Recording], monitor: &'a dyn Monitor) -> Result<Self, Error> {
+    pub(crate) fn new(
+        settings: &Preparation,
+        training: &'a [Recording],
+        monitor: &'a dyn Monitor,
+    ) -> Result<Self, Error> {
         settings.check()?;
         if training.is_empty() {
             return Err(Error::NoRecordings);
         }
-        let (Catalogue { mut inputs, excluded, props }, rules) =
+        let (Catalogue { mut inputs, excluded, props, notes }, rules) =
             (Catalogue::new(settings, training)?, settings.gap_rules());
         zeros::mark(&mut inputs, training)?;
         let trials =
             training.iter().map(|recording| Trial::new(recording, &inputs, &rules)).collect::<Result<_, _>>()?;
-        let (outputs, dropped, notes) = Default::default();
+        let (outputs, dropped) = Default::default();
         let mut survey = Self { inputs, outputs, excluded, trials, dropped, notes, rules, monitor };
         if let Some(prop) = props.first() {
             let note = format!("left out the markers of {}, as not the subject's", list(&props));
@@ -76,7 +80,7 @@ impl<'a> Survey<'a> {
     /// Stops keeping these channels. If none would be left, the first trial that lacks something is the error.
     fn drop(&mut self, channels: &[usize], kind: WarningKind, why: &str) -> Result<(), Error> {
         let kept = watched(&self.inputs);
-        if channels.len() == kept.len() {
+        if channels.len() == kept.iter().filter(|&&at| self.inputs[at].is_recorded()).count() {
             return self.trials.iter().try_for_each(|trial| trial.check(&kept, &self.inputs, &self.rules));
         }
         channels.iter().for_each(|&at| (self.inputs[at].watched, self.excluded[at]) = (false, true));
@@ -93,7 +97,8 @@ impl<'a> Survey<'a> {
         let is_stray = |&at: &usize| {
             let channel = &self.inputs[at].channel;
             let listed = || self.trials.iter().filter(|trial| trial.channel(at).is_some()).count();
-            channel.kind() == ChannelKind::Position && channel.joint().is_some() && 2 * listed() < self.trials.len()
+            let is_marker = channel.kind() == ChannelKind::Position && channel.joint().is_some();
+            is_marker && self.inputs[at].is_recorded() && 2 * listed() < self.trials.len()
         };
         match &watched(&self.inputs).into_iter().filter(is_stray).collect::<Vec<_>>()[..] {
             [] => Ok(()),

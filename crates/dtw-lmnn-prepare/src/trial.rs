@@ -1,30 +1,36 @@
-//! A recording whose channels have been matched to a plan's inputs.
+//! A recording whose channels have been matched to a recipe's inputs.
 
-use std::ops::Range;
+use std::{borrow::Cow, ops::Range};
 
 use dtw_lmnn_core::{Channel, Recording, nalgebra::Vector3};
 
 use crate::angles::{DEFAULT_ORDER, Euler};
 use crate::gaps::{self, GapRules};
-use crate::plan::{Input, Triple};
+use crate::recipe::{Input, Triple};
 use crate::{Error, names, tpose, units, zeros};
 
-pub(crate) struct Trial {
-    pub(crate) recording: Recording,
+pub(crate) struct Trial<'a> {
+    /// The recording, with gaps where it only seems to have values.
+    pub(crate) recording: Cow<'a, Recording>,
+    /// For each input, the recording's channel that holds it.
     columns: Vec<Option<usize>>,
-    has_gaps: bool,
+    frames: usize,
+    pub(crate) has_gaps: bool,
+    /// A long run of zeros was bridged in one of a body's joints.
+    pub(crate) has_lost_joints: bool,
     /// The frames that are left after trimming; never empty.
     pub(crate) window: Range<usize>,
 }
 
-impl Trial {
-    pub(crate) fn new(recording: &Recording, inputs: &[Input], rules: &GapRules) -> Result<Self, Error> {
+impl<'a> Trial<'a> {
+    pub(crate) fn new(recording: &'a Recording, inputs: &[Input], rules: &GapRules) -> Result<Self, Error> {
         let columns = names::locate(inputs, recording)?;
         let expected =
             |column| columns.iter().zip(inputs).any(|(own, input)| *own == Some(column) && !input.always_zero);
-        let recording = zeros::as_gaps(recording, expected);
-        let has_gaps = gaps::has_gaps(recording.values());
-        let mut trial = Self { window: 0..recording.frames(), recording, columns, has_gaps };
+        let mut recording = zeros::as_gaps(recording, expected);
+        let has_lost_joints = zeros::mend_body(&mut recording, inputs, &columns, rules, expected);
+        let (frames, has_gaps) = (recording.frames(), gaps::has_gaps(recording.values()));
+        let mut trial = Self { window: 0..frames, recording, columns, frames, has_gaps, has_lost_joints };
         trial.trim(inputs, rules);
         Ok(trial)
     }
@@ -50,7 +56,12 @@ impl Trial {
 
     /// The input in all frames, as recorded.
     pub(crate) fn values(&self, input: usize) -> Option<&[f64]> {
-        self.recording.channel_values(self.columns[input]?)
+        Some(&self.recording.values()[self.columns[input]? * self.frames..][..self.frames])
+    }
+
+    /// The input in the frames that are left after trimming; empty if the recording lacks it.
+    pub(crate) fn in_window(&self, input: usize) -> &[f64] {
+        self.values(input).map_or(&[], |values| &values[self.window.clone()])
     }
 
     /// The input in one frame, as recorded; NaN where there is none.
@@ -81,12 +92,13 @@ impl Trial {
     /// Checks that the recording has these inputs, with no gap too long to fill.
     pub(crate) fn check(&self, needs: &[usize], inputs: &[Input], rules: &GapRules) -> Result<(), Error> {
         let recording = || self.recording.name().to_owned();
-        let missing = needs.iter().filter(|&&at| self.columns[at].is_none());
+        let needs = needs.iter().filter(|&&at| inputs[at].is_recorded());
+        let missing = needs.clone().filter(|&&at| self.columns[at].is_none());
         let channels: Vec<String> = missing.map(|&at| inputs[at].name().into()).collect();
         if !channels.is_empty() {
             return Err(Error::Missing { recording: recording(), channels });
         }
-        for &at in needs.iter().filter(|_| self.has_gaps) {
+        for &at in needs.filter(|_| self.has_gaps) {
             let (values, channel) = (self.values(at).unwrap_or_default(), || inputs[at].name().to_owned());
             if values.iter().all(|value| value.is_nan()) {
                 return Err(Error::Unseen { recording: recording(), channel: channel() });

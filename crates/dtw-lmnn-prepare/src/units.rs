@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use dtw_lmnn_core::nalgebra::Vector3;
 use dtw_lmnn_core::{Channel, ChannelKind, Recording, Unit};
 
-use crate::plan::{Input, Plan};
+use crate::recipe::{Input, Recipe};
 use crate::{Error, dead::Extremes, resample::round_to_three_digits, trial::Trial};
 
 pub(crate) fn name(unit: &Unit) -> String {
@@ -78,13 +78,13 @@ pub(crate) fn skeleton_size(recording: &Recording) -> Option<f64> {
 ///
 /// # Errors
 /// If one of `needs` cannot be converted.
-pub(crate) fn scales(plan: &Plan, trial: &Trial, needs: &[usize]) -> Result<Vec<f64>, Error> {
+pub(crate) fn scales(recipe: &Recipe, trial: &Trial, needs: &[usize]) -> Result<Vec<f64>, Error> {
     // BVH names no unit. But bodies differ far less in size than metres, centimetres and millimetres do.
-    let sizes = plan.skeleton_size.and_then(|trained| Some((trained, skeleton_size(&trial.recording)?)));
+    let sizes = recipe.skeleton_size.and_then(|trained| Some((trained, skeleton_size(&trial.recording)?)));
     let decades = sizes.map_or(1.0, |(trained, own)| 10_f64.powi((trained / own).log10().round() as i32));
-    let mut scales = vec![1.0; plan.inputs.len()];
+    let mut scales = vec![1.0; recipe.inputs.len()];
     for &at in needs {
-        let input = &plan.inputs[at];
+        let input = &recipe.inputs[at];
         let own = trial.channel(at).and_then(Channel::unit).or(input.assumed_unit.as_ref());
         scales[at] = match own.zip(input.channel.unit()) {
             None if input.channel.kind() == ChannelKind::Position => decades,

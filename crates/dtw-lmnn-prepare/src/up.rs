@@ -5,7 +5,7 @@
 use dtw_lmnn_core::nalgebra::Vector3;
 use dtw_lmnn_core::{Axis, Skeleton};
 
-use crate::plan::{Input, Triple, UpSource};
+use crate::recipe::{Input, Triple, UpSource};
 use crate::{anatomy, roles::Part, room::Pair, trial::Trial};
 
 /// How many frames of a trial are looked at.
@@ -17,7 +17,7 @@ const SHAPE_MARKERS: usize = 6;
 pub(crate) struct Scene<'a> {
     pub(crate) inputs: &'a [Input],
     pub(crate) parts: &'a [Part],
-    pub(crate) trials: &'a [Trial],
+    pub(crate) trials: &'a [Trial<'a>],
 }
 
 /// Whether more than half of the trials that have an answer say yes.
@@ -64,6 +64,11 @@ fn mean(points: impl Iterator<Item = Vector3<f64>>) -> Option<Vector3<f64>> {
 }
 
 impl Scene<'_> {
+    /// Whether anything has a place or a heading in the room.
+    pub(crate) fn has_room(&self) -> bool {
+        self.parts.iter().any(|part| part.is_placed() || part.in_room && part.rotation.is_some())
+    }
+
     /// Whether the root holds the head along Z. If it is below the floor or far above it, the body lies instead.
     pub(crate) fn stands_on_z(&self, root: &Part) -> bool {
         mostly(self.trials, |trial| self.is_on_z(root, trial, trial.middle()))
@@ -75,38 +80,33 @@ impl Scene<'_> {
         Some(head.z > 0.8 * head.norm() && height.is_none_or(|z| (-0.3..3.0).contains(&(z / head.norm()))))
     }
 
-    /// Another axis than `up`, if the first trial's body runs along it from start to end.
-    pub(crate) fn other_axis(&self, up: Axis) -> Option<Axis> {
-        let (trial, in_room) = (self.trials.first()?, || self.parts.iter().filter(|part| part.in_room));
+    pub(crate) fn markers(&self) -> Vec<(&str, Triple)> {
+        self.parts.iter().filter(|part| part.in_room).filter_map(|part| Some((&*part.name, part.point()?))).collect()
+    }
+
+    /// The markers whose names say how high they are on the body.
+    pub(crate) fn levels(&self) -> Vec<(usize, Triple)> {
+        self.markers().into_iter().filter_map(|(name, point)| Some((anatomy::level(name)?, point))).collect()
+    }
+
+    /// Whether the trial's body runs along another axis than `up`, from start to end.
+    pub(crate) fn stands_on_other_axis(&self, trial: &Trial, up: Axis, levels: &[(usize, Triple)]) -> bool {
         if trial.recording.skeleton().is_some() {
-            let root = in_room().find(|part| part.rotation.is_some())?;
-            let always = glimpses(trial).all(|frame| self.is_on_z(root, trial, frame) == Some(true));
-            return (up == Axis::Y && always).then_some(Axis::Z);
+            let root = self.parts.iter().find(|part| part.in_room && part.rotation.is_some()).filter(|_| up == Axis::Y);
+            return root
+                .is_some_and(|root| glimpses(trial).all(|frame| self.is_on_z(root, trial, frame) == Some(true)));
         }
-        let markers: Vec<_> = in_room().filter_map(|part| Some((part.name.as_str(), part.point()?))).collect();
-        let found = self.by_names(&markers).filter(|&axis| axis != up)?;
+        let Some(found) = by_names(levels, std::slice::from_ref(trial)).filter(|&axis| axis != up) else {
+            return false;
+        };
         // Someone who lies down is near the floor. Someone who stands has their feet on it, along the other axis.
-        let cloud = Cloud::new(&markers, trial)?;
-        (cloud.lowest[found.index()].abs() < 0.5 * cloud.spread[found.index()]).then_some(found)
+        let cloud = Cloud::new(&self.markers(), trial);
+        cloud.is_some_and(|cloud| cloud.lowest[found.index()].abs() < 0.5 * cloud.spread[found.index()])
     }
 
     pub(crate) fn of_markers(&self, markers: &[(&str, Triple)], pair: Option<&Pair>) -> Option<(Axis, UpSource)> {
-        let named = self.by_names(markers).map(|axis| (axis, UpSource::Names));
+        let named = by_names(&self.levels(), self.trials).map(|axis| (axis, UpSource::Names));
         named.or_else(|| self.by_geometry(markers, pair).map(|axis| (axis, UpSource::Geometry)))
-    }
-
-    /// The axis from the lowest part of the body that the names tell of to the highest.
-    fn by_names(&self, markers: &[(&str, Triple)]) -> Option<Axis> {
-        let levels: Vec<(usize, Triple)> =
-            markers.iter().filter_map(|(name, point)| Some((anatomy::level(name)?, *point))).collect();
-        let (low, high) = (levels.iter().min()?.0, levels.iter().max()?.0);
-        let centre = |trial: &Trial, frame: usize, level: usize| {
-            mean(levels.iter().filter(|marker| marker.0 == level).filter_map(|marker| trial.point(marker.1, frame)))
-        };
-        let rise = |trial: &Trial| {
-            mean(glimpses(trial).filter_map(|frame| Some(centre(trial, frame, high)? - centre(trial, frame, low)?)))
-        };
-        Axis::ALL.into_iter().find(|&axis| mostly(self.trials, |trial| Some(is_along(rise(trial)?, axis, 0.8))))
     }
 
     /// Rules out the axes along which the body travels or is wide. Of several that are left, the up axis is the one on
@@ -142,6 +142,21 @@ impl Scene<'_> {
             _ => None,
         }
     }
+}
+
+/// The axis from the lowest part of the body that the names tell of to the highest.
+fn by_names(levels: &[(usize, Triple)], trials: &[Trial]) -> Option<Axis> {
+    let (low, high) = (levels.iter().min()?.0, levels.iter().max()?.0);
+    let centre = |trial: &Trial, frame: usize, level: usize| {
+        mean(levels.iter().filter(|marker| marker.0 == level).filter_map(|marker| trial.point(marker.1, frame)))
+    };
+    let rise = |trial: &Trial| {
+        mean(glimpses(trial).filter_map(|frame| Some(centre(trial, frame, high)? - centre(trial, frame, low)?)))
+    };
+    let rises: Vec<Vector3<f64>> = trials.iter().filter_map(rise).collect();
+    Axis::ALL
+        .into_iter()
+        .find(|&axis| 2 * rises.iter().filter(|&&rise| is_along(rise, axis, 0.8)).count() > rises.len())
 }
 
 /// The shape and path of a trial's markers.

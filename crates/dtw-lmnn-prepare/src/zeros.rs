@@ -1,60 +1,111 @@
 //! Some capture systems write a hidden marker as (0, 0, 0).
 
-use std::collections::HashMap;
+use std::{borrow::Cow, collections::HashMap};
 
 use dtw_lmnn_core::nalgebra::Vector3;
 use dtw_lmnn_core::{ChannelKind, Recording};
 
-use crate::{Error, names, plan::Input};
+use crate::gaps::{self, GapRules};
+use crate::recipe::{Input, Point, Role};
+use crate::{Error, GapPolicy, names};
 
 /// A marker that gets to the origin by this many times its own step was lost, and did not travel there.
 const LEAP: f64 = 10.0;
 
-/// The recording with NaN wherever a marker leaps to or from exactly the origin, and for a marker that never leaves it
-/// though one of its channels is `expected` elsewhere.
-pub(crate) fn as_gaps(recording: &Recording, expected: impl Fn(usize) -> bool) -> Recording {
-    let (frames, values) = (recording.frames(), recording.values());
-    let mut markers: HashMap<&str, [Option<usize>; 3]> = HashMap::new();
+/// The recording with NaN wherever one of its markers is hidden.
+pub(crate) fn as_gaps(recording: &Recording, expected: impl Fn(usize) -> bool) -> Cow<'_, Recording> {
+    let mut markers: HashMap<&str, Point> = HashMap::new();
     for (at, channel) in recording.channels().iter().enumerate().filter(|_| recording.skeleton().is_none()) {
         if let (ChannelKind::Position, Some(marker), Some(axis)) = (channel.kind(), channel.joint(), channel.axis()) {
-            markers.entry(marker).or_default()[axis.index()] = Some(at * frames);
+            markers.entry(marker).or_default()[axis.index()] = Some(at);
         }
     }
-    let mut blanked: Option<Vec<f64>> = None;
-    for starts in markers.into_values().filter_map(|[x, y, z]| Some([x?, y?, z?])) {
-        if !values[starts[0]..][..frames].contains(&0.0) {
-            continue;
+    let (mut values, frames) = (Cow::Borrowed(recording.values()), recording.frames());
+    for marker in markers.into_values().filter(|marker| marker.iter().all(Option::is_some)) {
+        for frame in hidden_frames(recording, marker, &expected) {
+            marker.iter().flatten().for_each(|column| values.to_mut()[column * frames + frame] = f64::NAN);
         }
-        let path: Vec<Vector3<f64>> = (0..frames).map(|t| starts.map(|start| values[start + t]).into()).collect();
-        let is_zero = |point: &Vector3<f64>| *point == Vector3::zeros();
-        let leaps =
-            |zero, next: &Vector3<f64>, beyond| is_zero(zero) && next.norm() > LEAP * next.metric_distance(beyond);
-        let is_lost = path.iter().all(is_zero) && starts.iter().any(|start| expected(start / frames));
-        if is_lost || path.windows(3).any(|w| leaps(&w[0], &w[1], &w[2]) || leaps(&w[2], &w[1], &w[0])) {
-            let blanked = blanked.get_or_insert_with(|| values.to_vec());
-            for t in (0..frames).filter(|&t| is_zero(&path[t])) {
-                starts.iter().for_each(|start| blanked[start + t] = f64::NAN);
+    }
+    match values {
+        Cow::Borrowed(_) => Cow::Borrowed(recording),
+        Cow::Owned(values) => recording.clone().with_values(values).map_or(Cow::Borrowed(recording), Cow::Owned),
+    }
+}
+
+/// Does the same for the plain columns that are a body's joints, and returns whether it bridged a long gap.
+///
+/// Trackers lose a body for long, and nobody said that these columns are positions. So unless the user set a rule for
+/// gaps, a run of zeros within the recording is bridged whatever its length.
+pub(crate) fn mend_body(
+    recording: &mut Cow<Recording>,
+    inputs: &[Input],
+    columns: &[Option<usize>],
+    rules: &GapRules,
+    expected: impl Fn(usize) -> bool,
+) -> bool {
+    let joint = |(at, input): (usize, &Input)| match input.role {
+        Role::Joint(point) if point.iter().flatten().next() == Some(&at) => Some(point.map(|at| columns[at?])),
+        _ => None,
+    };
+    let is_plain =
+        |joint: &Point| joint.iter().flatten().any(|&c| recording.channels()[c].kind() == ChannelKind::Other);
+    let joints: Vec<Point> = inputs.iter().enumerate().filter_map(joint).filter(is_plain).collect();
+    if joints.is_empty() {
+        return false;
+    }
+    let (mut values, frames) = (Cow::Borrowed(recording.values()), recording.frames());
+    let is_empty = |&frame: &usize| joints.iter().flatten().flatten().all(|c| values[c * frames + frame] == 0.0);
+    let empty_frames: Vec<usize> = (0..frames).filter(is_empty).collect();
+    let limit = rules.limit(ChannelKind::Position, recording.frame_rate());
+    let (may_bridge, mut bridged) = (rules.policy == GapPolicy::Error && rules.max_gap.is_none(), false);
+    for joint in &joints {
+        let hidden = [hidden_frames(recording, *joint, &expected), empty_frames.clone()].concat();
+        for column in joint.iter().flatten().filter(|_| !hidden.is_empty()) {
+            let channel = &mut values.to_mut()[column * frames..][..frames];
+            hidden.iter().for_each(|&frame| channel[frame] = f64::NAN);
+            let filled = gaps::fill(channel.to_vec());
+            let long = gaps::runs(channel).filter(|gap| gap.len() > limit && gap.start > 0 && gap.end < frames);
+            for gap in long.filter(|gap| may_bridge && hidden.contains(&gap.start)).collect::<Vec<_>>() {
+                channel[gap.clone()].copy_from_slice(&filled[gap]);
+                bridged = true;
             }
         }
     }
-    blanked.and_then(|values| with_values(recording, values)).unwrap_or_else(|| recording.clone())
+    if let Cow::Owned(values) = values
+        && let Ok(mended) = Recording::clone(recording).with_values(values)
+    {
+        *recording = Cow::Owned(mended);
+    }
+    bridged
+}
+
+/// The frames in which a point is at the origin, if it leaps to or from there. Also if it never leaves the origin,
+/// though one of its channels is `expected` elsewhere.
+fn hidden_frames(recording: &Recording, point: Point, expected: impl Fn(usize) -> bool) -> Vec<usize> {
+    let axes = point.map(|column| recording.channel_values(column?));
+    if !axes.iter().flatten().all(|values| values.contains(&0.0)) {
+        return Vec::new();
+    }
+    let place = |frame: usize| Vector3::from(axes.map(|values| values.map_or(0.0, |values| values[frame])));
+    let path: Vec<Vector3<f64>> = (0..recording.frames()).map(place).collect();
+    let is_zero = |place: &Vector3<f64>| *place == Vector3::zeros();
+    let leaps = |zero, next: &Vector3<f64>, beyond| is_zero(zero) && next.norm() > LEAP * next.metric_distance(beyond);
+    let is_lost = path.iter().all(is_zero) && point.into_iter().flatten().any(expected)
+        || path.windows(3).any(|w| leaps(&w[0], &w[1], &w[2]) || leaps(&w[2], &w[1], &w[0]));
+    (0..path.len()).filter(|&frame| is_lost && is_zero(&path[frame])).collect()
 }
 
 /// Notes which inputs are zero in every frame of every training recording.
 pub(crate) fn mark(inputs: &mut [Input], training: &[Recording]) -> Result<(), Error> {
     inputs.iter_mut().for_each(|input| input.always_zero = true);
     for recording in training {
+        if !inputs.iter().any(|input| input.always_zero && input.is_recorded()) {
+            break;
+        }
         for (column, input) in names::locate(inputs, recording)?.into_iter().zip(&mut *inputs) {
             let values = column.and_then(|column| recording.channel_values(column)).unwrap_or_default();
             input.always_zero &= values.iter().all(|&value| value == 0.0 || value.is_nan());
         }
     }
     Ok(())
-}
-
-/// A copy with all that preparation looks at.
-fn with_values(recording: &Recording, values: Vec<f64>) -> Option<Recording> {
-    let copy = Recording::from_channel_major(recording.name(), recording.channels().into(), values).ok()?;
-    let copy = recording.up().into_iter().fold(copy, Recording::with_up);
-    recording.frame_rate().into_iter().try_fold(copy, Recording::with_frame_rate).ok()
 }

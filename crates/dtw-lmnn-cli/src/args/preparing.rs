@@ -1,5 +1,5 @@
 use dtw_lmnn::Axis;
-use dtw_lmnn::prepare::{GapPolicy, Preparation};
+use dtw_lmnn::prepare::{GapPolicy, Posture, Preparation};
 
 use super::Maybe;
 
@@ -18,6 +18,9 @@ pub(crate) struct Preparing {
     /// Say which plain columns are positions
     #[arg(long, value_name = "PATTERNS", value_delimiter = ',')]
     positions: Vec<String>,
+    /// Split joint positions into the body's posture and its travel [default: auto under the fast preset, else off]
+    #[arg(long, value_name = "WHEN")]
+    posture: Option<When>,
     /// Resample to this frame rate, with a low-pass filter
     #[arg(long, value_name = "HZ")]
     rate: Option<f64>,
@@ -57,6 +60,13 @@ enum OnGap {
     DropTrial,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum When {
+    Auto,
+    On,
+    Off,
+}
+
 fn axis(text: &str) -> Result<Axis, &'static str> {
     text.parse().ok().and_then(Axis::from_letter).ok_or("use x, y or z")
 }
@@ -74,6 +84,11 @@ impl Preparing {
             OnGap::DropChannel => GapPolicy::DropChannel,
             OnGap::DropTrial => GapPolicy::DropTrial,
         });
+        let posture = self.posture.map(|when| match when {
+            When::Auto => Posture::Auto,
+            When::On => Posture::On,
+            When::Off => Posture::Off,
+        });
         let given = |patterns: &[String]| (!patterns.is_empty()).then(|| patterns.to_vec());
         base.maybe(given(&self.include), Preparation::with_include)
             .maybe(given(&self.exclude), Preparation::with_exclude)
@@ -87,6 +102,7 @@ impl Preparing {
             .maybe(self.downsample, Preparation::with_downsample)
             .maybe(self.max_gap, Preparation::with_max_gap)
             .maybe(policy, Preparation::with_on_gap)
+            .maybe(posture, Preparation::with_posture)
             .maybe(self.up, Preparation::with_up)
             .maybe(self.heading.clone(), |preparation, (left, right)| preparation.with_heading_markers(left, right))
     }

@@ -6,6 +6,7 @@ mod gaps;
 mod hints;
 mod inspect;
 mod names;
+mod posture;
 mod preparer;
 mod rates;
 mod room;

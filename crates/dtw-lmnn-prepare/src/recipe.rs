@@ -1,12 +1,16 @@
-//! What fitting decides, as plain data. Every `usize` here indexes [`Plan::inputs`].
+//! What fitting decides, as plain data. Every `usize` here indexes [`Recipe::inputs`].
+//!
+//! Models save these types by the names of their fields and variants. So no name may change, and a new field needs a
+//! default that means what older models did.
 
 use dtw_lmnn_core::{Axis, Channel, Unit};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, gaps::GapRules, resample::Timing, trial::Trial};
+use crate::{Error, gaps::GapRules, posture::Figure, resample::Timing, trial::Trial};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Plan {
+#[serde(deny_unknown_fields)]
+pub(crate) struct Recipe {
     pub(crate) inputs: Vec<Input>,
     /// The inputs that have a prepared channel, in the order of the series.
     pub(crate) outputs: Vec<usize>,
@@ -17,10 +21,14 @@ pub(crate) struct Plan {
     pub(crate) skeleton_size: Option<f64>,
     /// Lines of the summary, on what was left out.
     pub(crate) notes: Vec<String>,
+    /// The body whose posture is taken.
+    #[serde(default)]
+    pub(crate) figure: Option<Figure>,
 }
 
-/// A raw channel.
+/// A raw channel, or a coordinate of a body's centre.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Input {
     /// Its name without the subject's prefix, and its unit after preparation.
     pub(crate) channel: Channel,
@@ -35,12 +43,17 @@ pub(crate) struct Input {
 }
 
 impl Input {
-    pub(crate) fn new(channel: Channel, watched: bool) -> Self {
-        Self { channel, assumed_unit: None, watched, dead: false, always_zero: false, role: Role::Plain }
+    pub(crate) fn new(channel: Channel) -> Self {
+        Self { channel, assumed_unit: None, watched: false, dead: false, always_zero: false, role: Role::Plain }
     }
 
     pub(crate) fn name(&self) -> &str {
         self.channel.name()
+    }
+
+    /// Whether recordings hold it. Those that they do not hold come last.
+    pub(crate) fn is_recorded(&self) -> bool {
+        self.role != Role::Centre
     }
 
     /// The joint or marker, or else the channel's own name.
@@ -55,7 +68,8 @@ impl Input {
         if let Some((joint, axis)) = raw.joint().zip(raw.axis()) {
             channel = channel.with_joint(joint, axis);
         }
-        raw.unit().cloned().into_iter().fold(channel, Channel::with_unit)
+        let unit = if self.role.is_posture() { Some(Unit::Named("bone lengths".into())) } else { raw.unit().cloned() };
+        unit.into_iter().fold(channel, Channel::with_unit)
     }
 
     pub(crate) fn axis(&self) -> usize {
@@ -71,6 +85,7 @@ pub(crate) type Point = [Option<usize>; 3];
 
 /// How an input becomes its prepared channel.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) enum Role {
     /// As it is.
     Plain,
@@ -85,14 +100,22 @@ pub(crate) enum Role {
     Orientation(Triple),
     /// A coordinate of a point in the room.
     Point(Point),
+    /// A coordinate of one of the figure's joints, from the figure's centre.
+    Joint(Point),
+    /// The travel of the figure's centre along one axis.
+    Centre,
 }
 
 impl Role {
+    pub(crate) fn is_posture(&self) -> bool {
+        matches!(self, Self::Joint(_) | Self::Centre)
+    }
+
     /// The inputs that are treated together with this one.
     pub(crate) fn members(&self) -> Vec<usize> {
         match self {
             Self::Rotation { angles, .. } | Self::Orientation(angles) => angles.to_vec(),
-            Self::Point(point) => point.iter().flatten().copied().collect(),
+            Self::Point(point) | Self::Joint(point) => point.iter().flatten().copied().collect(),
             _ => Vec::new(),
         }
     }
@@ -100,6 +123,7 @@ impl Role {
 
 /// How a trial's place in the room is found and removed.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Room {
     pub(crate) up: Option<(Axis, UpSource)>,
     /// The points whose mean in the first frame is the start position.
@@ -121,6 +145,7 @@ pub(crate) enum UpSource {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) enum Heading {
     Root(Triple),
     Markers { left: Triple, right: Triple },
@@ -159,11 +184,14 @@ impl Room {
     }
 }
 
-impl Plan {
+impl Recipe {
     /// The inputs that these outputs are computed from, in order.
     pub(crate) fn needs(&self, outputs: &[usize]) -> Vec<usize> {
         let room = &self.room;
-        let mut needs = outputs.to_vec();
+        let mut needs: Vec<usize> = outputs.iter().copied().filter(|&at| self.inputs[at].is_recorded()).collect();
+        if outputs.iter().any(|&at| self.inputs[at].role.is_posture()) {
+            needs.extend(self.figure.iter().flat_map(Figure::inputs));
+        }
         let (mut origin_axes, mut turned, mut in_room) = ([false; 3], false, false);
         for input in outputs.iter().map(|&at| &self.inputs[at]).filter(|input| !input.dead) {
             in_room |= matches!(input.role, Role::Point(_) | Role::Orientation(_));
@@ -199,6 +227,23 @@ impl Plan {
         needs
     }
 
+    /// The quarter turns that the trial faces once its heading is removed, if that turns this input.
+    pub(crate) fn facing(&self, at: usize) -> Option<u8> {
+        match self.inputs[at].role {
+            Role::Point(point) => self.room.turns(&point).map(|_| 0),
+            Role::Joint(_) | Role::Centre => self.figure.as_ref().filter(|f| !f.sides.is_empty()).map(|f| f.facing),
+            _ => None,
+        }
+    }
+
+    /// The way that an input's prepared channel points on the body, if the trial is turned to face one way.
+    pub(crate) fn direction(&self, at: usize) -> Option<&'static str> {
+        let (facing, up) = (self.facing(at)?, self.room.up()?);
+        let words =
+            if facing % 2 == 0 { ["sideways", "vertical", "forward"] } else { ["forward", "vertical", "sideways"] };
+        Some(words[body_axes(up).iter().position(|&axis| axis == self.inputs[at].axis())?])
+    }
+
     /// Checks that a trial has these inputs without long gaps, and stands the same way up as the training data.
     pub(crate) fn admit(&self, trial: &Trial, needs: &[usize]) -> Result<(), Error> {
         trial.check(needs, &self.inputs, &self.gaps)?;
@@ -218,11 +263,13 @@ impl Plan {
             .chain(self.inputs.iter().flat_map(|input| input.role.members()))
             .chain(self.room.origin.iter().flatten().flatten().copied())
             .chain(self.room.heading_inputs())
-            .chain(self.room.carrier_inputs());
+            .chain(self.room.carrier_inputs())
+            .chain(self.figure.iter().flat_map(Figure::inputs));
         require(indexes.all(|at| at < self.inputs.len()), "it refers to a channel that it does not have")?;
         require(!self.outputs.is_empty(), "it has no channels")?;
         let bad_pivot = |input: &Input| matches!(input.role, Role::Rotation { pivot: 4.., .. });
         require(!self.inputs.iter().any(bad_pivot), "a rotation is malformed")?;
+        require(self.figure.as_ref().is_none_or(Figure::is_sound), "its body is malformed")?;
         let positive = |value: Option<f64>| value.is_none_or(|value| value.is_finite() && value > 0.0);
         require(positive(self.timing.rate) && self.timing.downsample > 0, "its frame rate is impossible")?;
         require(positive(self.skeleton_size), "its skeleton has no size")

@@ -1,0 +1,123 @@
+//! What a sample of poses says about a body: its bones, its long axis and its width.
+
+use dtw_lmnn_core::nalgebra::Vector3;
+use dtw_lmnn_core::{Axis, Recording};
+
+use crate::recipe::{Input, Point};
+use crate::{Error, names};
+
+/// The most that a typical bone's length varies, as its interquartile range over its median. It is 0.1 to 0.2 for a
+/// depth camera's skeletons, and 0.4 or more for the axes of several inertial sensors.
+const BONE_VARIATION: f64 = 0.3;
+
+/// A sample of whole poses. Each is about its own centre, and at the size of its trial's body.
+pub(crate) struct Poses {
+    /// For each joint, where it is in each pose.
+    joints: Vec<Vec<Vector3<f64>>>,
+}
+
+impl Poses {
+    /// How many trials are looked at, and how many frames of each.
+    const SAMPLE: (usize, usize) = (48, 7);
+    /// Very many joints get fewer trials, so that about this many distances are measured.
+    const DISTANCES: usize = 20_000_000;
+
+    pub(crate) fn sample<'a>(
+        points: &[Point],
+        inputs: &[Input],
+        recordings: impl IntoIterator<Item = &'a Recording, IntoIter: ExactSizeIterator>,
+    ) -> Result<Self, Error> {
+        let ((trials, frames), recordings) = (Self::SAMPLE, recordings.into_iter());
+        let trials = (Self::DISTANCES / (frames * points.len().pow(2)).max(1)).clamp(1, trials);
+        let mut joints = vec![Vec::new(); points.len()];
+        let stride = recordings.len().div_ceil(trials).max(1);
+        for recording in recordings.step_by(stride) {
+            let columns = names::locate(inputs, recording)?;
+            let value = |at: usize, frame: usize| Some(recording.channel_values(columns[at]?)?[frame]);
+            let place =
+                |point: &Point, frame| point.map(|at| at.map_or(0.0, |at| value(at, frame).unwrap_or(f64::NAN)));
+            let pose = |glimpse: usize| {
+                let frame = recording.frames() * (2 * glimpse + 1) / (2 * frames);
+                centred(points.iter().map(|point| place(point, frame).into()).collect())
+            };
+            let poses: Vec<Vec<Vector3<f64>>> = (0..frames).filter_map(pose).collect();
+            let reaches = poses.iter().flatten().map(Vector3::norm).filter(|reach| reach.is_finite());
+            let size = quantile(&mut reaches.collect::<Vec<_>>(), 0.5);
+            for pose in poses.iter().filter(|_| size > 0.0) {
+                joints.iter_mut().zip(pose).for_each(|(joint, place)| joint.push(place / size));
+            }
+        }
+        Ok(Self { joints })
+    }
+
+    /// The vector from one joint to another, in the poses that have both.
+    fn spans(&self, [from, to]: [usize; 2]) -> impl Iterator<Item = Vector3<f64>> {
+        self.joints[to].iter().zip(&self.joints[from]).map(|(to, from)| to - from).filter(|span| span.sum().is_finite())
+    }
+
+    fn lengths(&self, bone: [usize; 2]) -> Vec<f64> {
+        self.spans(bone).map(|span| span.norm()).collect()
+    }
+
+    /// The tree that joins each joint to one that always stays near it: a minimum spanning tree, by Prim's method.
+    pub(crate) fn bones(&self) -> Vec<[usize; 2]> {
+        let mut open: Vec<([usize; 2], f64)> = (1..self.joints.len()).map(|to| ([0, to], f64::INFINITY)).collect();
+        let (mut bones, mut newest) = (Vec::new(), 0);
+        while !open.is_empty() {
+            for (bone, reach) in &mut open {
+                let from_newest = quantile(&mut self.lengths([newest, bone[1]]), 0.9);
+                if from_newest < *reach {
+                    (bone[0], *reach) = (newest, from_newest);
+                }
+            }
+            let nearest = (0..open.len()).min_by(|&a, &b| open[a].1.total_cmp(&open[b].1)).unwrap_or(0);
+            let (bone, _) = open.remove(nearest);
+            newest = bone[1];
+            bones.push(bone);
+        }
+        bones
+    }
+
+    /// Whether most bones keep their length.
+    pub(crate) fn is_body(&self) -> bool {
+        let is_steady = |bone: &&[usize; 2]| {
+            let mut lengths = self.lengths(**bone);
+            let [low, middle, high] = [0.25, 0.5, 0.75].map(|share| quantile(&mut lengths, share));
+            high - low < BONE_VARIATION * middle
+        };
+        let bones = self.bones();
+        2 * bones.iter().filter(is_steady).count() > bones.len()
+    }
+
+    /// The axis along which the body is clearly longer than along the others, as someone who stands is.
+    pub(crate) fn tall_axis(&self) -> Option<Axis> {
+        let places = self.joints.iter().flatten().filter(|place| place.sum().is_finite());
+        let spread: Vector3<f64> = places.map(Vector3::abs).sum();
+        let towers = |axis: &Axis| spread.iter().filter(|&&other| 2.0 * other < spread[axis.index()]).count() == 2;
+        Axis::ALL.into_iter().find(towers)
+    }
+
+    /// The two joints that most reliably stay far apart across the body, as the shoulders do.
+    pub(crate) fn widest_pair(&self, up: Axis) -> Option<[usize; 2]> {
+        let width = |pair: [usize; 2]| {
+            let level = self.spans(pair).map(|span| span.norm_squared() - span[up.index()].powi(2));
+            (pair, quantile(&mut level.collect::<Vec<_>>(), 0.1))
+        };
+        let pairs = (0..self.joints.len()).flat_map(|a| (0..a).map(move |b| [b, a]));
+        pairs.map(width).filter(|(_, width)| *width > 0.0).max_by(|a, b| a.1.total_cmp(&b.1)).map(|(pair, _)| pair)
+    }
+}
+
+/// The pose less the mean of its visible joints; `None` if it has none, or all are in one place.
+fn centred(pose: Vec<Vector3<f64>>) -> Option<Vec<Vector3<f64>>> {
+    let seen = || pose.iter().filter(|place| place.sum().is_finite());
+    let first = seen().next()?;
+    let centre = seen().sum::<Vector3<f64>>() / seen().count() as f64;
+    seen().any(|place| place != first).then(|| pose.iter().map(|place| place - centre).collect())
+}
+
+/// The value that this share of the others lie below; NaN if there are none.
+pub(crate) fn quantile(values: &mut [f64], share: f64) -> f64 {
+    let Some(last) = values.len().checked_sub(1) else { return f64::NAN };
+    *values.select_nth_unstable_by((share * last as f64).round() as usize, f64::total_cmp).1
+}
