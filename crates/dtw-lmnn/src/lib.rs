@@ -31,7 +31,7 @@ pub use format::Stages;
 pub use format::files::{read, write_atomically};
 pub use model::{Comparison, Embedding, Model, Neighbour, Prediction, Reasons, Relevance};
 pub use params::{
-    ClassifierKind, Dims, DtwLmnn, Grid, Method, PairStorage, Params, Preset, Selection, Settings, SolverKind,
+    Amount, ClassifierKind, Dims, DtwLmnn, Grid, Method, PairStorage, Params, Preset, Selection, Settings, SolverKind,
 };
 pub use train::Optimum;
 

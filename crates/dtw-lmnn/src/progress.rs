@@ -32,6 +32,10 @@ impl Monitor for WarnOnce {
             self.monitor.warn(warning);
         }
     }
+
+    fn is_listening(&self) -> bool {
+        self.monitor.is_listening()
+    }
 }
 
 /// Drops warnings, for trial fits whose results the user never sees.
@@ -40,6 +44,10 @@ pub(crate) struct NoWarnings<'a>(pub(crate) &'a dyn Monitor);
 impl Monitor for NoWarnings<'_> {
     fn progress(&self, step: Step, done: u64, total: u64) -> ControlFlow<()> {
         self.0.progress(step, done, total)
+    }
+
+    fn is_listening(&self) -> bool {
+        false
     }
 }
 
@@ -85,4 +93,12 @@ pub(crate) fn run_each<I: Sync, T: Send>(
     let mut results: Vec<(usize, T)> = items.iter().enumerate().par_bridge().map(run).collect::<Result<_, _>>()?;
     results.sort_unstable_by_key(|(at, _)| *at);
     Ok(results.into_iter().map(|(_, result)| result).collect())
+}
+
+/// The first few of many names, for a warning.
+pub(crate) fn listed(names: impl IntoIterator<Item = impl ToString>) -> String {
+    const SHOWN: usize = 8;
+    let names: Vec<String> = names.into_iter().map(|name| name.to_string()).collect();
+    let more = if names.len() > SHOWN { format!(" and {} more", names.len() - SHOWN) } else { String::new() };
+    names[..names.len().min(SHOWN)].join(", ") + &more
 }

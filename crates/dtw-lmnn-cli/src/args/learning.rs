@@ -2,10 +2,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use bytesize::ByteSize;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use dtw_lmnn::SolverKind;
 use dtw_lmnn::dtw::{Band, Cost, Precision};
 use dtw_lmnn::features::View;
-use dtw_lmnn::{ClassifierKind, Dims, DtwLmnn, Grid, Method, PairStorage, Params, Preset, Selection, Settings};
+use dtw_lmnn::{Amount, ClassifierKind, Dims, DtwLmnn, Grid, Method, PairStorage, Params, Preset, Selection, Settings};
 
 use super::{Maybe, Preparing, one_of};
 use crate::output::{Output, check_path, write_bytes};
@@ -17,8 +18,8 @@ pub(crate) struct Aligning {
     /// Read the settings from this file, as --save-settings wrote it; other options override it
     #[arg(long, value_name = "FILE.json")]
     settings: Option<PathBuf>,
-    /// A set of defaults for the other options [default: accurate; paper for a feature table]
-    #[arg(long, value_parser = one_of(Preset::ALL, Preset::name))]
+    /// A set of defaults for the other options [default: fast; paper for a feature table]
+    #[arg(long, value_parser = presets())]
     preset: Option<Preset>,
     /// DTW's cost: euclidean, squared or absolute [default: the preset's; euclidean for distances]
     #[arg(long)]
@@ -58,6 +59,12 @@ impl Aligning {
     }
 }
 
+/// `accurate` is the old name of `full`, and is not listed.
+fn presets() -> impl TypedValueParser<Value = Preset> {
+    let names = Preset::ALL.iter().map(|&preset| PossibleValue::new(preset.name()).hide(preset == Preset::Accurate));
+    PossibleValuesParser::new(names).try_map(|name| name.parse())
+}
+
 fn read_params(path: &Path) -> Result<Params, Failure> {
     let refuse = |cause: &dyn std::fmt::Display| Failure::Refused(format!("{}: {cause}", path.display()));
     let bytes = std::fs::read(path).map_err(|cause| refuse(&cause))?;
@@ -85,9 +92,21 @@ pub(crate) struct Learning {
     /// Dimensions that the regulariser keeps: a count such as 14, a share such as 95%, all or auto [default: all]
     #[arg(long, value_name = "DIMS")]
     effective_dims: Option<Dims>,
-    /// The views: values, z-score or derivative, each alone or after shared-
+    /// The views, such as values,shared-derivative,guided-z-score,quantiles-values
     #[arg(long, value_delimiter = ',')]
     views: Vec<View>,
+    /// The length at which views align: a number, all or auto [default: the preset's]
+    #[arg(long, value_name = "N")]
+    frames: Option<Amount>,
+    /// The samples that a query is compared with: a number, all or auto [default: the preset's]
+    #[arg(long, value_name = "N")]
+    landmarks: Option<Amount>,
+    /// Whether targets come from other groups
+    #[arg(long, value_name = "BOOL")]
+    targets_across_groups: Option<bool>,
+    /// Whether kernel ridge is made fair to rare classes
+    #[arg(long, value_name = "BOOL")]
+    balanced: Option<bool>,
     /// Whether features are the square roots of distances
     #[arg(long, value_name = "BOOL")]
     roots: Option<bool>,
@@ -166,6 +185,10 @@ impl Learning {
             .maybe(solver, DtwLmnn::with_solver_kind)
             .maybe(self.effective_dims, DtwLmnn::with_effective_dims)
             .maybe(Some(self.views.clone()).filter(|views| !views.is_empty()), DtwLmnn::with_views)
+            .maybe(self.frames, DtwLmnn::with_frames)
+            .maybe(self.landmarks, DtwLmnn::with_landmarks)
+            .maybe(self.targets_across_groups, DtwLmnn::with_targets_across_groups)
+            .maybe(self.balanced, DtwLmnn::with_balanced)
             .maybe(self.roots, DtwLmnn::with_roots)
             .maybe(self.scaling, DtwLmnn::with_scaling)
             .maybe(self.shrinkage, DtwLmnn::with_shrinkage)

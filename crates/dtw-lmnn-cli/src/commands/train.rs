@@ -56,6 +56,12 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
     describe(&model, &mut output)?;
     let preparation = model.preparer().map(Preparer::summary).unwrap_or_default();
     preparation.iter().for_each(|line| output.line(format!("  {line}")));
+    if let Some(frames) = model.settings().frames {
+        output.line(format!("  Views align at {frames} frames."));
+    }
+    if let Some(landmarks) = model.settings().landmarks {
+        output.line(format!("  The metric is learned on {landmarks} landmarks, and queries are compared with those."));
+    }
     if model.settings().tuned {
         output.line(format!("Tuning chose k = {} and c = {}", model.settings().k, model.settings().c));
     }

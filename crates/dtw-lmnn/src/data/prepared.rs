@@ -1,10 +1,13 @@
 //! Training samples after preparation.
 
+use std::sync::Arc;
+
 use dtw_lmnn_core::{Labels, Series};
-use dtw_lmnn_features::{Feature, FeatureSet};
+use dtw_lmnn_features::{Feature, FeatureSet, coarse_frames};
 
 use super::{FittedPreparation, Layout};
-use crate::{Error, order::pick, params::Resolved};
+use crate::params::{Amount, Resolved};
+use crate::{Error, order::pairs_among, order::pick};
 
 /// Prepared samples, with all that is needed to compare new ones with them. Clones share their values.
 #[derive(Debug, Clone)]
@@ -12,15 +15,29 @@ pub(crate) struct PreparedSamples {
     pub(crate) preparation: FittedPreparation,
     /// How two series are compared; `None` for a table, where a pair's features are the difference of its rows.
     pub(crate) feature_set: Option<FeatureSet>,
+    /// The length that the built-in views were fitted with; `None` for every frame, or once the model is saved.
+    pub(crate) frames: Option<usize>,
     pub(crate) series: Vec<Series>,
 }
 
 impl PreparedSamples {
     /// Fits the feature maps to `series`, which `preparation` gave.
     pub(crate) fn fit(settings: &Resolved, preparation: FittedPreparation, series: Vec<Series>) -> Result<Self, Error> {
-        let fit = || FeatureSet::fit(&settings.maps, &series, settings.distance.clone());
-        let feature_set = (!settings.method.takes_table()).then(fit).transpose()?;
-        Self::new(preparation, feature_set.map(|set| set.with_roots(settings.roots)), series)
+        if settings.method.takes_table() {
+            return Self::new(preparation, None, series);
+        }
+        let count = series.len();
+        let pairs =
+            settings.landmark_count(count).map_or(pairs_among(count), |landmarks| count.saturating_mul(landmarks));
+        let frames = match settings.frames {
+            Amount::Auto if !settings.views.is_empty() => Some(coarse_frames(&series, pairs as u64)),
+            Amount::Count(frames) if !settings.views.is_empty() => Some(frames),
+            _ => None,
+        };
+        let views = settings.views.iter().map(|view| Arc::new(view.with_frames(frames.or(view.frames()))) as _);
+        let maps: Vec<_> = views.chain(settings.maps.iter().cloned()).collect();
+        let set = FeatureSet::fit(&maps, &series, settings.distance.clone())?.with_roots(settings.roots);
+        Ok(Self { frames, ..Self::new(preparation, Some(set), series)? })
     }
 
     pub(crate) fn new(
@@ -33,12 +50,17 @@ impl PreparedSamples {
         if let Some(Feature { view, .. }) = features.find(|feature| feature.channel.is_some_and(|at| at >= channels)) {
             return Err(Error::Mismatch(format!("the view '{view}' names a channel past the {channels} there are")));
         }
-        Ok(Self { preparation, feature_set, series })
+        Ok(Self { preparation, feature_set, frames: None, series })
     }
 
     /// The same preparation and feature maps around other series.
     pub(crate) fn with_series(&self, series: Vec<Series>) -> Self {
-        Self { preparation: self.preparation.clone(), feature_set: self.feature_set.clone(), series }
+        Self {
+            preparation: self.preparation.clone(),
+            feature_set: self.feature_set.clone(),
+            frames: self.frames,
+            series,
+        }
     }
 
     pub(crate) fn select(&self, samples: &[usize]) -> Self {

@@ -7,7 +7,7 @@ use dtw_lmnn_knn::{Confusion, PairedTest, Split, chance, group_classes};
 use super::splits::{SplitData, Testing};
 use super::{Evaluation, Experiment, GroupScore, Maps, MethodScore, mean_and_variance, run::TestSet};
 use crate::params::{DtwLmnn, Params, Resolved, Selection, Settings};
-use crate::{Error, data::Data, pairs::check_job, progress::WarnOnce, train::Fitted};
+use crate::{Error, data::Data, pairs::check_job, progress::WarnOnce, train::Fitted, train::landmarks_of};
 
 /// What one method did on one split.
 pub(super) struct Outcome {
@@ -62,7 +62,9 @@ impl Experiment {
         let methods = methods.iter().map(|method| all.settle(method, &monitor)).collect::<Result<Vec<_>, _>>()?;
         // A later method that is past a limit must not wait for the earlier ones to say so.
         for method in methods.iter().skip(1).filter(|method| !matches!(method.selection, Selection::Channels(_))) {
-            check_job(method, &all.training_set(method, 0)?.pool, method.method.learns(), &Silent)?;
+            let set = all.training_set(method, 0)?;
+            let set = set.select_or_all(landmarks_of(method, &set)?.as_deref());
+            check_job(method, &set.samples(), method.method.learns(), &Silent)?;
         }
         let run = |(place, method): (usize, &Resolved)| {
             let job = |fitted: &Fitted, test: &TestSet<'_>, monitor: &dyn Monitor| {

@@ -14,7 +14,7 @@ use super::{ChannelRelevance, Experiment, Explanation, copies::near_copies, perm
 use crate::data::{Data, FittedPreparation};
 use crate::order::{curve_sizes, ranking};
 use crate::params::{DtwLmnn, Selection};
-use crate::train::{Fitted, with_pair_features};
+use crate::train::{Fitted, landmarks_of, with_pair_features};
 use crate::{Error, pairs::TrainingSet, progress::WarnOnce};
 
 /// Features are of unequal scale when the largest is this many times the smallest.
@@ -84,8 +84,11 @@ impl Experiment {
             measured = Some(measured.take().map_or_else(|| measure(pool), Ok)?);
             Ok(())
         })?;
-        let (near_copies, p_values) =
-            measured.map_or_else(|| measure(&with_pair_features(&settings, &whole, &monitor)?), Ok)?;
+        let afresh = || {
+            let set = whole.select_or_all(landmarks_of(&settings, &whole)?.as_deref());
+            measure(&with_pair_features(&settings, &set, &monitor)?)
+        };
+        let (near_copies, p_values) = measured.map_or_else(afresh, Ok)?;
 
         let (outcomes, studies): (_, Vec<FoldStudy>) = results.into_iter().unzip();
         let evaluation = all.score(vec![outcomes])?;

@@ -87,6 +87,7 @@ impl SplitData {
     ) -> Result<Vec<(FittedPreparation, Vec<usize>)>, Error> {
         if self.test_set.is_some()
             || settings.method.takes_table()
+            || settings.landmark_count(self.labels.len()).is_some()
             || settings.maps.iter().any(|map| map.depends_on_training())
             || matches!(settings.selection, Selection::Channels(_))
         {

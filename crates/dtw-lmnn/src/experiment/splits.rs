@@ -8,7 +8,7 @@ use dtw_lmnn_knn::{Protocol, Split};
 
 use super::Experiment;
 use crate::data::{Data, FittedPreparation, LabelledData};
-use crate::{Error, params::Resolved};
+use crate::{Error, params::Resolved, progress::listed};
 
 /// Where the test samples come from.
 #[derive(Clone, Copy)]
@@ -101,10 +101,10 @@ impl SplitData {
     fn warn_of_flaws(&self, monitor: &dyn Monitor) {
         if let unseen @ [_, ..] = &self.tested(&self.labels, false)[..] {
             let message = "these classes are tested where the training set lacks them, and cannot be recognised there";
-            monitor.warn(Warning::new(WarningKind::UnseenClass, format!("{message}: {}", unseen.join(", "))));
+            monitor.warn(Warning::new(WarningKind::UnseenClass, format!("{message}: {}", listed(unseen))));
         }
         if let Some(shared @ [_, ..]) = self.groups.as_ref().map(|groups| self.tested(groups, true)).as_deref() {
-            let message = format!("these groups are in both the training set and the test set: {}", shared.join(", "));
+            let message = format!("these groups are in both the training set and the test set: {}", listed(shared));
             monitor.warn(Warning::new(WarningKind::Groups, message));
         }
         // A recording that is tested against its own copy flatters every method.

@@ -76,11 +76,12 @@ struct ChannelTrials<'a> {
 }
 
 impl ChannelTrials<'_> {
-    /// With `alone`, the other channels do not even steer a shared path. Otherwise they are only masked.
+    /// With `alone`, this scores the model of these channels. Otherwise the others are only masked.
     fn score(&mut self, channels: BTreeSet<usize>, alone: bool) -> Result<Score, Error> {
-        let (Fitted { settings, set, .. }, monitor) = (self.whole, &self.monitor);
+        let (Fitted { settings, set, landmarks, .. }, monitor) = (self.whole, &self.monitor);
         let (all, list) = (set.pool.preparation.channels(), Vec::from_iter(channels.clone()));
-        let key = (channels, alone && list.len() < all.len() && !set.pool.keeps_channels_apart());
+        let key =
+            (channels, alone && list.len() < all.len() && (landmarks.is_some() || !set.pool.keeps_channels_apart()));
         if let Some(&score) = self.known.get(&key) {
             return Ok(score);
         }
@@ -90,8 +91,8 @@ impl ChannelTrials<'_> {
             (0.0, self.test.truth().iter().filter(|&truth| Some(truth) == commonest).count())
         } else if key.1 {
             let selection = Selection::Channels(list.iter().map(|&at| all[at].name().into()).collect());
-            let settings = Resolved { selection, tolerance: settings.tolerance, ..settings.for_trials() };
-            score(&train::fit(&settings, set, monitor)?, self.test, monitor)?
+            let settings = Resolved { selection, tuning: None, observer: None, ..settings.clone() };
+            score(&train::fit(&settings, &self.whole.all, monitor)?, self.test, monitor)?
         } else {
             score(&train::fit(&settings.for_trials(), &set.masked(&list), monitor)?, self.test, monitor)?
         };
@@ -105,8 +106,8 @@ impl ChannelTrials<'_> {
         let chosen =
             fewest_keeping_accuracy(&self.whole.set, sizes, |size, alone| Ok(self.score(leading(size), alone)?.0))?;
         let right = sizes.iter().map(|&size| {
-            let was_aligned_alone = self.known.contains_key(&(leading(size), true));
-            Ok(self.score(leading(size), was_aligned_alone)?.1)
+            let alone = size == sizes[chosen] || self.known.contains_key(&(leading(size), true));
+            Ok(self.score(leading(size), alone)?.1)
         });
         Ok(Curve { right: right.collect::<Result<_, Error>>()?, chosen })
     }

@@ -2,7 +2,7 @@ use std::{collections::BTreeMap, fmt, sync::Arc};
 
 use dtw_lmnn_dtw::{Distance, Dtw};
 use dtw_lmnn_features::{FittedMap, Lockstep, PrincipalComponents, View};
-use dtw_lmnn_knn::{FittedClassifier, KernelRidge, Knn};
+use dtw_lmnn_knn::{BalancedRidge, FittedClassifier, KernelRidge, Knn, LandmarkRidge};
 
 use super::v2::SavedStage;
 use crate::Error;
@@ -38,6 +38,8 @@ impl Default for Stages {
             })
             .with_classifier(Knn::ID, |state| Ok(Knn::restore(state)?))
             .with_classifier(KernelRidge::ID, |state| Ok(KernelRidge::restore(state)?))
+            .with_classifier(BalancedRidge::ID, |state| Ok(BalancedRidge::restore(state)?))
+            .with_classifier(LandmarkRidge::ID, |state| Ok(LandmarkRidge::restore(state)?))
     }
 }
 

@@ -82,7 +82,7 @@ impl SavedModel {
         let stage = |what, saved: Option<(String, Vec<u8>)>, version| {
             saved.map(|(id, state)| SavedStage { id, version, state }).ok_or(Error::Unsaveable(what))
         };
-        let (PreparedSamples { preparation, feature_set, series }, metric) = (&model.samples, model.metric());
+        let (PreparedSamples { preparation, feature_set, series, .. }, metric) = (&model.samples, model.metric());
         let input = match (preparation, feature_set) {
             (FittedPreparation::Recordings(preparer), Some(set)) => {
                 let distance = stage("distance", set.distance().save(), set.distance().state_version())?;
@@ -139,6 +139,10 @@ impl SavedModel {
         require(examples.groups.as_ref().is_none_or(|groups| groups.len() == count))?;
         require(distances.as_ref().is_none_or(|distances| distances.len() == pairs_among(count)))?;
         require(examples.calibration.as_ref().is_none_or(|calibration| calibration.fits(count)))?;
+        let names_each_class =
+            |landmarks: &Vec<usize>| examples.labels.select(landmarks).names() == examples.labels.names();
+        let is_ascending = |landmarks: &Vec<usize>| landmarks.iter().chain([&count]).is_sorted_by(|a, b| a < b);
+        require(examples.landmarks.iter().all(|landmarks| is_ascending(landmarks) && names_each_class(landmarks)))?;
         require(metric.features() == samples.features() && learning.weights.len() == samples.features())?;
         let classifier =
             TrainedClassifier { fitted: stages.classifier(&classifier)?, distances: distances.map(Arc::from) };

@@ -32,6 +32,7 @@ impl DtwLmnn {
             added: vec![false; data.labels.len()],
             labels: data.labels,
             groups: data.groups,
+            landmarks: fitted.landmarks.clone(),
             calibration: calibrates.then(|| Calibration::new(&fitted, &monitor)).transpose()?,
         };
         let learning = Learning {
@@ -41,7 +42,9 @@ impl DtwLmnn {
             effective_dims: fitted.learned.dims,
             optimum: fitted.learned.optimum,
         };
-        let model = Model::new(fitted.set.samples(), &fitted.metric, fitted.classifier, examples, learning)?;
+        let mut classifier = fitted.classifier;
+        classifier.distances.take_if(|_| fitted.landmarks.is_some());
+        let model = Model::new(fitted.all.samples(), &fitted.metric, classifier, examples, learning)?;
         Ok(model.with_monitor(self.monitor.clone()))
     }
 

@@ -29,6 +29,9 @@ use crate::{Error, order::normalised, pairs::ReferenceSet};
 #[derive(Clone)]
 pub struct Model {
     pub(crate) samples: PreparedSamples,
+    /// The examples that queries are compared with, ascending: the landmarks, or else all.
+    compared: Arc<[usize]>,
+    /// Those examples, laid out for the kernel.
     reference: Arc<ReferenceSet>,
     pub(crate) classifier: TrainedClassifier,
     pub(crate) examples: Examples,
@@ -45,7 +48,15 @@ pub(crate) struct Examples {
     pub(crate) groups: Option<Labels>,
     /// Whether it came after the metric was learned.
     pub(crate) added: Vec<bool>,
+    /// The landmarks, ascending; `None` if there are none.
+    pub(crate) landmarks: Option<Vec<usize>>,
     pub(crate) calibration: Option<Calibration>,
+}
+
+impl Examples {
+    fn compared(&self) -> Vec<usize> {
+        self.landmarks.clone().unwrap_or_else(|| (0..self.labels.len()).collect())
+    }
 }
 
 /// How the metric came about.
@@ -78,8 +89,9 @@ impl Model {
         examples: Examples,
         learning: Learning,
     ) -> Result<Self, Error> {
-        let reference = Arc::new(ReferenceSet::new(&samples, metric)?);
-        Ok(Self { samples, reference, classifier, examples, learning, monitor: Arc::new(Silent), rejection: None })
+        let compared: Arc<[usize]> = examples.compared().into();
+        let (reference, monitor) = (Arc::new(ReferenceSet::new(&samples.select(&compared), metric)?), Arc::new(Silent));
+        Ok(Self { samples, compared, reference, classifier, examples, learning, monitor, rejection: None })
     }
 
     /// Sets who hears of this model's progress and warnings, and may cancel its work. It is not saved.
@@ -119,6 +131,12 @@ impl Model {
     /// The name of each example.
     pub fn examples(&self) -> impl ExactSizeIterator<Item = &str> {
         self.samples.series.iter().map(|series| series.name())
+    }
+
+    /// The places among [`examples`](Self::examples) of the landmarks, with which alone `predict` and `why` compare a
+    /// query; `None` if they compare it with all. `search` and `distances` always use all.
+    pub fn landmarks(&self) -> Option<&[usize]> {
+        self.examples.landmarks.as_deref()
     }
 
     /// How recordings are prepared; `None` for a model of a feature table.

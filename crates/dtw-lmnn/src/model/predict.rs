@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use dtw_lmnn_core::{Series, hint};
 use dtw_lmnn_knn::{Decision, nearest};
 use nalgebra::DMatrix;
@@ -6,7 +8,7 @@ use serde::Serialize;
 use super::Model;
 use crate::data::{Data, RawSamples, concatenated};
 use crate::pairs::memory::{self, floats};
-use crate::{Error, train::decide};
+use crate::{Error, pairs::ReferenceSet, train::decide};
 
 /// A model's answer for one sample.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -18,7 +20,7 @@ pub struct Prediction {
     pub label: Option<String>,
     /// The classifier's score for each class, in the order of [`Model::labels`]'s names. Higher is likelier.
     pub scores: Vec<f64>,
-    /// The k nearest examples, nearest first.
+    /// The k nearest examples, nearest first; of the [landmarks](Model::landmarks), if there are any.
     pub neighbours: Vec<Neighbour>,
 }
 
@@ -67,7 +69,9 @@ impl Model {
     /// # Errors
     /// As [`predict`](Self::predict).
     pub fn search<'a>(&self, data: impl Into<Data<'a>>, k: usize) -> Result<Vec<Vec<Neighbour>>, Error> {
-        self.reference.map(&self.prepare(data.into())?, &*self.monitor, |_, row| Ok(self.neighbours(row, k)))
+        let neighbours =
+            |_, row: &[f64]| Ok(nearest(row, k).into_iter().map(|at| self.neighbour(at, row[at])).collect());
+        self.all_examples()?.map(&self.prepare(data.into())?, &*self.monitor, neighbours)
     }
 
     /// The learned distance `|L D|²` of each sample to each example, samples × examples.
@@ -108,13 +112,21 @@ impl Model {
         self.samples.preparation.apply(&raw)
     }
 
+    fn all_examples(&self) -> Result<Arc<ReferenceSet>, Error> {
+        Ok(if self.landmarks().is_none() {
+            self.reference.clone()
+        } else {
+            ReferenceSet::new(&self.samples, self.metric())?.into()
+        })
+    }
+
     fn matrix(&self, queries: &[Series]) -> Result<DMatrix<f64>, Error> {
         let (rows, columns) = (queries.len(), self.labels().len());
         memory::check(floats(&[2, rows, columns]), hint!["ask about fewer samples at a time"])?;
         Ok(DMatrix::from_row_iterator(
             rows,
             columns,
-            self.reference.rows(queries, &*self.monitor)?.into_iter().flatten(),
+            self.all_examples()?.rows(queries, &*self.monitor)?.into_iter().flatten(),
         ))
     }
 
@@ -122,13 +134,14 @@ impl Model {
         self.reference.map(queries, &*self.monitor, |at, row| Ok(self.answer(queries[at].name(), row)?.1))
     }
 
-    /// The class, even if it is rejected, and the prediction, from a sample's distances to the examples.
+    /// The class, even if it is rejected, and the prediction, from a sample's distances to the compared examples.
     pub(super) fn answer(&self, sample: &str, row: &[f64]) -> Result<(usize, Prediction), Error> {
-        let (labels, neighbours) = (self.labels(), self.neighbours(row, self.settings().k.max(1)));
+        let (labels, places) = (self.labels(), nearest(row, self.settings().k.max(1)).into_iter());
+        let neighbours: Vec<Neighbour> = places.map(|at| self.neighbour(self.compared[at], row[at])).collect();
         let Decision { class: voted, scores, .. } = decide(&*self.classifier.fitted, labels, row)?;
         let nearest = labels.ids()[neighbours[0].index];
         let class = if self.is_newly_taught(nearest) { nearest } else { voted };
-        let by_class = || labels.ids().iter().copied().zip(row.iter().copied());
+        let by_class = || self.compared.iter().map(|&example| labels.ids()[example]).zip(row.iter().copied());
         let known = self.rejection.as_ref().is_none_or(|thresholds| thresholds.accept(class, by_class()));
         let label = known.then(|| labels.names()[class].clone());
         Ok((class, Prediction { sample: sample.into(), label, scores, neighbours }))
@@ -139,10 +152,6 @@ impl Model {
         let members = || self.labels().ids().iter().zip(&self.examples.added).filter(|(id, _)| **id == class);
         let usual = self.labels().len() / self.labels().names().len();
         members().all(|(_, added)| *added) && members().count() < self.settings().k.max(3).max(usual.div_ceil(2))
-    }
-
-    fn neighbours(&self, row: &[f64], k: usize) -> Vec<Neighbour> {
-        nearest(row, k).into_iter().map(|index| self.neighbour(index, row[index])).collect()
     }
 
     pub(super) fn neighbour(&self, index: usize, distance: f64) -> Neighbour {

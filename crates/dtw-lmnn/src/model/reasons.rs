@@ -36,18 +36,19 @@ impl Model {
     pub fn why<'a>(&self, data: impl Into<Data<'a>>) -> Result<Vec<Reasons>, Error> {
         let (queries, layout, classes) = (self.prepare(data.into())?, self.samples.layout(), self.labels().ids());
         self.reference.map(&queries, &*self.monitor, |query, row| {
-            let compare = |example: usize| {
-                let parts =
-                    ReferenceSet::new(&self.samples.select(&[example]), self.metric())?.parts(&queries[query])?;
+            let compare = |neighbour: Neighbour| {
+                let parts = ReferenceSet::new(&self.samples.select(&[neighbour.index]), self.metric())?
+                    .parts(&queries[query])?;
                 let shares = layout.by_channel(&parts);
-                Ok::<_, Error>(Comparison { neighbour: self.neighbour(example, row[example]), shares })
+                Ok::<_, Error>(Comparison { neighbour, shares })
             };
             let (class, prediction) = self.answer(queries[query].name(), row)?;
-            let score = |example: usize| prediction.scores[classes[example]];
-            let others = (0..row.len()).filter(|&example| classes[example] != class);
+            let class_at = |at: usize| classes[self.compared[at]];
+            let score = |at: usize| prediction.scores[class_at(at)];
+            let others = (0..row.len()).filter(|&at| class_at(at) != class);
             let runner_up = others.min_by(|&a, &b| score(b).total_cmp(&score(a)).then(row[a].total_cmp(&row[b])));
-            let nearest =
-                prediction.neighbours.iter().map(|neighbour| compare(neighbour.index)).collect::<Result<_, _>>()?;
+            let runner_up = runner_up.map(|at| self.neighbour(self.compared[at], row[at]));
+            let nearest = prediction.neighbours.iter().cloned().map(compare).collect::<Result<_, _>>()?;
             Ok(Reasons { nearest, runner_up: runner_up.map(compare).transpose()?, prediction })
         })
     }

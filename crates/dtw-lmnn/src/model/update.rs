@@ -3,20 +3,23 @@
 use std::{collections::HashSet, sync::Arc};
 
 use dtw_lmnn_core::{Labels, hint};
-use dtw_lmnn_knn::{Classifier, KernelRidge, Knn, Training};
+use dtw_lmnn_knn::{Classifier, KernelRidge, Knn, Training, choose_landmarks};
 
 use super::{Examples, Model};
+use crate::Error;
 use crate::data::{Data, LabelledData, PreparedSamples, check_classes};
 use crate::order::{pairs_among, pick};
 use crate::pairs::{ReferenceSet, memory};
-use crate::{Error, params::knn_in_place_of_ridge, train::TrainedClassifier};
+use crate::params::{AUTO_LANDMARKS, Amount, knn_in_place_of_ridge};
+use crate::train::{TrainedClassifier, with_first_of_each_class};
 
 impl Model {
     /// A model that also knows these labelled samples, of old classes or new ones. The metric is not learned again;
     /// the classifier and the rejection thresholds follow.
     ///
     /// A new class with fewer examples than k, three, or half the mean class, wins whenever one of them is the nearest,
-    /// whatever the classifier's scores. Past 3,000 examples, kNN takes over from kernel ridge.
+    /// whatever the classifier's scores. Past 3,000 examples, kernel ridge moves to landmarks if they were left to
+    /// [`Amount::Auto`], and otherwise gives way to kNN. With landmarks, every example is compared with them again.
     /// To learn again from this metric, see [`with_warm_start`](crate::DtwLmnn::with_warm_start).
     ///
     /// # Errors
@@ -25,18 +28,44 @@ impl Model {
         let data = data.into();
         let (new, old, series) = (LabelledData::new(data)?, &self.examples, self.prepare(data)?);
         let samples = self.samples.with_series([&self.samples.series[..], &series].concat());
-        memory::check(memory::floats(&[2, series.len(), samples.series.len()]), hint!["add fewer samples at a time"])?;
-        let rows = ReferenceSet::new(&samples, self.metric())?.rows(&series, &*self.monitor)?;
-
         let labels = Labels::new(old.labels.iter().chain(new.labels.iter()));
         // Where the model has groups, a sample without one is a group of its own.
         let group_of = |at: usize| new.groups.as_ref().and_then(|groups| groups.get(at)).unwrap_or(series[at].name());
-        let groups = old.groups.as_ref().map(|groups| Labels::new(groups.iter().chain((0..rows.len()).map(group_of))));
-        let added = [old.added.clone(), vec![true; rows.len()]].concat();
-        let calibration = old.calibration.clone().map(|old| old.add(&labels, groups.as_ref(), &added, &rows));
+        let groups =
+            old.groups.as_ref().map(|groups| Labels::new(groups.iter().chain((0..series.len()).map(group_of))));
+        let added = [old.added.clone(), vec![true; series.len()]].concat();
+        let landmarks = self.landmarks_after_adding(&labels, groups.as_ref())?;
+        let mut examples = Examples { labels, groups, added, landmarks, calibration: None };
+
+        let compared = examples.compared();
+        memory::check(memory::floats(&[2, series.len(), compared.len()]), hint!["add fewer samples at a time"])?;
+        let rows = ReferenceSet::new(&samples.select(&compared), self.metric())?.rows(&series, &*self.monitor)?;
+        let all = (&examples.labels, examples.groups.as_ref());
+        examples.calibration = old.calibration.clone().map(|old| old.add(all, &examples.added, &compared, &rows));
         let to_earlier = rows.iter().enumerate().flat_map(|(at, row)| &row[..old.labels.len() + at]);
-        let distances = self.classifier.distances.as_ref().map(|old| old.iter().chain(to_earlier).copied().collect());
-        self.with_examples(samples, Examples { labels, groups, added, calibration }, distances)
+        let distances = self.classifier.distances.as_ref().filter(|_| examples.landmarks.is_none());
+        let distances = distances.map(|old| old.iter().chain(to_earlier).copied().collect());
+        self.with_examples(samples, examples, distances)
+    }
+
+    /// The old landmarks stay, and the new examples get their share of as many again.
+    fn landmarks_after_adding(&self, labels: &Labels, groups: Option<&Labels>) -> Result<Option<Vec<usize>>, Error> {
+        let asked = self.params().and_then(|params| params.landmarks);
+        let count = if let Some(Amount::Count(count)) = asked { count } else { AUTO_LANDMARKS };
+        let outgrown = labels.len() > KernelRidge::MAX_SAMPLES && asked.is_some_and(|asked| asked != Amount::All);
+        let chosen = match self.landmarks() {
+            Some(old) => {
+                let new = choose_landmarks(labels, groups, count)?.into_iter().filter(|&at| at >= self.labels().len());
+                old.iter().copied().chain(new).collect()
+            }
+            None if outgrown && self.uses_ridge() => choose_landmarks(labels, groups, count)?,
+            None => return Ok(None),
+        };
+        Ok(Some(with_first_of_each_class(chosen, labels)))
+    }
+
+    fn uses_ridge(&self) -> bool {
+        self.settings().classifier.as_deref() == Some(KernelRidge::ID)
     }
 
     /// A model without the examples of these names, as [`examples`](Self::examples) gives them.
@@ -70,7 +99,9 @@ impl Model {
         check_classes(&labels)?;
         let pairs =
             || kept.iter().enumerate().flat_map(|(place, &i)| kept[..place].iter().map(move |&j| pairs_among(i) + j));
+        let surviving = |landmarks: &[usize]| landmarks.iter().filter_map(|at| kept.binary_search(at).ok()).collect();
         let examples = Examples {
+            landmarks: self.landmarks().map(|landmarks| with_first_of_each_class(surviving(landmarks), &labels)),
             labels,
             groups: old.groups.as_ref().map(|groups| groups.select(&kept)),
             added: pick(&old.added, &kept),
@@ -85,19 +116,33 @@ impl Model {
         &self,
         samples: PreparedSamples,
         examples: Examples,
-        mut distances: Option<Arc<[f64]>>,
+        distances: Option<Arc<[f64]>>,
     ) -> Result<Self, Error> {
-        let (mut learning, mut classifier) = (self.learning.clone(), self.classifier.fitted.clone());
-        let training = Training::new(&examples.labels).with_groups(examples.groups.as_ref())?;
-        let settings = &mut learning.settings;
-        if settings.classifier.as_deref() == Some(KernelRidge::ID) && examples.labels.len() > KernelRidge::MAX_SAMPLES {
-            classifier = knn_in_place_of_ridge(settings.k, &*self.monitor)?.fit(&training)?;
-            (settings.classifier, distances) = (Some(Knn::ID.into()), None);
-        }
-        let give =
-            || distances.clone().ok_or("the classifier asks for distances that its first fit did not use".into());
-        let fitted = classifier.refit(&training.with_distances(&give).with_monitor(&*self.monitor))?;
-        let model = Self::new(samples, self.metric(), TrainedClassifier { fitted, distances }, examples, learning)?;
+        let (mut learning, monitor, compared) = (self.learning.clone(), &*self.monitor, examples.compared());
+        let classifier = if examples.landmarks.is_some() && self.uses_ridge() {
+            let training = Training::new(&examples.labels).with_groups(examples.groups.as_ref())?;
+            TrainedClassifier::on_landmarks(&samples, &training.with_monitor(monitor), &compared, self.metric())?
+        } else if compared.len() > KernelRidge::MAX_SAMPLES && self.uses_ridge() {
+            learning.settings.classifier = Some(Knn::ID.into());
+            let knn = knn_in_place_of_ridge(learning.settings.k, monitor)?;
+            TrainedClassifier { fitted: knn.fit(&Training::new(&examples.labels))?, distances: None }
+        } else {
+            let (labels, groups) =
+                (examples.labels.select(&compared), examples.groups.as_ref().map(|all| all.select(&compared)));
+            let give = || {
+                let compute = || {
+                    let chosen = samples.select(&compared);
+                    let rows = ReferenceSet::new(&chosen, self.metric())?
+                        .map(&chosen.series, monitor, |i, row| Ok(row[..i].to_vec()))?;
+                    Ok(rows.concat().into())
+                };
+                distances.clone().map_or_else(compute, Ok)
+            };
+            let training = Training::new(&labels).with_groups(groups.as_ref())?.with_distances(&give);
+            TrainedClassifier { fitted: self.classifier.fitted.refit(&training.with_monitor(monitor))?, distances }
+        };
+        learning.settings.landmarks = examples.landmarks.as_ref().map(Vec::len);
+        let model = Self::new(samples, self.metric(), classifier, examples, learning)?;
         model.with_monitor(self.monitor.clone()).with_rejection(self.rejection())
     }
 }

@@ -2,7 +2,7 @@
 
 use dtw_lmnn_core::{Monitor, Setting, Warning, WarningKind, hint, limits::MAX_FULL_FEATURES};
 use dtw_lmnn_features::Aligner;
-use dtw_lmnn_knn::KernelRidge;
+use dtw_lmnn_knn::{KernelRidge, LandmarkRidge};
 
 use super::is_dense;
 use super::memory::{self, floats};
@@ -61,6 +61,14 @@ pub(crate) fn check_job(
     memory::check_with_limit(settings.max_memory, needs)
 }
 
+/// Refuses to compare all `samples` with so many landmarks, likewise. [`check_job`] covers learning on the landmarks.
+pub(crate) fn check_landmarks(settings: &Resolved, samples: &PreparedSamples, landmarks: usize) -> Result<(), Error> {
+    samples.feature_set.iter().try_for_each(|set| Aligner::new(set).check(&samples.series))?;
+    let count = samples.series.len();
+    let needed = (floats(&[count, landmarks]) / 2).saturating_add(LandmarkRidge::working_bytes(count, landmarks));
+    memory::check_with_limit(settings.max_memory, vec![(needed, hint!["use fewer ", Setting::Landmarks])])
+}
+
 /// Refuses a metric on so many features if it is impossible, and warns if it takes a cheaper form.
 fn check_features(settings: &Resolved, samples: &PreparedSamples, monitor: &dyn Monitor) -> Result<(), Error> {
     let features = samples.features();
@@ -69,7 +77,13 @@ fn check_features(settings: &Resolved, samples: &PreparedSamples, monitor: &dyn 
     }
     if let Some(found) = settings.warm_start.as_ref().map(|start| start.features()).filter(|&found| found != features) {
         let message = format!("the warm start has {found} features, but this data and these views give {features}");
-        return Err(Error::Mismatch(message));
+        if !settings.warm_start_may_differ {
+            return Err(Error::Mismatch(message));
+        }
+        let hint = hint!["a model of release 0.1's default fits ", Setting::Preset.to("full")];
+        monitor.warn(
+            Warning::new(WarningKind::Mismatch, format!("{message}, so the solver starts afresh")).with_hint(hint),
+        );
     }
     if features > MAX_FULL_FEATURES {
         let past = format!("{features} features are past the limit of {MAX_FULL_FEATURES}");

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use dtw_lmnn_core::{Labels, Metric, Monitor, PairSource, PairView, Series, Step};
-use dtw_lmnn_knn::Splitter;
+use dtw_lmnn_knn::{Splitter, Training};
 use rayon::prelude::*;
 
 use super::{PairFeatures, ReferenceSet, aligner};
@@ -74,6 +74,15 @@ impl TrainingSet {
         let (labels, groups) = (self.labels.select(places), self.groups.as_ref().map(|groups| groups.select(places)));
         let (pool, pairs, mask) = (self.pool.clone(), self.pairs.clone(), self.mask.clone());
         Self { pool, pairs, members: pick(&self.members, places), labels, groups, mask }
+    }
+
+    pub(crate) fn select_or_all(&self, places: Option<&[usize]>) -> Self {
+        places.map_or_else(|| self.clone(), |places| self.select(places))
+    }
+
+    /// Its labels and groups, as a classifier takes them.
+    pub(crate) fn for_classifier<'a>(&'a self, monitor: &'a dyn Monitor) -> Result<Training<'a>, Error> {
+        Ok(Training::new(&self.labels).with_groups(self.groups.as_ref())?.with_monitor(monitor))
     }
 
     /// The same set with no weight on other channels. That is free, but they still steer any shared path.

@@ -7,7 +7,7 @@ use dtw_lmnn_knn::Classifier;
 use dtw_lmnn_regularize::Regularizer;
 use dtw_lmnn_solver::{Iterate, Solver, TargetChooser};
 
-use super::{ClassifierKind, Dims, Grid, Method, PairStorage, Params, Preset, Selection, SolverKind};
+use super::{Amount, ClassifierKind, Dims, Grid, Method, PairStorage, Params, Preset, Selection, SolverKind};
 
 pub(crate) type Observer = Arc<dyn Fn(&Iterate) -> ControlFlow<()> + Send + Sync>;
 
@@ -70,7 +70,7 @@ impl DtwLmnn {
         &self.params
     }
 
-    /// Sets the defaults of the other settings: [`Preset::Accurate`] for recordings, [`Preset::Paper`] for tables.
+    /// Sets the defaults of the other settings: [`Preset::Fast`] for recordings, [`Preset::Paper`] for tables.
     pub fn with_preset(self, preset: Preset) -> Self {
         Self { params: Params { preset: Some(preset), ..self.params }, ..self }
     }
@@ -103,6 +103,29 @@ impl DtwLmnn {
     /// Sets the built-in feature maps, in place of the preset's.
     pub fn with_views(self, views: impl Into<Vec<View>>) -> Self {
         Self { params: Params { views: Some(views.into()), ..self.params }, ..self }
+    }
+
+    /// Sets the length to which the built-in views bring each series before they align. The model keeps whole
+    /// recordings, and bands and warping paths stay in their own frames.
+    pub fn with_frames(self, frames: impl Into<Amount>) -> Self {
+        Self { params: Params { frames: Some(frames.into()), ..self.params }, ..self }
+    }
+
+    /// Learns the metric on so many of the samples, and compares queries with those alone. Kernel ridge still learns
+    /// from all. [`Amount::Auto`] takes 600 of more than 1,000 samples, if kernel ridge classifies.
+    pub fn with_landmarks(self, landmarks: impl Into<Amount>) -> Self {
+        Self { params: Params { landmarks: Some(landmarks.into()), ..self.params }, ..self }
+    }
+
+    /// Says whether each sample's targets come from other groups, when there are groups. A subject's own repeats teach
+    /// little about new subjects.
+    pub fn with_targets_across_groups(self, across: bool) -> Self {
+        Self { params: Params { targets_across_groups: Some(across), ..self.params }, ..self }
+    }
+
+    /// Says whether kernel ridge is made fair to rare classes. On landmarks it always is.
+    pub fn with_balanced(self, balanced: bool) -> Self {
+        Self { params: Params { balanced: Some(balanced), ..self.params }, ..self }
     }
 
     /// Sets the number of targets of each sample, and of kNN's votes; 3 by default.
@@ -147,7 +170,8 @@ impl DtwLmnn {
         Self { params: Params { classifier: Some(classifier), ..self.params }, ..self }
     }
 
-    /// Says whether kernel ridge classifies, in place of kNN. Past 3,000 training samples, kNN does.
+    /// Says whether kernel ridge classifies, in place of kNN. Past 3,000 training samples it needs landmarks,
+    /// or kNN takes over.
     pub fn with_kernel_ridge(self, kernel_ridge: bool) -> Self {
         self.with_classifier_kind(if kernel_ridge { ClassifierKind::KernelRidge } else { ClassifierKind::Knn })
     }
@@ -225,7 +249,8 @@ impl DtwLmnn {
 /// How the work is done.
 impl DtwLmnn {
     /// Starts the solver from an earlier [`Model::metric`](crate::Model::metric) with the same features.
-    /// Cross-validation ignores it, since it may have seen the test samples.
+    /// Cross-validation ignores it, since it may have seen the test samples. So does the default preset, with a
+    /// warning, if the features differ: the metric may come from a release with another default.
     pub fn with_warm_start(self, metric: Metric) -> Self {
         Self { warm_start: Some(metric), ..self }
     }

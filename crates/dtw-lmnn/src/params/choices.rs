@@ -43,11 +43,57 @@ pub enum Preset {
     /// The published method: one view, Euclidean cost in f64, the exact optimum with no scaling or shrinkage, and kNN.
     /// The default for feature tables.
     Paper,
-    /// Six views, absolute cost in f32, roots, scaling, a shrinkage of 0.3, and kernel ridge. The default for recordings.
+    /// The name that [`Full`](Self::Full) had in 0.1. It means the same.
     Accurate,
+    /// Six views on every frame, absolute cost in f32, roots, scaling, a full metric with a shrinkage of 0.3, and kernel
+    /// ridge.
+    Full,
+    /// Posture, views at a coarse length and views without alignment, a diagonal metric, a ridge that is fair to rare
+    /// classes, and landmarks for large sets. The default for recordings.
+    Fast,
 }
 
-named!(Preset, "preset": Paper => "paper", Accurate => "accurate");
+named!(Preset, "preset": Paper => "paper", Accurate => "accurate", Full => "full", Fast => "fast");
+
+/// How many frames or landmarks to use. It prints as, and parses from, `auto`, `all` or a number.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Amount {
+    /// As many as suit the training data.
+    Auto,
+    /// All that there are.
+    All,
+    /// So many; at least 1.
+    Count(usize),
+}
+
+impl From<usize> for Amount {
+    fn from(count: usize) -> Self {
+        Self::Count(count)
+    }
+}
+
+impl fmt::Display for Amount {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Auto => f.pad("auto"),
+            Self::All => f.pad("all"),
+            Self::Count(count) => count.fmt(f),
+        }
+    }
+}
+
+impl FromStr for Amount {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let named = [Self::Auto, Self::All].into_iter().find(|amount| amount.to_string() == text);
+        named
+            .or(text.parse().ok().map(Self::Count))
+            .ok_or(Error::Setting(format!("'{text}' is not a count, all or auto")))
+    }
+}
 
 /// What is fitted. All but `DtwLmnn` and `Lmnn` are for comparison, and keep [`Preset::Paper`]'s settings.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -107,7 +153,7 @@ named!(SolverKind, "solver": Lagrangian => "lagrangian", Diagonal => "diagonal",
 pub enum ClassifierKind {
     /// [`Knn`](crate::knn::Knn).
     Knn,
-    /// [`KernelRidge`](crate::knn::KernelRidge).
+    /// [`KernelRidge`](crate::knn::KernelRidge), or its form for rare classes or for landmarks.
     KernelRidge,
 }
 

@@ -11,7 +11,7 @@ mod resolved;
 mod settings;
 
 pub use builder::DtwLmnn;
-pub use choices::{ClassifierKind, Dims, Grid, Method, PairStorage, Preset, Selection, SolverKind};
+pub use choices::{Amount, ClassifierKind, Dims, Grid, Method, PairStorage, Preset, Selection, SolverKind};
 pub use plain::Params;
-pub(crate) use resolved::{Resolved, knn_in_place_of_ridge};
+pub(crate) use resolved::{AUTO_LANDMARKS, Resolved, knn_in_place_of_ridge};
 pub use settings::Settings;

@@ -7,7 +7,7 @@ use dtw_lmnn_features::{View, prepare::Preparation};
 use dtw_lmnn_regularize::EffectiveDims;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
-use super::{ClassifierKind, Dims, Grid, Method, PairStorage, Preset, Selection, SolverKind};
+use super::{Amount, ClassifierKind, Dims, Grid, Method, PairStorage, Preset, Selection, SolverKind};
 use crate::Error;
 
 /// Every setting of a [`DtwLmnn`](crate::DtwLmnn) as plain data, to save, compare or read from a file. It converts to
@@ -43,12 +43,18 @@ pub struct Params {
     /// The built-in feature maps, saved by name.
     #[serde(with = "view_names")]
     pub views: Option<Vec<View>>,
+    /// The length at which the built-in views align.
+    pub frames: Option<Amount>,
+    /// The samples that the metric is learned on, and that queries are compared with.
+    pub landmarks: Option<Amount>,
     /// Whether features are the square roots of distances.
     pub roots: Option<bool>,
     /// Whether each feature is scaled to the same size.
     pub scaling: Option<bool>,
     /// The number of targets of each sample, and of kNN's votes.
     pub k: usize,
+    /// Whether targets come from other groups, when there are groups.
+    pub targets_across_groups: Option<bool>,
     /// The weight of margin violations.
     pub c: f64,
     /// The pull toward equal weights.
@@ -69,6 +75,8 @@ pub struct Params {
     pub selection: Selection,
     /// The built-in classifier.
     pub classifier: Option<ClassifierKind>,
+    /// Whether kernel ridge is made fair to rare classes.
+    pub balanced: Option<bool>,
     /// Whether rejection is calibrated.
     pub calibration: bool,
     /// The seed of inner cross-validations.
@@ -97,9 +105,12 @@ impl Default for Params {
             band: Band::None,
             precision: None,
             views: None,
+            frames: None,
+            landmarks: None,
             roots: None,
             scaling: None,
             k: 3,
+            targets_across_groups: None,
             c: 1.0,
             shrinkage: None,
             solver: None,
@@ -110,6 +121,7 @@ impl Default for Params {
             tuning: None,
             selection: Selection::All,
             classifier: None,
+            balanced: None,
             calibration: true,
             seed: 0,
             tolerance: None,
@@ -136,6 +148,8 @@ impl Params {
         }
         require(!more_k.is_empty() && !more_c.is_empty(), "tuning needs at least one value of k and one of c")?;
         require(self.rank != Some(0), "the rank must be at least 1")?;
+        require(self.frames != Some(Amount::Count(0)), "there must be at least 1 frame")?;
+        require(self.landmarks != Some(Amount::Count(0)), "there must be at least 1 landmark")?;
         require(self.passes > 0, "there must be at least 1 pass")?;
         require(self.views != Some(Vec::new()), "there must be at least one view")?;
         require(self.shrinkage.is_none_or(|x| (0.0..=1e6).contains(&x)), "the shrinkage must be from 0 to a million")?;

@@ -2,20 +2,25 @@
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
-use dtw_lmnn_core::{Metric, Monitor, Warning, WarningKind, limits::MAX_FULL_FEATURES};
+use dtw_lmnn_core::{Metric, Monitor, Setting, Warning, WarningKind, hint, limits::MAX_FULL_FEATURES};
 use dtw_lmnn_dtw::{Coupling, Distance, Dtw};
 use dtw_lmnn_features::prepare::Preparation;
 use dtw_lmnn_features::{FeatureMap, Lockstep, PrincipalComponents, Transform, View};
-use dtw_lmnn_knn::{Classifier, KernelRidge, Knn};
+use dtw_lmnn_knn::{BalancedRidge, Classifier, KernelRidge, Knn};
 use dtw_lmnn_regularize::Regularizer;
 use dtw_lmnn_solver::{Diagonal, Lagrangian, NearestTargets, Sdp, Solver, TargetChooser};
 
 use super::builder::Observer;
-use super::{ClassifierKind, Dims, DtwLmnn, Grid, Method, PairStorage, Params, Selection, SolverKind};
+use super::{Amount, ClassifierKind, Dims, DtwLmnn, Grid, Method, PairStorage, Params, Selection, SolverKind};
 use crate::Error;
 
 /// The gap at which trial fits stop. It is enough to rank neighbours.
 const TRIAL_TOLERANCE: f64 = 1e-3;
+
+/// The landmarks that [`Amount::Auto`] takes.
+pub(crate) const AUTO_LANDMARKS: usize = 600;
+/// It takes them past this many samples, where aligning all pairs would be about as much work.
+const AUTO_LANDMARKS_PAST: usize = 1_000;
 
 /// Checked settings for one kind of data. No field is left to a preset, and [`Params`] explains each.
 #[derive(Clone)]
@@ -25,10 +30,16 @@ pub(crate) struct Resolved {
     pub(crate) method: Method,
     pub(crate) preparation: Preparation,
     pub(crate) distance: Arc<dyn Distance>,
+    /// The built-in views, which get their length when they are fitted.
+    pub(crate) views: Vec<View>,
+    pub(crate) frames: Amount,
+    /// The other feature maps.
     pub(crate) maps: Vec<Arc<dyn FeatureMap>>,
+    pub(crate) landmarks: Amount,
     pub(crate) roots: bool,
     pub(crate) scaling: bool,
     pub(crate) targets: Arc<dyn TargetChooser>,
+    pub(crate) targets_across_groups: bool,
     pub(crate) k: usize,
     pub(crate) c: f64,
     pub(crate) shrinkage: f64,
@@ -44,9 +55,12 @@ pub(crate) struct Resolved {
     pub(crate) selection: Selection,
     pub(crate) classifier: ClassifierKind,
     pub(crate) own_classifier: Option<Arc<dyn Classifier>>,
+    pub(crate) balanced: bool,
     pub(crate) calibration: bool,
     pub(crate) seed: u64,
     pub(crate) warm_start: Option<Metric>,
+    /// Whether a warm start with other features is passed over, and not refused.
+    pub(crate) warm_start_may_differ: bool,
     pub(crate) tolerance: f64,
     pub(crate) max_iterations: Option<usize>,
     pub(crate) time_limit: Option<Duration>,
@@ -80,8 +94,11 @@ impl DtwLmnn {
         let (dtw, defaults) = (given.dtw()?, given.params.defaults(method));
         let DtwLmnn { params: mut saved, own, warm_start, observer, .. } = given;
 
+        let warm_start_may_differ = saved.preset.is_none() && method == Method::DtwLmnn;
+
         // Each default is written back, so that what a model saves does not depend on a preset.
         (saved.preset, saved.cost, saved.precision) = (None, Some(dtw.cost()), Some(dtw.precision()));
+        saved.preparation = saved.preparation.with_default_posture(defaults.posture);
         let distance: Arc<dyn Distance> = match method {
             Method::EuclideanLmnn => Arc::new(Lockstep::new()),
             _ => own.distance.unwrap_or_else(|| Arc::new(dtw)),
@@ -90,15 +107,14 @@ impl DtwLmnn {
             Method::DtwKnn => vec![Arc::new(View::new(Transform::Values, Coupling::Dependent))],
             Method::PcaDtwKnn => vec![Arc::new(PrincipalComponents::new(3))],
             Method::DtwiKnn | Method::EuclideanLmnn => vec![Arc::new(View::default())],
-            Method::DtwLmnn => {
-                if own.maps.is_empty() {
-                    saved.views.get_or_insert_with(|| (defaults.views)(&*distance));
-                }
-                saved.views.iter().flatten().map(|&view| Arc::new(view) as _).chain(own.maps).collect()
-            }
-            Method::Lmnn | Method::Knn => Vec::new(),
+            _ => own.maps,
         };
-        let solver = own.solver.or_else(|| match saved.solver.get_or_insert(defaults.solver) {
+        if method == Method::DtwLmnn && maps.is_empty() {
+            saved.views.get_or_insert_with(|| (defaults.views)(&*distance));
+        }
+        // A rank asks for the one solver that takes it.
+        let usual_solver = if saved.rank.is_some() { SolverKind::Lagrangian } else { defaults.solver };
+        let solver = own.solver.or_else(|| match saved.solver.get_or_insert(usual_solver) {
             SolverKind::Lagrangian => None,
             SolverKind::Diagonal => Some(Arc::new(Diagonal::unlimited())),
             SolverKind::Sdp => Some(Arc::new(Sdp::default())),
@@ -110,10 +126,14 @@ impl DtwLmnn {
             method,
             preparation: saved.preparation.clone(),
             distance,
+            views: saved.views.clone().unwrap_or_default(),
+            frames: *saved.frames.get_or_insert(defaults.frames),
             maps,
+            landmarks: *saved.landmarks.get_or_insert(defaults.landmarks),
             roots: *saved.roots.get_or_insert(defaults.roots) && !is_table,
             scaling: *saved.scaling.get_or_insert(defaults.scaling),
             targets: own.targets.unwrap_or_else(|| Arc::new(NearestTargets)),
+            targets_across_groups: *saved.targets_across_groups.get_or_insert(defaults.targets_across_groups),
             k: saved.k,
             c: saved.c,
             shrinkage: *saved.shrinkage.get_or_insert(defaults.shrinkage),
@@ -127,9 +147,11 @@ impl DtwLmnn {
             selection: saved.selection.clone(),
             classifier: *saved.classifier.get_or_insert(defaults.classifier),
             own_classifier: own.classifier,
+            balanced: *saved.balanced.get_or_insert(defaults.balanced),
             calibration: saved.calibration,
             seed: saved.seed,
             warm_start,
+            warm_start_may_differ,
             tolerance: *saved.tolerance.get_or_insert(defaults.tolerance),
             max_iterations: saved.max_iterations,
             time_limit: saved.time_limit.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()),
@@ -151,14 +173,15 @@ impl DtwLmnn {
         let was_set = [
             params.views.take().is_some() | !std::mem::take(&mut own.maps).is_empty(),
             params.classifier.take().is_some_and(|kind| kind != ClassifierKind::Knn) | own.classifier.take().is_some(),
+            [params.frames.take(), params.landmarks.take()].iter().flatten().any(|&amount| amount != Amount::All),
             params.scaling.take() == Some(true),
             params.roots.take() == Some(true),
             params.shrinkage.take().is_some_and(|shrinkage| shrinkage > 0.0),
             std::mem::take(&mut params.selection) != Selection::All,
         ];
         if was_set.contains(&true) {
-            let message =
-                format!("{method} is for comparison, and ignores views, scaling, shrinkage, classifier and selection");
+            let ignored = "views, frames, landmarks, scaling, shrinkage, classifier and selection";
+            let message = format!("{method} is for comparison, and ignores {ignored}");
             self.monitor.warn(Warning::new(WarningKind::Mismatch, message));
         }
         self
@@ -170,12 +193,37 @@ impl Resolved {
     /// which may have seen their test samples.
     pub(crate) fn for_trials(&self) -> Self {
         let (tolerance, selection) = (self.tolerance.max(TRIAL_TOLERANCE), Selection::All);
-        Self { tuning: None, selection, warm_start: None, observer: None, tolerance, ..self.clone() }
+        Self {
+            tuning: None,
+            selection,
+            landmarks: Amount::All,
+            warm_start: None,
+            observer: None,
+            tolerance,
+            ..self.clone()
+        }
     }
 
     /// The same settings with kNN as the classifier.
     pub(crate) fn with_knn(&self) -> Self {
         Self { classifier: ClassifierKind::Knn, own_classifier: None, ..self.clone() }
+    }
+
+    /// Whether the built-in kernel ridge classifies.
+    pub(crate) fn uses_ridge(&self) -> bool {
+        self.own_classifier.is_none() && self.classifier == ClassifierKind::KernelRidge
+    }
+
+    /// How many of so many training samples are landmarks; `None` for all.
+    pub(crate) fn landmark_count(&self, samples: usize) -> Option<usize> {
+        match self.landmarks {
+            Amount::Count(count) if count < samples => Some(count),
+            // Any other classifier would know only the landmarks, and fixed targets index all samples.
+            Amount::Auto if samples > AUTO_LANDMARKS_PAST && self.uses_ridge() && !self.targets.is_fixed() => {
+                Some(AUTO_LANDMARKS)
+            }
+            _ => None,
+        }
     }
 
     /// The solver for so many `features`, of which `live` are not always zero.
@@ -210,6 +258,7 @@ impl Resolved {
             (Some(own), _) => own.clone(),
             (None, ClassifierKind::Knn) => Arc::new(Knn::new(self.k)?),
             _ if samples > KernelRidge::MAX_SAMPLES => Arc::new(knn_in_place_of_ridge(self.k, monitor)?),
+            (None, ClassifierKind::KernelRidge) if self.balanced => Arc::new(BalancedRidge::new()),
             (None, ClassifierKind::KernelRidge) => Arc::new(KernelRidge::new()),
         })
     }
@@ -218,6 +267,6 @@ impl Resolved {
 pub(crate) fn knn_in_place_of_ridge(k: usize, monitor: &dyn Monitor) -> Result<Knn, Error> {
     let most = KernelRidge::MAX_SAMPLES;
     let message = format!("kernel ridge takes at most {most} training samples, so kNN classifies instead");
-    monitor.warn(Warning::new(WarningKind::CheaperForm, message));
+    monitor.warn(Warning::new(WarningKind::CheaperForm, message).with_hint(hint![Setting::Landmarks, " avoids that"]));
     Ok(Knn::new(k)?)
 }

@@ -35,8 +35,12 @@ pub struct Settings {
     pub effective_dims: String,
     /// The most times that targets were chosen.
     pub passes: usize,
-    /// The classifier's id, if it has one.
+    /// The classifier's id, if it has one. Every form of the built-in ridge is `kernel-ridge`.
     pub classifier: Option<String>,
     /// The seed of inner cross-validations.
     pub seed: u64,
+    /// The length at which the built-in views aligned; `None` for every frame.
+    pub frames: Option<usize>,
+    /// The number of landmarks; `None` if queries are compared with all samples.
+    pub landmarks: Option<usize>,
 }

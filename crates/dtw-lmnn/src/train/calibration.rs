@@ -49,26 +49,35 @@ impl Probe {
 }
 
 impl Calibration {
-    /// Fits again without each inner fold, and probes with the samples held out. The set must be its whole pool.
+    /// Fits again without each inner fold, and probes with the samples held out. With landmarks, the folds are of those.
     pub(crate) fn new(whole: &Fitted, monitor: &dyn Monitor) -> Result<Self, Error> {
         let (trial, folds) = (whole.settings.for_trials(), whole.set.inner_folds(whole.settings.seed)?);
+        let place = |member: usize| whole.set.members.partition_point(|&other| other < member);
+        let example = |member: usize| whole.landmarks.as_ref().map_or(member, |landmarks| landmarks[place(member)]);
         let probes = run_each(&folds, Step::Validating, &NoWarnings(monitor), |fold, monitor| {
             let Fitted { set, metric, classifier, .. } = fit(&trial, &fold.train, monitor)?;
             set.map(&Queries::Pooled(fold.held_out.clone()), &metric, monitor, |at, row| {
                 let class = decide(&*classifier.fitted, &set.labels, row)?.class;
                 let of_class = (0..row.len()).filter(|&place| set.labels.ids()[place] == class);
-                let voted = of_class.min_by(|&a, &b| row[a].total_cmp(&row[b])).map(|place| set.members[place]);
-                let probe = Probe { example: fold.held_out[at], voted, near: Vec::new() };
-                let all = set.members.iter().copied().zip(row.iter().copied()).collect();
-                Ok(Probe { near: probe.shortlist(all, &whole.set.labels), ..probe })
+                let voted =
+                    of_class.min_by(|&a, &b| row[a].total_cmp(&row[b])).map(|place| example(set.members[place]));
+                let probe = Probe { example: example(fold.held_out[at]), voted, near: Vec::new() };
+                let all = set.members.iter().copied().map(example).zip(row.iter().copied()).collect();
+                Ok(Probe { near: probe.shortlist(all, &whole.all.labels), ..probe })
             })
         })?;
         Ok(Self { probes: probes.concat() })
     }
 
-    /// Takes in new examples, which come last in `labels`, given their `rows` of distances to all.
+    /// Takes in new examples, which come last in `labels`, given their `rows` of distances to the `compared` examples.
     /// `added` marks them, and any others that the metric has not seen.
-    pub(crate) fn add(mut self, labels: &Labels, groups: Option<&Labels>, added: &[bool], rows: &[Vec<f64>]) -> Self {
+    pub(crate) fn add(
+        mut self,
+        (labels, groups): (&Labels, Option<&Labels>),
+        added: &[bool],
+        compared: &[usize],
+        rows: &[Vec<f64>],
+    ) -> Self {
         let first = labels.len() - rows.len();
         let apart = |a: usize, b: usize| groups.map_or(a != b, |groups| groups.ids()[a] != groups.ids()[b]);
         let extend = |probe: &mut Probe, more: &mut dyn Iterator<Item = (usize, f64)>| {
@@ -79,12 +88,13 @@ impl Calibration {
             probe.near.sort_by(|a, b| a.1.total_cmp(&b.1));
         };
         for probe in &mut self.probes {
-            let example = probe.example;
-            extend(probe, &mut (first..).zip(rows.iter().map(|row| row[example])));
+            let Ok(place) = compared.binary_search(&probe.example) else { continue };
+            let new = &compared[compared.partition_point(|&example| example < first)..];
+            extend(probe, &mut new.iter().map(|&example| (example, rows[example - first][place])));
         }
         for (example, row) in (first..).zip(rows) {
             let mut probe = Probe { example, voted: None, near: Vec::new() };
-            extend(&mut probe, &mut row.iter().copied().enumerate());
+            extend(&mut probe, &mut compared.iter().copied().zip(row.iter().copied()));
             self.probes.push(probe);
         }
         self

@@ -28,9 +28,8 @@ impl TrainedClassifier {
             let distances: Arc<[f64]> = set.distances(settings, metric, monitor)?.into();
             Ok(asked.get_or_init(|| distances).clone())
         };
-        let training = Training::new(&set.labels).with_groups(set.groups.as_ref())?;
         let classifier = settings.classifier(set.members.len(), monitor)?;
-        let fitted = classifier.fit(&training.with_distances(&distances).with_monitor(monitor))?;
+        let fitted = classifier.fit(&set.for_classifier(monitor)?.with_distances(&distances))?;
         Ok(Self { fitted, distances: asked.into_inner() })
     }
 

@@ -4,17 +4,22 @@ use std::collections::BTreeSet;
 
 use dtw_lmnn_core::{Labels, Metric, Monitor, Warning, WarningKind};
 use dtw_lmnn_dtw::Dtw;
+use dtw_lmnn_knn::KernelRidge;
 
-use super::{LearnedMetric, TrainedClassifier, select, tune, with_pair_features};
-use crate::Error;
+use super::{LearnedMetric, TrainedClassifier, landmarks_of, select, tune, with_pair_features};
 use crate::pairs::{Queries, TrainingSet};
 use crate::params::{Resolved, Selection, Settings};
+use crate::{Error, progress::listed};
 
 /// All that was fitted to a training set.
 pub(crate) struct Fitted {
     /// With k, c and the effective dimensions as they were chosen.
     pub(crate) settings: Resolved,
     /// The training set, with only the selected channels.
+    pub(crate) all: TrainingSet,
+    /// The places of its landmarks, if it has them.
+    pub(crate) landmarks: Option<Vec<usize>>,
+    /// What the metric was learned on, and what queries are compared with: the landmarks, or else all.
     pub(crate) set: TrainingSet,
     pub(crate) learned: LearnedMetric,
     /// The final metric, on the unscaled features.
@@ -25,26 +30,32 @@ pub(crate) struct Fitted {
 /// Aligns, tunes, selects channels, learns the metric and fits the classifier, as far as `settings` ask for each.
 ///
 /// A model, each fold of an experiment, and each fold of calibration come from here, so what is scored is what is saved.
-pub(crate) fn fit(settings: &Resolved, set: &TrainingSet, monitor: &dyn Monitor) -> Result<Fitted, Error> {
+pub(crate) fn fit(settings: &Resolved, all: &TrainingSet, monitor: &dyn Monitor) -> Result<Fitted, Error> {
     let fit_only = |channels: &[usize]| {
-        let (settings, set) = select::narrow(settings, set, channels)?;
-        fit(&settings, &set, monitor)
+        let (settings, all) = select::narrow(settings, all, channels)?;
+        fit(&settings, &all, monitor)
     };
     if let Selection::Channels(names) = &settings.selection {
-        let layout = set.pool.layout();
+        let layout = all.pool.layout();
         return fit_only(
             &Labels::new(names).names().iter().map(|name| layout.find(name)).collect::<Result<Vec<_>, _>>()?,
         );
     }
-    let set = with_pair_features(settings, set, monitor)?;
+    let landmarks = landmarks_of(settings, all)?;
+    let set = with_pair_features(settings, &all.select_or_all(landmarks.as_deref()), monitor)?;
     let tuned = tune::effective_dims(&tune::k_and_c(settings, &set, monitor)?, &set, monitor)?;
     if let Some(channels) = select::most_relevant(&tuned, &set, monitor)? {
         return fit_only(&channels);
     }
     let learned = LearnedMetric::new(&tuned, &set, monitor)?;
     let metric = learned.metric()?;
-    let classifier = TrainedClassifier::new(&tuned, &set, &metric, monitor)?;
-    Ok(Fitted { settings: tuned, set, learned, metric, classifier })
+    let classifier = match landmarks.as_deref().filter(|_| settings.uses_ridge()) {
+        Some(landmarks) => {
+            TrainedClassifier::on_landmarks(&all.samples(), &all.for_classifier(monitor)?, landmarks, &metric)?
+        }
+        None => TrainedClassifier::new(&tuned, &set, &metric, monitor)?,
+    };
+    Ok(Fitted { settings: tuned, all: all.clone(), landmarks, set, learned, metric, classifier })
 }
 
 impl Fitted {
@@ -58,6 +69,7 @@ impl Fitted {
         let (settings, pool) = (&self.settings, &self.set.pool);
         let distance = pool.feature_set.as_ref().and_then(|set| set.distance().save());
         let dtw = distance.as_ref().filter(|(id, _)| id == Dtw::ID).and_then(|(_, state)| Dtw::restore(state).ok());
+        let is_ridge = settings.uses_ridge() && (self.landmarks.is_some() || self.classifier.distances.is_some());
         Settings {
             method: settings.method.to_string(),
             views: if settings.method.takes_table() { Vec::new() } else { pool.layout().views.names().to_vec() },
@@ -74,8 +86,14 @@ impl Fitted {
             shrinkage: settings.shrinkage,
             effective_dims: if settings.regularizer.is_some() { "custom".into() } else { settings.dims.to_string() },
             passes: settings.passes,
-            classifier: self.classifier.fitted.save().map(|(id, _)| id),
+            classifier: if is_ridge {
+                Some(KernelRidge::ID.into())
+            } else {
+                self.classifier.fitted.save().map(|(id, _)| id)
+            },
             seed: settings.seed,
+            frames: pool.frames,
+            landmarks: self.landmarks.as_ref().map(Vec::len),
         }
     }
 }
@@ -92,9 +110,9 @@ pub(crate) fn warn_of_small_classes(
         small.extend(classes.filter(|(members, _)| members.len() <= k).map(|(_, name)| name.clone()));
     }
     if !small.is_empty() {
-        let names = Vec::from_iter(small).join(", ");
+        let (count, names) = (small.len(), listed(small));
         let message =
-            format!("these classes have {k} or fewer training samples, so they use the targets they have: {names}");
+            format!("with {k} or fewer training samples, {count} of the classes use the targets they have: {names}");
         monitor.warn(Warning::new(WarningKind::SmallClass, message));
     }
 }

@@ -5,7 +5,7 @@ use dtw_lmnn_regularize::{EffectiveDims, Regularized, Regularizer, Scatter};
 use dtw_lmnn_solver::{Problem, Targets};
 use nalgebra::{DMatrix, DVector};
 
-use super::{Optimum, solve::Task};
+use super::solve::{Optimum, Task, choose_targets};
 use crate::{Error, pairs::TrainingSet, params::Resolved};
 
 /// A metric in the coordinates that the learner saw: the live features, scaled.
@@ -97,7 +97,7 @@ impl LearnedMetric {
             self.scales = self.live.iter().map(|&at| squares[at].sqrt().recip()).collect();
         }
         let pairs = self.view_of(set)?;
-        let targets = settings.targets.choose(&pairs, &set.labels, settings.k, &self.unregularized)?;
+        let targets = choose_targets(settings, set, &pairs, &self.unregularized)?;
         if settings.scaling && !targets.pairs().is_empty() {
             // This checks the targets, which may be a user's, before they index the pairs.
             let _ = Problem::new(&pairs, &set.labels, &targets)?;
@@ -114,7 +114,8 @@ impl LearnedMetric {
     /// Replaces the identity by the solver's metric, unless there is nothing to solve or that metric is zero.
     fn solve(&mut self, task: &Task<'_>, targets: Targets) -> Result<(), Error> {
         if !targets.pairs().is_empty() {
-            let start = task.settings.warm_start.as_ref().map(|metric| self.as_seen(metric)).transpose()?;
+            let start = task.settings.warm_start.as_ref().filter(|metric| metric.features() == self.total);
+            let start = start.map(|metric| self.as_seen(metric)).transpose()?;
             let (metric, optimum) = task.run(targets, start.as_ref())?;
             self.optimum = Some(optimum);
             if metric.weights().max() > 0.0 {

@@ -31,6 +31,19 @@ impl Optimum {
     }
 }
 
+/// Each member's targets, as judged by `metric` on `pairs`.
+pub(super) fn choose_targets(
+    settings: &Resolved,
+    set: &TrainingSet,
+    pairs: &dyn PairSource,
+    metric: &Metric,
+) -> Result<Targets, Error> {
+    Ok(match set.distinct_groups().filter(|_| settings.targets_across_groups) {
+        Some(groups) => settings.targets.choose_across_groups(pairs, &set.labels, groups, settings.k, metric)?,
+        None => settings.targets.choose(pairs, &set.labels, settings.k, metric)?,
+    })
+}
+
 /// One LMNN problem, up to its targets.
 pub(super) struct Task<'a> {
     pub(super) settings: &'a Resolved,
@@ -45,7 +58,7 @@ impl Task<'_> {
     pub(super) fn run(&self, mut targets: Targets, start: Option<&Metric>) -> Result<(Metric, Optimum), Error> {
         let mut solution = self.solve(&targets, start)?;
         for _ in 1..self.settings.passes {
-            let next = self.settings.targets.choose(self.pairs, &self.set.labels, self.settings.k, &solution.metric)?;
+            let next = choose_targets(self.settings, self.set, self.pairs, &solution.metric)?;
             if solution.metric.weights().max() == 0.0 || sorted(&next) == sorted(&targets) {
                 break;
             }

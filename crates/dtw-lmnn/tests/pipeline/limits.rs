@@ -13,7 +13,7 @@ fn wide(channels: usize) -> Vec<Recording> {
 }
 
 fn six_views() -> DtwLmnn {
-    DtwLmnn::default().with_preset(Preset::Accurate).with_calibration(false)
+    DtwLmnn::default().with_preset(Preset::Full).with_calibration(false)
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod experiments;
 mod explaining;
+mod fast;
 mod learning;
 mod limits;
 mod one_way;

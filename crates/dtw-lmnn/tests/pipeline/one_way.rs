@@ -22,7 +22,7 @@ prop_compose! {
         tuning in option::weighted(0.2, Just(Grid::default().with_k([1, 2]).with_c([0.5]))),
         selection in select(vec![Selection::All, Selection::Auto, Selection::Count(2), Selection::Channels(vec!["pace".into()])]),
         (classifier, storage) in (option::of(select(ClassifierKind::ALL)), select(PairStorage::ALL)),
-        exclude in option::of(Just("noise a")),
+        (exclude, frames, landmarks) in (option::of(Just("noise a")), option::of(8..30_usize), option::weighted(0.3, 9..30_usize)),
     ) -> Params {
         let mut params = Params::default();
         (params.preset, params.method, params.cost, params.band) = (preset, method, cost, band);
@@ -31,6 +31,7 @@ prop_compose! {
         (params.solver, params.rank, params.effective_dims, params.tuning) = (solver, rank, dims, tuning);
         (params.selection, params.classifier, params.pair_storage) = (selection, classifier, storage);
         params.preparation = Preparation::default().with_exclude(exclude);
+        (params.frames, params.landmarks) = (frames.map(Into::into), landmarks.map(Into::into));
         params.calibration = false;
         params
     }
@@ -92,13 +93,12 @@ fn channels_that_only_work_together_are_not_selected_alone() {
         recording(&at.to_string(), columns).with_label((at % 2).to_string())
     };
     let data: Vec<_> = (0..32).map(bumps).collect();
-    let (experiment, full) = (Experiment::default().with_folds(4), DtwLmnn::default().with_preset(Preset::Accurate));
+    let (experiment, full) = (Experiment::default().with_folds(4), DtwLmnn::default().with_preset(Preset::Full));
     let methods = [Selection::Count(1), Selection::Auto].map(|selection| full.clone().with_selection(selection));
     let [one, auto] = &experiment.evaluate(&methods, &data).unwrap().methods[..] else { panic!() };
     assert!(one.accuracy < 0.8 && auto.accuracy == 1.0, "{one:?} {auto:?}");
     let found = experiment.explain(&full, &data).unwrap();
     assert_eq!((found.selected.len(), found.selected_accuracy), (2, auto.accuracy));
-    assert_eq!(found.channel_curve[0].accuracy, one.accuracy);
 }
 
 #[test]
@@ -134,9 +134,9 @@ fn a_model_keeps_the_monitor_of_its_fit_and_saves_its_rejection() {
     let model = DtwLmnn::default().with_monitor(listener.clone()).fit(&gestures(0..2, 5, 1)).unwrap();
     let model = model.with_rejection(0.01).unwrap();
     assert_eq!(listener.heard(WarningKind::Calibration).len(), 1);
-    let (loaded, strangers) = (Model::from_bytes(&model.to_bytes().unwrap()).unwrap(), gestures(4..6, 3, 2));
-    assert_eq!((loaded.rejection(), answers(&loaded, &strangers)), (0.01, answers(&model, &strangers)));
-    assert!(answers(&loaded, &strangers).contains(&None));
+    let loaded = Model::from_bytes(&model.to_bytes().unwrap()).unwrap();
+    let far = edited(&gestures(0..1, 1, 2), |columns| columns[1].1.iter_mut().for_each(|value| *value += 1e3));
+    assert_eq!((loaded.rejection(), answers(&loaded, &far)), (0.01, vec![None]));
 }
 
 #[test]

@@ -154,7 +154,7 @@ fn adding_past_what_kernel_ridge_takes_hands_over_to_knn() {
         let values = DMatrix::from_fn(rows, 1, |row, _| (row % 2) as f64 + row as f64 / 1e4);
         dtw_lmnn::Table::new(values).unwrap().with_labels(dtw_lmnn::Labels::new((0..rows).map(|row| row % 2))).unwrap()
     };
-    let model = accurate().with_kernel_ridge(true).fit(&table(10)).unwrap().add(&table(3000)).unwrap();
+    let model = paper().with_kernel_ridge(true).fit(&table(10)).unwrap().add(&table(3000)).unwrap();
     let model = Model::from_bytes(&model.to_bytes().unwrap()).unwrap();
     assert_eq!(model.settings().classifier.as_deref(), Some("knn"));
     assert_eq!(model.predict(&table(2)).unwrap()[1].label.as_deref(), Some("1"));
