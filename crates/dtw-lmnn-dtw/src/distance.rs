@@ -167,8 +167,8 @@ pub trait Distance: Send + Sync + Debug {
         None
     }
 
-    /// This distance, but only the first `guides` channels choose a shared path. Every channel still gives its cost
-    /// along it. `None`, the default, if all channels must take part.
+    /// This distance, but the first `guides` channels alone choose a shared path, and only the others give their costs
+    /// along it. So a pair has `guides` fewer outputs. `None`, the default, if all channels must do both.
     fn guided(&self, _guides: NonZeroUsize) -> Option<Arc<dyn Distance>> {
         None
     }

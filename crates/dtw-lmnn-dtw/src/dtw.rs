@@ -2,7 +2,8 @@ use std::{num::NonZeroUsize, ops::ControlFlow, sync::Arc};
 
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use crate::{Band, Bound, Cost, Coupling, Distance, Error, Precision, Progress, Signal, engine::Engine};
+use crate::{Band, Bound, Cost, Coupling, Distance, Error, Precision, Progress, Signal};
+use crate::{distance::common_channels, engine::Engine};
 
 /// Dynamic time warping with the unweighted steps (1, 0), (0, 1) and (1, 1), on the processor.
 ///
@@ -52,8 +53,8 @@ impl Dtw {
         Self { precision, ..self }
     }
 
-    /// Lets only the first `guides` channels choose a shared path. They belong to a layout of channels, not to a
-    /// model's settings, so such a distance cannot be saved.
+    /// What [`Distance::guided`] gives. Guides belong to a layout of channels, not to a model's settings, so such a
+    /// distance cannot be saved.
     #[must_use]
     pub fn with_guides(self, guides: NonZeroUsize) -> Self {
         Self { guides: Some(guides), ..self }
@@ -69,13 +70,24 @@ impl Dtw {
         }
     }
 
-    /// How many of a series' `channels` choose each path of this coupling.
+    /// How many of a series' `channels` only choose the path, and give no output. 0 unless it is guided.
     pub fn guides(&self, coupling: Coupling, channels: usize) -> usize {
-        match (coupling, self.guides) {
-            (Coupling::PerChannel, _) => 1,
-            (Coupling::SharedPath, Some(guides)) => guides.get().min(channels),
-            _ => channels,
-        }
+        self.guides.filter(|_| coupling == Coupling::SharedPath).map_or(0, |guides| guides.get().min(channels))
+    }
+
+    /// Does what [`Coupling::check`] does, but counts no outputs for guides.
+    ///
+    /// # Errors
+    /// As [`Coupling::check`].
+    pub fn check<'a>(
+        &self,
+        coupling: Coupling,
+        signals: impl IntoIterator<Item = &'a Signal<'a>>,
+        pairs: usize,
+        out: &[f64],
+    ) -> Result<usize, Error> {
+        let channels = common_channels(signals.into_iter().map(Signal::channels))?;
+        coupling.check_output(channels - self.guides(coupling, channels), pairs, out)
     }
 
     /// The cost.

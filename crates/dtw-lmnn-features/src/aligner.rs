@@ -1,9 +1,12 @@
 use std::ops::Range;
 
 use dtw_lmnn_core::{DensePairs, Monitor, Series, Silent, Step};
-use dtw_lmnn_dtw::Progress;
 
-use crate::{Error, FeatureSet, feature_set::between, map::pairs_among};
+use crate::{
+    Error, FeatureSet,
+    feature_set::{between, zeros},
+    map::pairs_among,
+};
 
 /// The most values in one tile: 64 MB.
 const TILE_VALUES: usize = 8 << 20;
@@ -111,35 +114,33 @@ impl<'a> Aligner<'a> {
         mut visit: impl FnMut(&Tile) -> Result<(), E>,
     ) -> Result<(), E> {
         let span = |start: usize| start..series.len().min(start + self.side);
-        let (total, mut before) = (pairs_among(series.len()), 0);
+        let mut before = 0;
         for rows in (0..series.len()).step_by(self.side).map(span) {
             for columns in (0..rows.end).step_by(self.side).map(span) {
                 let mut tile = Tile { rows: rows.clone(), columns, values: Vec::new() };
-                let pairs: usize = tile.rows().map(|row| tile.columns(row).len()).sum();
-                // Thousandths of a pair, so that a few long series still show steady progress.
-                let progress = |done, of| {
-                    let done = 1000 * before as u64 + between(done, of, 0..1000 * pairs);
-                    self.monitor.progress(Step::Aligning, done, 1000 * total as u64)
-                };
-                tile.values = self.compute(series, &tile, pairs, &progress)?;
+                tile.values = self.compute(series, &tile, before)?;
                 visit(&tile)?;
-                if progress(1, 1).is_break() {
-                    return Err(Error::Cancelled.into());
-                }
-                before += pairs;
+                before += tile.values.len() / self.set.features().len();
             }
         }
         Ok(())
     }
 
-    fn compute(&self, series: &[Series], tile: &Tile, pairs: usize, progress: Progress<'_>) -> Result<Vec<f64>, Error> {
+    /// The features of the tile's pairs, when so many pairs came `before` it.
+    fn compute(&self, series: &[Series], tile: &Tile, before: usize) -> Result<Vec<f64>, Error> {
+        let pairs: usize = tile.rows().map(|row| tile.columns(row).len()).sum();
+        // Thousandths of a pair, so that a few long series still show steady progress.
+        let progress = |done, of| {
+            let done = 1000 * before as u64 + between(done, of, 0..1000 * pairs);
+            self.monitor.progress(Step::Aligning, done, 1000 * pairs_among(series.len()) as u64)
+        };
         let (rows, columns) =
             (&series[tile.rows()], (tile.rows != tile.columns).then(|| &series[tile.columns.clone()]));
         let name = |pair| {
             let (i, j) = tile.pairs().nth(pair).unwrap_or_default();
             format!("{} and {}", series[i].name(), series[j].name())
         };
-        let features = self.set.assemble(pairs, progress, name, |map, out, progress| {
+        let features = self.set.assemble(pairs, &progress, name, |map, out, progress| {
             let map = &self.set.maps()[map];
             let align = |out: &mut [f64]| match columns {
                 Some(columns) => map.block(rows, columns, out, progress),
@@ -152,7 +153,8 @@ impl<'a> Aligner<'a> {
             }
             align(out)
         });
-        features.map_err(|error| error.naming(rows, columns.unwrap_or(rows)))
+        let features = features.map_err(|error| error.naming(rows, columns.unwrap_or(rows)))?;
+        if progress(1, 1).is_break() { Err(Error::Cancelled) } else { Ok(features) }
     }
 
     /// The features of all pairs, which take `samples (samples − 1) / 2 × features × 8` bytes.
@@ -161,16 +163,28 @@ impl<'a> Aligner<'a> {
     /// As [`for_each_tile`](Self::for_each_tile).
     pub fn dense(&self, series: &[Series]) -> Result<DensePairs, Error> {
         let n = self.set.features().len();
-        let (count, mut all) = (pairs_among(series.len()).saturating_mul(n), Vec::new());
-        all.try_reserve_exact(count).map_err(|_| Error::Input(format!("no memory for {count} pair features")))?;
+        if self.takes_one_tile(series.len()) {
+            let whole = Tile { rows: 0..series.len(), columns: 0..series.len(), values: Vec::new() };
+            return Ok(DensePairs::new(series.len(), n, self.compute(series, &whole, 0)?)?);
+        }
+        let mut all = zeros(pairs_among(series.len()).saturating_mul(n))?;
         self.for_each_tile(series, |tile| {
-            all.resize(pairs_among(tile.rows.end) * n, 0.0);
             for ((i, j), features) in tile.pairs().zip(tile.values.chunks(n)) {
                 all[(pairs_among(i) + j) * n..][..n].copy_from_slice(features);
             }
             Ok::<_, Error>(())
         })?;
         Ok(DensePairs::new(series.len(), n, all)?)
+    }
+
+    /// Whether each map's features of all pairs take no more room than a tile. Then they can go straight to their
+    /// places, and each series is laid out once. A cache needs its usual tiles.
+    fn takes_one_tile(&self, samples: usize) -> bool {
+        #[cfg(feature = "cache")]
+        if self.cache.is_some() {
+            return false;
+        }
+        pairs_among(samples).saturating_mul(self.set.widest()) <= TILE_VALUES
     }
 }
 

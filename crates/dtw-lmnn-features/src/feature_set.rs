@@ -2,8 +2,13 @@ use std::{ops::Range, sync::Arc};
 
 use dtw_lmnn_core::Series;
 use dtw_lmnn_dtw::{Distance, Progress};
+use fearless_simd::{Level, dispatch};
+use rayon::prelude::*;
 
 use crate::{BoundMap, Error, Feature, FeatureMap, FittedMap};
+
+/// A map's values are finished and put in their places this many at a time, so that they stay in the nearest cache.
+const STRETCH: usize = 2048;
 
 /// Fitted feature maps, whose features lie one after another in `D_ij`, and the distance that they align with.
 #[derive(Debug, Clone)]
@@ -98,24 +103,28 @@ impl FeatureSet {
         mut fill: impl FnMut(usize, &mut [f64], Progress<'_>) -> Result<(), Error>,
     ) -> Result<Vec<f64>, Error> {
         let n = self.features.len();
-        let (mut all, mut part) = (vec![0.0; pairs * n], Vec::new());
+        let (mut all, mut part, mut finite) = (zeros(pairs.saturating_mul(n))?, Vec::new(), true);
         for (map, span) in self.spans.iter().enumerate() {
             let progress =
                 |done, total| progress(between(done, total, span.start * pairs..span.end * pairs), (n * pairs) as u64);
             if span.len() == n {
                 fill(map, &mut all, &progress)?;
+                finite &= self.finish(&mut all);
                 continue;
             }
             part.resize(pairs * span.len(), 0.0);
             fill(map, &mut part, &progress)?;
-            all.chunks_mut(n)
-                .zip(part.chunks(span.len()))
-                .for_each(|(all, part)| all[span.clone()].copy_from_slice(part));
+            let stretch = STRETCH.div_ceil(span.len());
+            let stretches = all.par_chunks_mut(stretch * n).zip(part.par_chunks_mut(stretch * span.len()));
+            let place = |(all, part): (&mut [f64], &mut [f64])| {
+                let finite = self.finish(part);
+                let pairs = all.chunks_exact_mut(n).zip(part.chunks_exact(span.len()));
+                pairs.for_each(|(all, part)| all[span.clone()].copy_from_slice(part));
+                finite
+            };
+            finite &= stretches.with_min_len(16).map(place).reduce(|| true, |a, b| a & b);
         }
-        if self.roots {
-            all.iter_mut().for_each(|value| *value = value.abs().sqrt().copysign(*value));
-        }
-        match all.iter().position(|value| !value.is_finite()) {
+        match (!finite).then(|| all.iter().position(|value| !value.is_finite())).flatten() {
             None => Ok(all),
             Some(at) => {
                 let (view, pair) = (&self.features[at % n].view, name(at / n));
@@ -123,6 +132,27 @@ impl FeatureSet {
             }
         }
     }
+
+    /// Takes roots if they are wanted, and says whether all `values` are finite.
+    fn finish(&self, values: &mut [f64]) -> bool {
+        dispatch!(Level::new(), _ => {
+            if self.roots {
+                values.iter_mut().for_each(|value| *value = value.abs().sqrt().copysign(*value));
+            }
+            values.iter().fold(true, |finite, value| finite & value.is_finite())
+        })
+    }
+
+    /// The most features that one map gives.
+    pub(crate) fn widest(&self) -> usize {
+        self.spans.iter().map(Range::len).max().unwrap_or(0)
+    }
+}
+
+/// An error, and not an abort, if there is no memory for them.
+pub(crate) fn zeros(count: usize) -> Result<Vec<f64>, Error> {
+    let room = Vec::<f64>::new().try_reserve_exact(count);
+    room.map(|()| vec![0.0; count]).map_err(|_| Error::Input(format!("no memory for {count} pair features")))
 }
 
 /// The point of `range` that a part's own progress has reached.

@@ -14,20 +14,24 @@ pub enum Transform {
     ZScore,
     /// The change from frame to frame, as a central difference, so that its speed counts.
     Derivative,
+    /// The smoothed derivative over the speed of all channels together, so that only where the movement heads counts.
+    Direction,
 }
 
 impl Transform {
-    pub(crate) const ALL: [Self; 3] = [Self::Values, Self::ZScore, Self::Derivative];
+    pub(crate) const ALL: [Self; 4] = [Self::Values, Self::ZScore, Self::Derivative, Self::Direction];
 
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Values => "values",
             Self::ZScore => "z-score",
             Self::Derivative => "derivative",
+            Self::Direction => "direction",
         }
     }
 
-    /// Appends the transformed channel, of the same length and times `scale`, to `out`.
+    /// Appends the transformed channel, of the same length and times `scale`, to `out`. A direction is not yet
+    /// [divided by its speed](divide_by_speed).
     pub(crate) fn apply(self, channel: &[f64], scale: f64, out: &mut Vec<f64>) {
         match self {
             Self::Values => out.extend(channel.iter().map(|value| value * scale)),
@@ -36,16 +40,40 @@ impl Transform {
                 let scale = if deviation > NOISE * mean.abs() { scale / deviation } else { 0.0 };
                 out.extend(channel.iter().map(|value| (value - mean) * scale));
             }
-            Self::Derivative => out.extend((0..channel.len()).map(|frame| {
-                let (before, after) = (frame.saturating_sub(1), (frame + 1).min(channel.len() - 1));
-                (channel[after] - channel[before]) * scale / (after - before).max(1) as f64
-            })),
+            Self::Derivative => {
+                let (second, last) = (1.min(channel.len() - 1), channel.len() - 1);
+                out.push((channel[second] - channel[0]) * scale);
+                out.extend(channel.windows(3).map(|near| (near[2] - near[0]) * scale / 2.0));
+                out.extend((last > 0).then(|| (channel[last] - channel[last - 1]) * scale));
+            }
+            Self::Direction => {
+                let padded = [&channel[..1], channel, &channel[channel.len() - 1..]].concat();
+                let smooth: Vec<f64> =
+                    padded.windows(3).map(|near| (near[0] + near[2]) / 4.0 + near[1] / 2.0).collect();
+                Self::Derivative.apply(&smooth, scale, out);
+            }
         }
     }
 }
 
+/// Divides each frame of `velocities`, which are scaled channels of `frames` frames, by its speed.
+pub(crate) fn divide_by_speed(velocities: &mut [f64], frames: usize) {
+    /// This share of the series' usual speed is added to each frame's, so that a pause has no direction.
+    const PAUSE: f64 = 0.3;
+    let (mut squares, share) = (vec![0.0; frames], frames as f64 / velocities.len() as f64);
+    for channel in velocities.chunks(frames) {
+        squares.iter_mut().zip(channel).for_each(|(square, velocity)| *square += share * velocity * velocity);
+    }
+    let floor = PAUSE * (squares.iter().sum::<f64>() / frames as f64).sqrt() + NOISE.sqrt();
+    let factors: Vec<f64> = squares.iter().map(|square| 1.0 / (square.sqrt() + floor)).collect();
+    for channel in velocities.chunks_mut(frames) {
+        channel.iter_mut().zip(&factors).for_each(|(velocity, factor)| *velocity *= factor);
+    }
+}
+
 pub(crate) fn magnitude(values: &[f64]) -> f64 {
-    values.iter().fold(0.0, |largest, value| value.abs().max(largest))
+    // The bits of positive numbers order as they do, and integers are compared many at a time.
+    f64::from_bits(values.iter().map(|value| value.abs().to_bits()).max().unwrap_or(0))
 }
 
 pub(crate) fn mean_and_deviation(values: &[f64]) -> (f64, f64) {

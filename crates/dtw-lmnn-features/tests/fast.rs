@@ -1,6 +1,6 @@
 //! The views of the `fast` preset: coarse, guided, and without alignment.
 
-use std::{ops::ControlFlow, sync::Arc};
+use std::{f64::consts::TAU, ops::ControlFlow, sync::Arc};
 
 use approx::assert_relative_eq;
 use dtw_lmnn_core::{Channel, PairSource, Series};
@@ -77,7 +77,8 @@ fn units_do_not_matter_and_dead_channels_give_zero() {
         let plain = all_pairs(view, &waves(8, 1.0), absolute());
         assert!(plain.iter().enumerate().all(|(at, &feature)| (feature == 0.0) == (at % CHANNELS == DEAD)), "{view}");
         for gain in [1e-9, 1e9] {
-            assert_relative_eq!(all_pairs(view, &waves(8, gain), absolute())[..], plain[..], max_relative = 1e-6);
+            let scaled = all_pairs(view, &waves(8, gain), absolute());
+            assert!(scaled.iter().zip(&plain).all(|(a, b)| (a - b).abs() <= 1e-6 * b), "{view}, times {gain}");
         }
     }
 }
@@ -146,4 +147,56 @@ fn quantiles_ignore_order_and_roughness_ignores_level() {
     assert!(roughness[0] > 1.0 && roughness[1] < 1e-6);
     // Twice the change, at widths 1, 2 and 4.
     assert_relative_eq!(roughness[3], 3.0 * 2_f64.ln(), max_relative = 1e-2);
+}
+
+#[test]
+fn correlations_tell_leading_from_lagging_whatever_the_pace() {
+    let circle = |cycles: f64, lead: f64| {
+        let channel = |phase: f64| (0..400).map(|t| (TAU * (cycles * f64::from(t) / 400.0 + phase)).sin()).collect();
+        series(&[channel(0.0), channel(lead)])
+    };
+    let data = [circle(5.0, 0.25), circle(9.0, 0.25), circle(5.0, -0.25)];
+    let features = all_pairs(View::correlations(Transform::Values), &data, absolute());
+    assert!(
+        features[..2].iter().all(|&same| same < 0.02) && features[2..].iter().all(|&other| other > 1.9),
+        "{features:?}"
+    );
+}
+
+#[test]
+fn a_direction_ignores_size_and_a_still_series_has_none() {
+    let scaled = |factor: f64| {
+        let channel = |rate: f64| (0..30).map(|t| 0.1 + factor * (f64::from(t) * rate).sin()).collect();
+        series(&[channel(0.2), channel(0.3)])
+    };
+    let view = View::guided(Transform::Direction).with_frames(Some(16));
+    let features = all_pairs(view, &[scaled(1.0), scaled(3.0), scaled(0.0), scaled(1e-15), scaled(-1.0)], absolute());
+    let of = |i: usize, j: usize| features[i * (i - 1) + 2 * j];
+    assert!(of(1, 0) < 1e-3 && of(3, 2) < 1e-3 && of(4, 0) > 1.0, "{features:?}");
+}
+
+/// One channel of 8,000 frames for each of `count` series.
+fn long(count: usize, value: impl Fn(usize, f64) -> f64) -> Vec<Series> {
+    (0..count).map(|i| series(&[(0..8000).map(|t| value(i, f64::from(t))).collect()])).collect()
+}
+
+#[test]
+fn the_length_follows_the_job_and_oscillation_but_not_noise() {
+    let bump = |t: f64| (-((t - 4000.0) / 1500.0).powi(2)).exp();
+    let noisy = long(6, |i, t| bump(t) + (43_758.545 * (t + i as f64).sin()).rem_euclid(1.0));
+    assert_eq!([15, 20_000, 10_000_000].map(|pairs| coarse_frames(&noisy, pairs)), [128, 56, 32]);
+    assert!((400..=800).contains(&coarse_frames(&long(6, |i, t| (TAU * t / 80.0 + i as f64).sin()), 15)));
+    assert_eq!(coarse_frames(&waves(5, 1.0), 10), 23);
+    assert_eq!(coarse_frames(&[], 0), 1);
+}
+
+#[test]
+fn many_cycles_are_not_averaged_flat() {
+    // Saw teeth that rise slowly, and ones that fall slowly, in any phase.
+    let data =
+        long(6, |i, t| (t / 40.0 + i as f64 * 0.37).fract() * if i % 2 == 0 { 1.0 } else { -1.0 } + (i % 2) as f64);
+    let set = fit(View::default().with_frames(Some(64)), &data, absolute());
+    let features = set.bind(&data, &[1.0]).unwrap().block(&data[..1], &go_on).unwrap();
+    assert!(features[2].max(features[4]) < features[1].min(features[3]).min(features[5]), "{features:?}");
+    assert!(features[1] > 1.0, "{features:?}");
 }

@@ -4,8 +4,8 @@
 //     i − 1   diagonal    up        sum(i, j) = cost(i, j) + min(diagonal, left, up)
 //     i       left        sum
 //
-// The host puts HEIGHT, WORKGROUP, SQUARED, BANDED, JOINT and TRACED in front, and repeats each line that has a hash
-// sign for every row of a strip, with the row in the sign's place. Rows are then registers on any compiler.
+// The host puts HEIGHT, WORKGROUP, SQUARED, BANDED, JOINT, GUIDES and TRACED in front, and repeats each line that has a
+// hash sign for every row of a strip, with the row in the sign's place. Rows are then registers on any compiler.
 
 // WGSL does not promise infinities. Values are scaled so that real sums stay far below this.
 const FAR = 1e38f;
@@ -193,7 +193,7 @@ fn sweep(@builtin(global_invocation_id) id: vec3<u32>) {
             var term# = y - x#;
             if JOINT {
                 term# = plus_cost(0.0, term#);
-                for (var channel = 1u; channel < dispatch.width; channel++) {
+                for (var channel = 1u; channel < select(dispatch.width, GUIDES, GUIDES > 0u); channel++) {
                     let other = column_value(problem, channel, j);
                     term# = plus_cost(term#, other - row_value(problem, channel, top + #));
                 }
@@ -238,10 +238,10 @@ fn walk(@builtin(global_invocation_id) id: vec3<u32>) {
         j = bitcast<i32>(load(WALK_SLOTS + 1u));
     }
     for (var turn = dispatch.first_turn; turn < dispatch.end_turn && min(i, j) >= 0; turn++) {
-        for (var channel = 0u; channel < dispatch.width; channel++) {
-            let sum = select(0.0, load_sum(RESULT_SLOTS + channel), turn > 0u);
+        for (var channel = GUIDES; channel < dispatch.width; channel++) {
+            let sum = select(0.0, load_sum(RESULT_SLOTS + channel - GUIDES), turn > 0u);
             let difference = column_value(problem, channel, j) - row_value(problem, channel, i);
-            store_sum(RESULT_SLOTS + channel, plus_cost(sum, difference));
+            store_sum(RESULT_SLOTS + channel - GUIDES, plus_cost(sum, difference));
         }
         let strip = u32(i + problem.padding) / HEIGHT;
         let row = 1u << (u32(i + problem.padding) % HEIGHT);

@@ -1,4 +1,8 @@
-use std::{ops::ControlFlow, sync::Mutex};
+use std::{
+    num::NonZeroUsize,
+    ops::ControlFlow,
+    sync::{Arc, Mutex},
+};
 
 use dtw_lmnn_dtw::{Coupling, Distance, Dtw, Error as DtwError, Precision, Progress, Signal};
 
@@ -10,19 +14,19 @@ use crate::{
     sheet::{Sheet, rank},
 };
 
-/// DTW on a GPU, in `f32`. Calls from several threads take turns.
+/// DTW on a GPU, in `f32`. Calls from several threads, or from clones, take turns.
 ///
 /// A pair has the same bits in either order and in any batch, on one adapter. Values are centred and scaled before they
 /// are narrowed, so each is off by about 1e-7 of how far its channel varies.
 ///
 /// It saves as the [`Dtw`] with the same settings, so a model loads without a GPU. [`Distance::path`] runs on the
 /// processor.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Gpu {
     dtw: Dtw,
     adapter: wgpu::AdapterInfo,
     pub(crate) budget: Budget,
-    pub(crate) device: Mutex<Device>,
+    pub(crate) device: Arc<Mutex<Device>>,
 }
 
 impl Gpu {
@@ -33,7 +37,7 @@ impl Gpu {
     /// [`Error::NoAdapter`].
     pub fn new(dtw: Dtw) -> Result<Self, Error> {
         let (device, adapter, budget) = Device::open(wgpu::Backends::PRIMARY.with_env())?;
-        Ok(Self { dtw: dtw.with_precision(Precision::F32), adapter, budget, device: Mutex::new(device) })
+        Ok(Self { dtw: dtw.with_precision(Precision::F32), adapter, budget, device: Arc::new(Mutex::new(device)) })
     }
 
     /// The adapter's name, as its driver gives it.
@@ -59,7 +63,7 @@ impl Gpu {
             return Err(DtwError::Unsupported);
         }
         let work = Work::new(self.dtw, coupling, self.budget, rows[0].channels(), columns.map(<[_]>::len))?;
-        let members = rank([rows, columns.unwrap_or_default()]);
+        let members = rank([rows, columns.unwrap_or_default()], work.guides);
         let sheets = [Sheet::cut(&work, &members[0])?, Sheet::cut(&work, &members[1])?];
         let mut tiles = Vec::new();
         for (index, rows) in sheets[0].iter().enumerate() {
@@ -90,7 +94,7 @@ impl Distance for Gpu {
         out: &mut [f64],
         progress: Progress<'_>,
     ) -> Result<(), DtwError> {
-        match coupling.check(rows.iter().chain(columns), rows.len().saturating_mul(columns.len()), out)? {
+        match self.dtw.check(coupling, rows.iter().chain(columns), rows.len().saturating_mul(columns.len()), out)? {
             0 => Ok(()),
             _ => self.align(coupling, rows, Some(columns), out, progress),
         }
@@ -103,7 +107,7 @@ impl Distance for Gpu {
         out: &mut [f64],
         progress: Progress<'_>,
     ) -> Result<(), DtwError> {
-        match coupling.check(set, set.len().saturating_mul(set.len().saturating_sub(1)) / 2, out)? {
+        match self.dtw.check(coupling, set, set.len().saturating_mul(set.len().saturating_sub(1)) / 2, out)? {
             0 => Ok(()),
             _ => self.align(coupling, set, None, out, progress),
         }
@@ -111,6 +115,14 @@ impl Distance for Gpu {
 
     fn path(&self, a: Signal<'_>, b: Signal<'_>) -> Result<Vec<(usize, usize)>, DtwError> {
         self.dtw.path(a, b)
+    }
+
+    fn resampled(&self, ratio: f64) -> Option<Arc<dyn Distance>> {
+        Some(Arc::new(Self { dtw: self.dtw.with_resampling(ratio), ..self.clone() }))
+    }
+
+    fn guided(&self, guides: NonZeroUsize) -> Option<Arc<dyn Distance>> {
+        Some(Arc::new(Self { dtw: self.dtw.with_guides(guides), ..self.clone() }))
     }
 
     fn save(&self) -> Option<(String, Vec<u8>)> {

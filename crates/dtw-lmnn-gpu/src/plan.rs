@@ -41,6 +41,8 @@ pub(crate) struct Work {
     /// The paths in a pair, and the channels on each.
     pub tracks: usize,
     pub width: usize,
+    /// The first channels, if they alone choose a shared path and give no output.
+    pub guides: usize,
     /// The number of columns; `None` for a triangle.
     pub columns: Option<usize>,
 }
@@ -57,7 +59,7 @@ impl Work {
         if width > ITERATIONS {
             return Err(Error::Channels { found: width, limit: ITERATIONS });
         }
-        Ok(Self { dtw, coupling, budget, tracks, width, columns })
+        Ok(Self { dtw, coupling, budget, tracks, width, guides: dtw.guides(coupling, channels), columns })
     }
 }
 
@@ -81,18 +83,19 @@ pub(crate) struct Tile<'a> {
 
 impl<'a> Tile<'a> {
     pub(crate) fn new(work: &'a Work, rows: &'a Sheet<'a>, columns: &'a Sheet<'a>) -> Result<Self, Error> {
-        let Work { dtw, coupling, budget, width, .. } = *work;
+        let Work { dtw, coupling, budget, width, guides, .. } = *work;
         let (p, q) = (rows.longest().min(columns.longest()), rows.longest().max(columns.longest()));
         let variant = Variant {
             height: if p <= 24 { 8 } else { 32 },
             squared: dtw.cost() != Cost::Absolute,
             banded: dtw.band() != Band::None,
             joint: width > 1,
+            guides,
             traced: coupling == Coupling::SharedPath,
         };
         let span = q.min(variant.height + 2 * dtw.band().radius(q, q) + q - rows.shortest().min(columns.shortest()));
         let sweep = p.div_ceil(variant.height) as u64 * span as u64;
-        let line_slot = variant.result_slot() + coupling.outputs(width);
+        let line_slot = variant.result_slot() + coupling.outputs(width - guides);
         let needed = 4 * ((line_slot + q) as u64 + if variant.traced { 2 * sweep } else { 0 });
         if needed > budget.buffer {
             return Err(Error::TooLarge { frames: q, needed, limit: budget.buffer });
@@ -191,7 +194,7 @@ impl Wave<'_> {
     /// Turns the wave's sums, outputs × threads, into distances at their places in `out`.
     pub(crate) fn deliver(&self, sums: &[f32], out: &mut [f64]) -> Result<(), dtw_lmnn_dtw::Error> {
         let Tile { work, rows, columns, pairs, .. } = *self.tile;
-        let (count, outputs) = (columns.members.len(), work.coupling.outputs(work.tracks * work.width));
+        let (count, outputs) = (columns.members.len(), work.coupling.outputs(work.tracks * work.width - work.guides));
         for (thread, problem) in (self.first..).take(self.threads).enumerate() {
             // As `find_problem` in the shader.
             let (track, pair) = ((problem / pairs as u64) as usize, (problem % pairs as u64) as usize);

@@ -12,6 +12,7 @@ pub(crate) struct Variant {
     pub squared: bool,
     pub banded: bool,
     pub joint: bool,
+    pub guides: usize,
     pub traced: bool,
 }
 
@@ -33,10 +34,10 @@ impl Phase {
 
 impl Variant {
     pub(crate) fn source(self) -> String {
-        let Self { height, squared, banded, joint, traced } = self;
+        let Self { height, squared, banded, joint, guides, traced } = self;
         let mut source = format!(
             "const HEIGHT = {height}u; const WORKGROUP = {WORKGROUP}u; const SQUARED = {squared};
-             const BANDED = {banded}; const JOINT = {joint}; const TRACED = {traced};\n"
+             const BANDED = {banded}; const JOINT = {joint}; const GUIDES = {guides}u; const TRACED = {traced};\n"
         );
         for line in include_str!("dtw.wgsl").split_inclusive('\n') {
             let rows = if line.contains('#') { height } else { 1 };

@@ -21,18 +21,20 @@ pub(crate) struct Member<'a> {
     rank: usize,
 }
 
-/// Shorter first, then by values frame by frame. The earlier series gives the rows, and wins ties as on the processor.
-fn order(a: Signal<'_>, b: Signal<'_>) -> Ordering {
-    fn by_frame(signal: Signal<'_>) -> impl Iterator<Item = f64> {
-        (0..signal.frames()).flat_map(move |t| (0..signal.channels()).map(move |c| signal.channel(c)[t]))
+/// Shorter first, then by values frame by frame, the guides' before all. The earlier series gives the rows, and wins
+/// ties as on the processor.
+fn order(a: Signal<'_>, b: Signal<'_>, guides: usize) -> Ordering {
+    fn by_frame(signal: Signal<'_>, channels: usize) -> impl Iterator<Item = f64> {
+        (0..signal.frames()).flat_map(move |t| (0..channels).map(move |c| signal.channel(c)[t]))
     }
-    a.frames().cmp(&b.frames()).then_with(|| by_frame(a).partial_cmp(by_frame(b)).unwrap_or(Ordering::Equal))
+    let by_values = |channels| by_frame(a, channels).partial_cmp(by_frame(b, channels)).unwrap_or(Ordering::Equal);
+    a.frames().cmp(&b.frames()).then_with(|| by_values(guides)).then_with(|| by_values(a.channels()))
 }
 
 /// Sorts both sides, and ranks them together.
-pub(crate) fn rank<'a>(sides: [&[Signal<'a>]; 2]) -> [Vec<Member<'a>>; 2] {
+pub(crate) fn rank<'a>(sides: [&[Signal<'a>]; 2], guides: usize) -> [Vec<Member<'a>>; 2] {
     let mut all: Vec<_> = (0..2).flat_map(|side| (0..sides[side].len()).map(move |index| (side, index))).collect();
-    all.sort_by(|a, b| order(sides[a.0][a.1], sides[b.0][b.1]));
+    all.sort_by(|a, b| order(sides[a.0][a.1], sides[b.0][b.1], guides));
     let mut members = [Vec::new(), Vec::new()];
     for (rank, (side, index)) in all.into_iter().enumerate() {
         members[side].push(Member { signal: sides[side][index], index, rank });

@@ -7,7 +7,7 @@ use std::{
 
 use dtw_lmnn_dtw::{
     Band, Cost, Coupling, Distance, Dtw, Error as DtwError, Precision, Progress, Signal,
-    contract::{check_dtw, check_extremes, check_laws},
+    contract::{check_dtw, check_extremes, check_guided, check_laws},
 };
 
 use crate::{
@@ -66,6 +66,22 @@ fn keeps_the_contract_whatever_the_budget() {
     for budget in [gpu.budget, TIGHT] {
         gpu.budget = budget;
         check_laws(&gpu, &[40, 5, 33, 33, 17, 33, 70]);
+    }
+}
+
+#[test]
+#[ignore = "needs an adapter"]
+fn can_be_resampled_and_guided() {
+    let halved = Gpu::new(settings(Cost::Absolute, Band::Radius(6))).unwrap().resampled(0.5).unwrap();
+    for guides in [1, 3] {
+        let guided = halved.guided(guides.try_into().unwrap()).unwrap();
+        check_guided(
+            &*guided,
+            &settings(Cost::Absolute, Band::Radius(3)),
+            (guides, 5),
+            &[9, 32, 32, 32, 40],
+            TOLERANCE,
+        );
     }
 }
 

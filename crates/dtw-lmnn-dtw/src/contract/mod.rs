@@ -79,6 +79,23 @@ pub fn check_dtw(distance: &dyn Distance, dtw: &Dtw, channels: usize, lengths: &
     }
 }
 
+/// Checks, as [`check_dtw`] does, a distance that [`Distance::guided`] gave for so many guides, with so many channels
+/// after them. The values are whole numbers, so that rounding cannot choose another path.
+pub fn check_guided(
+    distance: &dyn Distance,
+    dtw: &Dtw,
+    (guides, measured): (usize, usize),
+    lengths: &[usize],
+    tolerance: f64,
+) {
+    let series = noise(lengths, guides + measured, true);
+    let set = signals(&series, guides + measured);
+    let expected: Vec<f64> = pairs(&set).flat_map(|(a, b)| reference::guided(dtw, guides, a, b)).collect();
+    let mut found = vec![f64::NAN; expected.len()];
+    distance.triangle(Coupling::SharedPath, &set, &mut found, UNWATCHED).expect("a valid set");
+    assert_near(&found, &expected, tolerance, &(dtw, guides, measured));
+}
+
 /// Checks, as [`check_dtw`] does, values that are huge, tiny, or close together far from zero.
 pub fn check_extremes(distance: &dyn Distance, dtw: &Dtw, tolerance: f64) {
     let plain = noise(&[9, 14, 11], 2, false);

@@ -1,5 +1,6 @@
 //! DTW as a textbook writes it.
 
+use super::signal;
 use crate::{Cost, Coupling, Dtw, Signal};
 
 fn cost(dtw: &Dtw, x: f64, y: f64) -> f64 {
@@ -35,20 +36,33 @@ pub(crate) fn path(dtw: &Dtw, a: Signal<'_>, b: Signal<'_>) -> Vec<(usize, usize
     path
 }
 
+/// One channel's costs, summed along a path.
+fn along(dtw: &Dtw, path: &[(usize, usize)], a: &[f64], b: &[f64]) -> f64 {
+    path.iter().map(|&(i, j)| cost(dtw, a[i], b[j])).sum()
+}
+
+fn distance(dtw: &Dtw, sum: f64) -> f64 {
+    if dtw.cost() == Cost::Euclidean { sum.sqrt() } else { sum }
+}
+
 /// The pair's outputs.
 pub(crate) fn pair(dtw: &Dtw, coupling: Coupling, a: Signal<'_>, b: Signal<'_>) -> Vec<f64> {
-    let along =
-        |path: &[(usize, usize)], c| path.iter().map(|&(i, j)| cost(dtw, a.channel(c)[i], b.channel(c)[j])).sum();
+    let channels = (0..a.channels()).map(|c| (a.channel(c), b.channel(c)));
     let mut sums: Vec<f64> = if coupling == Coupling::PerChannel {
-        (0..a.channels())
-            .map(|c| along(&path(dtw, super::signal(a.channel(c), 1), super::signal(b.channel(c), 1)), c))
-            .collect()
+        channels.map(|(a, b)| along(dtw, &path(dtw, signal(a, 1), signal(b, 1)), a, b)).collect()
     } else {
         let path = path(dtw, a, b);
-        (0..a.channels()).map(|c| along(&path, c)).collect()
+        channels.map(|(a, b)| along(dtw, &path, a, b)).collect()
     };
     if coupling == Coupling::Dependent {
         sums = vec![sums.iter().sum()];
     }
-    sums.into_iter().map(|sum| if dtw.cost() == Cost::Euclidean { sum.sqrt() } else { sum }).collect()
+    sums.into_iter().map(|sum| distance(dtw, sum)).collect()
+}
+
+/// The costs of the channels after the first `guides`, along the path of those.
+pub(crate) fn guided(dtw: &Dtw, guides: usize, a: Signal<'_>, b: Signal<'_>) -> Vec<f64> {
+    let [x, y] = [a, b].map(|series| signal(&series.values()[..guides * series.frames()], guides));
+    let path = path(dtw, x, y);
+    (guides..a.channels()).map(|c| distance(dtw, along(dtw, &path, a.channel(c), b.channel(c)))).collect()
 }

@@ -53,7 +53,7 @@ impl Engine {
     }
 
     pub(crate) fn triangle(&self, set: &[Signal<'_>], out: &mut [f64], progress: Progress<'_>) -> Result<(), Error> {
-        self.coupling.check_output(self.channels, pairs_among(set.len()), out)?;
+        self.dtw.check(self.coupling, set, pairs_among(set.len()), out)?;
         let columns = Columns::new(self, set);
         self.run(Shape::Triangle, &columns.members, &columns, out, progress)
     }
@@ -97,7 +97,7 @@ impl Engine {
         meter.add(0)?;
         let worthwhile = plan.cells().saturating_mul(self.width() as u64) / JOB as u64;
         let threads = worthwhile.clamp(1, rayon::current_num_threads() as u64) as usize;
-        let (jobs, output) = (Mutex::new(plan.jobs()), Output::new(out, threads));
+        let (jobs, output) = (Mutex::new(plan.jobs()), Output::new(out, self.outputs(), threads));
         // Threads pull jobs instead of splitting a range, so that each allocates its buffers once.
         (0..threads).into_par_iter().with_max_len(1).for_each(|_| {
             if let Err(error) = Worker::new(self, &meter).run(plan, from_fn(|| lock(&jobs).next()), &output) {
@@ -116,7 +116,20 @@ impl Engine {
 
     /// The channels of a track that choose its path: all, unless it is guided.
     fn width(&self) -> usize {
+        match self.guides() {
+            0 if self.coupling == Coupling::PerChannel => 1,
+            0 => self.channels,
+            guides => guides,
+        }
+    }
+
+    fn guides(&self) -> usize {
         self.dtw.guides(self.coupling, self.channels)
+    }
+
+    /// The distances that one pair of tracks gives.
+    fn outputs(&self) -> usize {
+        if self.coupling == Coupling::SharedPath { self.channels - self.guides() } else { 1 }
     }
 
     /// The tracks in a series.
@@ -147,7 +160,8 @@ impl Bound for BoundColumns {
         let Self { engine, columns } = self;
         let bound = (!columns.members.is_empty()).then_some(engine.channels);
         let channels = common_channels(bound.into_iter().chain(rows.iter().map(Signal::channels)))?;
-        if engine.coupling.check_output(channels, rows.len().saturating_mul(columns.members.len()), out)? == 0 {
+        let measured = channels - engine.guides();
+        if engine.coupling.check_output(measured, rows.len().saturating_mul(columns.members.len()), out)? == 0 {
             return Ok(());
         }
         engine.run(Shape::Block, &members(engine, rows), columns, out, progress)

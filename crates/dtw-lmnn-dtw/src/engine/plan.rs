@@ -63,7 +63,7 @@ pub(super) enum Shape {
     Triangle,
 }
 
-/// Two tracks, and where their first output goes.
+/// Two tracks, and their place among all problems.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Problem<'a> {
     pub row: &'a Track,
@@ -72,6 +72,12 @@ pub(super) struct Problem<'a> {
 }
 
 impl Problem<'_> {
+    /// The power of two that both tracks are multiplied by.
+    #[inline(always)]
+    pub(super) fn scale(&self) -> f64 {
+        self.row.scale.min(self.column.scale)
+    }
+
     pub(super) fn cells(&self) -> u64 {
         self.row.frames as u64 * self.column.frames as u64
     }
@@ -118,14 +124,14 @@ pub(super) struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    /// Where the pair's first output goes.
+    /// The place of the pair's first problem among all problems, in the order of the output.
     #[inline]
     pub(super) fn place(&self, row: &Member, column: &Member) -> usize {
         let pair = match self.shape {
             Shape::Block => row.index * self.columns.members.len() + column.index,
             Shape::Triangle => pairs_among(row.index.max(column.index)) + row.index.min(column.index),
         };
-        pair * self.engine.coupling.outputs(self.engine.channels)
+        pair * self.engine.tracks()
     }
 
     /// The unit of progress: the cells of all problems, as if there were no band.
@@ -150,7 +156,9 @@ impl<'a> Plan<'a> {
             };
             let frames = groups.last().map_or(1, |group| group.tiles[0].frames);
             // The constant stands for a batch's own overhead, and bounds the results that a job holds back.
-            let effort = (row.frames.saturating_mul(frames).saturating_add(512)).saturating_mul(self.engine.channels);
+            let channels = self.engine.width() * self.engine.tracks();
+            let effort = row.frames.saturating_mul(frames).saturating_mul(channels);
+            let effort = effort.saturating_add(512 * self.engine.channels);
             groups.rchunks((JOB / effort).max(2)).map(move |groups| Job::Groups(row, groups))
         });
         from_fn(move || next_batch(&mut loose, lanes)).map(Job::Loose).chain(grouped)

@@ -12,27 +12,32 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// The output, in shards. Sorting by length scatters each job's results, so no thread can own a part of it.
 pub(super) struct Output<'a> {
     shards: Vec<Mutex<&'a mut [f64]>>,
+    /// The distances of one problem.
+    outputs: usize,
+    /// A shard holds 2 to this power problems.
     shift: u32,
 }
 
 impl<'a> Output<'a> {
-    pub(super) fn new(out: &'a mut [f64], threads: usize) -> Self {
-        let size = out.len().div_ceil(16 * (threads - 1) + 1).next_power_of_two();
-        Self { shards: out.chunks_mut(size).map(Mutex::new).collect(), shift: size.ilog2() }
+    pub(super) fn new(out: &'a mut [f64], outputs: usize, threads: usize) -> Self {
+        let problems = (out.len() / outputs).div_ceil(16 * (threads - 1) + 1).next_power_of_two();
+        Self { shards: out.chunks_mut(problems * outputs).map(Mutex::new).collect(), outputs, shift: problems.ilog2() }
     }
 
-    /// Writes each value at its index.
-    pub(super) fn write(&self, mut results: &[(usize, f64)]) -> Result<(), Error> {
-        while let [(first, _), ..] = results {
-            let start = first >> self.shift << self.shift;
-            let shard = &mut **lock(&self.shards[first >> self.shift]);
-            while let [(at, value), rest @ ..] = results
-                && let Some(slot) = shard.get_mut(at.wrapping_sub(start))
-            {
-                if !value.is_finite() {
-                    return Err(Error::Overflow);
+    /// Writes the `distances` of each problem at its place.
+    pub(super) fn write(&self, places: &[usize], distances: &[f64]) -> Result<(), Error> {
+        if !distances.iter().fold(true, |finite, distance| finite & distance.is_finite()) {
+            return Err(Error::Overflow);
+        }
+        let mut distances = distances.chunks_exact(self.outputs);
+        for places in places.chunk_by(|a, b| a >> self.shift == b >> self.shift) {
+            let shard = &mut **lock(&self.shards[places[0] >> self.shift]);
+            for (place, distances) in places.iter().zip(&mut distances) {
+                let start = place % (1 << self.shift) * self.outputs;
+                match distances {
+                    [only] => shard[start] = *only,
+                    _ => shard[start..][..self.outputs].copy_from_slice(distances),
                 }
-                (*slot, results) = (*value, rest);
             }
         }
         Ok(())

@@ -81,6 +81,16 @@ proptest! {
         prop_assert_eq!(dtw.path(set[1], set[0])?, reference::path(&dtw, set[1], set[0]));
     }
 
+    #[test]
+    fn guided_costs_lie_along_the_naive_path_of_the_guides(
+        dtw in settings(), lengths in lengths(), guides in 1..4_usize, measured in 1..19_usize
+    ) {
+        for level in levels() {
+            let guided = AtLevel(dtw.with_guides(guides.try_into()?), level);
+            contract::check_guided(&guided, &dtw, (guides, measured), &lengths, tolerance(&dtw));
+        }
+    }
+
     /// Only AVX-512 uses strips of eight, so they are run here on whatever the processor has.
     #[test]
     fn tall_strips_give_the_same_bits_and_paths(dtw in settings(), lengths in prop::collection::vec(1..40_usize, 16)) {

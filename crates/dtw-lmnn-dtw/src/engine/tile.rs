@@ -10,16 +10,21 @@ use crate::{Coupling, Precision};
 pub(super) const PADDING: f64 = f64::INFINITY;
 
 /// Shared paths are summed this many channels at a time.
-pub(super) const QUAD: usize = 4;
+pub(super) const BLOCK: usize = 8;
+
+/// Some channels of one frame, in one cache line.
+#[derive(Debug, Clone, Copy, Default)]
+#[repr(align(64))]
+pub(super) struct Block(pub [f64; BLOCK]);
 
 /// The channels of one series that take one path.
 #[derive(Debug)]
 pub(super) struct Track {
-    /// Frames × `pitch`.
+    /// Frames × the channels that choose the path.
     pub values: Vec<f64>,
     pub frames: usize,
-    /// The number of channels, rounded up to whole quads for a shared path.
-    pub pitch: usize,
+    /// For a shared path, frames × blocks of the channels that give their costs along it.
+    pub measured: Vec<Block>,
     /// For each channel that chooses the path, what to subtract before narrowing.
     centres: Vec<f64>,
     /// The power of two that moves the largest value as high as it can go with no risk that a sum overflows. That
@@ -30,19 +35,27 @@ pub(super) struct Track {
 impl Track {
     /// Takes `channels` channels, one after another.
     pub(super) fn new(engine: &Engine, source: &[f64], channels: usize) -> Self {
-        let frames = source.len() / channels;
-        let pitch = if engine.coupling == Coupling::SharedPath { channels.next_multiple_of(QUAD) } else { channels };
-        let mut values = vec![0.0; frames * pitch];
-        for (channel, source) in source.chunks(frames).enumerate() {
-            values[channel..].iter_mut().step_by(pitch).zip(source).for_each(|(slot, value)| *slot = *value);
+        let (frames, width) = (source.len() / channels, engine.width());
+        let mut values = vec![0.0; frames * width];
+        for (channel, source) in source.chunks(frames).take(width).enumerate() {
+            values[channel..].iter_mut().step_by(width).zip(source).for_each(|(slot, value)| *slot = *value);
+        }
+        let mut measured = Vec::new();
+        if engine.coupling == Coupling::SharedPath {
+            let blocks = engine.outputs().div_ceil(BLOCK);
+            measured.resize(frames * blocks, Block::default());
+            for (channel, source) in source.chunks(frames).skip(engine.guides()).enumerate() {
+                let slots = measured[channel / BLOCK..].iter_mut().step_by(blocks);
+                slots.zip(source).for_each(|(block, value)| block.0[channel % BLOCK] = *value);
+            }
         }
         let (centres, ceiling) = match engine.dtw.precision() {
-            Precision::F64 => (vec![0.0; engine.width()], 450),
-            Precision::F32 => (source.chunks(frames).take(engine.width()).map(median).collect(), 40),
+            Precision::F64 => (vec![0.0; width], 450),
+            Precision::F32 => (source.chunks(frames).take(width).map(median).collect(), 40),
         };
         let largest = source.iter().map(|value| value.abs().to_bits()).max().unwrap_or(0);
         let exponent = (ceiling + 1023 - (largest >> 52) as i64).min(1022);
-        Self { values, frames, pitch, centres, scale: f64::from_bits(((exponent + 1023) as u64) << 52) }
+        Self { values, frames, measured, centres, scale: f64::from_bits(((exponent + 1023) as u64) << 52) }
     }
 }
 
@@ -74,9 +87,8 @@ struct Piece<'a> {
 impl Tile {
     /// Puts one track in every lane.
     pub(super) fn repeat(&mut self, lanes: usize, track: &Track) {
-        let frames = track.values.chunks_exact(track.pitch).map(|frame| &frame[..track.centres.len()]);
         self.values.clear();
-        frames.flatten().for_each(|&value| self.values.extend(repeat_n(value, lanes)));
+        track.values.iter().for_each(|&value| self.values.extend(repeat_n(value, lanes)));
         self.centres.clear();
         self.centres.extend(track.centres.iter().flat_map(|&centre| repeat_n(centre, lanes)));
         self.lengths.clear();
@@ -126,7 +138,7 @@ impl Tile {
         for (t, frame) in self.values.chunks_exact_mut(channels * lanes).enumerate() {
             for (lane, Piece { track, frames, at }) in pieces.iter().enumerate() {
                 if (*at..at + frames.len()).contains(&t) {
-                    let source = &track.values[(frames.start + t - at) * track.pitch..][..channels];
+                    let source = &track.values[(frames.start + t - at) * channels..][..channels];
                     source.iter().enumerate().for_each(|(channel, value)| frame[channel * lanes + lane] = *value);
                 }
             }

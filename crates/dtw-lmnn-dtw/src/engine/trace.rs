@@ -1,8 +1,10 @@
 //! The steps that a sweep chose, and the way back along them.
 
-use std::iter::successors;
+use std::{iter::successors, mem::take};
 
-use super::tile::{QUAD, Track};
+use fearless_simd::{f64x8, prelude::*};
+
+use super::{MOST_LANES, plan::Problem, tile::Block};
 use crate::{Band, Error};
 
 /// The most bytes of steps that one thread stores.
@@ -75,32 +77,47 @@ impl Trace {
     }
 
     /// The cells of the path in `lane`, whose problem is `p` × `q`, from the last to the first.
-    #[inline(always)]
     pub(super) fn walk(&self, lane: usize, p: usize, q: usize) -> impl Iterator<Item = (usize, usize)> {
-        let (top, first, within) = (self.rows - p, self.columns - q, self.height - 1);
-        successors(Some((p - 1, q - 1)), move |&(i, j)| {
-            let row = top + i;
-            let step = self.steps[(row & !within) * self.stride + (row & within) + (first + j) * self.height];
-            let (back_i, back_j) = (!step.straight | step.up, !step.straight | !step.up);
-            let next =
-                (i.checked_sub(usize::from(back_i >> lane & 1))?, j.checked_sub(usize::from(back_j >> lane & 1))?);
-            Some(next)
-        })
+        let corner = (self.rows - p, self.columns - q);
+        let before = move |&cell: &_| Some(self.step_back(lane, corner, cell)).filter(|&(i, j)| i < p && j < q);
+        successors(Some((p - 1, q - 1)), before)
     }
 
-    /// Adds up each channel's cost along the path in `lane`, of the values times `scale`. This is in `f64` at either
-    /// precision, so that a small channel keeps its digits beside a large one.
+    /// The cell before (i, j) on the path in `lane`, whose problem starts at `corner`. Before the first, it wraps.
     #[inline(always)]
-    pub(super) fn sum<const SQUARED: bool>(&self, lane: usize, a: &Track, b: &Track, scale: f64, sums: &mut [f64]) {
-        let (xs, ys, sums) =
-            (a.values.as_chunks::<QUAD>().0, b.values.as_chunks::<QUAD>().0, sums.as_chunks_mut::<QUAD>().0);
-        let quads = sums.len();
-        for (i, j) in self.walk(lane, a.frames, b.frames) {
-            for ((sum, x), y) in sums.iter_mut().zip(&xs[i * quads..]).zip(&ys[j * quads..]) {
-                *sum = std::array::from_fn(|k| {
-                    let difference = (x[k] - y[k]) * scale;
-                    sum[k] + if SQUARED { difference * difference } else { difference.abs() }
-                });
+    fn step_back(&self, lane: usize, corner: (usize, usize), (i, j): (usize, usize)) -> (usize, usize) {
+        let (row, column, within) = (corner.0 + i, corner.1 + j, self.height - 1);
+        let step = self.steps[(row & !within) * self.stride + (row & within) + column * self.height];
+        let back = |lanes: u16| usize::from(lanes) >> lane & 1;
+        (i.wrapping_sub(back(!step.straight | step.up)), j.wrapping_sub(back(!(step.straight & step.up))))
+    }
+
+    /// Adds up each channel's cost along the path of each lane's problem, into `sums`: lanes × blocks. This is in `f64`
+    /// at either precision, so that a small channel keeps its digits beside a large one.
+    ///
+    /// Each step back waits for the one before, so the lanes take turns, and the processor overlaps their steps.
+    #[inline(always)]
+    pub(super) fn sum<S: Simd, const SQUARED: bool>(&self, simd: S, problems: &[Problem<'_>], sums: &mut [Block]) {
+        let blocks = sums.len() / problems.len();
+        let (mut cells, mut scales) = ([(0, 0); MOST_LANES], [0.0; MOST_LANES]);
+        for ((cell, scale), problem) in cells.iter_mut().zip(&mut scales).zip(problems) {
+            (*cell, *scale) = ((problem.row.frames - 1, problem.column.frames - 1), problem.scale());
+        }
+        let mut walking = true;
+        while take(&mut walking) {
+            for (lane, (cell, Problem { row, column, .. })) in cells.iter_mut().zip(problems).enumerate() {
+                let (i, j) = *cell;
+                if i >= row.frames || j >= column.frames {
+                    continue;
+                }
+                let (xs, ys) = (&row.measured[i * blocks..][..blocks], &column.measured[j * blocks..][..blocks]);
+                for ((sum, x), y) in sums[lane * blocks..][..blocks].iter_mut().zip(xs).zip(ys) {
+                    let difference = (f64x8::load_array(simd, x.0) - f64x8::load_array(simd, y.0)) * scales[lane];
+                    let cost = if SQUARED { difference * difference } else { difference.abs() };
+                    sum.0 = (f64x8::load_array(simd, sum.0) + cost).to_array();
+                }
+                *cell = self.step_back(lane, (self.rows - row.frames, self.columns - column.frames), *cell);
+                walking = true;
             }
         }
     }

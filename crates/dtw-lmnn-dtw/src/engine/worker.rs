@@ -2,14 +2,14 @@
 
 use std::mem::take;
 
-use fearless_simd::dispatch;
+use fearless_simd::{Simd, dispatch};
 
 use super::{
     Engine, MOST_LANES,
     aligner::{self, Aligner, Batch},
     plan::{Group, Job, Member, Plan, Problem},
     shared::{Meter, Output},
-    tile::Tile,
+    tile::{BLOCK, Block, Tile},
     trace::Trace,
 };
 use crate::{Band, Cost, Coupling, Error};
@@ -21,9 +21,10 @@ pub(super) struct Worker<'a> {
     /// The rows of the next batch.
     x: Tile,
     trace: Trace,
-    sums: Vec<f64>,
-    /// Distances that are not yet in the output, with their indexes there.
-    results: Vec<(usize, f64)>,
+    sums: Vec<Block>,
+    /// The problems whose distances are not yet in the output, and those distances.
+    places: Vec<usize>,
+    distances: Vec<f64>,
     /// Work that the meter has not heard of.
     unreported: u64,
 }
@@ -31,7 +32,8 @@ pub(super) struct Worker<'a> {
 impl<'a> Worker<'a> {
     pub(super) fn new(engine: &'a Engine, meter: &'a Meter<'a>) -> Self {
         let (aligner, x, trace) = (aligner::for_engine(engine), Tile::default(), Trace::default());
-        Self { engine, meter, aligner, x, trace, sums: Vec::new(), results: Vec::new(), unreported: 0 }
+        let (sums, places, distances) = Default::default();
+        Self { engine, meter, aligner, x, trace, sums, places, distances, unreported: 0 }
     }
 
     pub(super) fn run<'p>(
@@ -46,8 +48,9 @@ impl<'a> Worker<'a> {
                 Job::Loose(problems) => self.solve_loose(&problems, &mut y)?,
                 Job::Groups(row, groups) => self.solve_groups(plan, row, groups)?,
             }
-            output.write(&self.results)?;
-            self.results.clear();
+            output.write(&self.places, &self.distances)?;
+            self.places.clear();
+            self.distances.clear();
         }
         self.meter.add(self.unreported)
     }
@@ -88,7 +91,8 @@ impl<'a> Worker<'a> {
             self.x.stagger(lanes, problem.row, self.aligner.height());
             y.cut(lanes, problem.column);
             let distances = self.align(y, true, problem.cells())?;
-            self.results.push((problem.at, distances[lanes - 1]));
+            self.places.push(problem.at);
+            self.distances.push(distances[lanes - 1]);
         }
         Ok(())
     }
@@ -107,39 +111,46 @@ impl<'a> Worker<'a> {
             && folded < rows as u64 * columns as u64
     }
 
-    fn solve<'p>(
-        &mut self,
-        problems: impl Iterator<Item = Problem<'p>> + Clone,
-        y: &Tile,
-        cells: u64,
-    ) -> Result<(), Error> {
-        if self.engine.coupling != Coupling::SharedPath {
-            let distances = self.align(y, false, cells)?;
-            self.results.extend(problems.zip(&distances).map(|(problem, &distance)| (problem.at, distance)));
-            return Ok(());
+    fn solve<'p>(&mut self, problems: impl Iterator<Item = Problem<'p>>, y: &Tile, cells: u64) -> Result<(), Error> {
+        if self.engine.coupling == Coupling::SharedPath {
+            return self.solve_shared(&problems.collect::<Vec<_>>(), y, cells);
         }
+        let distances = self.align(y, false, cells)?;
+        self.places.extend(problems.map(|problem| problem.at));
+        self.distances.extend(&distances[..self.places.len() - self.distances.len()]);
+        Ok(())
+    }
+
+    fn solve_shared(&mut self, problems: &[Problem<'_>], y: &Tile, cells: u64) -> Result<(), Error> {
         // The series themselves settle a tie, and not which of them happens to be the row.
         let row_first = problems
-            .clone()
+            .iter()
             .map(|Problem { row, column, .. }| (row.frames, &row.values) < (column.frames, &column.values));
         self.trace.prefer_up = row_first.enumerate().map(|(lane, first)| u16::from(first) << lane).sum();
         self.align(y, false, cells)?;
-        dispatch!(self.engine.level, _ => self.sum_paths(problems));
+        dispatch!(self.engine.level, simd => self.sum_paths(simd, problems));
+        self.places.extend(problems.iter().map(|problem| problem.at));
         Ok(())
     }
 
     #[inline(always)]
-    fn sum_paths<'p>(&mut self, problems: impl Iterator<Item = Problem<'p>>) {
-        for (lane, Problem { row, column, at }) in problems.enumerate() {
-            let scale = row.scale.min(column.scale);
-            self.sums.clear();
-            self.sums.resize(row.pitch, 0.0);
-            match self.engine.dtw.cost() {
-                Cost::Absolute => self.trace.sum::<false>(lane, row, column, scale, &mut self.sums),
-                Cost::Euclidean | Cost::Squared => self.trace.sum::<true>(lane, row, column, scale, &mut self.sums),
+    fn sum_paths<S: Simd>(&mut self, simd: S, problems: &[Problem<'_>]) {
+        let (engine, outputs) = (*self.engine, self.engine.outputs());
+        let blocks = outputs.div_ceil(BLOCK);
+        self.sums.clear();
+        self.sums.resize(problems.len() * blocks, Block::default());
+        match engine.dtw.cost() {
+            Cost::Absolute => self.trace.sum::<S, false>(simd, problems, &mut self.sums),
+            Cost::Euclidean | Cost::Squared => self.trace.sum::<S, true>(simd, problems, &mut self.sums),
+        }
+        for (lane, problem) in problems.iter().enumerate() {
+            let (end, scale) = (self.distances.len() + outputs, problem.scale());
+            for sums in &self.sums[lane * blocks..][..blocks] {
+                let mut distances = sums.0;
+                distances.iter_mut().for_each(|sum| *sum = engine.finish(*sum, scale));
+                self.distances.extend_from_slice(&distances);
             }
-            let distances = self.sums[..self.engine.channels].iter().map(|&sum| self.engine.finish(sum, scale));
-            self.results.extend((at..).zip(distances));
+            self.distances.truncate(end);
         }
     }
 

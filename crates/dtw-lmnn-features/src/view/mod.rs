@@ -1,8 +1,9 @@
 //! The built-in feature maps: their settings and names here, and a module for each way of comparing.
 
 mod aligned;
-mod guide;
-mod scale;
+mod channels;
+mod components;
+mod statistics;
 mod summary;
 
 use std::{fmt, str::FromStr, sync::Arc};
@@ -26,6 +27,7 @@ use crate::{Error, FeatureMap, FittedMap, Transform};
 /// | `guided-values` | Its cost along the path that suits the leading principal components |
 /// | `quantiles-values` | The L1 distance between seven quantiles, with no alignment |
 /// | `roughness-values` | The L1 distance between the logarithms of its changes at widths of 1, 2, 4… frames |
+/// | `correlations-values` | The L1 distance between its, and its derivative's, correlations with the leading components |
 /// | `dependent-values` | None: dependent DTW gives one feature for all channels |
 ///
 /// The first and the last take channels as they are. The others scale each to a deviation of 1 over the training
@@ -49,11 +51,19 @@ enum Comparison {
     Guided,
     Quantiles,
     Roughness,
+    Correlations,
 }
 
 impl Comparison {
-    const ALL: [Self; 6] =
-        [Self::PerChannel, Self::SharedPath, Self::Dependent, Self::Guided, Self::Quantiles, Self::Roughness];
+    const ALL: [Self; 7] = [
+        Self::PerChannel,
+        Self::SharedPath,
+        Self::Dependent,
+        Self::Guided,
+        Self::Quantiles,
+        Self::Roughness,
+        Self::Correlations,
+    ];
 
     fn prefix(self) -> &'static str {
         match self {
@@ -63,6 +73,7 @@ impl Comparison {
             Self::Guided => "guided-",
             Self::Quantiles => "quantiles-",
             Self::Roughness => "roughness-",
+            Self::Correlations => "correlations-",
         }
     }
 
@@ -72,7 +83,7 @@ impl Comparison {
             Self::PerChannel => Some(Coupling::PerChannel),
             Self::SharedPath | Self::Guided => Some(Coupling::SharedPath),
             Self::Dependent => Some(Coupling::Dependent),
-            Self::Quantiles | Self::Roughness => None,
+            Self::Quantiles | Self::Roughness | Self::Correlations => None,
         }
     }
 }
@@ -119,17 +130,20 @@ impl View {
         Self { transform, comparison: Comparison::Roughness, frames: None }
     }
 
+    /// Compares how each channel moves with the others: in step, ahead or behind.
+    pub const fn correlations(transform: Transform) -> Self {
+        Self { transform, comparison: Comparison::Correlations, frames: None }
+    }
+
     /// The views of the `fast` preset. With a distance that has no shared path, each channel takes its own.
     pub fn for_fast(distance: &dyn Distance) -> Vec<Self> {
+        use Transform::{Derivative, Direction, Values, ZScore};
         let shared = distance.supports(Coupling::SharedPath);
         let aligned =
             |transform| if shared { Self::guided(transform) } else { Self::new(transform, Coupling::PerChannel) };
-        let summaries = [
-            Self::quantiles(Transform::Values),
-            Self::quantiles(Transform::Derivative),
-            Self::roughness(Transform::Values),
-        ];
-        [Transform::ALL.map(aligned), summaries].concat()
+        let unaligned =
+            [Self::quantiles(Values), Self::quantiles(Derivative), Self::roughness(Values), Self::correlations(Values)];
+        [Values, ZScore, Direction].map(aligned).into_iter().chain(unaligned).collect()
     }
 
     /// Brings every series to this many frames before aligning, as [`coarse_frames`](crate::coarse_frames) might
@@ -153,6 +167,11 @@ impl View {
     pub fn restore(state: &[u8], distance: &Arc<dyn Distance>) -> Result<Arc<dyn FittedMap>, Error> {
         AlignedView::restore_plain(state, distance)
     }
+
+    fn keeps_channels_apart(self) -> bool {
+        self.transform != Transform::Direction
+            && matches!(self.comparison, Comparison::PerChannel | Comparison::Quantiles | Comparison::Roughness)
+    }
 }
 
 impl fmt::Display for View {
@@ -166,8 +185,8 @@ impl FromStr for View {
 
     fn from_str(name: &str) -> Result<Self, Error> {
         let of = |comparison| Transform::ALL.map(|transform| Self { transform, comparison, frames: None });
-        let known =
-            "values, z-score or derivative, alone or after shared-, guided-, quantiles-, roughness- or dependent-";
+        let known = "values, z-score, derivative or direction, \
+                     alone or after shared-, guided-, quantiles-, roughness-, correlations- or dependent-";
         let found = Comparison::ALL.into_iter().flat_map(of).find(|view| view.to_string() == name);
         found.ok_or_else(|| Error::Input(format!("'{name}' is no view: use {known}")))
     }

@@ -4,104 +4,119 @@ use std::sync::Arc;
 
 use dtw_lmnn_core::Series;
 use dtw_lmnn_dtw::{Distance, Progress};
+use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Comparison, View, scale::scales};
-use crate::coarse::median_frames;
-use crate::map::{check_channels, pairs_among, training_channels};
-use crate::{BoundMap, Error, Feature, FittedMap, error::check_output};
+use super::statistics::{correlations, quantiles, roughness};
+use super::{Comparison, View, channels::Channels, components::Components};
+use crate::{BoundMap, Error, Feature, FittedMap, coarse::median_frames, error::check_output, map::pairs_among};
 
-const QUANTILES: [f64; 7] = [0.0, 0.1, 0.25, 0.5, 0.75, 0.9, 1.0];
-/// Changes below this share of a channel's deviation count as none, so that a still channel has a logarithm.
-const STILL: f64 = 1e-3;
+/// The principal components that each channel is correlated with.
+const COMPONENTS: usize = 8;
+const LANES: usize = 8;
+
+/// For each eight channels, their numbers side by side.
+type Summary = Vec<[f64; LANES]>;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+enum Statistic {
+    Quantiles,
+    Roughness { widths: u8 },
+    Correlations(Components),
+}
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct SummaryView {
-    view: View,
-    /// One for each channel; 0 for a dead one.
-    scales: Vec<f64>,
-    /// How many widths roughness is measured at.
-    widths: u8,
+    channels: Channels,
+    statistic: Statistic,
 }
 
 impl SummaryView {
     pub(super) const ID: &str = "summary-view";
 
     pub(super) fn fit(view: View, training: &[Series]) -> Result<Self, Error> {
-        training_channels(training)?;
-        // The widest windows fit twice in the median series.
-        let widths = median_frames(training).ilog2().max(1) as u8;
-        Ok(Self { view, scales: scales(view, training), widths })
+        let channels = Channels::fit(view, training)?;
+        let statistic = match view.comparison {
+            // The widest windows fit twice in the median series.
+            Comparison::Roughness => Statistic::Roughness { widths: median_frames(training).ilog2().max(1) as u8 },
+            // With no live channel there are no components, and any statistic gives zeros.
+            Comparison::Correlations if channels.live().next().is_some() => {
+                Statistic::Correlations(Components::fit(COMPONENTS, &channels, training))
+            }
+            _ => Statistic::Quantiles,
+        };
+        Ok(Self { channels, statistic })
     }
 
     pub(super) fn restore(state: &[u8], _: &Arc<dyn Distance>) -> Result<Arc<dyn FittedMap>, Error> {
-        let map: Self = postcard::from_bytes(state).map_err(|_| Error::Damaged)?;
-        let has_scales = !map.scales.is_empty() && map.scales.iter().all(|scale| scale.is_finite());
-        let sound = has_scales && map.view.comparison.coupling().is_none() && map.view.frames.is_none();
-        if sound && map.widths > 0 { Ok(Arc::new(map)) } else { Err(Error::Damaged) }
+        let view: Self = postcard::from_bytes(state).map_err(|_| Error::Damaged)?;
+        let is_sound = match &view.statistic {
+            Statistic::Quantiles => true,
+            Statistic::Roughness { widths } => *widths > 0,
+            Statistic::Correlations(components) => components.suit(&view.channels),
+        };
+        if is_sound && view.channels.is_sound() { Ok(Arc::new(view)) } else { Err(Error::Damaged) }
     }
 
-    /// Numbers × channels, so that a pair's features are summed side by side.
-    fn summary(&self, series: &Series) -> Vec<f64> {
-        let (channels, quantiles) = (self.scales.len(), self.view.comparison == Comparison::Quantiles);
-        let mut summary = vec![0.0; channels * if quantiles { QUANTILES.len() } else { self.widths.into() }];
-        let mut values = Vec::with_capacity(series.frames());
-        for (channel, (source, &scale)) in series.values().chunks(series.frames()).zip(&self.scales).enumerate() {
-            values.clear();
-            self.view.apply(source, scale, &mut values);
-            let numbers = summary[channel..].iter_mut().step_by(channels);
-            if quantiles { write_quantiles(&mut values, numbers) } else { write_roughness(&mut values, numbers) }
+    fn summaries(&self, series: &[Series]) -> Result<Vec<Summary>, Error> {
+        self.channels.map(series, |values, frames| dispatch!(Level::new(), simd => self.summary(simd, values, frames)))
+    }
+
+    #[inline(always)]
+    fn summary<S: Simd>(&self, simd: S, mut values: Vec<f64>, mut length: usize) -> Summary {
+        if let Statistic::Correlations(components) = &self.statistic {
+            values = correlations(values, length, components);
+            length = 2 * components.count();
+        }
+        let (mut summary, mut live, mut block) = (Vec::new(), values.chunks(length), Vec::new());
+        for scales in self.channels.scales.chunks(LANES) {
+            block.clear();
+            block.resize(length, f64x8::splat(simd, 0.0));
+            for (lane, channel) in (0..scales.len()).filter(|&lane| scales[lane] != 0.0).zip(&mut live) {
+                block.iter_mut().zip(channel).for_each(|(lanes, &value)| lanes[lane] = value);
+            }
+            match self.statistic {
+                Statistic::Quantiles => quantiles(&mut block, &mut summary),
+                Statistic::Roughness { widths } => roughness(simd, &mut block, widths.into(), &mut summary),
+                Statistic::Correlations(_) => summary.extend(block.iter().map(|lanes| lanes.to_array())),
+            }
         }
         summary
     }
 
-    fn summaries(&self, series: &[Series]) -> Result<Vec<Vec<f64>>, Error> {
-        check_channels(series, self.scales.len())?;
-        Ok(series.par_iter().with_min_len(16).map(|series| self.summary(series)).collect())
-    }
-
-    /// Writes the features of the summary `row` with each of `columns`, for as many as `out` has room.
-    fn compare(&self, row: &[f64], columns: &[Vec<f64>], out: &mut [f64]) {
-        let channels = self.scales.len();
-        out.fill(0.0);
-        for (features, column) in out.chunks_exact_mut(channels).zip(columns) {
-            for (a, b) in row.chunks_exact(channels).zip(column.chunks_exact(channels)) {
-                features.iter_mut().zip(a.iter().zip(b)).for_each(|(feature, (a, b))| *feature += (a - b).abs());
+    /// Writes the features of `row` with each of `columns`, for as many as `out` has room.
+    #[inline(always)]
+    fn compare<S: Simd>(&self, simd: S, row: &Summary, columns: &[Summary], out: &mut [f64]) {
+        let numbers = row.len() / self.channels.count().div_ceil(LANES);
+        for (features, column) in out.chunks_exact_mut(self.channels.count()).zip(columns) {
+            for (block, features) in features.chunks_mut(LANES).enumerate() {
+                let mut sums = f64x8::splat(simd, 0.0);
+                for (&a, &b) in row[block * numbers..][..numbers].iter().zip(&column[block * numbers..]) {
+                    sums += (f64x8::load_array(simd, a) - f64x8::load_array(simd, b)).abs();
+                }
+                features.iter_mut().zip(sums.to_array()).for_each(|(feature, sum)| *feature = sum);
             }
         }
     }
-}
 
-fn write_quantiles<'a>(values: &mut [f64], out: impl Iterator<Item = &'a mut f64>) {
-    values.sort_unstable_by(f64::total_cmp);
-    for (out, share) in out.zip(QUANTILES) {
-        let place = share * (values.len() - 1) as f64;
-        let (below, above) = (values[place as usize], values[place.ceil() as usize]);
-        *out = below + place.fract() * (above - below);
-    }
-}
-
-/// At widths 1, 2, 4…, the logarithm of the mean absolute difference between the means of neighbouring windows.
-/// Once two windows no longer fit, the last figure is repeated.
-fn write_roughness<'a>(mut means: &mut [f64], out: impl Iterator<Item = &'a mut f64>) {
-    let (mut width, mut change) = (1, 0.0);
-    for out in out {
-        if means.len() > width {
-            let (count, mut sum) = (means.len() - width, 0.0);
-            for at in 0..count {
-                sum += (means[at + width] - means[at]).abs();
-                means[at] = (means[at] + means[at + width]) / 2.0;
-            }
-            (means, width, change) = (&mut means[..count], 2 * width, sum / count as f64);
-        }
-        *out = (change + STILL).ln();
+    /// Fills one line of features for each of `rows`. This is quick enough to report its progress only at its end.
+    fn fill(
+        &self,
+        lines: Vec<&mut [f64]>,
+        rows: &[Summary],
+        columns: &[Summary],
+        progress: Progress<'_>,
+    ) -> Result<(), Error> {
+        let fill = |(line, row)| dispatch!(Level::new(), simd => self.compare(simd, row, columns, line));
+        lines.into_par_iter().zip(rows).with_min_len(8).for_each(fill);
+        if progress(1, 1).is_break() { Err(Error::Cancelled) } else { Ok(()) }
     }
 }
 
 impl FittedMap for SummaryView {
     fn features(&self) -> Vec<Feature> {
-        (0..self.scales.len()).map(|channel| Feature::new(Some(channel), self.view.to_string())).collect()
+        (0..self.channels.count()).map(|channel| Feature::new(Some(channel), self.channels.view.to_string())).collect()
     }
 
     fn block(&self, rows: &[Series], columns: &[Series], out: &mut [f64], progress: Progress<'_>) -> Result<(), Error> {
@@ -109,14 +124,10 @@ impl FittedMap for SummaryView {
     }
 
     fn triangle(&self, set: &[Series], mut out: &mut [f64], progress: Progress<'_>) -> Result<(), Error> {
-        check_output(pairs_among(set.len()), self.scales.len(), out)?;
+        check_output(pairs_among(set.len()), self.channels.count(), out)?;
+        let lines = (0..set.len()).filter_map(|earlier| out.split_off_mut(..earlier * self.channels.count())).collect();
         let summaries = self.summaries(set)?;
-        for (earlier, summary) in summaries.iter().enumerate() {
-            let (row, rest) = out.split_at_mut(earlier * self.scales.len());
-            self.compare(summary, &summaries, row);
-            out = rest;
-        }
-        if progress(1, 1).is_break() { Err(Error::Cancelled) } else { Ok(()) }
+        self.fill(lines, &summaries, &summaries, progress)
     }
 
     fn bind(&self, columns: &[Series], _: &[bool]) -> Result<Option<Box<dyn BoundMap>>, Error> {
@@ -124,7 +135,7 @@ impl FittedMap for SummaryView {
     }
 
     fn keeps_channels_apart(&self) -> bool {
-        true
+        self.channels.view.keeps_channels_apart()
     }
 
     fn save(&self) -> Option<(String, Vec<u8>)> {
@@ -134,15 +145,14 @@ impl FittedMap for SummaryView {
 
 struct BoundSummaries {
     view: SummaryView,
-    columns: Vec<Vec<f64>>,
+    columns: Vec<Summary>,
 }
 
 impl BoundMap for BoundSummaries {
     fn block(&self, rows: &[Series], out: &mut [f64], progress: Progress<'_>) -> Result<(), Error> {
         let Self { view, columns } = self;
-        check_output(rows.len().saturating_mul(columns.len()), view.scales.len(), out)?;
-        let lines = out.par_chunks_mut((columns.len() * view.scales.len()).max(1));
-        lines.zip(view.summaries(rows)?).for_each(|(line, row)| view.compare(&row, columns, line));
-        if progress(1, 1).is_break() { Err(Error::Cancelled) } else { Ok(()) }
+        check_output(rows.len().saturating_mul(columns.len()), view.channels.count(), out)?;
+        let lines = out.chunks_mut((columns.len() * view.channels.count()).max(1)).collect();
+        view.fill(lines, &view.summaries(rows)?, columns, progress)
     }
 }
