@@ -105,11 +105,17 @@ impl Metric {
     /// `L D` for each vector in `vectors`, where they lie one after another: a rank × count matrix.
     /// Values after the last whole vector are ignored.
     pub fn project(&self, vectors: &[f64]) -> DMatrix<f64> {
-        let n = self.features();
+        let (n, values) = (self.features(), vectors);
         let vectors = DMatrixView::from_slice(vectors, n, vectors.len().checked_div(n).unwrap_or(0));
         match &self.0 {
             Factor::Dense(l) => l * vectors,
-            Factor::Diagonal(l) => vectors.map_with_location(|row, _, value| value * l[row]),
+            Factor::Diagonal(l) => {
+                let mut projected = Vec::with_capacity(vectors.len());
+                for vector in values.chunks_exact(n.max(1)).take(vectors.ncols()) {
+                    projected.extend(vector.iter().zip(l.as_slice()).map(|(value, l)| value * l));
+                }
+                DMatrix::from_vec(n, vectors.ncols(), projected)
+            }
         }
     }
 

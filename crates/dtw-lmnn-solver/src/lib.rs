@@ -6,6 +6,7 @@
 //   rounds   alternates a scan of all triplets (scan, select) with a solve of a few of them (working_set)
 //   lagrangian, newton, sdp   are the ways to solve those few
 //   bound    turns their multipliers into the certificate
+mod ascent;
 mod bound;
 mod control;
 mod error;

@@ -57,7 +57,7 @@ pub(crate) fn run(
     tolerance: f64,
     progress: &mut Progress<'_>,
 ) -> Result<Solution, Error> {
-    let mut metric = first_metric(scanner, method, warm_start, progress)?;
+    let mut metric = first_metric(scanner, || method.cold_start(), warm_start, progress)?;
     let targets = scanner.targets.len();
     let mut plan = Plan {
         shape: method.shape(),
@@ -152,9 +152,9 @@ fn blend(a: &Metric, b: &Metric, share: f64, shape: Shape) -> Result<Metric, Err
 }
 
 /// The warm start if it is of any use, or else the method's own, at the scale where targets are 1 apart on average.
-fn first_metric(
+pub(crate) fn first_metric(
     scanner: &Scanner<'_>,
-    method: &dyn Method,
+    cold_start: impl FnOnce() -> Result<Metric, Error>,
     warm_start: Option<Metric>,
     progress: &Progress<'_>,
 ) -> Result<Metric, Error> {
@@ -169,7 +169,7 @@ fn first_metric(
             _ => {}
         }
     }
-    let metric = method.cold_start()?;
+    let metric = cold_start()?;
     match mean_distance(&metric)? {
         mean if mean.is_normal() => scale_metric(&metric, 1.0 / mean),
         _ => Ok(metric),

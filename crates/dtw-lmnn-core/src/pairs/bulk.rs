@@ -35,7 +35,12 @@ fn sum_lanes<T: Sync>(items: &[T], cost: usize, part: impl Fn(&[T]) -> DMatrix<f
     parts.into_iter().reduce(|sum, part| sum + part).unwrap_or_default()
 }
 
-/// Adds up a `rows` × `columns` matrix over blocks of features. Pairs of weight zero are never read.
+/// The places of the pairs whose weight is not zero. The others are never read.
+fn weighted(pairs: &[Pair], weights: &[f64]) -> Vec<usize> {
+    (0..pairs.len().min(weights.len())).filter(|&at| weights[at] != 0.0).collect()
+}
+
+/// Adds up a `rows` × `columns` matrix over blocks of features.
 fn sum_blocks<S: PairSource + ?Sized>(
     source: &S,
     (pairs, weights): (&[Pair], &[f64]),
@@ -43,8 +48,7 @@ fn sum_blocks<S: PairSource + ?Sized>(
     add: impl Fn(&mut DMatrix<f64>, &[f64], &[f64]) + Sync,
 ) -> DMatrix<f64> {
     let n = source.features();
-    let used: Vec<usize> = (0..pairs.len().min(weights.len())).filter(|&at| weights[at] != 0.0).collect();
-    sum_lanes(&used, rows * columns, |lane| {
+    sum_lanes(&weighted(pairs, weights), rows * columns, |lane| {
         let (mut sum, mut values) = (DMatrix::zeros(rows, columns), Vec::new());
         for block in lane.chunks(block_len(n)) {
             let (pairs, weights): (Vec<Pair>, Vec<f64>) = block.iter().map(|&at| (pairs[at], weights[at])).unzip();
@@ -66,14 +70,46 @@ fn weighted_rows(columns: &[f64], weights: &[f64]) -> DMatrix<f64> {
     DMatrix::from_vec(weights.len(), len, rows)
 }
 
-/// `Σ f(a, b)`, in four running sums so that it vectorises.
-fn sum_of(a: &[f64], b: &[f64], f: impl Fn(f64, f64) -> f64) -> f64 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
-    let mut sums = [0.0; 4];
-    for (a, b) in a.iter().zip(b) {
-        sums = std::array::from_fn(|lane| sums[lane] + f(a[lane], b[lane]));
+/// The sum of `f` over the places of some slices of one length, in four running sums so that it vectorises.
+#[inline(always)]
+pub(super) fn sum_of<const N: usize>(slices: [&[f64]; N], f: impl Fn([f64; N]) -> f64) -> f64 {
+    let len = slices.iter().fold(usize::MAX, |len, slice| len.min(slice.len()));
+    let (fours, mut sums) = (slices.map(|slice| &slice.as_chunks::<4>().0[..len / 4]), [0.0; 4]);
+    for at in 0..len / 4 {
+        let fours = fours.map(|fours| fours[at]);
+        sums = std::array::from_fn(|lane| sums[lane] + f(fours.map(|four| four[lane])));
     }
-    a_rest.iter().zip(b_rest).fold(sums.iter().sum(), |sum, (&a, &b)| sum + f(a, b))
+    (len / 4 * 4..len).fold(sums.iter().sum(), |sum, at| sum + f(slices.map(|slice| slice[at])))
+}
+
+/// A pair's features: where the source stores them, or else written to `buffer`.
+pub(super) fn read<'a, S: PairSource + ?Sized>(source: &'a S, (i, j): Pair, buffer: &'a mut Vec<f64>) -> &'a [f64] {
+    source.stored(i, j).unwrap_or_else(|| {
+        buffer.resize(source.features(), 0.0);
+        source.pair(i, j, buffer);
+        buffer
+    })
+}
+
+/// Calls `visit` with each pair's features in turn, and copies none that the source stores.
+fn for_each_pair<S: PairSource + ?Sized>(source: &S, pairs: &[Pair], mut visit: impl FnMut(&[f64])) {
+    let (n, mut values) = (source.features(), Vec::new());
+    if pairs.first().is_some_and(|&(i, j)| source.stored(i, j).is_some()) {
+        return pairs.iter().for_each(|&pair| visit(read(source, pair, &mut values)));
+    }
+    for block in pairs.chunks(block_len(n)) {
+        values.resize(block.len() * n, 0.0);
+        source.gather(block, &mut values);
+        values.chunks_exact(n.max(1)).for_each(&mut visit);
+    }
+}
+
+/// One value for each pair, of `cost` multiplications each, from runs of them side by side.
+pub(super) fn in_lanes(pairs: &[Pair], cost: usize, lane: &(dyn Fn(&[Pair]) -> Vec<f64> + Sync)) -> Vec<f64> {
+    match lane_len(pairs.len(), cost) {
+        len if len >= pairs.len() => lane(pairs),
+        len => pairs.par_chunks(len).map(lane).collect::<Vec<_>>().concat(),
+    }
 }
 
 /// The points, if working on all of them is cheaper than working on the pairs.
@@ -96,33 +132,31 @@ fn panels(l: DMatrix<f64>) -> Vec<DMatrix<f64>> {
 
 pub(super) fn distances<S: PairSource + ?Sized>(source: &S, metric: &Metric, pairs: &[Pair]) -> Vec<f64> {
     let (n, rank) = (source.features(), metric.rank());
-    let in_lanes = |cost: usize, lane: &(dyn Fn(&[Pair]) -> Vec<f64> + Sync)| match lane_len(pairs.len(), cost) {
-        len if len >= pairs.len() => lane(pairs),
-        len => pairs.par_chunks(len).map(lane).collect::<Vec<_>>().concat(),
-    };
-    let diagonal = metric.as_diagonal();
-    if let (Some(points), None) = (cheaper_points(source, pairs), diagonal) {
+    if let Some(l) = metric.as_diagonal() {
+        return in_lanes(pairs, 4 * n, &|lane| {
+            let mut distances = Vec::with_capacity(lane.len());
+            for_each_pair(source, lane, |d| distances.push(sum_of([d, l.as_slice()], |[d, l]| (d * l).powi(2))));
+            distances
+        });
+    }
+    if let Some(points) = cheaper_points(source, pairs) {
         let projected = metric.project(points.as_slice());
         let point = |at: usize| &projected.as_slice()[at * rank..][..rank];
-        let distance = |&(i, j): &Pair| sum_of(point(i), point(j), |a, b| (a - b) * (a - b));
-        return in_lanes(4 * rank, &|lane| lane.iter().map(distance).collect());
+        let distance = |&(i, j): &Pair| sum_of([point(i), point(j)], |[a, b]| (a - b) * (a - b));
+        return in_lanes(pairs, 4 * rank, &|lane| lane.iter().map(distance).collect());
     }
-    let panels = if diagonal.is_none() { panels(metric.l()) } else { Vec::new() };
-    in_lanes(n * diagonal.map_or(rank, |_| 4), &|lane| {
+    let panels = panels(metric.l());
+    in_lanes(pairs, n * rank, &|lane| {
         let (mut distances, mut values) = (Vec::with_capacity(lane.len()), Vec::new());
         for block in lane.chunks(block_len(n)) {
             values.resize(block.len() * n, 0.0);
             source.gather(block, &mut values);
-            if let Some(l) = diagonal {
-                distances.extend(values.chunks_exact(n).map(|d| sum_of(d, l.as_slice(), |d, l| (d * l) * (d * l))));
-            } else {
-                let (done, vectors) = (distances.len(), DMatrixView::from_slice(&values, n, block.len()));
-                distances.resize(done + block.len(), 0.0);
-                for panel in &panels {
-                    let projected = panel * vectors.rows_range(n - panel.ncols()..);
-                    let parts = projected.as_slice().chunks_exact(panel.nrows()).map(|y| sum_of(y, y, |a, b| a * b));
-                    distances[done..].iter_mut().zip(parts).for_each(|(distance, part)| *distance += part);
-                }
+            let (done, vectors) = (distances.len(), DMatrixView::from_slice(&values, n, block.len()));
+            distances.resize(done + block.len(), 0.0);
+            for panel in &panels {
+                let projected = panel * vectors.rows_range(n - panel.ncols()..);
+                let parts = projected.as_slice().chunks_exact(panel.nrows()).map(|y| sum_of([y], |[y]| y * y));
+                distances[done..].iter_mut().zip(parts).for_each(|(distance, part)| *distance += part);
             }
         }
         distances
@@ -184,10 +218,13 @@ pub(super) fn projected_scatter<S: PairSource + ?Sized>(
 
 pub(super) fn diagonal_scatter<S: PairSource + ?Sized>(source: &S, pairs: &[Pair], weights: &[f64]) -> Vec<f64> {
     let n = source.features();
-    let sum = sum_blocks(source, (pairs, weights), (n, 1), |sum, values, weights| {
-        for (vector, weight) in values.chunks_exact(n.max(1)).zip(weights) {
-            sum.as_mut_slice().iter_mut().zip(vector).for_each(|(sum, value)| *sum += weight * value * value);
-        }
+    let sum = sum_lanes(&weighted(pairs, weights), n, |lane| {
+        let (mut sum, mut weights) = (vec![0.0; n], lane.iter().map(|&at| weights[at]));
+        for_each_pair(source, &lane.iter().map(|&at| pairs[at]).collect::<Vec<_>>(), |vector| {
+            let weight = weights.next().unwrap_or(0.0);
+            sum.iter_mut().zip(vector).for_each(|(sum, value)| *sum += weight * value * value);
+        });
+        DMatrix::from_vec(n, 1, sum)
     });
     sum.data.into()
 }

@@ -51,11 +51,15 @@ impl PairSource for DensePairs {
     }
 
     fn pair(&self, i: usize, j: usize, out: &mut [f64]) {
-        let (later, earlier) = (i.max(j), i.min(j));
-        if later == earlier {
-            return out.fill(0.0);
+        match self.stored(i, j) {
+            Some(values) => out.copy_from_slice(values),
+            None => out.fill(0.0),
         }
-        out.copy_from_slice(&self.values[(later * (later - 1) / 2 + earlier) * self.features..][..self.features]);
+    }
+
+    fn stored(&self, i: usize, j: usize) -> Option<&[f64]> {
+        let (later, earlier) = (i.max(j), i.min(j));
+        (i != j).then(|| &self.values[(later * (later - 1) / 2 + earlier) * self.features..][..self.features])
     }
 
     fn is_complete(&self) -> bool {

@@ -46,6 +46,12 @@ pub trait PairSource: Send + Sync {
         None
     }
 
+    /// `D_ij` where it lies in memory, if the source holds it as it is. Bulk operations then spare themselves a copy.
+    fn stored(&self, i: usize, j: usize) -> Option<&[f64]> {
+        let _ = (i, j);
+        None
+    }
+
     /// Writes the listed pairs' features to `out`, one pair after another.
     fn gather(&self, pairs: &[(usize, usize)], out: &mut [f64]) {
         for (&(i, j), out) in pairs.iter().zip(out.chunks_exact_mut(self.features().max(1))) {

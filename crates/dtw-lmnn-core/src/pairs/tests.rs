@@ -133,3 +133,35 @@ fn bad_input_is_named() {
     assert!([vec![], vec![2]].into_iter().all(|features| view().with_features(features).is_err()));
     assert!([vec![1.0], vec![1.0, f64::NAN]].into_iter().all(|scales| view().with_scales(scales).is_err()));
 }
+
+#[test]
+fn reading_in_place_gives_the_bits_that_copying_gives() {
+    struct Copied<'a>(&'a dyn PairSource);
+    impl PairSource for Copied<'_> {
+        fn samples(&self) -> usize {
+            self.0.samples()
+        }
+        fn features(&self) -> usize {
+            self.0.features()
+        }
+        fn partners(&self, sample: usize) -> Vec<usize> {
+            self.0.partners(sample)
+        }
+        fn pair(&self, i: usize, j: usize, out: &mut [f64]) {
+            self.0.pair(i, j, out);
+        }
+    }
+    let wave = |count: usize| (1..=count).map(|at| (at as f64).sin()).collect::<Vec<_>>();
+    for n in [3, 4, 11] {
+        let dense = DensePairs::new(5, n, wave(10 * n)).unwrap();
+        let some = PairView::new(&dense).with_samples(vec![4, 0, 2]).unwrap();
+        let narrow = some.clone().with_features((1..n).collect()).unwrap();
+        let scaled = [&some, &narrow].map(|view| view.clone().with_scales(wave(view.features())).unwrap());
+        for view in [&some, &narrow].into_iter().chain(&scaled) {
+            let (metric, pairs) =
+                (Metric::from_diagonal(wave(view.features()).into()).unwrap(), [(0, 1), (1, 1), (2, 0)]);
+            assert_eq!(view.distances(&metric, &pairs), Copied(view).distances(&metric, &pairs));
+            assert_eq!(view.diagonal_scatter(&pairs, &wave(3)), Copied(view).diagonal_scatter(&pairs, &wave(3)));
+        }
+    }
+}

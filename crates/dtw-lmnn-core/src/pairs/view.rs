@@ -5,7 +5,7 @@ use nalgebra::DMatrix;
 
 use super::vector::about_median;
 use super::{PairSource, all_but, bulk};
-use crate::Error;
+use crate::{Error, Metric};
 
 const NAME: &str = "the view of the pairs";
 
@@ -71,6 +71,18 @@ impl<'a> PairView<'a> {
             return Err(Error::NotFinite { name: NAME.into(), place: format!("scale {}", at + 1), value: scales[at] });
         }
         Ok(Self { scales: Some(scales), points: OnceLock::new(), ..self })
+    }
+
+    /// Writes the view's features of a pair to `out`, given `all` that the source has.
+    fn narrow(&self, all: &[f64], out: &mut [f64]) {
+        match (&self.features, &self.scales) {
+            (None, None) => out.copy_from_slice(all),
+            (None, Some(scales)) => out.iter_mut().zip(all).zip(scales).for_each(|((out, d), scale)| *out = d * scale),
+            (Some(kept), None) => out.iter_mut().zip(kept).for_each(|(out, &at)| *out = all[at]),
+            (Some(kept), Some(scales)) => {
+                out.iter_mut().zip(kept).zip(scales).for_each(|((out, &at), scale)| *out = all[at] * scale);
+            }
+        }
     }
 
     /// Each feature's index in the source and its scale, if sums over pairs are the source's to give: one that is not
@@ -141,23 +153,48 @@ impl PairSource for PairView<'_> {
         kept.into_iter().map(|(feature, scale)| all[feature] * scale * scale).collect()
     }
 
+    fn stored(&self, i: usize, j: usize) -> Option<&[f64]> {
+        let is_unchanged = self.features.is_none() && self.scales.is_none();
+        self.source.stored(self.samples[i], self.samples[j]).filter(|_| is_unchanged)
+    }
+
     fn gather(&self, pairs: &[(usize, usize)], out: &mut [f64]) {
         let n = self.features().max(1);
         let pairs: Vec<_> = pairs.iter().map(|&(i, j)| (self.samples[i], self.samples[j])).collect();
-        if let Some(features) = &self.features {
-            let mut whole = vec![0.0; self.source.features()];
-            for (&(i, j), out) in pairs.iter().zip(out.chunks_exact_mut(n)) {
-                self.source.pair(i, j, &mut whole);
-                out.iter_mut().zip(features).for_each(|(out, &feature)| *out = whole[feature]);
-            }
-        } else {
+        let is_stored = pairs.first().is_some_and(|&(i, j)| self.source.stored(i, j).is_some());
+        if self.features.is_none() && !is_stored {
+            // The source may have a quick way to gather many pairs.
             self.source.gather(&pairs, out);
-        }
-        if let Some(scales) = &self.scales {
-            for out in out.chunks_exact_mut(n) {
-                out.iter_mut().zip(scales).for_each(|(out, scale)| *out *= scale);
+            if let Some(scales) = &self.scales {
+                for out in out.chunks_exact_mut(n) {
+                    out.iter_mut().zip(scales).for_each(|(out, scale)| *out *= scale);
+                }
             }
+            return;
         }
+        let mut buffer = Vec::new();
+        for (&pair, out) in pairs.iter().zip(out.chunks_exact_mut(n)) {
+            self.narrow(bulk::read(self.source, pair, &mut buffer), out);
+        }
+    }
+
+    fn distances(&self, metric: &Metric, pairs: &[(usize, usize)]) -> Vec<f64> {
+        let (Some(l), Some(scales)) = (metric.as_diagonal(), &self.scales) else {
+            return bulk::distances(self, metric, pairs);
+        };
+        // Reading a pair once, where it lies, makes a scan as quick as memory allows.
+        bulk::in_lanes(pairs, 4 * l.len(), &|lane| {
+            let (mut buffer, mut kept) = (Vec::new(), vec![0.0; l.len()]);
+            let distance = |&(i, j): &(usize, usize)| {
+                let all = bulk::read(self.source, (self.samples[i], self.samples[j]), &mut buffer);
+                if self.features.is_none() {
+                    return bulk::sum_of([all, scales, l.as_slice()], |[d, scale, l]| (d * scale * l).powi(2));
+                }
+                self.narrow(all, &mut kept);
+                bulk::sum_of([&kept, l.as_slice()], |[d, l]| (d * l).powi(2))
+            };
+            lane.iter().map(distance).collect()
+        })
     }
 }
 

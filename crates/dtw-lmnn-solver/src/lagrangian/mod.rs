@@ -13,7 +13,7 @@ use crate::newton::Newton;
 use crate::reduce::{on_live_features, on_range};
 use crate::scan::Scanner;
 use crate::working_set::Shape;
-use crate::{Control, Error, Problem, Progress, Solution, Solver, rounds};
+use crate::{Control, Error, Problem, Progress, Solution, Solver, StopReason, ascent, rounds};
 use diagonal::Weights;
 use full::Full;
 use low_rank::LowRank;
@@ -107,13 +107,16 @@ impl Solver for Diagonal {
         self.check_features(problem.pairs().features())?;
         on_live_features(problem, control, Shape::Diagonal, |problem, start, progress| {
             let start = start.map(|start| crate::linalg::diagonal_metric(start.weights().iter().map(|w| w.sqrt())));
-            on_range(
-                problem,
-                Shape::Diagonal,
-                (start.transpose()?, control.tolerance()),
-                progress,
-                |scanner, progress| Weights::new(scanner, progress).map(Multipliers::new),
-            )
+            let mut start = start.transpose()?;
+            if problem.shrinkage() > 0.0 {
+                match ascent::solve(problem, start, progress)? {
+                    unfinished if unfinished.stop_reason == StopReason::Stalled => start = Some(unfinished.metric),
+                    solution => return Ok(solution),
+                }
+            }
+            on_range(problem, Shape::Diagonal, (start, control.tolerance()), progress, |scanner, progress| {
+                Weights::new(scanner, progress).map(Multipliers::new)
+            })
         })
     }
 

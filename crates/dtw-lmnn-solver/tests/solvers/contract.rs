@@ -144,13 +144,36 @@ fn the_observer_sees_progress_and_can_cancel() {
 }
 
 #[test]
+fn the_diagonal_solver_keeps_to_limits_with_shrinkage_too() {
+    let case = Case::new(distances_of(&blobs(120, 40, 0.3, 7)));
+    let (problem, solver) = (case.problem().with_shrinkage(500.0).unwrap(), Diagonal::default());
+    let optimum = solved(&solver, &problem);
+    for steps in 0..3 {
+        let early = solver.solve(&problem, &Control::default().with_max_iterations(steps)).unwrap();
+        assert_eq!((early.stop_reason, early.iterations), (StopReason::IterationLimit, steps));
+        assert_close(early.objective, naive_objective(&problem, &early.metric), 1e-10);
+    }
+    let warm = Control::default().with_warm_start(&optimum.metric).with_max_iterations(0);
+    assert_close(solver.solve(&problem, &warm).unwrap().objective, optimum.objective, 1e-9);
+    let cancel =
+        |iterate: &Iterate| if iterate.iteration > 1 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+    assert!(matches!(solver.solve(&problem, &Control::default().with_observer(&cancel)), Err(Error::Cancelled)));
+    assert!(solver.solve(&problem, &Control::default().with_tolerance(1e-9)).unwrap().gap().unwrap() <= 1e-9);
+}
+
+#[test]
 fn results_do_not_depend_on_the_threads() {
     // Large enough that sums and scans are split.
     let (wide, long) = (Case::new(distances_of(&blobs(120, 130, 0.5, 5))), Case::of_points(&blobs(900, 3, 2.0, 6)));
     let (full, low, diagonal) = (Lagrangian::default(), Lagrangian::default().with_rank(2), Diagonal::default());
     let shrunk = wide.problem().with_shrinkage(1e3).unwrap();
-    let jobs: [(&dyn Solver, _); 4] =
-        [(&full, shrunk), (&low, wide.problem()), (&full, long.problem()), (&diagonal, long.problem())];
+    let jobs: [(&dyn Solver, _); 5] = [
+        (&full, shrunk),
+        (&low, wide.problem()),
+        (&full, long.problem()),
+        (&diagonal, long.problem()),
+        (&diagonal, shrunk),
+    ];
     for (solver, problem) in jobs {
         let [one, two, seven] = [1, 2, 7].map(|threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
