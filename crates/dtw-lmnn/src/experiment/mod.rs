@@ -23,8 +23,9 @@ pub use maps::{MapPoint, Maps};
 /// How methods are tested. The default is one stratified 10-fold cross-validation that keeps groups apart.
 ///
 /// Everything is fitted, ranked and chosen on each training fold alone, with two exceptions that see no label. So that
-/// each pair is aligned only once, the channel scales inside a shared path are fitted on all folds together. And a
-/// channel that is dropped for its gaps is dropped from every fold.
+/// each pair is aligned only once, what the built-in views take from the data is fitted on all folds together: channel
+/// scales, principal components and the coarse length. And a channel that is dropped for its gaps is dropped from every
+/// fold.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[must_use]
 pub struct Experiment {
