@@ -7,14 +7,13 @@ mod failure;
 mod input;
 mod interrupt;
 mod output;
-mod report;
-mod sheet;
 mod terminal;
 mod text;
 
 use std::{io::ErrorKind, process::ExitCode, sync::Arc};
 
 use clap::Parser;
+use dtw_lmnn_report::{self as report, sheet};
 
 use crate::{args::Cli, failure::Failure, terminal::Terminal};
 

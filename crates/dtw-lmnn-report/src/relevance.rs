@@ -3,21 +3,21 @@
 use dtw_lmnn::{ChannelRelevance, Explanation};
 use maud::{Markup, html};
 
-use super::figure::{Figure, header, row, table};
-use super::plot::{GREY, GRID, INK, PALE, Scale, bar, colour, dashed, label, legend, line, shortened, stack, swatch};
+use crate::figure::{Figure, header, row, table};
+use crate::plot::{GREY, GRID, INK, PALE, Scale, bar, colour, dashed, label, legend, line, shortened, stack, swatch};
 use crate::text::{joints, leading, percent, some, views};
 
 /// The most bars in a profile. Its CSV has all channels.
 const BARS: usize = 70;
 
-pub(super) fn ranked(found: &Explanation, by: impl Fn(&ChannelRelevance) -> f64) -> Vec<&ChannelRelevance> {
+pub(crate) fn ranked(found: &Explanation, by: impl Fn(&ChannelRelevance) -> f64) -> Vec<&ChannelRelevance> {
     let mut channels: Vec<_> = found.channels.iter().collect();
     channels.sort_by(|a, b| by(b).total_cmp(&by(a)));
     channels
 }
 
 /// Whether a channel, less one deviation, is a quarter of the way from the level that no learning gives to the top.
-pub(super) fn rises(channel: &ChannelRelevance, found: &Explanation) -> bool {
+pub(crate) fn rises(channel: &ChannelRelevance, found: &Explanation) -> bool {
     found.evaluation.methods[0].beats_chance
         && channel.relevance - channel.std > found.even_relevance + (1.0 - found.even_relevance) / 4.0 + 1e-9
 }
@@ -31,7 +31,7 @@ struct Profile {
     main: bool,
 }
 
-pub(super) fn profiles(found: &Explanation) -> Vec<Figure> {
+pub(crate) fn profiles(found: &Explanation) -> Vec<Figure> {
     let star = if found.permutations > 0 { " A star marks those that stand out from shuffled labels." } else { "" };
     let regularized = Profile {
         id: "relevance",
@@ -122,7 +122,7 @@ impl Profile {
 }
 
 /// Relevance by view and by joint, near-copies, and what each selected joint is worth.
-pub(super) fn tables(found: &Explanation) -> Markup {
+pub(crate) fn tables(found: &Explanation) -> Markup {
     let (measure, joints) = joints(found);
     let tests = found.joint_tests.iter().map(|test| {
         let mirror = [test.mirror.clone(), test.accuracy_mirrored.map(percent)].map(Option::unwrap_or_default);

@@ -4,7 +4,7 @@ use std::io::Write;
 
 /// `text` as a cell that a spreadsheet will not run as a formula, nor turn into another number or a date.
 /// Such text gets a leading apostrophe. Whole numbers, which show as they are written, do not.
-pub(crate) fn text(text: &str) -> String {
+pub fn text(text: &str) -> String {
     let whole = text.len() < 12 && text.parse::<i64>().is_ok_and(|number| number.to_string() == text);
     let formula = text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r', '\n']);
     let numeric = text.contains(|c: char| c.is_ascii_digit())
@@ -13,7 +13,7 @@ pub(crate) fn text(text: &str) -> String {
 }
 
 /// Writes rows whose users' text has been through [`text`].
-pub(crate) fn write(out: impl Write, rows: impl IntoIterator<Item = Vec<String>>) -> std::io::Result<()> {
+pub fn write(out: impl Write, rows: impl IntoIterator<Item = Vec<String>>) -> std::io::Result<()> {
     let mut writer = csv::Writer::from_writer(out);
     rows.into_iter().try_for_each(|row| writer.write_record(row))?;
     writer.flush()

@@ -5,14 +5,14 @@ use std::collections::{HashMap, HashSet};
 use dtw_lmnn::{Explanation, prepare::Body};
 use maud::html;
 
-use super::figure::{Figure, header, row};
-use super::plot::{GREY, INK, WIDTH, fit, label, line, shade, shortened};
+use crate::figure::{Figure, header, row};
+use crate::plot::{GREY, INK, WIDTH, fit, label, line, shade, shortened};
 
 const BOTTOM: f64 = 500.0;
 /// The most joints that are named beside the body.
 const NAMED: usize = 10;
 
-pub(super) fn figure(body: &Body, found: &Explanation) -> Figure {
+pub(crate) fn figure(body: &Body, found: &Explanation) -> Figure {
     let trusted = found.evaluation.methods[0].beats_chance;
     let (measure, by_joint) = crate::text::joints(found);
     let by_joint: HashMap<&str, f64> = by_joint.into_iter().collect();

@@ -3,10 +3,10 @@
 use dtw_lmnn::{ChannelRelevance, Evaluation, Explanation, Warning};
 use maud::{Markup, html};
 
-use super::relevance::{ranked, rises};
+use crate::relevance::{ranked, rises};
 use crate::text::{caveat, p_value, percent, some};
 
-pub(super) fn accuracy(evaluation: &Evaluation) -> String {
+pub(crate) fn accuracy(evaluation: &Evaluation) -> String {
     let (first, chance) = (&evaluation.methods[0], percent(evaluation.chance));
     let verdict = if first.beats_chance { "" } else { " That is no better than chance." };
     let mut text = format!(
@@ -27,7 +27,7 @@ pub(super) fn accuracy(evaluation: &Evaluation) -> String {
     text
 }
 
-pub(super) fn channels(found: &Explanation) -> Vec<String> {
+pub(crate) fn channels(found: &Explanation) -> Vec<String> {
     if !found.evaluation.methods[0].beats_chance {
         let text = "So nothing can be said about which channels matter. Some channel has the largest weight even when \
                     labels mean nothing, and the weights below are shown only for the record.";
@@ -60,7 +60,7 @@ pub(super) fn channels(found: &Explanation) -> Vec<String> {
     vec![weights, selection]
 }
 
-pub(super) fn protocol(evaluation: &Evaluation, warnings: &[Warning]) -> Markup {
+pub(crate) fn protocol(evaluation: &Evaluation, warnings: &[Warning]) -> Markup {
     let first = &evaluation.methods[0];
     let settings = serde_json::to_value(&first.settings).unwrap_or_default();
     let used = settings.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());

@@ -2,30 +2,30 @@
 
 use maud::{Markup, html};
 
-pub(super) const WIDTH: f64 = 520.0;
-pub(super) const INK: &str = "#1d2329";
-pub(super) const GREY: &str = "#9aa3ad";
-pub(super) const PALE: &str = "#ccd3da";
-pub(super) const GRID: &str = "#e3e7eb";
+pub(crate) const WIDTH: f64 = 520.0;
+pub(crate) const INK: &str = "#1d2329";
+pub(crate) const GREY: &str = "#9aa3ad";
+pub(crate) const PALE: &str = "#ccd3da";
+pub(crate) const GRID: &str = "#e3e7eb";
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
 const PALETTE: [&str; 7] = ["#0072b2", "#e69f00", "#009e73", "#56b4e9", "#d55e00", "#cc79a7", "#000000"];
 
-pub(super) fn colour(series: usize) -> &'static str {
+pub(crate) fn colour(series: usize) -> &'static str {
     PALETTE[series % PALETTE.len()]
 }
 
 /// From pale to dark as `share` goes from 0 to 1, so that the order survives in grey.
-pub(super) fn shade(share: f64) -> String {
+pub(crate) fn shade(share: f64) -> String {
     format!("#{:x}", colorous::VIRIDIS.eval_continuous(1.0 - share.clamp(0.0, 1.0)))
 }
 
 /// A coordinate, without digits that no eye sees.
-pub(super) fn px(value: f64) -> f64 {
+pub(crate) fn px(value: f64) -> f64 {
     (value * 10.0).round() / 10.0
 }
 
 /// A name of at most `most` characters, which keeps its end: there, names such as `LeftHandIndex1.rx` differ.
-pub(super) fn shortened(name: &str, most: usize) -> String {
+pub(crate) fn shortened(name: &str, most: usize) -> String {
     let count = name.chars().count();
     let kept = |(at, c)| {
         if at == most / 2 { Some('…') } else { (at < most / 2 || at > count - most + most / 2).then_some(c) }
@@ -35,20 +35,20 @@ pub(super) fn shortened(name: &str, most: usize) -> String {
 
 /// Maps values to coordinates.
 #[derive(Clone, Copy)]
-pub(super) struct Scale {
-    pub(super) values: [f64; 2],
-    pub(super) places: [f64; 2],
+pub(crate) struct Scale {
+    pub(crate) values: [f64; 2],
+    pub(crate) places: [f64; 2],
 }
 
 impl Scale {
-    pub(super) fn at(self, value: f64) -> f64 {
+    pub(crate) fn at(self, value: f64) -> f64 {
         let Self { values: [low, high], places: [start, end] } = self;
         px(start + (end - start) * if high > low { (value - low) / (high - low) } else { 0.5 })
     }
 }
 
 /// Fits points into a box, `[left, top, right, bottom]`, with y upwards and both axes at the same scale.
-pub(super) fn fit(points: &[[f64; 2]], [left, top, right, bottom]: [f64; 4]) -> impl Fn([f64; 2]) -> [f64; 2] + use<> {
+pub(crate) fn fit(points: &[[f64; 2]], [left, top, right, bottom]: [f64; 4]) -> impl Fn([f64; 2]) -> [f64; 2] + use<> {
     let [(x, width), (y, height)] = [0, 1].map(|axis| {
         let values = points.iter().map(|point| point[axis]);
         let (low, high) = (values.clone().fold(f64::MAX, f64::min), values.fold(f64::MIN, f64::max));
@@ -59,17 +59,17 @@ pub(super) fn fit(points: &[[f64; 2]], [left, top, right, bottom]: [f64; 4]) -> 
     move |point| [px((left + right) / 2.0 + zoom * (point[0] - x)), px((top + bottom) / 2.0 - zoom * (point[1] - y))]
 }
 
-pub(super) fn line([x1, y1]: [f64; 2], [x2, y2]: [f64; 2], stroke: &str) -> Markup {
+pub(crate) fn line([x1, y1]: [f64; 2], [x2, y2]: [f64; 2], stroke: &str) -> Markup {
     html! { line x1=(px(x1)) y1=(px(y1)) x2=(px(x2)) y2=(px(y2)) stroke=(stroke) {} }
 }
 
 /// A level bar that is centred on `y`; nothing if it would not be seen.
-pub(super) fn bar([start, end]: [f64; 2], y: f64, height: f64, fill: &str) -> Markup {
+pub(crate) fn bar([start, end]: [f64; 2], y: f64, height: f64, fill: &str) -> Markup {
     html! { @if end > start { rect x=(start) y=(px(y - height / 2.0)) width=(px(end - start)) height=(px(height)) fill=(fill) {} } }
 }
 
 /// Bars end to end from `floor`, one for each of `parts`, filled by its index.
-pub(super) fn stack(
+pub(crate) fn stack(
     x: Scale,
     floor: f64,
     parts: &[f64],
@@ -86,21 +86,21 @@ pub(super) fn stack(
 }
 
 /// A bar's sign in a legend.
-pub(super) fn swatch([x, y]: [f64; 2], fill: &str) -> Markup {
+pub(crate) fn swatch([x, y]: [f64; 2], fill: &str) -> Markup {
     bar([x - 5.0, x + 5.0], y, 10.0, fill)
 }
 
-pub(super) fn dashed(from: [f64; 2], to: [f64; 2]) -> Markup {
+pub(crate) fn dashed(from: [f64; 2], to: [f64; 2]) -> Markup {
     html! { g stroke-dasharray="4 3" { (line(from, to, INK)) } }
 }
 
 /// Text that is centred on `y`, with its `start`, `middle` or `end` at `x`.
-pub(super) fn label([x, y]: [f64; 2], anchor: &str, text: &str) -> Markup {
+pub(crate) fn label([x, y]: [f64; 2], anchor: &str, text: &str) -> Markup {
     html! { text x=(px(x)) y=(px(y + 4.0)) text-anchor=(anchor) { (text) } }
 }
 
 /// The mark of one series or class. Its shape changes too, so colour is never the only sign.
-pub(super) fn mark([x, y]: [f64; 2], series: usize, radius: f64, hollow: bool) -> Markup {
+pub(crate) fn mark([x, y]: [f64; 2], series: usize, radius: f64, hollow: bool) -> Markup {
     let (corners, turn) = [(12, 0.0), (4, 0.5), (3, 0.0), (4, 0.0), (3, 0.5)][series % 5];
     let corner = |at: u8| {
         let (sin, cos) = ((f64::from(at) + turn) * std::f64::consts::TAU / f64::from(corners)).sin_cos();
@@ -112,7 +112,7 @@ pub(super) fn mark([x, y]: [f64; 2], series: usize, radius: f64, hollow: bool) -
 }
 
 /// A key in three columns from `top` down, and its height.
-pub(super) fn legend(names: &[&str], top: f64, sign: impl Fn([f64; 2], usize) -> Markup) -> (Markup, f64) {
+pub(crate) fn legend(names: &[&str], top: f64, sign: impl Fn([f64; 2], usize) -> Markup) -> (Markup, f64) {
     let key = html! {
         @for (at, name) in names.iter().enumerate() {
             @let [x, y] = [56.0 + 155.0 * (at % 3) as f64, top + 8.0 + 15.0 * (at / 3) as f64];
@@ -123,18 +123,18 @@ pub(super) fn legend(names: &[&str], top: f64, sign: impl Fn([f64; 2], usize) ->
 }
 
 /// Shares from 0 to 1 against counts from 1 up, on a logarithmic axis.
-pub(super) struct Curves<'a> {
-    pub(super) titles: [&'a str; 2],
-    pub(super) counts: Vec<usize>,
-    pub(super) lines: Vec<(&'a str, Vec<f64>)>,
-    pub(super) chance: Option<f64>,
+pub(crate) struct Curves<'a> {
+    pub(crate) titles: [&'a str; 2],
+    pub(crate) counts: Vec<usize>,
+    pub(crate) lines: Vec<(&'a str, Vec<f64>)>,
+    pub(crate) chance: Option<f64>,
     /// A count to point out, and what it is.
-    pub(super) chosen: Option<(usize, &'a str)>,
+    pub(crate) chosen: Option<(usize, &'a str)>,
 }
 
 impl Curves<'_> {
     /// The drawing and its height.
-    pub(super) fn draw(&self) -> (Markup, f64) {
+    pub(crate) fn draw(&self) -> (Markup, f64) {
         let (most, [left, right, top, bottom]) = (self.counts.last().copied().unwrap_or(1), [50.0, 505.0, 22.0, 240.0]);
         let across = Scale { values: [0.0, (most as f64).ln()], places: [left + 8.0, right - 8.0] };
         let (x, y) =

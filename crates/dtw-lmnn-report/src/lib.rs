@@ -1,4 +1,6 @@
-//! One HTML file that opens offline. Every name from a user's file passes through maud, which escapes it.
+//! An experiment's results as one HTML file that opens offline.
+//!
+//! Every name from a user's file passes through maud, which escapes it.
 
 mod accuracy;
 mod body;
@@ -8,13 +10,16 @@ mod gain;
 mod maps;
 mod plot;
 mod relevance;
+pub mod sheet;
+pub mod text;
 
 use dtw_lmnn::{Evaluation, Explanation, Warning};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::text::printable;
 
-pub(crate) fn of_evaluation(evaluation: &Evaluation, warnings: &[Warning]) -> String {
+/// The page for an evaluation, with the `warnings` that its run gave.
+pub fn of_evaluation(evaluation: &Evaluation, warnings: &[Warning]) -> String {
     let content = html! {
         section #finding { p { (finding::accuracy(evaluation)) } }
         (finding::protocol(evaluation, warnings))
@@ -24,7 +29,8 @@ pub(crate) fn of_evaluation(evaluation: &Evaluation, warnings: &[Warning]) -> St
     page("How well the classes are recognised", &content)
 }
 
-pub(crate) fn of_explanation(found: &Explanation, warnings: &[Warning]) -> String {
+/// The page for an explanation, with the `warnings` that its run gave.
+pub fn of_explanation(found: &Explanation, warnings: &[Warning]) -> String {
     let content = html! {
         section #finding {
             p { (finding::accuracy(&found.evaluation)) }

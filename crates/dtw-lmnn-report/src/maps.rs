@@ -3,15 +3,15 @@
 use dtw_lmnn::{Labels, MapPoint, Maps};
 use maud::html;
 
-use super::figure::{Figure, header, row};
-use super::plot::{GRID, WIDTH, fit, legend, mark};
+use crate::figure::{Figure, header, row};
+use crate::plot::{GRID, WIDTH, fit, legend, mark};
 use crate::text::percent;
 
 const HEIGHT: f64 = 380.0;
 /// The most samples that are drawn, and classes that are named. The CSV has all.
 const SHOWN: (usize, usize) = (3_000, 36);
 
-pub(super) fn figures(maps: &Maps) -> [Figure; 2] {
+pub(crate) fn figures(maps: &Maps) -> [Figure; 2] {
     [
         figure("map-before", "Before learning", &maps.points, maps.kept_before, |point| point.before),
         figure("map-after", "After learning", &maps.points, maps.kept_after, |point| point.after),

@@ -3,15 +3,15 @@
 use dtw_lmnn::Explanation;
 use maud::html;
 
-use super::figure::{Figure, header, row};
-use super::plot::{GRID, INK, Scale, colour, dashed, label, legend, line, shortened, stack, swatch};
-use super::relevance::ranked;
+use crate::figure::{Figure, header, row};
+use crate::plot::{GRID, INK, Scale, colour, dashed, label, legend, line, shortened, stack, swatch};
+use crate::relevance::ranked;
 use crate::text::is_shrunk;
 
 const BARS: usize = 18;
 const STEP: f64 = 24.0;
 
-pub(super) fn figure(found: &Explanation) -> Option<Figure> {
+pub(crate) fn figure(found: &Explanation) -> Option<Figure> {
     let level = found.even_relevance;
     let mut channels = ranked(found, |channel| channel.relevance);
     channels.retain(|channel| channel.gain > 1e-9);

@@ -3,11 +3,11 @@
 use dtw_lmnn::{Evaluation, Explanation, MethodScore};
 use maud::{Markup, html};
 
-use super::figure::{Figure, header, row, table};
-use super::plot::{Curves, GRID, INK, Scale, WIDTH, colour, dashed, label, line, px, shortened};
+use crate::figure::{Figure, header, row, table};
+use crate::plot::{Curves, GRID, INK, Scale, WIDTH, colour, dashed, label, line, px, shortened};
 use crate::text::{p_value, percent, some};
 
-pub(super) fn tables(evaluation: &Evaluation) -> Markup {
+pub(crate) fn tables(evaluation: &Evaluation) -> Markup {
     let rows = evaluation.methods.iter().enumerate().map(|(place, score)| {
         let tests = [score.p_value, score.p_value_corrected].map(|p| if place == 0 { "–".into() } else { p_value(p) });
         let own = [score.name.clone(), percent(score.accuracy), percent(score.std), p_value(score.p_value_chance)];
@@ -25,7 +25,7 @@ pub(super) fn tables(evaluation: &Evaluation) -> Markup {
     }
 }
 
-pub(super) fn methods(evaluation: &Evaluation) -> Figure {
+pub(crate) fn methods(evaluation: &Evaluation) -> Figure {
     let x = Scale { values: [0.0, 1.0], places: [100.0, 500.0] };
     let (top, bottom) = (18.0, 18.0 + 36.0 * evaluation.methods.len() as f64);
     let drawing = html! {
@@ -57,7 +57,7 @@ pub(super) fn methods(evaluation: &Evaluation) -> Figure {
     }
 }
 
-pub(super) fn confusion(score: &MethodScore) -> Figure {
+pub(crate) fn confusion(score: &MethodScore) -> Figure {
     let (classes, counts) = (score.confusion.classes(), score.confusion.counts());
     let (left, top, side) = (115.0, 100.0, ((WIDTH - 160.0) / classes.len() as f64).min(44.0));
     let (middle, extent) = (|at: usize| side * (at as f64 + 0.5), px(side * classes.len() as f64));
@@ -95,7 +95,7 @@ pub(super) fn confusion(score: &MethodScore) -> Figure {
     }
 }
 
-pub(super) fn curves(found: &Explanation) -> Vec<Figure> {
+pub(crate) fn curves(found: &Explanation) -> Vec<Figure> {
     let (chance, kept) = (Some(found.evaluation.chance), Some((found.effective_dims, "kept")));
     let channels = Curves {
         titles: ["channels", "test accuracy"],
@@ -129,7 +129,8 @@ pub(super) fn curves(found: &Explanation) -> Vec<Figure> {
         chosen: kept,
     };
     let captions = [
-        "Each training fold ranks the channels, keeps its first few and learns again. Its test fold only scores them.",
+        "Each training fold ranks the channels, keeps its first few and learns again. Its test fold only scores them. \
+         Except at the selected size, shared paths are still steered by all channels, which may flatter.",
         "kNN under the metric, cut to the leading eigenvectors of C. The training figure leaves each sample out of its vote.",
         "How the pair features spread over directions, averaged over folds. Few large ones mean that channels move together.",
     ];

@@ -2,19 +2,19 @@
 
 use maud::{Markup, Render, html};
 
-use super::plot::{INK, WIDTH};
+use crate::plot::{INK, WIDTH};
 use crate::sheet;
 
-pub(super) struct Figure {
+pub(crate) struct Figure {
     /// Its anchor, and the name of its saved files.
-    pub(super) id: &'static str,
-    pub(super) title: String,
-    pub(super) caption: String,
-    pub(super) height: f64,
+    pub(crate) id: &'static str,
+    pub(crate) title: String,
+    pub(crate) caption: String,
+    pub(crate) height: f64,
     /// SVG elements. They are styled by attributes, so that a saved figure looks the same.
-    pub(super) drawing: Markup,
+    pub(crate) drawing: Markup,
     /// The numbers, header first, with users' text made safe for a spreadsheet.
-    pub(super) numbers: Vec<Vec<String>>,
+    pub(crate) numbers: Vec<Vec<String>>,
 }
 
 impl Render for Figure {
@@ -35,16 +35,16 @@ impl Render for Figure {
     }
 }
 
-pub(super) fn header(names: &[&str]) -> Vec<String> {
+pub(crate) fn header(names: &[&str]) -> Vec<String> {
     names.iter().map(|name| sheet::text(name)).collect()
 }
 
 /// A row of a figure's numbers: names, then values.
-pub(super) fn row(names: &[&str], values: impl IntoIterator<Item = f64>) -> Vec<String> {
+pub(crate) fn row(names: &[&str], values: impl IntoIterator<Item = f64>) -> Vec<String> {
     header(names).into_iter().chain(values.into_iter().map(|value| value.to_string())).collect()
 }
 
-pub(super) fn table(caption: &str, header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Markup {
+pub(crate) fn table(caption: &str, header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Markup {
     html! {
         table {
             caption { (caption) }

@@ -1,0 +1,62 @@
+//! Numbers and findings in words, for the report and for front ends that must agree with it.
+
+use std::fmt::Display;
+
+use dtw_lmnn::{Evaluation, Explanation, JointRelevance, ViewRelevance, knn::Protocol};
+
+/// A share from 0 to 1, as a percentage.
+pub fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
+
+/// A p-value, to three decimals.
+pub fn p_value(p: f64) -> String {
+    if p < 0.001 { "<0.001".into() } else { format!("{p:.3}") }
+}
+
+/// What to bear in mind when no groups were kept apart.
+pub fn caveat(evaluation: &Evaluation) -> Option<&'static str> {
+    (evaluation.groups == 0).then_some(match evaluation.protocol {
+        Protocol::FixedTest => "Unless the test set has other subjects, the figures may not hold for new subjects.",
+        _ => "With no groups kept apart, the figures may not hold for new subjects.",
+    })
+}
+
+/// Whether shrinkage has given every channel much the same relevance, so that only the gain tells.
+pub fn is_shrunk(found: &Explanation) -> bool {
+    found.evaluation.methods[0].settings.shrinkage > 0.0
+}
+
+/// What joints are best judged by, and each joint's value, highest first.
+pub fn joints(found: &Explanation) -> (&'static str, Vec<(&str, f64)>) {
+    let value = |joint: &JointRelevance| if is_shrunk(found) { joint.gain } else { joint.relevance };
+    let mut joints: Vec<_> = found.joints.iter().map(|joint| (joint.name.as_str(), value(joint))).collect();
+    joints.sort_by(|a, b| b.1.total_cmp(&a.1));
+    (if is_shrunk(found) { "gain" } else { "relevance" }, joints)
+}
+
+/// The first of [`joints`], each with its value.
+pub fn leading(joints: &[(&str, f64)]) -> String {
+    some(joints.iter().map(|(name, value)| format!("{name} {value:.2}")), 8)
+}
+
+/// Each view's share of what [`joints`] are judged by.
+pub fn views(found: &Explanation) -> String {
+    let share = |view: &ViewRelevance| percent(if is_shrunk(found) { view.gain_share } else { view.share });
+    some(found.views.iter().map(|view| format!("{} {}", view.name, share(view))), 12)
+}
+
+/// The first few items, and how many more there are.
+pub fn some<T: Display>(items: impl IntoIterator<Item = T>, most: usize) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    match items.len().saturating_sub(most) {
+        0 => items.join(", "),
+        more => format!("{} and {more} more", items[..most].join(", ")),
+    }
+}
+
+/// `text` with control characters made visible, so that a name from a file cannot drive the terminal.
+pub fn printable(text: &str) -> String {
+    let shown = |c: char| if c.is_control() && !matches!(c, '\n' | '\t') { char::REPLACEMENT_CHARACTER } else { c };
+    text.chars().map(shown).collect()
+}
