@@ -10,10 +10,11 @@ from built import require, run
 from playwright.sync_api import Browser, sync_playwright
 
 SCORES = {"methods", "confusion", "map-before", "map-after"}
-EXPLAINED = SCORES | {"body", "relevance", "relevance-unregularized", "channel-curve", "dims-curve", "eigenvalues"}
+EXPLAINED = SCORES | {"body", "relevance", "relevance-unregularized", "channel-curve"}
+FULL_METRIC = {"dims-curve", "eigenvalues"}
 REPORTS = {
     "explain": EXPLAINED | {"gain"},
-    "explain --preset paper": EXPLAINED | {"relevance-scale-free"},
+    "explain --preset paper": EXPLAINED | FULL_METRIC | {"relevance-scale-free"},
     "evaluate --method dtw-lmnn,dtw-knn": SCORES,
 }
 

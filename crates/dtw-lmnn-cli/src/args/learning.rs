@@ -134,7 +134,7 @@ pub(crate) struct Learning {
     /// Which pair features to hold; auto, the default, is dense up to 1 GB
     #[arg(long, value_parser = one_of(PairStorage::ALL, PairStorage::name))]
     pairs: Option<PairStorage>,
-    /// Write the settings that repeat this run, with the preset's values filled in
+    /// Write the settings that repeat this run
     #[arg(long, value_name = "FILE.json")]
     save_settings: Option<PathBuf>,
     #[command(flatten)]
@@ -201,11 +201,16 @@ impl Learning {
         context.device.apply(settings)
     }
 
-    /// Adds the keys `settings` and `params`, and saves the latter if that was asked for.
-    pub(crate) fn describe(&self, used: &Settings, params: &Params, output: &mut Output) -> Result<(), Failure> {
-        if let Some(path) = &self.save_settings {
-            write_bytes(path, (serde_json::to_string_pretty(params)? + "\n").as_bytes())?;
-        }
+    /// Saves the settings as they were `given`, if that was asked for. The preset is named, since its default may change.
+    pub(crate) fn save(&self, given: &DtwLmnn, used: &Params) -> Result<(), Failure> {
+        let Some(path) = &self.save_settings else { return Ok(()) };
+        let mut params = given.params().clone();
+        params.preset = params.preset.or(used.method.map(Preset::default_for));
+        write_bytes(path, (serde_json::to_string_pretty(&params)? + "\n").as_bytes())
+    }
+
+    /// Adds the keys `settings` and `params`.
+    pub(crate) fn describe(used: &Settings, params: &Params, output: &mut Output) -> Result<(), Failure> {
         let mut settings = serde_json::to_value(used)?;
         settings["solver"] = serde_json::to_value(params.solver)?;
         settings["preparation"] = serde_json::to_value(&params.preparation)?;

@@ -52,7 +52,8 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
     }
 
     let mut output = Output::default();
-    args.learning.describe(&evaluation.methods[0].settings, &evaluation.methods[0].params, &mut output)?;
+    args.learning.save(&methods[0], &evaluation.methods[0].params)?;
+    Learning::describe(&evaluation.methods[0].settings, &evaluation.methods[0].params, &mut output)?;
     scores(&evaluation, &mut output);
     classes(&evaluation.methods[0], &mut output);
     output.keys(evaluation).map(|()| output)

@@ -44,7 +44,8 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
 
     let mut output = Output::default();
     let score = &explanation.evaluation.methods[0];
-    args.learning.describe(&score.settings, &score.params, &mut output)?;
+    args.learning.save(&settings, &score.params)?;
+    Learning::describe(&score.settings, &score.params, &mut output)?;
     scores(&explanation.evaluation, &mut output);
     if score.beats_chance {
         channels(&explanation, &mut output);

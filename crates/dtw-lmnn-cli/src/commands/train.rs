@@ -45,6 +45,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
     let start = args.warm_start.as_ref().map(Model::load).transpose()?.map(|model| model.metric().clone());
     let settings = (args.learning.settings(args.method, &args.data.paths, context)?)
         .maybe(args.no_calibration.then_some(false), DtwLmnn::with_calibration)
+        .maybe(args.reject.map(|_| true), DtwLmnn::with_calibration)
         .maybe(args.select.clone(), DtwLmnn::with_selection)
         .maybe(start, DtwLmnn::with_warm_start);
     let model = settings.fit(Input::labelled(&args.reading.reader(context)?, &args.data.paths)?.data())?;
@@ -52,7 +53,9 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
     write_bytes(&args.output, &model.to_bytes()?)?;
 
     let mut output = Output::default();
-    args.learning.describe(model.settings(), model.params().unwrap_or(settings.params()), &mut output)?;
+    let params = model.params().unwrap_or(settings.params());
+    args.learning.save(&settings, params)?;
+    Learning::describe(model.settings(), params, &mut output)?;
     describe(&model, &mut output)?;
     let preparation = model.preparer().map(Preparer::summary).unwrap_or_default();
     preparation.iter().for_each(|line| output.line(format!("  {line}")));

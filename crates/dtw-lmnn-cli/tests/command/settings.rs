@@ -18,6 +18,11 @@ fn saved_settings_repeat_a_run_and_options_override_them() {
     expected["k"] = 5.into();
     assert_eq!(lab.json("evaluate data --folds 2 --settings run.json --k 5")["params"], expected);
 
+    let compare = "evaluate data --folds 2 --method dtw-lmnn,dtw-knn";
+    let first = lab.json(&format!("{compare} --save-settings both.json"));
+    assert_eq!(lab.json(&format!("{compare} --settings both.json")), first);
+    assert_eq!(lab.json("train data -o c.model --settings both.json --rank 3")["settings"]["rank"], 3);
+
     lab.write("wrong.json", "{\n\"kk\": 1}");
     let [_, error] = lab.run("train data -o c.model --settings wrong.json", 1);
     assert!(["wrong.json", "`kk`", "line 2"].iter().all(|part| error.contains(part)), "{error}");

@@ -26,16 +26,9 @@ impl PreparedSamples {
         if settings.method.takes_table() {
             return Self::new(preparation, None, series);
         }
-        let count = series.len();
-        let pairs =
-            settings.landmark_count(count).map_or(pairs_among(count), |landmarks| count.saturating_mul(landmarks));
-        let frames = match settings.frames {
-            Amount::Auto if !settings.views.is_empty() => Some(coarse_frames(&series, pairs as u64)),
-            Amount::Count(frames) if !settings.views.is_empty() => Some(frames),
-            _ => None,
-        };
-        let views = settings.views.iter().map(|view| Arc::new(view.with_frames(frames.or(view.frames()))) as _);
-        let maps: Vec<_> = views.chain(settings.maps.iter().cloned()).collect();
+        let frames = frames_for(settings, &series);
+        let views = settings.views.iter().map(|view| Arc::new(view.with_frames(frames)) as _);
+        let maps: Vec<_> = views.chain(settings.feature_maps.iter().cloned()).collect();
         let set = FeatureSet::fit(&maps, &series, settings.distance.clone())?.with_roots(settings.roots);
         Ok(Self { frames, ..Self::new(preparation, Some(set), series)? })
     }
@@ -96,6 +89,17 @@ impl PreparedSamples {
             owners: features.iter().map(|feature| feature.channel).collect(),
             views: Labels::new(features.iter().map(|feature| &feature.view)),
         }
+    }
+}
+
+/// The length at which the built-in views align these training series; `None` for every frame.
+pub(crate) fn frames_for(settings: &Resolved, series: &[Series]) -> Option<usize> {
+    let count = series.len();
+    let pairs = settings.landmark_count(count).map_or(pairs_among(count), |landmarks| count.saturating_mul(landmarks));
+    match settings.frames {
+        Amount::Auto if !settings.views.is_empty() => Some(coarse_frames(series, pairs as u64)),
+        Amount::Count(frames) if !settings.views.is_empty() => Some(frames),
+        _ => None,
     }
 }
 

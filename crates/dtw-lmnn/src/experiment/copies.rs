@@ -15,7 +15,7 @@ const BLOCK: usize = 256;
 
 /// Sets of channels that are linked by near-copies. Each channel is judged by its first feature.
 pub(super) fn near_copies(whole: &TrainingSet) -> Result<Vec<Vec<String>>, Error> {
-    let (layout, pairs) = (whole.pool.layout(), whole.pair_view()?);
+    let (layout, pairs) = (whole.pool.layout(), whole.member_pairs()?);
     let mut firsts = vec![None; layout.channels.len()];
     for (feature, channel) in layout.owners.iter().enumerate().filter_map(|(feature, owner)| Some((feature, (*owner)?)))
     {

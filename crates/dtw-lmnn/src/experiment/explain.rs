@@ -25,7 +25,7 @@ impl Experiment {
     /// Cross-validates one method that learns a metric, and finds which channels it relies on.
     ///
     /// Each pair is aligned once, unless a feature map depends on the training set or pairs are sparse. Selected
-    /// channels are aligned again if they share a path. Curves are measured at every size up to 6, and then in steps of a half.
+    /// channels are aligned again if they share a path. Curves are measured at every size up to 6, and then each at 1.5 times the last.
     ///
     /// # Errors
     /// If the method learns no metric, or as [`evaluate`](Self::evaluate).

@@ -24,7 +24,7 @@ pub use maps::{MapPoint, Maps};
 ///
 /// Everything is fitted, ranked and chosen on each training fold alone, with two exceptions that see no label. So that
 /// each pair is aligned only once, what the built-in views take from the data is fitted on all folds together: channel
-/// scales, principal components and the coarse length. And a channel that is dropped for its gaps is dropped from every
+/// scales and principal components. And a channel that is dropped for its gaps is dropped from every
 /// fold.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[must_use]

@@ -6,9 +6,9 @@ use dtw_lmnn_core::{Labels, Monitor, Series, Silent, Step};
 
 use super::splits::SplitData;
 use crate::Error;
-use crate::data::{FittedPreparation, LabelledData};
+use crate::data::{FittedPreparation, LabelledData, frames_for};
 use crate::pairs::{PairFeatures, Queries, TrainingSet, check_job, is_dense};
-use crate::params::{Resolved, Selection};
+use crate::params::{Amount, Resolved, Selection};
 use crate::progress::{report, run_each};
 use crate::train::{self, Fitted, warn_of_small_classes};
 
@@ -56,11 +56,18 @@ impl SplitData {
             let (train, test) = (&self.splits[split].train, &self.splits[split].test[..]);
             let set = whole.map_or_else(|| self.training_set(settings, split), |whole| Ok(whole.select(train)))?;
             let test = TestSet { split, data: self.test_of(split), pooled: whole.map(|whole| (whole, test)) };
+            if settings.selection == Selection::All {
+                // A test sample that cannot be prepared should not wait for training to say so.
+                test.queries(&set)?;
+            }
             Ok((split, job(&train::fit(settings, &set, monitor)?, &test, monitor)?))
         };
         let mut results = BTreeMap::new();
         for (preparation, splits) in self.sharing_preparation(settings, monitor)? {
-            let whole = TrainingSet::new(settings, preparation, &self.data)?;
+            // The pool aligns at the length that a fit of its first training set would choose.
+            let first = preparation.apply(&self.data.raw.select(&self.splits[splits[0]].train))?;
+            let frames = frames_for(settings, &first).map_or(Amount::All, Amount::Count);
+            let whole = TrainingSet::new(&Resolved { frames, ..settings.clone() }, preparation, &self.data)?;
             if !is_dense(settings, &whole.pool) {
                 break;
             }
@@ -88,7 +95,7 @@ impl SplitData {
         if self.test_set.is_some()
             || settings.method.takes_table()
             || settings.landmark_count(self.labels.len()).is_some()
-            || settings.maps.iter().any(|map| map.depends_on_training())
+            || settings.feature_maps.iter().any(|map| map.depends_on_training())
             || matches!(settings.selection, Selection::Channels(_))
         {
             return Ok(Vec::new());

@@ -46,9 +46,11 @@ impl SplitData {
         };
         let kept = not_dropped(&given, &fit_each(&given, monitor)?)?;
         let mut data = given.select(&kept).checked_for_training(monitor)?;
-        data.groups = data.groups.filter(|_| experiment.groups);
+        let groups = data.groups.clone().filter(|_| experiment.groups);
+        // Before a fixed test set, training keeps its groups as `fit` would.
+        data.groups = data.groups.filter(|_| experiment.groups || matches!(testing, Testing::TestSet(_)));
 
-        let (mut labels, mut groups, mut test_set) = (data.labels.clone(), data.groups.clone(), None);
+        let (mut labels, mut groups, mut test_set) = (data.labels.clone(), groups, None);
         let (protocol, splits) = match testing {
             Testing::Drawn => experiment.splitter.split(&labels, groups.as_ref())?,
             Testing::Given([]) => return Err(Error::Setting("there must be at least one split".into())),

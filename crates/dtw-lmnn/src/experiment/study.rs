@@ -80,8 +80,9 @@ impl ChannelTrials<'_> {
     fn score(&mut self, channels: BTreeSet<usize>, alone: bool) -> Result<Score, Error> {
         let (Fitted { settings, set, landmarks, .. }, monitor) = (self.whole, &self.monitor);
         let (all, list) = (set.pool.preparation.channels(), Vec::from_iter(channels.clone()));
-        let key =
-            (channels, alone && list.len() < all.len() && (landmarks.is_some() || !set.pool.keeps_channels_apart()));
+        let masking_differs = list.len() < all.len() && (landmarks.is_some() || !set.pool.keeps_channels_apart());
+        let realigns = alone && masking_differs;
+        let key = (channels, realigns);
         if let Some(&score) = self.known.get(&key) {
             return Ok(score);
         }
@@ -89,7 +90,7 @@ impl ChannelTrials<'_> {
             let members = set.labels.members().into_iter().rev().max_by_key(Vec::len);
             let commonest = members.and_then(|members| set.labels.get(members[0]));
             (0.0, self.test.truth().iter().filter(|&truth| Some(truth) == commonest).count())
-        } else if key.1 {
+        } else if realigns {
             let selection = Selection::Channels(list.iter().map(|&at| all[at].name().into()).collect());
             let settings = Resolved { selection, tuning: None, observer: None, ..settings.clone() };
             score(&train::fit(&settings, &self.whole.all, monitor)?, self.test, monitor)?

@@ -66,7 +66,8 @@ impl Thresholds {
         let mut by_class = vec![Vec::new(); classes];
         held_out.iter().for_each(|(class, one)| by_class[*class].push(one.ratio));
         by_class.iter_mut().for_each(|ratios| ratios.sort_by(f64::total_cmp));
-        // A tight class gets a stricter bar. Its few samples say only so much, so the bar moves half the way.
+        // A tight class gets a stricter bar. As its samples are few, the bar is scaled only by the square root of its
+        // median ratio over that of all classes.
         // A sample's own ratio is left out of the median that it is judged by.
         let leeway = |class: usize, own: Option<f64>| {
             let ratios = &by_class[class];

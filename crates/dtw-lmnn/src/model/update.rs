@@ -2,16 +2,16 @@
 
 use std::{collections::HashSet, sync::Arc};
 
-use dtw_lmnn_core::{Labels, hint};
+use dtw_lmnn_core::{Labels, Setting, hint};
 use dtw_lmnn_knn::{Classifier, KernelRidge, Knn, Training, choose_landmarks};
 
 use super::{Examples, Model};
 use crate::Error;
 use crate::data::{Data, LabelledData, PreparedSamples, check_classes};
-use crate::order::{pairs_among, pick};
-use crate::pairs::{ReferenceSet, memory};
-use crate::params::{AUTO_LANDMARKS, Amount, knn_in_place_of_ridge};
-use crate::train::{TrainedClassifier, with_first_of_each_class};
+use crate::order::{evenly, pairs_among, pick};
+use crate::pairs::{INNER_TESTS, ReferenceSet, memory};
+use crate::params::{Amount, auto_landmarks, knn_in_place_of_ridge};
+use crate::train::{KnownExamples, TrainedClassifier, with_first_of_each_class};
 
 impl Model {
     /// A model that also knows these labelled samples, of old classes or new ones. The metric is not learned again;
@@ -39,21 +39,43 @@ impl Model {
 
         let compared = examples.compared();
         memory::check(memory::floats(&[2, series.len(), compared.len()]), hint!["add fewer samples at a time"])?;
-        let rows = ReferenceSet::new(&samples.select(&compared), self.metric())?.rows(&series, &*self.monitor)?;
-        let all = (&examples.labels, examples.groups.as_ref());
-        examples.calibration = old.calibration.clone().map(|old| old.add(all, &examples.added, &compared, &rows));
+        let reference = ReferenceSet::new(&samples.select(&compared), self.metric())?;
+        let rows = reference.rows(&series, &*self.monitor)?;
+        if let Some(mut calibration) = old.calibration.clone() {
+            let (labels, groups) = (&examples.labels, examples.groups.as_ref());
+            let known = KnownExamples { labels, groups, is_added: &examples.added, compared: &compared };
+            if old.landmarks.is_none() && examples.landmarks.is_some() {
+                // The old probes were compared with every example, and queries no longer are.
+                let added: Vec<usize> = (0..labels.len()).filter(|&at| examples.added[at]).collect();
+                let probes = pick(&added, &evenly(added.len(), INNER_TESTS));
+                calibration.probes.clear();
+                calibration.add_probes(
+                    &known,
+                    &probes,
+                    &reference.rows(&pick(&samples.series, &probes), &*self.monitor)?,
+                );
+            } else {
+                let new: Vec<usize> = (old.labels.len()..labels.len()).collect();
+                calibration.meet(&known, &new, &rows);
+                calibration.add_probes(&known, &new, &rows);
+            }
+            examples.calibration = Some(calibration);
+        }
         let to_earlier = rows.iter().enumerate().flat_map(|(at, row)| &row[..old.labels.len() + at]);
         let distances = self.classifier.distances.as_ref().filter(|_| examples.landmarks.is_none());
         let distances = distances.map(|old| old.iter().chain(to_earlier).copied().collect());
         self.with_examples(samples, examples, distances)
     }
 
-    /// The old landmarks stay, and the new examples get their share of as many again.
+    /// The old landmarks stay. A new example joins them if a fresh choice among all examples picks it, or if the
+    /// classifier would otherwise never see it.
     fn landmarks_after_adding(&self, labels: &Labels, groups: Option<&Labels>) -> Result<Option<Vec<usize>>, Error> {
         let asked = self.params().and_then(|params| params.landmarks);
-        let count = if let Some(Amount::Count(count)) = asked { count } else { AUTO_LANDMARKS };
+        let count =
+            if let Some(Amount::Count(count)) = asked { count } else { auto_landmarks(labels, self.settings().k) };
         let outgrown = labels.len() > KernelRidge::MAX_SAMPLES && asked.is_some_and(|asked| asked != Amount::All);
         let chosen = match self.landmarks() {
+            Some(old) if !self.uses_ridge() => old.iter().copied().chain(self.labels().len()..labels.len()).collect(),
             Some(old) => {
                 let new = choose_landmarks(labels, groups, count)?.into_iter().filter(|&at| at >= self.labels().len());
                 old.iter().copied().chain(new).collect()
@@ -118,32 +140,44 @@ impl Model {
         examples: Examples,
         distances: Option<Arc<[f64]>>,
     ) -> Result<Self, Error> {
-        let (mut learning, monitor, compared) = (self.learning.clone(), &*self.monitor, examples.compared());
-        let classifier = if examples.landmarks.is_some() && self.uses_ridge() {
-            let training = Training::new(&examples.labels).with_groups(examples.groups.as_ref())?;
-            TrainedClassifier::on_landmarks(&samples, &training.with_monitor(monitor), &compared, self.metric())?
-        } else if compared.len() > KernelRidge::MAX_SAMPLES && self.uses_ridge() {
-            learning.settings.classifier = Some(Knn::ID.into());
-            let knn = knn_in_place_of_ridge(learning.settings.k, monitor)?;
-            TrainedClassifier { fitted: knn.fit(&Training::new(&examples.labels))?, distances: None }
-        } else {
-            let (labels, groups) =
-                (examples.labels.select(&compared), examples.groups.as_ref().map(|all| all.select(&compared)));
-            let give = || {
-                let compute = || {
-                    let chosen = samples.select(&compared);
-                    let rows = ReferenceSet::new(&chosen, self.metric())?
-                        .map(&chosen.series, monitor, |i, row| Ok(row[..i].to_vec()))?;
-                    Ok(rows.concat().into())
-                };
-                distances.clone().map_or_else(compute, Ok)
-            };
-            let training = Training::new(&labels).with_groups(groups.as_ref())?.with_distances(&give);
-            TrainedClassifier { fitted: self.classifier.fitted.refit(&training.with_monitor(monitor))?, distances }
+        let (mut learning, monitor) = (self.learning.clone(), &*self.monitor);
+        let classifier = match &examples.landmarks {
+            Some(landmarks) if self.uses_ridge() => {
+                let needed = memory::floats(&[examples.labels.len(), landmarks.len()]) / 2;
+                memory::check(needed, hint!["train again with fewer ", Setting::Landmarks])?;
+                let training = Training::new(&examples.labels).with_groups(examples.groups.as_ref())?;
+                TrainedClassifier::on_landmarks(&samples, &training.with_monitor(monitor), landmarks, self.metric())?
+            }
+            None if self.uses_ridge() && examples.labels.len() > KernelRidge::MAX_SAMPLES => {
+                learning.settings.classifier = Some(Knn::ID.into());
+                let knn = knn_in_place_of_ridge(learning.settings.k, monitor)?;
+                TrainedClassifier { fitted: knn.fit(&Training::new(&examples.labels))?, distances: None }
+            }
+            _ => self.refit_classifier(&samples, &examples, distances)?,
         };
         learning.settings.landmarks = examples.landmarks.as_ref().map(Vec::len);
         let model = Self::new(samples, self.metric(), classifier, examples, learning)?;
         model.with_monitor(self.monitor.clone()).with_rejection(self.rejection())
+    }
+
+    /// The same kind of classifier on the compared examples. Distances that were not kept are computed if it asks.
+    fn refit_classifier(
+        &self,
+        samples: &PreparedSamples,
+        examples: &Examples,
+        distances: Option<Arc<[f64]>>,
+    ) -> Result<TrainedClassifier, Error> {
+        let (compared, monitor) = (examples.compared(), &*self.monitor);
+        let compute = || {
+            let samples = samples.select(&compared);
+            let to_earlier = |at: usize, row: &[f64]| Ok(row[..at].to_vec());
+            Ok(ReferenceSet::new(&samples, self.metric())?.map(&samples.series, monitor, to_earlier)?.concat().into())
+        };
+        let give = || distances.clone().map_or_else(compute, Ok);
+        let (labels, groups) =
+            (examples.labels.select(&compared), examples.groups.as_ref().map(|all| all.select(&compared)));
+        let training = Training::new(&labels).with_groups(groups.as_ref())?.with_distances(&give).with_monitor(monitor);
+        Ok(TrainedClassifier { fitted: self.classifier.fitted.refit(&training)?, distances })
     }
 }
 

@@ -100,7 +100,7 @@ impl DtwLmnn {
         Self { params: Params { precision: Some(precision), ..self.params }, ..self }
     }
 
-    /// Sets the built-in feature maps, in place of the preset's.
+    /// Sets the built-in feature maps, in place of the preset's. [`with_frames`](Self::with_frames) sets their length.
     pub fn with_views(self, views: impl Into<Vec<View>>) -> Self {
         Self { params: Params { views: Some(views.into()), ..self.params }, ..self }
     }
@@ -112,7 +112,8 @@ impl DtwLmnn {
     }
 
     /// Learns the metric on so many of the samples, and compares queries with those alone. Kernel ridge still learns
-    /// from all. [`Amount::Auto`] takes 600 of more than 1,000 samples, if kernel ridge classifies.
+    /// from all. [`Amount::Auto`] takes 600 of more than 1,000 samples, if kernel ridge classifies,
+    /// or k + 1 for each class if that is more.
     pub fn with_landmarks(self, landmarks: impl Into<Amount>) -> Self {
         Self { params: Params { landmarks: Some(landmarks.into()), ..self.params }, ..self }
     }

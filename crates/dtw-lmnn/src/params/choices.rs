@@ -55,6 +55,13 @@ pub enum Preset {
 
 named!(Preset, "preset": Paper => "paper", Accurate => "accurate", Full => "full", Fast => "fast");
 
+impl Preset {
+    /// The preset that applies when none is set, for the kind of data that `method` takes.
+    pub fn default_for(method: Method) -> Self {
+        if method.takes_table() { Self::Paper } else { Self::Fast }
+    }
+}
+
 /// How many frames or landmarks to use. It prints as, and parses from, `auto`, `all` or a number.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

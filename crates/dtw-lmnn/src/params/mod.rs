@@ -13,5 +13,5 @@ mod settings;
 pub use builder::DtwLmnn;
 pub use choices::{Amount, ClassifierKind, Dims, Grid, Method, PairStorage, Preset, Selection, SolverKind};
 pub use plain::Params;
-pub(crate) use resolved::{AUTO_LANDMARKS, Resolved, knn_in_place_of_ridge};
+pub(crate) use resolved::{Resolved, auto_landmarks, knn_in_place_of_ridge};
 pub use settings::Settings;

@@ -75,8 +75,7 @@ impl Params {
     /// The defaults for `method`.
     pub(super) fn defaults(&self, method: Method) -> Defaults {
         let preset = match method {
-            Method::DtwLmnn => self.preset.unwrap_or(Preset::Fast),
-            Method::Lmnn => self.preset.unwrap_or(Preset::Paper),
+            Method::DtwLmnn | Method::Lmnn => self.preset.unwrap_or(Preset::default_for(method)),
             _ => Preset::Paper,
         };
         match preset {

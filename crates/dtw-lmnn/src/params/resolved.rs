@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
-use dtw_lmnn_core::{Metric, Monitor, Setting, Warning, WarningKind, hint, limits::MAX_FULL_FEATURES};
+use dtw_lmnn_core::{Labels, Metric, Monitor, Setting, Warning, WarningKind, hint, limits::MAX_FULL_FEATURES};
 use dtw_lmnn_dtw::{Coupling, Distance, Dtw};
 use dtw_lmnn_features::prepare::Preparation;
 use dtw_lmnn_features::{FeatureMap, Lockstep, PrincipalComponents, Transform, View};
@@ -18,7 +18,7 @@ use crate::Error;
 const TRIAL_TOLERANCE: f64 = 1e-3;
 
 /// The landmarks that [`Amount::Auto`] takes.
-pub(crate) const AUTO_LANDMARKS: usize = 600;
+const AUTO_LANDMARKS: usize = 600;
 /// It takes them past this many samples, where aligning all pairs would be about as much work.
 const AUTO_LANDMARKS_PAST: usize = 1_000;
 
@@ -34,7 +34,7 @@ pub(crate) struct Resolved {
     pub(crate) views: Vec<View>,
     pub(crate) frames: Amount,
     /// The other feature maps.
-    pub(crate) maps: Vec<Arc<dyn FeatureMap>>,
+    pub(crate) feature_maps: Vec<Arc<dyn FeatureMap>>,
     pub(crate) landmarks: Amount,
     pub(crate) roots: bool,
     pub(crate) scaling: bool,
@@ -128,7 +128,7 @@ impl DtwLmnn {
             distance,
             views: saved.views.clone().unwrap_or_default(),
             frames: *saved.frames.get_or_insert(defaults.frames),
-            maps,
+            feature_maps: maps,
             landmarks: *saved.landmarks.get_or_insert(defaults.landmarks),
             roots: *saved.roots.get_or_insert(defaults.roots) && !is_table,
             scaling: *saved.scaling.get_or_insert(defaults.scaling),
@@ -214,7 +214,7 @@ impl Resolved {
         self.own_classifier.is_none() && self.classifier == ClassifierKind::KernelRidge
     }
 
-    /// How many of so many training samples are landmarks; `None` for all.
+    /// How many of so many training samples are landmarks, unless there are very many classes; `None` for all.
     pub(crate) fn landmark_count(&self, samples: usize) -> Option<usize> {
         match self.landmarks {
             Amount::Count(count) if count < samples => Some(count),
@@ -269,4 +269,9 @@ pub(crate) fn knn_in_place_of_ridge(k: usize, monitor: &dyn Monitor) -> Result<K
     let message = format!("kernel ridge takes at most {most} training samples, so kNN classifies instead");
     monitor.warn(Warning::new(WarningKind::CheaperForm, message).with_hint(hint![Setting::Landmarks, " avoids that"]));
     Ok(Knn::new(k)?)
+}
+
+/// The landmarks that [`Amount::Auto`] takes. Many classes get more, so that each can have k targets.
+pub(crate) fn auto_landmarks(labels: &Labels, k: usize) -> usize {
+    AUTO_LANDMARKS.max(labels.names().len().saturating_mul(k.saturating_add(1)))
 }

@@ -30,7 +30,27 @@ pub(crate) struct Probe {
     pub(crate) near: Vec<(usize, f64)>,
 }
 
+/// A model's examples, after some were added.
+pub(crate) struct KnownExamples<'a> {
+    pub(crate) labels: &'a Labels,
+    pub(crate) groups: Option<&'a Labels>,
+    /// Whether each came after the metric was learned.
+    pub(crate) is_added: &'a [bool],
+    /// Those that queries are compared with, ascending.
+    pub(crate) compared: &'a [usize],
+}
+
 impl Probe {
+    /// Takes more examples and their distances into its list, but for itself and those of its own group.
+    fn meet(&mut self, known: &KnownExamples<'_>, more: impl Iterator<Item = (usize, f64)>) {
+        let group = |example: usize| known.groups.map_or(example, |groups| groups.ids()[example]);
+        let all = self.near.iter().copied().chain(more.filter(|&(other, _)| group(other) != group(self.example)));
+        // Added examples get a list of their own, so that removing them brings back the old one.
+        let (added, fitted) = all.partition(|&(other, _)| known.is_added[other]);
+        self.near = [self.shortlist(fitted, known.labels), self.shortlist(added, known.labels)].concat();
+        self.near.sort_by(|a, b| a.1.total_cmp(&b.1));
+    }
+
     /// The entries of `all` that are worth remembering, nearest first. Its own class and the voted one always are.
     fn shortlist(&self, mut all: Vec<(usize, f64)>, labels: &Labels) -> Vec<(usize, f64)> {
         let is_needed = |class| self.voted.into_iter().chain([self.example]).any(|one| labels.ids()[one] == class);
@@ -69,35 +89,24 @@ impl Calibration {
         Ok(Self { probes: probes.concat() })
     }
 
-    /// Takes in new examples, which come last in `labels`, given their `rows` of distances to the `compared` examples.
-    /// `added` marks them, and any others that the metric has not seen.
-    pub(crate) fn add(
-        mut self,
-        (labels, groups): (&Labels, Option<&Labels>),
-        added: &[bool],
-        compared: &[usize],
-        rows: &[Vec<f64>],
-    ) -> Self {
-        let first = labels.len() - rows.len();
-        let apart = |a: usize, b: usize| groups.map_or(a != b, |groups| groups.ids()[a] != groups.ids()[b]);
-        let extend = |probe: &mut Probe, more: &mut dyn Iterator<Item = (usize, f64)>| {
-            // Added examples get a list of their own, so that removing them brings back the old one.
-            let all = probe.near.iter().copied().chain(more.filter(|&(other, _)| apart(probe.example, other)));
-            let (added, fitted) = all.partition(|&(other, _)| added[other]);
-            probe.near = [probe.shortlist(fitted, labels), probe.shortlist(added, labels)].concat();
-            probe.near.sort_by(|a, b| a.1.total_cmp(&b.1));
-        };
+    /// Shows the probes the `new` examples, given each one's row of distances to the compared examples.
+    pub(crate) fn meet(&mut self, known: &KnownExamples<'_>, new: &[usize], rows: &[Vec<f64>]) {
+        let is_compared = |example: &usize| known.compared.binary_search(example).is_ok();
+        let met: Vec<_> = new.iter().copied().zip(rows).filter(|(example, _)| is_compared(example)).collect();
         for probe in &mut self.probes {
-            let Ok(place) = compared.binary_search(&probe.example) else { continue };
-            let new = &compared[compared.partition_point(|&example| example < first)..];
-            extend(probe, &mut new.iter().map(|&example| (example, rows[example - first][place])));
+            if let Ok(place) = known.compared.binary_search(&probe.example) {
+                probe.meet(known, met.iter().map(|&(example, row)| (example, row[place])));
+            }
         }
-        for (example, row) in (first..).zip(rows) {
+    }
+
+    /// Makes probes of `examples` that the metric has not seen, given such rows.
+    pub(crate) fn add_probes(&mut self, known: &KnownExamples<'_>, examples: &[usize], rows: &[Vec<f64>]) {
+        for (&example, row) in examples.iter().zip(rows) {
             let mut probe = Probe { example, voted: None, near: Vec::new() };
-            extend(&mut probe, &mut compared.iter().copied().zip(row.iter().copied()));
+            probe.meet(known, known.compared.iter().copied().zip(row.iter().copied()));
             self.probes.push(probe);
         }
-        self
     }
 
     /// What remains when only the `kept` examples, ascending, do.

@@ -68,7 +68,7 @@ pub(crate) fn count_right(
 }
 
 /// The share of the members that kNN recognises from the others, or from those of other groups.
-/// The metric has seen them all, so it flatters.
+/// This overestimates the accuracy, since the metric was learned on them.
 pub(crate) fn leave_one_out(set: &TrainingSet, k: usize, metric: &Metric, monitor: &dyn Monitor) -> Result<f64, Error> {
     let knn = Knn::new(k)?.fit(&Training::new(&set.labels))?;
     let (places, groups) = (evenly(set.members.len(), 2 * INNER_TESTS), set.distinct_groups().map(Labels::ids));

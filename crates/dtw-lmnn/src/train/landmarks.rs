@@ -10,11 +10,13 @@ use dtw_lmnn_knn::{LandmarkRidge, Training, choose_landmarks};
 
 use super::TrainedClassifier;
 use crate::pairs::{ReferenceSet, TrainingSet, check_landmarks};
-use crate::{Error, data::PreparedSamples, params::Resolved};
+use crate::params::{Amount, Resolved, auto_landmarks};
+use crate::{Error, data::PreparedSamples};
 
 /// The places in `set` of its landmarks, ascending; `None` if it is used whole.
 pub(crate) fn landmarks_of(settings: &Resolved, set: &TrainingSet) -> Result<Option<Vec<usize>>, Error> {
     let Some(count) = settings.landmark_count(set.members.len()) else { return Ok(None) };
+    let count = if settings.landmarks == Amount::Auto { auto_landmarks(&set.labels, settings.k) } else { count };
     let chosen = choose_landmarks(&set.labels, set.groups.as_ref(), count)?;
     check_landmarks(settings, &set.samples(), chosen.len())?;
     Ok(Some(with_first_of_each_class(chosen, &set.labels)))

@@ -23,7 +23,7 @@ pub(crate) struct LearnedMetric {
     /// The regulariser's C; `None` if it did not run.
     scatter: Option<Scatter>,
     /// Whether shrinkage gave weight to directions that the regulariser then removed.
-    lost_resting_weight: bool,
+    removed_shrunk_weight: bool,
     /// The dimensions that the regulariser kept.
     pub(crate) dims: usize,
     pub(crate) optimum: Option<Optimum>,
@@ -46,7 +46,7 @@ impl LearnedMetric {
         if !settings.method.learns() {
             return Ok(Self::identity(total, wanted));
         }
-        let squares = set.pair_view()?.mean_squares();
+        let squares = set.member_pairs()?.mean_squares();
         if let Some(feature) = squares.iter().position(|square| !square.is_finite()) {
             return Err(Error::Mismatch(format!("feature {} is too large to square; rescale the data", feature + 1)));
         }
@@ -75,7 +75,7 @@ impl LearnedMetric {
             unregularized: metric.clone(),
             regularized: metric,
             scatter: None,
-            lost_resting_weight: false,
+            removed_shrunk_weight: false,
             dims,
             optimum: None,
         }
@@ -83,7 +83,7 @@ impl LearnedMetric {
 
     /// The set's pair features as the learner sees them.
     fn view_of<'a>(&self, set: &'a TrainingSet) -> Result<PairView<'a>, Error> {
-        Ok(set.pair_view()?.with_features(self.live.clone())?.with_scales(self.scales.clone())?)
+        Ok(set.member_pairs()?.with_features(self.live.clone())?.with_scales(self.scales.clone())?)
     }
 
     /// Sets the scales from each feature's mean square, and chooses the targets under equal weights.
@@ -138,7 +138,7 @@ impl LearnedMetric {
         if l != before {
             self.regularized = Metric::new(l)?;
         }
-        self.lost_resting_weight = settings.shrinkage > 0.0 && dims < n && settings.regularizer.is_none();
+        self.removed_shrunk_weight = settings.shrinkage > 0.0 && dims < n && settings.regularizer.is_none();
         (self.dims, self.scatter) = (dims, Some(scatter));
         Ok(())
     }
@@ -185,7 +185,7 @@ impl LearnedMetric {
         // Under shrinkage, a direction that learning has no opinion on rests at the mean weight, not at 0. So C's null
         // space gets that weight back, which changes no distance. Otherwise a channel would lose half its resting weight
         // to a copy of it, and rank below noise.
-        if let Some(scatter) = self.scatter.as_ref().filter(|_| self.lost_resting_weight) {
+        if let Some(scatter) = self.scatter.as_ref().filter(|_| self.removed_shrunk_weight) {
             let mean = weights.sum() / self.dims.max(1) as f64;
             weights +=
                 scatter.projector(EffectiveDims::All)?.matrix().diagonal().map(|seen| mean * (1.0 - seen).max(0.0));

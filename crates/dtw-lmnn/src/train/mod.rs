@@ -11,7 +11,7 @@ mod solve;
 mod tune;
 
 pub(crate) use align::with_pair_features;
-pub(crate) use calibration::Calibration;
+pub(crate) use calibration::{Calibration, KnownExamples};
 pub(crate) use classify::{TrainedClassifier, count_right, decide, leave_one_out};
 pub(crate) use fit::{Fitted, fit, warn_of_small_classes};
 pub(crate) use landmarks::{landmarks_of, with_first_of_each_class};

@@ -4,7 +4,7 @@ use dtw_lmnn_core::Monitor;
 
 use super::{LearnedMetric, leave_one_out, with_pair_features};
 use crate::order::{curve_sizes, ranking};
-use crate::params::{Resolved, Selection};
+use crate::params::{Amount, Resolved, Selection};
 use crate::{Error, pairs::TrainingSet, progress::NoWarnings};
 
 /// The settings and the training set for a fit that has only these channels.
@@ -29,7 +29,8 @@ pub(super) fn most_relevant(
     if !matches!(settings.selection, Selection::Auto | Selection::Count(_)) {
         return Ok(None);
     }
-    let (layout, quiet, trial) = (set.pool.layout(), NoWarnings(monitor), settings.for_trials());
+    let (layout, quiet) = (set.pool.layout(), NoWarnings(monitor));
+    let trial = Resolved { frames: set.pool.frames.map_or(Amount::All, Amount::Count), ..settings.for_trials() };
     let mut order = ranking(&layout.by_channel(&LearnedMetric::new(settings, set, &quiet)?.weights()?.regularized));
     let accuracy = |trial: &Resolved, set: &TrainingSet| {
         let set = with_pair_features(trial, set, &quiet)?;

@@ -4,6 +4,7 @@ use approx::assert_relative_eq;
 use dtw_lmnn::knn::KernelRidge;
 use dtw_lmnn::nalgebra::DMatrix;
 use dtw_lmnn::{Amount, DtwLmnn, Experiment, Labels, Model, Preset, Recording, SolverKind, Table, WarningKind};
+use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
 use crate::support::*;
 
@@ -96,7 +97,7 @@ fn a_model_of_landmarks_does_all_that_another_does() {
         assert!(unknown(&wary, &test) <= 4 && unknown(&wary, &gestures(4..6, 10, 2)) >= 15);
 
         let taught = wary.add(&gestures(4..5, 20, 3)).unwrap();
-        assert!(accuracy(&taught, &gestures(4..5, 20, 2)) >= 0.8 && taught.landmarks().unwrap().len() < 64);
+        assert!(accuracy(&taught, &gestures(4..5, 20, 2)) >= 0.8 && taught.landmarks().unwrap().len() <= 68);
         // Without the first example, the classes come in another order.
         let fewer = taught.remove_classes(["class 2"]).unwrap().remove_examples([train[0].name()]).unwrap();
         assert_eq!(accuracy(&fewer.with_rejection(0.0).unwrap(), &gestures(0..2, 10, 2)), 1.0);
@@ -125,4 +126,29 @@ fn a_large_set_takes_landmarks_and_keeps_its_ridge() {
         );
         assert_eq!(model.predict(&table(2)).unwrap()[1].label.as_deref(), Some("1"));
     }
+}
+
+/// Rows in so many classes, each a cloud around a point of its own, beside a column of noise.
+fn clouds(classes: usize, rows: usize, seed: u64) -> Table {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+    let centre = |row: usize, column: usize| if column == 0 { 3.0 * (row % classes) as f64 } else { 0.0 };
+    let values = DMatrix::from_fn(rows, 3, |row, column| centre(row, column) + rng.random_range(-1.0..1.0));
+    Table::new(values).unwrap().with_labels(Labels::new((0..rows).map(|row| row % classes))).unwrap()
+}
+
+#[test]
+fn many_classes_get_enough_landmarks_to_have_targets() {
+    let model = preset(Preset::Fast).with_k(1).with_calibration(false).fit(&clouds(340, 1020, 1)).unwrap();
+    assert!(model.settings().landmarks == Some(680) && model.optimum().is_some());
+}
+
+#[test]
+fn rejection_keeps_its_share_when_adding_moves_a_model_to_landmarks() {
+    let mut model = preset(Preset::Fast).fit(&clouds(4, 100, 1)).unwrap();
+    for (rows, seed) in [(800, 2), (2200, 3)] {
+        model = model.add(&clouds(4, rows, seed)).unwrap();
+    }
+    let answers = model.with_rejection(0.1).unwrap().predict(&clouds(4, 1000, 4)).unwrap();
+    let rejected = answers.iter().filter(|answer| answer.label.is_none()).count();
+    assert!((60..140).contains(&rejected), "{rejected}");
 }
