@@ -42,6 +42,8 @@ pub enum ChannelKind {
     /// Anything else, or unknown. Its values are left as they are.
     #[default]
     Other,
+    /// One of the four parts of a quaternion.
+    Quaternion,
 }
 
 /// The unit of a channel's values.

@@ -54,6 +54,10 @@ settings! {
     Downsample: "downsample", "--downsample";
     MaxGap: "max_gap", "--max-gap";
     OnGap: "on_gap", "--on-gap";
+    NoTrim: "trim", "--no-trim";
+    RawAngles: "canonical_angles", "--raw-angles";
+    KeepPosition: "remove_position", "--keep-position";
+    KeepHeading: "remove_heading", "--keep-heading";
     Up: "up", "--up";
     HeadingMarkers: "heading_markers", "--heading";
 

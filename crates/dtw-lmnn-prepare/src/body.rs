@@ -74,8 +74,7 @@ fn cloud(recordings: &[Recording], recipe: &Recipe) -> Option<Body> {
         })
         .collect();
     let trials = recordings.iter().step_by(recordings.len().div_ceil(SEARCHED).max(1));
-    let trials: Vec<Trial> =
-        trials.filter_map(|recording| Trial::new(recording, &recipe.inputs, &recipe.gaps).ok()).collect();
+    let trials: Vec<Trial> = trials.filter_map(|recording| recipe.trial(recording).ok()).collect();
     let seen = |trial: &Trial, frame: usize| -> (Vec<&str>, Vec<Vector3<f64>>) {
         markers.iter().filter_map(|(name, point)| Some((*name, trial.point(*point, frame)?))).unzip()
     };

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use dtw_lmnn_core::{Channel, ChannelKind, Recording, Setting, limits::MAX_CHANNELS};
+use dtw_lmnn_core::{Aside, Channel, ChannelKind, Monitor, Recording, Setting, limits::MAX_CHANNELS};
 
 use crate::names::{self, Named, Subjects};
 use crate::recipe::Input;
-use crate::{Error, Preparation, pattern, posture};
+use crate::{Error, Preparation, pattern, posture, quaternions, unused};
 
 pub(crate) struct Catalogue {
     /// Every channel of any recording, in order of first appearance, and then a body's centre. The kept ones are
@@ -21,12 +21,20 @@ pub(crate) struct Catalogue {
 }
 
 impl Catalogue {
-    pub(crate) fn new(settings: &Preparation, training: &[Recording]) -> Result<Self, Error> {
+    pub(crate) fn new(settings: &Preparation, training: &[Recording], monitor: &dyn Monitor) -> Result<Self, Error> {
         let (entries, aliases) = union(training);
         let items: Vec<Vec<&str>> = aliases.into_iter().map(Vec::from_iter).collect();
         let is_strict = settings.dropped.is_none();
         let angles = pattern::select(Setting::Angles, &settings.angles, &items, is_strict)?;
         let positions = pattern::select(Setting::Positions, &settings.positions, &items, is_strict)?;
+        let fours = pattern::select(Setting::Quaternions, &settings.quaternions, &items, is_strict)?;
+        let is_plain = |at: usize| entries[at].channel.kind() == ChannelKind::Other;
+        let is_unused =
+            |matches: &[bool]| matches.contains(&true) && !(0..matches.len()).any(|at| matches[at] && is_plain(at));
+        let declarations =
+            [(Setting::Angles, &angles), (Setting::Positions, &positions), (Setting::Quaternions, &fours)];
+        let cause = "the files already say what the matching channels are";
+        unused::warn(&declarations.map(|(setting, matches)| (setting, is_unused(matches))), cause, monitor);
         // These patterns may also mean the centre of a body, so they need not match until that is known.
         let unwanted = pattern::select(Setting::Exclude, &settings.exclude, &items, false)?;
 
@@ -46,11 +54,16 @@ impl Catalogue {
             let (name, what) = ("the training set".into(), "differently named channels");
             return Err(dtw_lmnn_core::Error::Limit { name, what, found: inputs.len(), limit: MAX_CHANNELS }.into());
         }
+        let declared: Vec<bool> = sources.iter().map(|&item| fours[item]).collect();
+        quaternions::declare(&mut inputs, &declared, settings.canonical_angles, training)?;
         let centre = posture::joints::declare(settings, &mut inputs, &excluded, training, &mut notes)?;
 
         let mut items = items;
         sources.extend((items.len()..).take(centre.len()));
         items.extend(centre.iter().map(|input| vec![input.name(), input.owner()]));
+        // It is no error to exclude a clock that is set aside anyway.
+        let asides: BTreeSet<&str> = training.iter().flat_map(Recording::asides).map(Aside::name).collect();
+        items.extend(asides.into_iter().map(|name| vec![name]));
         let included = pattern::select(Setting::Include, &settings.include, &items, is_strict)?;
         let unwanted = pattern::select(Setting::Exclude, &settings.exclude, &items, is_strict)?;
         excluded.extend(sources[inputs.len()..].iter().map(|&item| unwanted[item]));

@@ -59,7 +59,7 @@ impl<'a> Computation<'a> {
             Role::Plain if !self.trial.has_gaps => {
                 values.extend(self.trial.in_window(at).iter().map(|value| value * self.scales[at]));
             }
-            Role::Plain => values.extend(fill(self.raw(at))),
+            Role::Plain | Role::Quaternion { .. } => values.extend(fill(self.raw(at))),
             Role::Offset => {
                 let own = fill(self.raw(at));
                 values.extend(own.iter().map(|value| value - own[0]));

@@ -1,49 +1,8 @@
 //! Finds the channels that hold nothing but rounding noise.
 
+use crate::extremes::{Extremes, noise_floor};
 use crate::recipe::{Recipe, Role};
 use crate::{Error, compute::Computation, trial::Trial, units};
-
-/// A channel is dead when its range is at most this share of the largest channel's.
-const NOISE: f64 = 1e-12;
-
-/// The least and the greatest of some values, gaps aside.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Extremes(f64, f64);
-
-impl Extremes {
-    pub(crate) const NONE: Self = Self(f64::INFINITY, f64::NEG_INFINITY);
-
-    pub(crate) fn of(values: &[f64]) -> Self {
-        // Independent lanes let this run in SIMD.
-        let mut lanes = [Self::NONE; 4];
-        for chunk in values.chunks(lanes.len()) {
-            lanes.iter_mut().zip(chunk).for_each(|(lane, &value)| *lane = lane.with(Self(value, value)));
-        }
-        lanes.into_iter().fold(Self::NONE, Self::with)
-    }
-
-    pub(crate) fn with(self, other: Self) -> Self {
-        Self(if other.0 < self.0 { other.0 } else { self.0 }, if other.1 > self.1 { other.1 } else { self.1 })
-    }
-
-    pub(crate) fn scaled(self, factor: f64) -> Self {
-        Self(self.0 * factor, self.1 * factor)
-    }
-
-    /// Half the range, which cannot overflow. It is negative when there are no values.
-    pub(crate) fn spread(self) -> f64 {
-        self.1 / 2.0 - self.0 / 2.0
-    }
-
-    pub(crate) fn magnitude(self) -> f64 {
-        self.1.max(-self.0)
-    }
-}
-
-/// The largest spread that a dead one among these channels has.
-pub(crate) fn noise_floor(channels: impl Iterator<Item = Extremes>) -> f64 {
-    NOISE * channels.map(Extremes::spread).fold(0.0, f64::max)
-}
 
 /// Marks the dead outputs.
 ///
@@ -55,10 +14,10 @@ pub(crate) fn mark(recipe: &mut Recipe, trials: &[Trial]) -> Result<(), Error> {
     for trial in trials {
         let scales = units::scales(recipe, trial, &needs)?;
         for &at in &needs {
-            raw[at] = raw[at].with(Extremes::of(trial.values(at).unwrap_or_default()).scaled(scales[at]));
+            raw[at] = raw[at].with(trial.extremes(at).scaled(scales[at]));
         }
     }
-    let floor = noise_floor(raw.iter().copied());
+    let floor = noise_floor(needs.iter().filter_map(|&at| Some(recipe.inputs[at].bounds?.usual)));
     let is_still =
         |&at: &usize| sources(recipe, trials, at).is_some_and(|all| all.iter().all(|&at| raw[at].spread() <= floor));
     let (mut dead, mut doubtful): (Vec<usize>, Vec<usize>) = recipe.outputs.iter().copied().partition(is_still);
@@ -101,6 +60,6 @@ fn sources(recipe: &Recipe, trials: &[Trial], at: usize) -> Option<Vec<usize>> {
         // Near the rest pose, the components of a joint's two live angles say all about it.
         Role::Rotation { pivot: 3, .. } if one_order() => vec![at],
         Role::Rotation { angles, .. } | Role::Orientation(angles) => angles.to_vec(),
-        Role::Plain | Role::Offset | Role::Angle { .. } => vec![at],
+        Role::Plain | Role::Offset | Role::Angle { .. } | Role::Quaternion { .. } => vec![at],
     })
 }

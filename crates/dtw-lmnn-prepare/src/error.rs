@@ -69,6 +69,24 @@ pub enum Error {
         /// The most frames that would have been filled.
         limit: usize,
     },
+    /// A recording's clock jumps further than is filled.
+    #[error(
+        "{recording} has a gap of {seconds:.2} s ({frames} frames) in its clock after frame {after}, and {}",
+        dropout_remedy(*limit)
+    )]
+    #[non_exhaustive]
+    Dropout {
+        /// The recording.
+        recording: String,
+        /// The last frame before the jump.
+        after: usize,
+        /// How many frames are missing.
+        frames: usize,
+        /// How much time is missing.
+        seconds: f64,
+        /// The most frames that would have been filled.
+        limit: usize,
+    },
     /// A recording cannot be brought into agreement with the training data.
     #[error("{recording}: {cause}")]
     #[non_exhaustive]
@@ -108,6 +126,7 @@ impl Error {
             }
             Self::Missing { .. } | Self::Unseen { .. } => Some(remedy()),
             Self::Gap { limit, .. } => Some(gap_remedy(*limit)),
+            Self::Dropout { limit, .. } => Some(dropout_remedy(*limit)),
             Self::Mismatch { hint, .. } => hint.clone(),
             Self::Series(dtw_lmnn_core::Error::Limit { what: RESAMPLED_FRAMES, .. }) => Some(hint![Setting::FrameRate]),
             _ => None,
@@ -152,4 +171,13 @@ fn remedy() -> Hint {
 
 fn gap_remedy(limit: usize) -> Hint {
     hint![Setting::MaxGap, format!(" is {limit}; ")].then(remedy())
+}
+
+fn dropout_remedy(limit: usize) -> Hint {
+    hint![
+        Setting::MaxGap,
+        format!(" is {limit}; in training, "),
+        Setting::OnGap.to("drop-trial"),
+        " leaves out the trial"
+    ]
 }

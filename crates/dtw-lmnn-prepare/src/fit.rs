@@ -10,7 +10,8 @@ use crate::posture::Figure;
 use crate::recipe::{Input, Recipe};
 use crate::resample::{Timing, round_to_three_digits};
 use crate::{
-    Error, Preparation, Preparer, dead, pattern, review, roles, room, survey::Survey, trial::Trial, units, up::Scene,
+    Error, Preparation, Preparer, corrupt, dead, pattern, review, roles, room, survey::Survey, trial::Trial, units,
+    unused, up::Scene,
 };
 
 impl Preparation {
@@ -22,10 +23,11 @@ impl Preparation {
     /// If there are no recordings, a setting is impossible, a pattern matches nothing, the recordings cannot be brought
     /// into agreement, or one lacks a channel or has a long gap that the gap policy does not deal with.
     pub fn fit(&self, training: &[Recording], monitor: &dyn Monitor) -> Result<Preparer, Error> {
-        let Survey { mut inputs, mut outputs, excluded, trials, notes, .. } = Survey::new(self, training, monitor)?;
-        let gaps = self.gap_rules();
+        let training = pattern::with_included_asides(&self.include, training);
+        let Survey { mut inputs, mut outputs, excluded, mut trials, notes, .. } =
+            Survey::new(self, &training, monitor)?;
+        let (gaps, skeleton_size) = (self.gap_rules(), measure(&mut inputs, &mut trials));
         let skeleton = trials.iter().find_map(|trial| trial.recording.skeleton());
-        let skeleton_size = units::fit(&mut inputs, &trials);
 
         // A channel that is not kept may still complete a rotation or give the heading, if every trial has it.
         let kept_joints: HashSet<&str> = outputs.iter().map(|&at| inputs[at].owner()).collect();
@@ -60,11 +62,12 @@ impl Preparation {
         let needs = recipe.needs(&recipe.outputs);
         for trial in &trials {
             recipe.admit(trial, &needs)?;
-            timing.step(&trial.recording)?;
+            timing.step(trial, &gaps)?;
         }
         dead::mark(&mut recipe, &trials)?;
         if monitor.is_listening() {
             warn_of_orders(&recipe, &trials, monitor);
+            unused::review(self, &recipe, monitor);
             review::review(&recipe, &trials, monitor);
         }
         Preparer::try_from(recipe)
@@ -80,7 +83,8 @@ impl Preparation {
     /// If there are no recordings, a setting is impossible, a pattern matches nothing, or nothing is left.
     pub fn settle(&self, recordings: &[Recording]) -> Result<Self, Error> {
         let mut dropped = self.dropped.clone().unwrap_or_default();
-        dropped.extend(Survey::new(self, recordings, &Silent)?.dropped);
+        let recordings = pattern::with_included_asides(&self.include, recordings);
+        dropped.extend(Survey::new(self, &recordings, &Silent)?.dropped);
         Ok(Self { dropped: Some(dropped), ..self.clone() })
     }
 
@@ -98,7 +102,7 @@ impl Preparation {
     }
 
     pub(crate) fn gap_rules(&self) -> GapRules {
-        GapRules { max_gap: self.max_gap, policy: self.on_gap, trim: self.trim }
+        GapRules { max_gap: self.max_gap, policy: self.on_gap, trim: self.trim, sentinels: true, own_times: true }
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
@@ -110,6 +114,19 @@ impl Preparation {
         }
         Ok(())
     }
+}
+
+/// Fits the inputs' units and bounds, and bridges the trials' spikes. Returns the size of skeletons that name no unit.
+pub(crate) fn measure(inputs: &mut [Input], trials: &mut [Trial]) -> Option<f64> {
+    let fit = |inputs: &mut [Input], trials: &[Trial]| {
+        let skeleton_size = units::fit(inputs, trials);
+        corrupt::fit_bounds(inputs, skeleton_size, trials);
+        skeleton_size
+    };
+    let skeleton_size = fit(inputs, trials);
+    let had_spikes = trials.iter_mut().fold(false, |any, trial| any | trial.mend_spikes(inputs, skeleton_size));
+    // A spike widens what was seen, and can make radians look like degrees.
+    if had_spikes { fit(inputs, trials) } else { skeleton_size }
 }
 
 /// Only whole triples can be brought from one rotation order into another.

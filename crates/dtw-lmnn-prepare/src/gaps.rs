@@ -16,14 +16,24 @@ pub(crate) struct GapRules {
     pub(crate) max_gap: Option<usize>,
     pub(crate) policy: GapPolicy,
     pub(crate) trim: bool,
+    /// Numbers such as 3.4e38 are gaps.
+    #[serde(default)]
+    pub(crate) sentinels: bool,
+    /// Frames are placed by their own times, and time that passes without a frame is a gap.
+    #[serde(default)]
+    pub(crate) own_times: bool,
 }
 
 impl GapRules {
     /// The most frames that are filled. Nothing says that a channel of unknown kind is smooth, so by default none are.
     pub(crate) fn limit(&self, kind: ChannelKind, rate: Option<f64>) -> usize {
+        if kind == ChannelKind::Other { self.max_gap.unwrap_or(0) } else { self.short(rate) }
+    }
+
+    /// The most frames that are filled in a smooth channel, and in any channel whose gap the file does not show as one.
+    pub(crate) fn short(&self, rate: Option<f64>) -> usize {
         let (seconds, frames) = SHORT_GAP;
-        let short = rate.map_or(frames, |rate| frames.max((rate * seconds).round() as usize));
-        self.max_gap.unwrap_or(if kind == ChannelKind::Other { 0 } else { short })
+        self.max_gap.unwrap_or(rate.map_or(frames, |rate| frames.max((rate * seconds).round() as usize)))
     }
 
     /// Whether a gap at the edge of such a channel is taken for the subject coming into view.
@@ -39,10 +49,15 @@ pub(crate) fn has_gaps(values: &[f64]) -> bool {
 
 /// The runs of NaN.
 pub(crate) fn runs(values: &[f64]) -> impl Iterator<Item = Range<usize>> {
+    runs_where(values, f64::is_nan)
+}
+
+/// The runs of values that pass a test.
+pub(crate) fn runs_where(values: &[f64], test: impl Fn(f64) -> bool + Copy) -> impl Iterator<Item = Range<usize>> {
     let mut end = 0;
-    values.chunk_by(|a, b| a.is_nan() == b.is_nan()).filter_map(move |run| {
+    values.chunk_by(move |&a, &b| test(a) == test(b)).filter_map(move |run| {
         end += run.len();
-        run[0].is_nan().then(|| end - run.len()..end)
+        test(run[0]).then(|| end - run.len()..end)
     })
 }
 
@@ -79,4 +94,10 @@ pub(crate) fn fill(mut values: Vec<f64>) -> Vec<f64> {
         values[gap].iter_mut().zip(1..).for_each(|(value, n)| *value = from + step * f64::from(n));
     }
     values
+}
+
+/// Fills these gaps alone, as [`fill`] would.
+pub(crate) fn bridge(values: &mut [f64], gaps: &[Range<usize>]) {
+    let filled = fill(values.to_vec());
+    gaps.iter().for_each(|gap| values[gap.clone()].copy_from_slice(&filled[gap.clone()]));
 }

@@ -1,10 +1,17 @@
 //! Subject prefixes, as in `Anna:LASI`, and matching channels by name.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use dtw_lmnn_core::{Axis, Channel, Recording};
 
 use crate::{Error, anatomy, recipe::Input};
+
+/// Words in the names of sensors, and of vectors that are not positions.
+pub(crate) const SENSOR_WORDS: &[&str] = &[
+    "acc", "gyr", "mag", "grav", "imu", "emg", "vel", "force", "moment", "torque", "rot", "orient", "euler", "angle",
+    "quat",
+];
 
 /// Splits a name after its last colon.
 pub(crate) fn split(name: &str) -> (&str, &str) {
@@ -95,7 +102,10 @@ impl<'a> Subjects<'a> {
     fn subject(&self, channels: &'a [Channel]) -> Option<&'a str> {
         let first = split(channels.first()?.name()).0;
         if channels.iter().all(|channel| split(channel.name()).0 == first) {
-            return Some(first);
+            // In `acc:x` the prefix is a sensor's, and the name would say nothing without it.
+            let is_plain = channels.iter().all(|channel| channel.joint().is_none());
+            let is_bare = channels.iter().all(|channel| split(channel.name()).1.len() == 1);
+            return Some(if is_plain && (is_bare || has_word_starting(first, SENSOR_WORDS)) { "" } else { first });
         }
         // Plain columns have no vote: `acc:x` and `gyro:x` are two sensors, not a subject and a prop.
         let mut scores: BTreeMap<&str, [usize; 3]> = BTreeMap::new();
@@ -136,6 +146,15 @@ impl<'a> Index<'a> {
     fn find(&self, name: &str) -> Option<usize> {
         self.exact.get(name).copied().or_else(|| *self.folded.get(&name.to_lowercase())?)
     }
+}
+
+/// The recording, with those of its set-aside columns as channels that are among the inputs.
+pub(crate) fn with_asides<'a>(inputs: &[Input], recording: &'a Recording) -> Cow<'a, Recording> {
+    let is_input = |aside: &str| {
+        inputs.iter().any(|input| [aside, split(aside).1].iter().any(|name| name.eq_ignore_ascii_case(input.name())))
+    };
+    let needs_one = recording.asides().iter().any(|aside| is_input(aside.name()));
+    if needs_one { Cow::Owned(recording.restore(is_input)) } else { Cow::Borrowed(recording) }
 }
 
 /// For each input, the index of the recording's channel that holds it.

@@ -1,9 +1,14 @@
 //! Globs on the names of channels and joints.
 
-use dtw_lmnn_core::Setting;
+use std::borrow::Cow;
+
+use dtw_lmnn_core::{Recording, Setting};
 use wildmatch::WildMatch;
 
-use crate::{Error, names::coordinate};
+use crate::{
+    Error,
+    names::{coordinate, layouts},
+};
 
 /// For each item, whether one of the patterns matches one of its names.
 ///
@@ -30,6 +35,21 @@ pub(crate) fn select(
         hits.into_iter().for_each(|i| selected[i] = true);
     }
     Ok(selected)
+}
+
+/// The recordings, with the set-aside columns that the patterns ask for as channels.
+///
+/// A pattern that matches a channel asks for none, or `*` would bring back every clock.
+pub(crate) fn with_included_asides<'a>(patterns: &[String], recordings: &'a [Recording]) -> Cow<'a, [Recording]> {
+    let mut globs: Vec<WildMatch> = patterns.iter().map(|pattern| WildMatch::new_case_insensitive(pattern)).collect();
+    globs.retain(|glob| {
+        !layouts(recordings).all(|one| one.channels().iter().any(|channel| glob.matches(channel.name())))
+    });
+    let is_wanted = |name: &str| globs.iter().any(|glob| glob.matches(name));
+    if !recordings.iter().flat_map(Recording::asides).any(|aside| is_wanted(aside.name())) {
+        return Cow::Borrowed(recordings);
+    }
+    recordings.iter().map(|recording| recording.restore(is_wanted)).collect()
 }
 
 /// Whether one of the patterns names the prefix of `name`, which is how a prop's markers are asked for.

@@ -3,9 +3,7 @@ use std::{collections::HashSet, sync::Arc};
 use dtw_lmnn_core::{Channel, Monitor, Recording, Series};
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Error, GapPolicy, compute::Computation, recipe::Recipe, resample::resample, review::review, summary, trial::Trial,
-};
+use crate::{Error, GapPolicy, compute::Computation, recipe::Recipe, review::review, summary, trial::Trial};
 
 /// A fitted [`Preparation`](crate::Preparation). It is plain data, and is checked when it is deserialised.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -26,22 +24,20 @@ impl Preparer {
     /// [`channels`]: Self::channels
     pub fn apply(&self, recording: &Recording) -> Result<Series, Error> {
         let recipe = &self.recipe;
-        let trial = Trial::new(recording, &recipe.inputs, &recipe.gaps)?;
+        let trial = recipe.trial(recording)?;
         recipe.admit(&trial, &self.needs)?;
-        let step = recipe.timing.step(recording)?;
         let mut computation = Computation::new(recipe, &trial, &self.needs)?;
         let mut values = Vec::with_capacity(recipe.outputs.len() * computation.frames());
         recipe.outputs.iter().for_each(|&at| computation.append(at, &mut values));
-        let values = resample(values, computation.frames(), step);
+        let values = recipe.timing.apply(values, &trial, &recipe.gaps)?;
         Ok(Series::from_channel_major(recording.name(), self.channels.clone(), values)?)
     }
 
-    /// Warns of the recordings whose body seems to stand along another axis than the one that was up in training.
-    /// [`apply`](Self::apply) takes them as they are, since the subject may only be lying down.
+    /// Warns of what [`apply`](Self::apply) accepts in these recordings, but may give a wrong answer: corrupt values,
+    /// values far outside the training range, and a body that seems to stand along another axis than in training.
     pub fn review(&self, recordings: &[Recording], monitor: &dyn Monitor) {
-        let Recipe { inputs, gaps, .. } = &self.recipe;
         if monitor.is_listening() {
-            let trials: Vec<Trial> = recordings.iter().filter_map(|one| Trial::new(one, inputs, gaps).ok()).collect();
+            let trials: Vec<Trial> = recordings.iter().filter_map(|one| self.recipe.trial(one).ok()).collect();
             review(&self.recipe, &trials, monitor);
         }
     }

@@ -3,10 +3,10 @@
 //! Models save these types by the names of their fields and variants. So no name may change, and a new field needs a
 //! default that means what older models did.
 
-use dtw_lmnn_core::{Axis, Channel, Unit};
+use dtw_lmnn_core::{Axis, Channel, Recording, Unit};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, gaps::GapRules, posture::Figure, resample::Timing, trial::Trial};
+use crate::{Error, corrupt::Bounds, gaps::GapRules, posture::Figure, resample::Timing, trial::Trial};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -40,11 +40,22 @@ pub(crate) struct Input {
     /// It is zero throughout the training data, so a marker at the origin is not a lost one.
     pub(crate) always_zero: bool,
     pub(crate) role: Role,
+    /// Where its training values lie. Without them no value is a spike, or far out.
+    #[serde(default)]
+    pub(crate) bounds: Option<Bounds>,
 }
 
 impl Input {
     pub(crate) fn new(channel: Channel) -> Self {
-        Self { channel, assumed_unit: None, watched: false, dead: false, always_zero: false, role: Role::Plain }
+        Self {
+            channel,
+            assumed_unit: None,
+            watched: false,
+            dead: false,
+            always_zero: false,
+            role: Role::Plain,
+            bounds: None,
+        }
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -104,6 +115,8 @@ pub(crate) enum Role {
     Joint(Point),
     /// The travel of the figure's centre along one axis.
     Centre,
+    /// A part of a quaternion, whose sign never flips and starts with the part `pivot` positive.
+    Quaternion { parts: [usize; 4], pivot: u8 },
 }
 
 impl Role {
@@ -116,6 +129,7 @@ impl Role {
         match self {
             Self::Rotation { angles, .. } | Self::Orientation(angles) => angles.to_vec(),
             Self::Point(point) | Self::Joint(point) => point.iter().flatten().copied().collect(),
+            Self::Quaternion { parts, .. } => parts.to_vec(),
             _ => Vec::new(),
         }
     }
@@ -185,6 +199,13 @@ impl Room {
 }
 
 impl Recipe {
+    /// The recording, matched to the inputs and without its corrupt values.
+    pub(crate) fn trial<'a>(&self, recording: &'a Recording) -> Result<Trial<'a>, Error> {
+        let mut trial = Trial::new(recording, &self.inputs, &self.gaps)?;
+        trial.mend_spikes(&self.inputs, self.skeleton_size);
+        Ok(trial)
+    }
+
     /// The inputs that these outputs are computed from, in order.
     pub(crate) fn needs(&self, outputs: &[usize]) -> Vec<usize> {
         let room = &self.room;
@@ -267,7 +288,9 @@ impl Recipe {
             .chain(self.figure.iter().flat_map(Figure::inputs));
         require(indexes.all(|at| at < self.inputs.len()), "it refers to a channel that it does not have")?;
         require(!self.outputs.is_empty(), "it has no channels")?;
-        let bad_pivot = |input: &Input| matches!(input.role, Role::Rotation { pivot: 4.., .. });
+        let bad_pivot = |input: &Input| {
+            matches!(input.role, Role::Rotation { pivot: 4.., .. } | Role::Quaternion { pivot: 4.., .. })
+        };
         require(!self.inputs.iter().any(bad_pivot), "a rotation is malformed")?;
         require(self.figure.as_ref().is_none_or(Figure::is_sound), "its body is malformed")?;
         let positive = |value: Option<f64>| value.is_none_or(|value| value.is_finite() && value > 0.0);

@@ -2,10 +2,10 @@
 
 use std::f64::consts::PI;
 
-use dtw_lmnn_core::{Recording, Setting, hint, limits::MAX_FRAMES};
+use dtw_lmnn_core::{Setting, hint, limits::MAX_FRAMES};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, error::RESAMPLED_FRAMES};
+use crate::{Error, error::RESAMPLED_FRAMES, gaps::GapRules, trial::Trial};
 
 /// Rates this close are one rate: clocks drift, and files round their frame times.
 const SAME_RATE: f64 = 0.02;
@@ -32,8 +32,19 @@ pub(crate) fn same_rate(a: f64, b: f64) -> bool {
 }
 
 impl Timing {
-    /// How many of the recording's frames make one prepared frame.
-    pub(crate) fn step(&self, recording: &Recording) -> Result<f64, Error> {
+    /// Brings channel-major `values`, in the frames of the trial's window, to the prepared rate.
+    pub(crate) fn apply(&self, mut values: Vec<f64>, trial: &Trial, rules: &GapRules) -> Result<Vec<f64>, Error> {
+        let (step, frames) = self.step(trial, rules)?;
+        if let Some(clock) = trial.clock(rules) {
+            values = clock.even_out(&values, frames);
+        }
+        Ok(resample(values, frames, step))
+    }
+
+    /// How many evenly spaced frames of the trial make one prepared frame, and how many it has.
+    pub(crate) fn step(&self, trial: &Trial, rules: &GapRules) -> Result<(f64, usize), Error> {
+        let recording = &trial.recording;
+        let frames = trial.clock(rules).map_or(Ok(trial.window.len()), |clock| clock.even_frames(recording.name()))?;
         let ratio = match (recording.frame_rate(), self.rate) {
             (Some(own), Some(rate)) if !same_rate(own, rate) => own / rate,
             (None, Some(rate)) if self.is_chosen => {
@@ -46,8 +57,8 @@ impl Timing {
         // A frame time of .0083333 must not cost a trial its last frame.
         let ratio = if (ratio / ratio.round() - 1.0).abs() < 1e-4 { ratio.round() } else { ratio };
         let step = (ratio * self.downsample as f64).clamp(f64::MIN_POSITIVE, f64::from(u32::MAX));
-        match length(recording.frames(), step) {
-            ..=MAX_FRAMES => Ok(step),
+        match length(frames, step) {
+            ..=MAX_FRAMES => Ok((step, frames)),
             found => {
                 let (name, what) = (recording.name().into(), RESAMPLED_FRAMES);
                 Err(dtw_lmnn_core::Error::Limit { name, what, found, limit: MAX_FRAMES }.into())
@@ -62,7 +73,7 @@ fn length(frames: usize, step: f64) -> usize {
 
 /// Samples channel-major `values` every `step` frames: through a low-pass filter if that is more than one, and else
 /// along straight lines.
-pub(crate) fn resample(values: Vec<f64>, frames: usize, step: f64) -> Vec<f64> {
+fn resample(values: Vec<f64>, frames: usize, step: f64) -> Vec<f64> {
     if step == 1.0 {
         return values;
     }

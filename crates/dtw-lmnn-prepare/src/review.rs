@@ -2,15 +2,70 @@
 
 use dtw_lmnn_core::{Monitor, Setting, Warning, WarningKind, hint};
 
-use crate::recipe::{Recipe, Role};
-use crate::{names::list, roles, trial::Trial, up::Scene};
+use crate::recipe::{Input, Recipe, Role};
+use crate::{corrupt::Cell, extremes::Extremes, gaps::GapRules, names::list, roles, trial::Trial, units, up::Scene};
 
 /// Gives one warning for each kind of fault, however many trials have it.
 pub(crate) fn review(recipe: &Recipe, trials: &[Trial], monitor: &dyn Monitor) {
-    [other_axis_up(recipe, trials), lost_joints(trials)]
-        .into_iter()
-        .flatten()
-        .for_each(|warning| monitor.warn(warning));
+    let needs = recipe.needs(&recipe.outputs);
+    let warnings = [
+        corrupt_values(&recipe.inputs, &needs, trials),
+        far_values(&recipe.inputs, &needs, recipe.skeleton_size, trials),
+        other_axis_up(recipe, trials),
+        lost_joints(trials),
+    ];
+    warnings.into_iter().flatten().for_each(|warning| monitor.warn(warning));
+}
+
+/// A warning that lists `places`, if there are any.
+fn warning(kind: WarningKind, what: &str, places: &[String]) -> Option<Warning> {
+    (!places.is_empty()).then(|| Warning::new(kind, format!("{what}: {}", list(places))))
+}
+
+fn place(inputs: &[Input], trial: &Trial, Cell { input, frame, value }: Cell) -> String {
+    let value =
+        if (1e-3..1e6).contains(&value.abs()) || value == 0.0 { value.to_string() } else { format!("{value:e}") };
+    format!("{} (frame {}, channel {}: {value})", trial.recording.name(), frame + 1, inputs[input].name())
+}
+
+/// The values that were taken for gaps, in the `used` inputs, which are sorted.
+pub(crate) fn corrupt_values(inputs: &[Input], used: &[usize], trials: &[Trial]) -> Option<Warning> {
+    let cells = trials.iter().flat_map(|trial| trial.corrupt.iter().map(move |&cell| (trial, cell)));
+    let cells = cells.filter(|(_, cell)| used.binary_search(&cell.input).is_ok());
+    let places: Vec<String> = cells.map(|(trial, cell)| place(inputs, trial, cell)).collect();
+    warning(WarningKind::Gaps, "values are far outside their channel's range, and are taken for gaps", &places)
+}
+
+/// The first value in each trial that is far from the training range, and is used as it is.
+pub(crate) fn far_values(
+    inputs: &[Input],
+    used: &[usize],
+    skeleton_size: Option<f64>,
+    trials: &[Trial],
+) -> Option<Warning> {
+    let far_place = |trial: &Trial| {
+        let zoom = units::zoom(skeleton_size, &trial.recording);
+        let far_cell = |&input: &usize| {
+            let (bounds, scale) = (inputs[input].bounds?, units::scale(&inputs[input], trial.channel(input), zoom)?);
+            let values = trial.values(input).filter(|_| bounds.is_far(trial.extremes(input).scaled(scale)))?;
+            let frame = trial.window.clone().find(|&frame| bounds.is_far(Extremes::of(&[values[frame] * scale])))?;
+            Some(Cell { input, frame, value: values[frame] })
+        };
+        Some(place(inputs, trial, used.iter().find_map(far_cell)?))
+    };
+    let what = "recordings lie far outside the range of the training data, so check their units and sensors";
+    warning(WarningKind::Mismatch, what, &trials.iter().filter_map(far_place).collect::<Vec<_>>())
+}
+
+/// The dropouts that preparation refuses.
+pub(crate) fn dropouts(rules: &GapRules, trials: &[Trial]) -> Option<Warning> {
+    let place = |trial: &Trial| {
+        let dropout = trial.long_dropout(rules)?;
+        Some(format!("{} ({:.2} s after frame {})", trial.recording.name(), dropout.seconds, dropout.after))
+    };
+    let what = "clocks jump, which leaves gaps that are longer than those filled by default";
+    let warning = warning(WarningKind::Gaps, what, &trials.iter().filter_map(place).collect::<Vec<_>>())?;
+    Some(warning.with_hint(hint!["see ", Setting::MaxGap, " and ", Setting::OnGap]))
 }
 
 fn names_where<'a>(trials: &'a [Trial], test: impl Fn(&Trial) -> bool) -> Option<Vec<&'a str>> {

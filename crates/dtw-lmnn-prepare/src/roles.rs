@@ -7,7 +7,7 @@ use dtw_lmnn_core::nalgebra::Vector4;
 use dtw_lmnn_core::{ChannelKind, Skeleton};
 
 use crate::recipe::{Input, Point, Recipe, Role, Triple};
-use crate::{Preparation, anatomy, dead::Extremes, names, trial::Trial};
+use crate::{Preparation, anatomy, names, trial::Trial};
 
 /// A joint or a marker.
 #[derive(Debug, Clone, Default)]
@@ -77,7 +77,7 @@ pub(crate) fn attach(parts: &mut [Part], skeleton: &Skeleton, trials: &[Trial]) 
     }
 
     let moves = |triple: Triple| {
-        let varies = |trial: &Trial, at| Extremes::of(trial.values(at).unwrap_or_default()).spread() > 0.0;
+        let varies = |trial: &Trial, at| trial.extremes(at).spread() > 0.0;
         trials.iter().any(|trial| triple.iter().any(|&at| varies(trial, at)))
     };
     let [top] = roots[..] else { return Vec::new() };
@@ -115,7 +115,7 @@ pub(crate) fn assign(settings: &Preparation, recipe: &mut Recipe, parts: &[Part]
     let Recipe { inputs, room, figure, .. } = recipe;
     for at in 0..inputs.len() {
         inputs[at].role = match inputs[at].channel.kind() {
-            _ if !inputs[at].is_recorded() => continue,
+            _ if matches!(inputs[at].role, Role::Centre | Role::Quaternion { .. }) => continue,
             ChannelKind::Position if settings.remove_position => Role::Offset,
             ChannelKind::Angle if settings.canonical_angles => {
                 let hinge = inputs[at].channel.rotation_order().is_some();

@@ -43,6 +43,7 @@ pub struct Preparation {
     pub(crate) exclude: Vec<String>,
     pub(crate) angles: Vec<String>,
     pub(crate) positions: Vec<String>,
+    pub(crate) quaternions: Vec<String>,
     pub(crate) frame_rate: Option<f64>,
     pub(crate) downsample: usize,
     pub(crate) max_gap: Option<usize>,
@@ -66,6 +67,7 @@ impl Default for Preparation {
             exclude: Vec::new(),
             angles: Vec::new(),
             positions: Vec::new(),
+            quaternions: Vec::new(),
             frame_rate: None,
             downsample: 1,
             max_gap: None,
@@ -84,7 +86,8 @@ impl Default for Preparation {
 
 impl Preparation {
     /// Keeps only the channels that match one of these patterns. By default all of the subject's are kept.
-    /// A prop's markers are kept only by a pattern with a colon, such as `box:*`.
+    /// A prop's markers are kept only by a pattern with a colon, such as `box:*`. A column that was set aside, such
+    /// as a clock, is kept by a pattern that matches no channel.
     pub fn with_include(self, patterns: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { include: strings(patterns), ..self }
     }
@@ -103,6 +106,12 @@ impl Preparation {
     /// `hand_y` and `hand_z` become one marker.
     pub fn with_positions(self, patterns: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { positions: strings(patterns), ..self }
+    }
+
+    /// Declares that the plain columns that match these patterns are quaternions, four to each. Those that are named
+    /// like `qw`, `qx`, `qy` and `qz` and have unit length are found without this.
+    pub fn with_quaternions(self, patterns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { quaternions: strings(patterns), ..self }
     }
 
     /// Resamples to this many frames per second, through a low-pass filter when that is fewer than a recording has.
@@ -132,7 +141,7 @@ impl Preparation {
         Self { trim, ..self }
     }
 
-    /// Whether every spelling of one rotation gives the same continuous angles. The default is `true`.
+    /// Whether every spelling of one rotation gives the same continuous angles or quaternions. The default is `true`.
     pub fn with_canonical_angles(self, canonical: bool) -> Self {
         Self { canonical_angles: canonical, ..self }
     }

@@ -13,6 +13,7 @@ pub(crate) fn lines(recipe: &Recipe) -> Vec<String> {
         Some(channels(recipe, &outputs)),
         gaps(recipe, &outputs),
         angles(&outputs),
+        quaternions(&outputs),
         up(recipe),
         start(recipe, &outputs),
         directions(recipe),
@@ -127,4 +128,10 @@ fn posture(recipe: &Recipe, outputs: &[&Input]) -> Option<String> {
     let line = format!("posture: {joints} joints are a body, and each is measured from its centre, in bone lengths");
     let centre = outputs.iter().find(|input| input.role == Role::Centre);
     Some(line + &centre.map_or_else(String::new, |centre| format!("; `{}` is the body's travel", centre.owner())))
+}
+
+fn quaternions(outputs: &[&Input]) -> Option<String> {
+    let parts = outputs.iter().filter(|input| matches!(input.role, Role::Quaternion { .. }));
+    let names: Vec<&str> = parts.map(|input| input.name()).collect();
+    (!names.is_empty()).then(|| format!("quaternions, whose sign is chosen so that it never flips: {}", list(&names)))
 }

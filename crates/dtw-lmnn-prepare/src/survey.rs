@@ -37,7 +37,7 @@ impl<'a> Survey<'a> {
             return Err(Error::NoRecordings);
         }
         let (Catalogue { mut inputs, excluded, props, notes }, rules) =
-            (Catalogue::new(settings, training)?, settings.gap_rules());
+            (Catalogue::new(settings, training, monitor)?, settings.gap_rules());
         zeros::mark(&mut inputs, training)?;
         let trials =
             training.iter().map(|recording| Trial::new(recording, &inputs, &rules)).collect::<Result<_, _>>()?;

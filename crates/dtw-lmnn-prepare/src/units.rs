@@ -6,7 +6,7 @@ use dtw_lmnn_core::nalgebra::Vector3;
 use dtw_lmnn_core::{Channel, ChannelKind, Recording, Unit};
 
 use crate::recipe::{Input, Recipe};
-use crate::{Error, dead::Extremes, resample::round_to_three_digits, trial::Trial};
+use crate::{Error, extremes::Extremes, resample::round_to_three_digits, trial::Trial};
 
 pub(crate) fn name(unit: &Unit) -> String {
     const LENGTHS: [(f64, &str); 5] = [(1.0, "m"), (0.01, "cm"), (0.001, "mm"), (0.0254, "in"), (0.3048, "ft")];
@@ -38,8 +38,8 @@ pub(crate) fn fit(inputs: &mut [Input], trials: &[Trial]) -> Option<f64> {
     // Columns that were declared to be angles are in radians unless one of them passes a full turn of those.
     let is_bare = |&at: &usize| units(at).next().is_none() && inputs[at].channel.joint().is_none();
     let bare: Vec<usize> = angles.into_iter().filter(is_bare).collect();
-    let values = trials.iter().flat_map(|trial| bare.iter().filter_map(|&at| trial.values(at)));
-    let reach = values.fold(Extremes::NONE, |all, values| all.with(Extremes::of(values))).magnitude();
+    let extremes = trials.iter().flat_map(|trial| bare.iter().map(|&at| trial.extremes(at)));
+    let reach = extremes.fold(Extremes::NONE, Extremes::with).magnitude();
     let bare_unit = if reach <= TAU + 0.01 { Unit::Radians } else { Unit::Degrees };
 
     for (at, input) in inputs.iter_mut().enumerate() {
@@ -79,24 +79,38 @@ pub(crate) fn skeleton_size(recording: &Recording) -> Option<f64> {
 /// # Errors
 /// If one of `needs` cannot be converted.
 pub(crate) fn scales(recipe: &Recipe, trial: &Trial, needs: &[usize]) -> Result<Vec<f64>, Error> {
-    // BVH names no unit. But bodies differ far less in size than metres, centimetres and millimetres do.
-    let sizes = recipe.skeleton_size.and_then(|trained| Some((trained, skeleton_size(&trial.recording)?)));
-    let decades = sizes.map_or(1.0, |(trained, own)| 10_f64.powi((trained / own).log10().round() as i32));
+    let zoom = zoom(recipe.skeleton_size, &trial.recording);
     let mut scales = vec![1.0; recipe.inputs.len()];
     for &at in needs {
-        let input = &recipe.inputs[at];
-        let own = trial.channel(at).and_then(Channel::unit).or(input.assumed_unit.as_ref());
-        scales[at] = match own.zip(input.channel.unit()) {
-            None if input.channel.kind() == ChannelKind::Position => decades,
-            None => 1.0,
-            Some((from, to)) => factor(from, to).ok_or_else(|| {
-                let (channel, from, to) = (input.name(), name(from), name(to));
-                let cause = format!("channel {channel} is in {from}, which cannot be converted to {to}");
-                Error::mismatch(trial.recording.name(), cause)
-            })?,
-        };
+        let (input, channel) = (&recipe.inputs[at], trial.channel(at));
+        scales[at] = scale(input, channel, zoom).ok_or_else(|| {
+            let [from, to] =
+                [own_unit(input, channel), input.channel.unit()].map(|unit| unit.map(name).unwrap_or_default());
+            let cause = format!("channel {} is in {from}, which cannot be converted to {to}", input.name());
+            Error::mismatch(trial.recording.name(), cause)
+        })?;
     }
     Ok(scales)
+}
+
+/// The power of ten that brings the recording's skeleton nearest in size to those of training.
+///
+/// BVH names no unit. But bodies differ far less in size than metres, centimetres and millimetres do.
+pub(crate) fn zoom(trained_size: Option<f64>, recording: &Recording) -> f64 {
+    let sizes = trained_size.and_then(|trained| Some((trained, skeleton_size(recording)?)));
+    sizes.map_or(1.0, |(trained, own)| 10_f64.powi((trained / own).log10().round() as i32))
+}
+
+/// The factor from a recording's `channel` to the input's prepared unit, if there is one.
+pub(crate) fn scale(input: &Input, channel: Option<&Channel>, zoom: f64) -> Option<f64> {
+    match own_unit(input, channel).zip(input.channel.unit()) {
+        Some((from, to)) => factor(from, to),
+        None => Some(if input.channel.kind() == ChannelKind::Position { zoom } else { 1.0 }),
+    }
+}
+
+fn own_unit<'a>(input: &'a Input, channel: Option<&'a Channel>) -> Option<&'a Unit> {
+    channel.and_then(Channel::unit).or(input.assumed_unit.as_ref())
 }
 
 /// What a value in one unit is multiplied by to be in the other.
@@ -105,6 +119,8 @@ pub(crate) fn factor(from: &Unit, to: &Unit) -> Option<f64> {
         (Unit::Metres(from), Unit::Metres(to)) => Some(from / to),
         (Unit::Radians, Unit::Degrees) => Some(1.0_f64.to_degrees()),
         (Unit::Degrees, Unit::Radians) => Some(1.0_f64.to_radians()),
+        // Older models kept the unit of a C3D file that cut it to four letters, and never converted it.
+        (Unit::Metres(1.0), Unit::Named(cut)) if ["mete", "metr"].contains(&&*cut.to_lowercase()) => Some(1.0),
         _ => (from == to).then_some(1.0),
     }
 }

@@ -1,6 +1,6 @@
 //! Some capture systems write a hidden marker as (0, 0, 0).
 
-use std::{borrow::Cow, collections::HashMap};
+use std::{borrow::Cow, collections::HashMap, ops::Range};
 
 use dtw_lmnn_core::nalgebra::Vector3;
 use dtw_lmnn_core::{ChannelKind, Recording};
@@ -56,19 +56,18 @@ pub(crate) fn mend_body(
     let (mut values, frames) = (Cow::Borrowed(recording.values()), recording.frames());
     let is_empty = |&frame: &usize| joints.iter().flatten().flatten().all(|c| values[c * frames + frame] == 0.0);
     let empty_frames: Vec<usize> = (0..frames).filter(is_empty).collect();
-    let limit = rules.limit(ChannelKind::Position, recording.frame_rate());
+    let limit = rules.short(recording.frame_rate());
     let (may_bridge, mut bridged) = (rules.policy == GapPolicy::Error && rules.max_gap.is_none(), false);
     for joint in &joints {
         let hidden = [hidden_frames(recording, *joint, &expected), empty_frames.clone()].concat();
         for column in joint.iter().flatten().filter(|_| !hidden.is_empty()) {
             let channel = &mut values.to_mut()[column * frames..][..frames];
             hidden.iter().for_each(|&frame| channel[frame] = f64::NAN);
-            let filled = gaps::fill(channel.to_vec());
-            let long = gaps::runs(channel).filter(|gap| gap.len() > limit && gap.start > 0 && gap.end < frames);
-            for gap in long.filter(|gap| may_bridge && hidden.contains(&gap.start)).collect::<Vec<_>>() {
-                channel[gap.clone()].copy_from_slice(&filled[gap]);
-                bridged = true;
-            }
+            let is_long = |gap: &Range<usize>| gap.len() > limit && gap.start > 0 && gap.end < frames;
+            let long: Vec<_> =
+                gaps::runs(channel).filter(|gap| may_bridge && is_long(gap) && hidden.contains(&gap.start)).collect();
+            gaps::bridge(channel, &long);
+            bridged |= !long.is_empty();
         }
     }
     if let Cow::Owned(values) = values

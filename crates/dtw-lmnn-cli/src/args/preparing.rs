@@ -18,6 +18,9 @@ pub(crate) struct Preparing {
     /// Say which plain columns are positions
     #[arg(long, value_name = "PATTERNS", value_delimiter = ',')]
     positions: Vec<String>,
+    /// Say which plain columns are quaternions, if their names and length do not
+    #[arg(long, value_name = "PATTERNS", value_delimiter = ',')]
+    quaternions: Vec<String>,
     /// Split joint positions into the body's posture and its travel [default: auto under the fast preset, else off]
     #[arg(long, value_name = "WHEN")]
     posture: Option<When>,
@@ -36,7 +39,7 @@ pub(crate) struct Preparing {
     /// Keep empty edges and an added T-pose
     #[arg(long)]
     no_trim: bool,
-    /// Leave angles as the files spell them
+    /// Leave angles and quaternions as the files spell them
     #[arg(long)]
     raw_angles: bool,
     /// Keep each trial's start position in the room
@@ -94,6 +97,7 @@ impl Preparing {
             .maybe(given(&self.exclude), Preparation::with_exclude)
             .maybe(given(&self.angles), Preparation::with_angles)
             .maybe(given(&self.positions), Preparation::with_positions)
+            .maybe(given(&self.quaternions), Preparation::with_quaternions)
             .maybe(self.no_trim.then_some(false), Preparation::with_trim)
             .maybe(self.raw_angles.then_some(false), Preparation::with_canonical_angles)
             .maybe(self.keep_position.then_some(false), Preparation::with_remove_position)

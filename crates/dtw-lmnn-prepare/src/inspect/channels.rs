@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use dtw_lmnn_core::{Channel, Recording, Setting, Unit, WarningKind, hint};
 
 use super::Inspection;
-use crate::dead::{Extremes, noise_floor};
-use crate::gaps::{self, GapRules};
+use crate::extremes::{Extremes, noise_floor};
+use crate::gaps;
 use crate::names::{Named, Subjects};
-use crate::{GapPolicy, units, zeros};
+use crate::{Preparation, units, zeros};
 
 /// What all recordings say of one channel.
 struct Column<'a> {
@@ -100,7 +100,7 @@ struct Flaws {
 
 impl Flaws {
     fn add(&mut self, recording: &Recording, named: &[Named], inspection: &mut Inspection) {
-        let rules = GapRules { max_gap: None, policy: GapPolicy::Error, trim: true };
+        let rules = Preparation::default().gap_rules();
         let columns = || named.iter().zip(recording.values().chunks(recording.frames()));
         let own = || columns().filter(|(named, _)| !named.is_prop);
         let watched = |trims: bool| -> Vec<&[f64]> {

@@ -3,10 +3,10 @@
 mod channels;
 mod samples;
 
-use dtw_lmnn_core::{Hint, Recording, Warning, WarningKind};
+use dtw_lmnn_core::{Hint, Recording, Silent, Warning, WarningKind};
 use serde::{Serialize, Serializer};
 
-use crate::names::list;
+use crate::{Preparation, fit, names::list, review, survey::Survey};
 
 /// What a set of recordings holds, before any preparation. Lists are in order of first appearance.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -70,7 +70,21 @@ pub fn inspect(recordings: &[Recording]) -> Inspection {
     };
     channels::describe(recordings, &mut inspection);
     samples::describe(recordings, &mut inspection);
+    inspection.warnings.extend(faults(recordings).unwrap_or_default());
     inspection
+}
+
+/// The corrupt values and the dropouts, as the default preparation finds them.
+fn faults(recordings: &[Recording]) -> Option<Vec<Warning>> {
+    let settings = Preparation::default();
+    let Survey { mut inputs, outputs, mut trials, .. } = Survey::new(&settings, recordings, &Silent).ok()?;
+    let skeleton_size = fit::measure(&mut inputs, &mut trials);
+    let faults = [
+        review::corrupt_values(&inputs, &outputs, &trials),
+        review::far_values(&inputs, &outputs, skeleton_size, &trials),
+        review::dropouts(&settings.gap_rules(), &trials),
+    ];
+    Some(faults.into_iter().flatten().collect())
 }
 
 /// Warns of recordings that hold the same values, as [`inspect`] does among much else.

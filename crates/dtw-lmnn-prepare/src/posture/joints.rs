@@ -12,9 +12,6 @@ use crate::{Error, Posture, Preparation, names};
 const BODY_JOINTS: usize = 5;
 /// A posture needs this many joints.
 pub(super) const FEWEST_JOINTS: usize = 3;
-/// Words in the names of vectors that are not positions. Sensors at rest keep their distances too.
-const NOT_POSITIONS: &[&str] =
-    &["acc", "gyr", "mag", "grav", "vel", "force", "moment", "torque", "rot", "ori", "euler", "angle", "quat"];
 
 /// If there is a body, makes its channels the positions of joints, and returns the channels of its centre.
 pub(crate) fn declare(
@@ -81,7 +78,8 @@ fn candidates(inputs: &[Input], excluded: &[bool]) -> Vec<Point> {
     };
     let column = |channel: &Channel| {
         let (joint, axis) = names::coordinate(channel.name()).filter(|_| channel.kind() == ChannelKind::Other)?;
-        (!names::has_word_starting(&joint, NOT_POSITIONS)).then_some((joint, axis))
+        // Sensors at rest keep their distances too.
+        (!names::has_word_starting(&joint, names::SENSOR_WORDS)).then_some((joint, axis))
     };
     let has_markers = inputs.iter().any(|input| marker(&input.channel).is_some());
     let mut points = BTreeMap::<String, Point>::new();

@@ -4,7 +4,7 @@ use dtw_lmnn_core::nalgebra::Vector3;
 use dtw_lmnn_core::{Axis, Recording};
 
 use crate::recipe::{Input, Point};
-use crate::{Error, names};
+use crate::{Error, extremes::quantile, names};
 
 /// The most that a typical bone's length varies, as its interquartile range over its median. It is 0.1 to 0.2 for a
 /// depth camera's skeletons, and 0.4 or more for the axes of several inertial sensors.
@@ -114,10 +114,4 @@ fn centred(pose: Vec<Vector3<f64>>) -> Option<Vec<Vector3<f64>>> {
     let first = seen().next()?;
     let centre = seen().sum::<Vector3<f64>>() / seen().count() as f64;
     seen().any(|place| place != first).then(|| pose.iter().map(|place| place - centre).collect())
-}
-
-/// The value that this share of the others lie below; NaN if there are none.
-pub(crate) fn quantile(values: &mut [f64], share: f64) -> f64 {
-    let Some(last) = values.len().checked_sub(1) else { return f64::NAN };
-    *values.select_nth_unstable_by((share * last as f64).round() as usize, f64::total_cmp).1
 }

@@ -1,6 +1,6 @@
 //! Messages name settings only through hints, so that any front end can use its own words.
 
-use dtw_lmnn_core::{Mention, Silent};
+use dtw_lmnn_core::{Axis, Mention, Silent};
 use dtw_lmnn_prepare::{GapPolicy, Preparation, duplicates, inspect};
 
 use crate::support::*;
@@ -43,4 +43,22 @@ fn duplicates_are_found_without_a_whole_inspection() {
     let [first, other] = [1.0, 2.0].map(|value| plain(&[("a", &[0.0, value])]));
     let warnings = duplicates(&[first.clone(), other, first.with_name("copy")]);
     assert!(matches!(&warnings[..], [only] if only.message.ends_with(": copy = table")));
+}
+
+#[test]
+fn a_setting_without_effect_is_named() {
+    let heard = |settings: Preparation, recording| {
+        let warnings = Warnings::default();
+        settings.fit(&[recording], &warnings).unwrap();
+        warnings.text()
+    };
+    let (table, default) = (plain(&[("a", &[1.0, 2.0])]), Preparation::default);
+    let unused = default().with_up(Axis::Z).with_remove_heading(false).with_canonical_angles(false);
+    assert_mentions(&heard(unused.clone(), table), &["--keep-heading and --up had no", "--raw-angles had no effect"]);
+    assert_eq!(heard(unused, Walker::default().skeleton()), "");
+    assert_mentions(&heard(default().with_angles(["root"]), Walker::default().skeleton()), &["--angles had no effect"]);
+
+    let warnings = Warnings::default();
+    default().with_exclude(["a"]).with_downsample(2).review_for_table(&warnings);
+    assert_eq!(warnings.text(), "the data is a feature table; --downsample had no effect\n");
 }

@@ -143,3 +143,16 @@ fn joints_find_their_mirror() {
         assert_eq!(mirror(joint, &joints), (at < 2 * pairs.len()).then_some(at ^ 1), "{joint}");
     }
 }
+
+#[test]
+fn one_sensor_does_not_stand_in_for_another() {
+    for [own, other] in [["acc:x", "gyro:x"], ["wrist:x", "ankle:x"], ["imu1:roll", "imu2:roll"]] {
+        let preparer = fit(&[plain(&[(own, &[1.0, 2.0])])]);
+        assert_mentions(
+            &preparer.apply(&plain(&[(other, &[3.0])])).unwrap_err().to_string(),
+            &[&format!("lacks {own}")],
+        );
+        assert_eq!(preparer.apply(&plain(&[(other, &[3.0]), (own, &[4.0])])).unwrap().values(), [4.0]);
+    }
+    assert!(fit(&[plain(&[("Anna:knee", &[1.0, 2.0])])]).apply(&plain(&[("Bob:knee", &[3.0])])).is_ok());
+}

@@ -1,52 +1,92 @@
 //! A recording whose channels have been matched to a recipe's inputs.
 
+mod mend;
+
 use std::{borrow::Cow, ops::Range};
 
 use dtw_lmnn_core::{Channel, Recording, nalgebra::Vector3};
 
 use crate::angles::{DEFAULT_ORDER, Euler};
+use crate::clock::{Clock, Dropout};
 use crate::gaps::{self, GapRules};
 use crate::recipe::{Input, Triple};
-use crate::{Error, names, tpose, units, zeros};
+use crate::{Error, corrupt::Cell, extremes::Extremes, names, tpose, units, zeros};
 
 pub(crate) struct Trial<'a> {
     /// The recording, with gaps where it only seems to have values.
     pub(crate) recording: Cow<'a, Recording>,
     /// For each input, the recording's channel that holds it.
     columns: Vec<Option<usize>>,
+    /// The extremes of each of the recording's channels.
+    extremes: Vec<Extremes>,
     frames: usize,
     pub(crate) has_gaps: bool,
     /// A long run of zeros was bridged in one of a body's joints.
     pub(crate) has_lost_joints: bool,
+    /// The first value of each run that was taken for a gap because it is corrupt.
+    pub(crate) corrupt: Vec<Cell>,
     /// The frames that are left after trimming; never empty.
     pub(crate) window: Range<usize>,
+    /// The longest one within the window.
+    dropout: Option<Dropout>,
 }
 
 impl<'a> Trial<'a> {
     pub(crate) fn new(recording: &'a Recording, inputs: &[Input], rules: &GapRules) -> Result<Self, Error> {
-        let columns = names::locate(inputs, recording)?;
+        let mut recording = names::with_asides(inputs, recording);
+        let columns = names::locate(inputs, &recording)?;
         let expected =
             |column| columns.iter().zip(inputs).any(|(own, input)| *own == Some(column) && !input.always_zero);
-        let mut recording = zeros::as_gaps(recording, expected);
-        let has_lost_joints = zeros::mend_body(&mut recording, inputs, &columns, rules, expected);
-        let (frames, has_gaps) = (recording.frames(), gaps::has_gaps(recording.values()));
-        let mut trial = Self { window: 0..frames, recording, columns, frames, has_gaps, has_lost_joints };
+        if let Cow::Owned(with_gaps) = zeros::as_gaps(&recording, expected) {
+            recording = Cow::Owned(with_gaps);
+        }
+        let mut trial = Self {
+            has_lost_joints: zeros::mend_body(&mut recording, inputs, &columns, rules, expected),
+            extremes: recording.values().chunks(recording.frames()).map(Extremes::of).collect(),
+            frames: recording.frames(),
+            has_gaps: gaps::has_gaps(recording.values()),
+            corrupt: Vec::new(),
+            window: 0..recording.frames(),
+            dropout: None,
+            recording,
+            columns,
+        };
+        if rules.sentinels {
+            trial.mend_sentinels(inputs, rules);
+        }
+        trial.mend_quaternions(inputs);
         trial.trim(inputs, rules);
         Ok(trial)
     }
 
     /// Sets the window, from the gaps of the watched inputs and the recording's T-pose.
     pub(crate) fn trim(&mut self, inputs: &[Input], rules: &GapRules) {
-        if !rules.trim {
-            return;
-        }
         let watched = |trims: bool| -> Vec<&[f64]> {
             let chosen = |&at: &usize| inputs[at].watched && rules.trims_for(inputs[at].channel.kind()) == trims;
             (0..inputs.len()).filter(chosen).filter_map(|at| self.values(at)).collect()
         };
-        let frames = self.recording.frames();
-        let in_view = if self.has_gaps { gaps::in_view(frames, &watched(true), &watched(false)) } else { 0..frames };
-        self.window = tpose::motion_start(&self.recording, in_view.clone())..in_view.end;
+        if rules.trim {
+            let frames = self.frames;
+            let in_view =
+                if self.has_gaps { gaps::in_view(frames, &watched(true), &watched(false)) } else { 0..frames };
+            self.window = tpose::motion_start(&self.recording, in_view.clone())..in_view.end;
+        }
+        self.dropout = self.clock(rules).and_then(|clock| clock.longest_dropout());
+    }
+
+    /// The times of the window's frames, if they must be evened out.
+    pub(crate) fn clock(&self, rules: &GapRules) -> Option<Clock<'_>> {
+        rules.own_times.then(|| Clock::uneven(&self.recording, self.window.clone()))?
+    }
+
+    /// The longest dropout, if it is too long to fill.
+    pub(crate) fn long_dropout(&self, rules: &GapRules) -> Option<Dropout> {
+        self.dropout.filter(|dropout| dropout.frames > rules.short(self.recording.frame_rate()))
+    }
+
+    /// The input's least and greatest value, as recorded.
+    pub(crate) fn extremes(&self, input: usize) -> Extremes {
+        self.columns[input].map_or(Extremes::NONE, |column| self.extremes[column])
     }
 
     /// The input's channel, as this recording describes it.
@@ -97,6 +137,10 @@ impl<'a> Trial<'a> {
         let channels: Vec<String> = missing.map(|&at| inputs[at].name().into()).collect();
         if !channels.is_empty() {
             return Err(Error::Missing { recording: recording(), channels });
+        }
+        if let Some(Dropout { after, frames, seconds }) = self.long_dropout(rules) {
+            let limit = rules.short(self.recording.frame_rate());
+            return Err(Error::Dropout { recording: recording(), after, frames, seconds, limit });
         }
         for &at in needs.filter(|_| self.has_gaps) {
             let (values, channel) = (self.values(at).unwrap_or_default(), || inputs[at].name().to_owned());

@@ -1,0 +1,116 @@
+//! Finds values that no sensor measured: the numbers that programs write for "missing", and lone spikes.
+
+use std::ops::Range;
+
+use dtw_lmnn_core::ChannelKind;
+use serde::{Deserialize, Serialize};
+
+use crate::extremes::{Extremes, noise_floor};
+use crate::recipe::Input;
+use crate::{gaps, trial::Trial, units};
+
+/// The largest `f32`, netCDF's fill value and the largest `f64`. Files round them.
+const SENTINELS: [f64; 3] = [f32::MAX as f64, 9.969e36, f64::MAX];
+/// These can be real, so they count only where they dwarf the rest of their channel.
+const NINES: [f64; 5] = [999.0, 9999.0, 99_999.0, 999_999.0, 9_999_999.0];
+/// A value is wild if it lies this many widths outside its channel's usual range.
+const WILD: f64 = 20.0;
+/// A new recording leaves the training range by far if it lies this many widths outside it.
+const FAR: f64 = 3.0;
+/// A spike lasts at most this many frames.
+const SPIKE_FRAMES: usize = 3;
+
+/// One value of a trial, as it was recorded.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Cell {
+    pub(crate) input: usize,
+    pub(crate) frame: usize,
+    pub(crate) value: f64,
+}
+
+/// The channel with NaN for its sentinels, if it has any.
+pub(crate) fn without_sentinels(values: &[f64], extremes: Extremes) -> Option<Vec<f64>> {
+    let is_huge = |value: f64| SENTINELS.iter().any(|sentinel| (value.abs() / sentinel - 1.0).abs() < 0.01);
+    let top = extremes.magnitude();
+    let is_filler = NINES.contains(&top) && {
+        let rest = values.iter().map(|value| value.abs()).filter(|&size| size < top).fold(0.0, f64::max);
+        rest > 0.0 && top > WILD * rest
+    };
+    let is_sentinel = |value: f64| is_huge(value) || is_filler && value.abs() == top;
+    let has_any = (is_filler || top > 1e36) && values.iter().any(|&value| is_sentinel(value));
+    has_any.then(|| values.iter().map(|&value| if is_sentinel(value) { f64::NAN } else { value }).collect())
+}
+
+/// Where a channel's training values lie, in its prepared unit.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Bounds {
+    /// The range without the few recordings that reach furthest, which may be the corrupt ones.
+    pub(crate) usual: Extremes,
+    /// The range of all recordings.
+    seen: Extremes,
+    /// Neither range counts as narrower than this.
+    least_width: f64,
+}
+
+impl Bounds {
+    /// How many widths of `range` these values lie outside it.
+    fn excess(&self, range: Extremes, values: Extremes) -> f64 {
+        (range.low() - values.low()).max(values.high() - range.high()) / (2.0 * range.spread()).max(self.least_width)
+    }
+
+    fn is_wild(&self, values: Extremes) -> bool {
+        self.excess(self.usual, values) > WILD
+    }
+
+    /// Whether the values are far outside what training saw, or wild for a channel that usually moves.
+    pub(crate) fn is_far(&self, values: Extremes) -> bool {
+        self.excess(self.seen, values) > FAR || self.usual.spread() > 0.0 && self.is_wild(values)
+    }
+
+    /// The runs of a few frames that leap from near the usual range to a wild value, and back.
+    pub(crate) fn spikes(&self, values: &[f64], extremes: Extremes, scale: f64) -> Vec<Range<usize>> {
+        if !self.is_wild(extremes.scaled(scale)) {
+            return Vec::new();
+        }
+        let is_outside = |value: f64| self.excess(self.usual, Extremes::of(&[value * scale])) > 1.0;
+        let is_spike = |run: &Range<usize>| {
+            run.len() <= SPIKE_FRAMES.min(values.len() / 4)
+                && self.is_wild(Extremes::of(&values[run.clone()]).scaled(scale))
+        };
+        gaps::runs_where(values, is_outside).filter(is_spike).collect()
+    }
+}
+
+/// Sets each input's bounds from the training trials.
+pub(crate) fn fit_bounds(inputs: &mut [Input], skeleton_size: Option<f64>, trials: &[Trial]) {
+    let zooms: Vec<f64> = trials.iter().map(|trial| units::zoom(skeleton_size, &trial.recording)).collect();
+    for (at, input) in inputs.iter_mut().enumerate() {
+        let scaled = |(trial, &zoom): (&Trial, _)| {
+            Some(trial.extremes(at).scaled(units::scale(input, trial.channel(at), zoom)?))
+        };
+        let each = trials.iter().zip(&zooms).filter_map(scaled).filter(|extremes| extremes.is_finite());
+        let (mut lows, mut highs): (Vec<f64>, Vec<f64>) = each.map(|one| (one.low(), one.high())).unzip();
+        let set_aside = (lows.len() / 4).min(3) + lows.len() / 1000;
+        input.bounds = (!lows.is_empty()).then(|| {
+            let low = *lows.select_nth_unstable_by(set_aside, f64::total_cmp).1;
+            let high = *highs.select_nth_unstable_by(set_aside, |a, b| b.total_cmp(a)).1;
+            let seen = Extremes::of(&lows).with(Extremes::of(&highs));
+            Bounds { usual: Extremes::of(&[low, high]), seen, least_width: 0.0 }
+        });
+    }
+    let usual = |input: &Input| Some(input.bounds?.usual);
+    let noise = noise_floor(inputs.iter().filter_map(usual));
+    let positions = inputs.iter().filter(|input| input.channel.kind() == ChannelKind::Position);
+    let room = positions.filter_map(usual).fold(Extremes::NONE, Extremes::with);
+    for Input { bounds, channel, .. } in inputs {
+        // A subject may stand anywhere in the room, and face any way.
+        let natural = match channel.kind() {
+            ChannelKind::Position => (2.0 * room.spread()).min(f64::MAX),
+            ChannelKind::Angle => 360.0,
+            ChannelKind::Quaternion => bounds.map_or(0.0, |bounds| bounds.usual.magnitude()).max(1.0),
+            _ => 0.0,
+        };
+        bounds.iter_mut().for_each(|bounds| bounds.least_width = natural.max(noise).max(f64::MIN_POSITIVE));
+    }
+}

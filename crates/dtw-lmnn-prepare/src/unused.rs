@@ -1,0 +1,59 @@
+//! Warns of settings that have nothing to act on.
+
+use dtw_lmnn_core::{ChannelKind, Hint, HintPart, Monitor, Setting, Warning, WarningKind};
+
+use crate::recipe::Recipe;
+use crate::{Posture, Preparation};
+
+impl Preparation {
+    /// Warns of the settings that a feature table ignores: all but the patterns that include and exclude.
+    pub fn review_for_table(&self, monitor: &dyn Monitor) {
+        let default = Self::default();
+        let settings = [
+            (Setting::Angles, !self.angles.is_empty()),
+            (Setting::Positions, !self.positions.is_empty()),
+            (Setting::Quaternions, !self.quaternions.is_empty()),
+            (Setting::Posture, self.posture == Some(Posture::On)),
+            (Setting::FrameRate, self.frame_rate.is_some()),
+            (Setting::Downsample, self.downsample != default.downsample),
+            (Setting::MaxGap, self.max_gap.is_some()),
+            (Setting::OnGap, self.on_gap != default.on_gap),
+            (Setting::NoTrim, !self.trim),
+            (Setting::RawAngles, !self.canonical_angles),
+            (Setting::KeepPosition, !self.remove_position),
+            (Setting::KeepHeading, !self.remove_heading),
+            (Setting::Up, self.up.is_some()),
+            (Setting::HeadingMarkers, self.heading_markers.is_some()),
+        ];
+        warn(&settings, "the data is a feature table", monitor);
+    }
+}
+
+/// Warns of the settings for kinds of channel that the data lacks.
+pub(crate) fn review(settings: &Preparation, recipe: &Recipe, monitor: &dyn Monitor) {
+    let has = |kind| recipe.inputs.iter().any(|input| input.channel.kind() == kind);
+    let in_room = recipe.figure.is_some() || recipe.room.heading.is_some() || !recipe.room.origin.is_empty();
+    let for_positions = [
+        (Setting::KeepPosition, !settings.remove_position && !has(ChannelKind::Position)),
+        (Setting::KeepHeading, !settings.remove_heading && !in_room),
+        (Setting::Up, settings.up.is_some() && !in_room),
+    ];
+    warn(&for_positions, "no channels are known to be points in a room", monitor);
+    let may_be_quaternions = || crate::quaternions::are_named(&recipe.inputs);
+    let for_angles =
+        [(Setting::RawAngles, !settings.canonical_angles && !has(ChannelKind::Angle) && !may_be_quaternions())];
+    warn(&for_angles, "no channels are known to be angles", monitor);
+}
+
+/// Gives one warning for the settings that are `true`.
+pub(crate) fn warn(settings: &[(Setting, bool)], cause: &str, monitor: &dyn Monitor) {
+    let mut parts: Vec<HintPart> = Vec::new();
+    for &(setting, _) in settings.iter().filter(|(_, is_unused)| *is_unused) {
+        parts.extend((!parts.is_empty()).then(|| " and ".into()));
+        parts.push(setting.into());
+    }
+    if !parts.is_empty() {
+        let hint = parts.into_iter().chain([" had no effect".into()]).collect::<Hint>();
+        monitor.warn(Warning::new(WarningKind::Preparation, cause).with_hint(hint));
+    }
+}
