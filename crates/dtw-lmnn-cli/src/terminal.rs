@@ -1,17 +1,47 @@
 //! Progress bars, warnings and errors, all on standard error.
 
+use std::time::{Duration, Instant};
 use std::{fmt::Display, io::Write, ops::ControlFlow, sync::Mutex};
 
 use dtw_lmnn::{Monitor, Step, Warning};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
 use crate::{interrupt, text::printable};
 
-/// The monitor of every job. The bar is drawn only on a terminal.
+/// A job logs no progress before it is this old. The wait then grows with the job's age, up to the longest.
+const FIRST_WAIT: Duration = Duration::from_secs(10);
+const LONGEST_WAIT: Duration = Duration::from_secs(300);
+
+/// The monitor of every job. On a terminal it draws a bar; elsewhere it logs a plain line now and then.
 #[derive(Default)]
 pub(crate) struct Terminal {
     bar: Mutex<Option<(Step, ProgressBar)>>,
+    log: Mutex<Schedule>,
     warnings: Mutex<Vec<Warning>>,
+}
+
+/// When to log the next line of progress.
+struct Schedule {
+    started: Instant,
+    due: Duration,
+}
+
+impl Default for Schedule {
+    fn default() -> Self {
+        Self { started: Instant::now(), due: FIRST_WAIT }
+    }
+}
+
+impl Schedule {
+    /// Whether a line is due `now`. If so, the next is due later.
+    fn take_turn(&mut self, now: Instant) -> bool {
+        let age = now - self.started;
+        let is_due = age >= self.due;
+        if is_due {
+            self.due = age + age.min(LONGEST_WAIT);
+        }
+        is_due
+    }
 }
 
 impl Terminal {
@@ -42,6 +72,13 @@ fn new_bar(step: Step) -> ProgressBar {
         .with_message(step.to_string())
 }
 
+/// What the bar would show. The time left is that of this step, and is unknown until some of it is done.
+fn plain_line(step: Step, done: u64, total: u64, left: Duration) -> String {
+    let share = 100.0 * done as f64 / total.max(1) as f64;
+    let left = if left.is_zero() { String::new() } else { format!(", about {} left", HumanDuration(left)) };
+    format!("progress: {step}, {:.0}% done{left}", share.floor())
+}
+
 impl Monitor for Terminal {
     fn progress(&self, step: Step, done: u64, total: u64) -> ControlFlow<()> {
         // A thread that finds the bar busy has better things to do than wait.
@@ -53,6 +90,9 @@ impl Monitor for Terminal {
             let (_, bar) = current.get_or_insert_with(|| (step, new_bar(step)));
             bar.set_length(total);
             bar.set_position(done.max(bar.position()));
+            if bar.is_hidden() && self.log.lock().is_ok_and(|mut log| log.take_turn(Instant::now())) {
+                let _ = writeln!(std::io::stderr(), "{}", plain_line(step, bar.position(), total, bar.eta()));
+            }
         }
         if interrupt::requested() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
@@ -62,5 +102,20 @@ impl Monitor for Terminal {
         if let Ok(mut warnings) = self.warnings.lock() {
             warnings.push(warning);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_come_ever_more_rarely_and_tell_the_time_left() {
+        let mut log = Schedule::default();
+        let start = log.started;
+        let turns: Vec<u64> = (0..1000).filter(|&second| log.take_turn(start + Duration::from_secs(second))).collect();
+        assert_eq!(turns, [10, 20, 40, 80, 160, 320, 620, 920]);
+        let line = plain_line(Step::Aligning, 1, 8, Duration::from_secs(420));
+        assert_eq!(line, "progress: aligning, 12% done, about 7 minutes left");
     }
 }

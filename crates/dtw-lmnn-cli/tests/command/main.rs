@@ -3,6 +3,8 @@
 mod failures;
 #[cfg(feature = "gpu")]
 mod gpu;
+#[cfg(target_os = "linux")]
+mod long_jobs;
 mod recordings;
 mod settings;
 mod support;
