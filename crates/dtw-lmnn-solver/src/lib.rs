@@ -3,9 +3,11 @@
 // A solve passes through these modules in turn:
 //
 //   reduce   drops dead features, and directions in which all targets coincide
-//   rounds   alternates a scan of all triplets (scan, select) with a solve of a few of them (working_set)
+//   rounds   alternates a scan of all triplets (scan, select) with a solve of a few of them (policy, working_set)
 //   lagrangian, newton, sdp   are the ways to solve those few
 //   bound    turns their multipliers into the certificate
+//
+// Start reading at rounds. A diagonal metric with shrinkage first tries a shorter way, in ascent.
 mod ascent;
 mod bound;
 mod control;
@@ -13,6 +15,7 @@ mod error;
 mod lagrangian;
 mod linalg;
 mod newton;
+mod policy;
 mod problem;
 mod reduce;
 mod rounds;

@@ -86,11 +86,11 @@ impl<'a> Problem<'a> {
         if self.shrinkage == 0.0 {
             return Ok(loss);
         }
-        Ok(loss + self.penalty(&select_features(metric, &self.live_features()?)?))
+        Ok(loss + self.shrinkage_term(&select_features(metric, &self.live_features()?)?))
     }
 
     /// The shrinkage term of a metric on live features only.
-    pub(crate) fn penalty(&self, metric: &Metric) -> f64 {
+    pub(crate) fn shrinkage_term(&self, metric: &Metric) -> f64 {
         if self.shrinkage == 0.0 {
             return 0.0;
         }

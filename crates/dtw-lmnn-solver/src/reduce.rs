@@ -6,7 +6,7 @@ use nalgebra::{DMatrix, DMatrixView};
 use crate::linalg::{dense_metric, diagonal_metric, eigen, eigenvalues, product, scale_rows, stack};
 use crate::problem::select_features;
 use crate::rounds::{self, Method};
-use crate::scan::{Aside, Impostor, Pair, Scanner};
+use crate::scan::{Impostor, NullSpace, Pair, Scanner};
 use crate::solution::gap;
 use crate::working_set::Shape;
 use crate::{Control, Error, Problem, Progress, Solution, StopReason};
@@ -107,7 +107,7 @@ impl PairSource for Mapped<'_> {
 }
 
 /// The features split into the range of the targets' scatter S, and its null space.
-struct Split<'a> {
+struct RangeSplit<'a> {
     /// The features within the range, unless that is empty.
     range: Option<Box<dyn PairSource + 'a>>,
     coordinates: Coordinates,
@@ -134,7 +134,7 @@ pub(crate) fn feature_sizes(scanner: &Scanner<'_>) -> (Vec<f64>, Vec<usize>) {
 }
 
 /// `None` if S is fit to work with as it is.
-fn split<'a>(scanner: &Scanner<'a>, shape: Shape, progress: &Progress<'_>) -> Result<Option<Split<'a>>, Error> {
+fn split<'a>(scanner: &Scanner<'a>, shape: Shape, progress: &Progress<'_>) -> Result<Option<RangeSplit<'a>>, Error> {
     let (source, targets) = (scanner.problem.pairs(), &scanner.targets);
     let ((sizes, pulled), n) = (feature_sizes(scanner), source.features());
     let unit = (targets.len() as f64).sqrt();
@@ -145,7 +145,7 @@ fn split<'a>(scanner: &Scanner<'a>, shape: Shape, progress: &Progress<'_>) -> Re
         let null = (0..n).map(|at| if pulled.binary_search(&at).is_ok() { 0.0 } else { unit / sizes[at] });
         let null = Some(diagonal_metric(null)?);
         let range = PairView::new(source).with_features(pulled.clone()).ok().map(|view| Box::new(view) as _);
-        return Ok(Some(Split { range, coordinates: Coordinates::Features(pulled), null }));
+        return Ok(Some(RangeSplit { range, coordinates: Coordinates::Features(pulled), null }));
     }
 
     let ones = vec![1.0; targets.len()];
@@ -172,7 +172,7 @@ fn split<'a>(scanner: &Scanner<'a>, shape: Shape, progress: &Progress<'_>) -> Re
         scale_rows(&scale_rows(&vectors, values[..rank].iter().map(|value| value.sqrt())).transpose(), sizes.clone());
     let null = (rank < n).then(|| dense_metric(unscale(vectors.rows_range(rank..) * unit))).transpose()?;
     let range = (rank > 0).then(|| Box::new(Mapped::new(source, map.clone())) as _);
-    Ok(Some(Split { range, coordinates: Coordinates::Mapped(map, inverse), null }))
+    Ok(Some(RangeSplit { range, coordinates: Coordinates::Mapped(map, inverse), null }))
 }
 
 /// Runs the rounds of a convex method, on the range of S if there is no shrinkage.
@@ -188,13 +188,13 @@ pub(crate) fn on_range<M: Method>(
 ) -> Result<Solution, Error> {
     let whole = Scanner::new(problem);
     let split = if problem.shrinkage() == 0.0 { split(&whole, shape, progress)? } else { None };
-    let Some(Split { range, coordinates, null }) = split else {
+    let Some(RangeSplit { range, coordinates, null }) = split else {
         return rounds::run(&whole, &mut method(&whole, progress)?, start, tolerance, progress);
     };
     let n = problem.pairs().features();
-    let aside = null.as_ref().map(|null| Aside { pairs: problem.pairs(), null });
+    let null_space = null.as_ref().map(|null| NullSpace { pairs: problem.pairs(), null });
     let mut solution = if let Some(range) = &range {
-        let scanner = Scanner::new(problem.with_pairs(range.as_ref())).with_aside(aside);
+        let scanner = Scanner::new(problem.with_pairs(range.as_ref())).with_null_space(null_space);
         let start = start.map(|start| match &coordinates {
             Coordinates::Features(kept) => select_features(&start, kept),
             Coordinates::Mapped(_, inverse) => dense_metric(start.l() * inverse),
@@ -210,11 +210,11 @@ pub(crate) fn on_range<M: Method>(
     } else {
         // Every target is a copy of its sample, so the impostors that are left are copies too.
         let zero = embed(&Metric::identity(n), &[], n, shape)?;
-        let loss = Scanner::new(problem).with_aside(aside).loss(&zero, progress)?;
+        let loss = Scanner::new(problem).with_null_space(null_space).loss(&zero, progress)?;
         Solution::new(zero, loss, StopReason::Converged).with_lower_bound(loss)
     };
-    if let Some(aside) = aside {
-        solution.metric = push_out(&whole, &solution.metric, aside, progress)?;
+    if let Some(null_space) = null_space {
+        solution.metric = push_out(&whole, &solution.metric, null_space, progress)?;
     }
     solution.objective = whole.loss(&solution.metric, progress)?;
     solution.lower_bound = solution.lower_bound.map(|bound| bound.min(solution.objective));
@@ -228,26 +228,26 @@ pub(crate) fn on_range<M: Method>(
 fn push_out(
     scanner: &Scanner<'_>,
     metric: &Metric,
-    aside: Aside<'_>,
+    null_space: NullSpace<'_>,
     progress: &Progress<'_>,
 ) -> Result<Metric, Error> {
-    let sweep = scanner.sweep(metric, 1.0, progress)?;
+    let scan = scanner.scan(metric, 1.0, progress)?;
     let needed = |near: &[Impostor]| {
-        let outside = near.iter().zip(aside.lengths(near)).filter_map(|(near, length)| Some((near, length?)));
-        outside.flat_map(|(near, length)| sweep.margins(near).map(move |(_, z)| z / length)).fold(0.0, f64::max)
+        let outside = near.iter().zip(null_space.lengths(near)).filter_map(|(near, length)| Some((near, length?)));
+        outside.flat_map(|(near, length)| scan.margins(near).map(move |(_, z)| z / length)).fold(0.0, f64::max)
     };
     let mut multiple = 0.0;
-    for wave in sweep.waves() {
-        multiple = sweep.visit(wave, progress, needed)?.into_iter().fold(multiple, f64::max);
+    for wave in scan.waves() {
+        multiple = scan.visit(wave, progress, needed)?.into_iter().fold(multiple, f64::max);
     }
     if multiple == 0.0 {
         return Ok(metric.clone());
     }
     let root = (multiple * (1.0 + 1e-9)).sqrt();
-    if let (Some(l), Some(null)) = (metric.as_diagonal(), aside.null.as_diagonal()) {
+    if let (Some(l), Some(null)) = (metric.as_diagonal(), null_space.null.as_diagonal()) {
         return diagonal_metric((l + null * root).iter().copied());
     }
     // A zero metric has one row, which only holds a place.
-    let outward = aside.null.l() * root;
+    let outward = null_space.null.l() * root;
     dense_metric(if metric.weights().max() > 0.0 { stack(&metric.l(), &outward) } else { outward })
 }

@@ -25,12 +25,12 @@ pub(crate) struct Impostor {
 /// Measures pairs in the directions where all targets coincide. A metric can push an impostor away along those for
 /// free, so a pair that has any length there is left out of the scan.
 #[derive(Clone, Copy)]
-pub(crate) struct Aside<'a> {
+pub(crate) struct NullSpace<'a> {
     pub(crate) pairs: &'a dyn PairSource,
     pub(crate) null: &'a Metric,
 }
 
-impl Aside<'_> {
+impl NullSpace<'_> {
     /// Each impostor's squared length in the null space, if it has one.
     pub(crate) fn lengths(&self, impostors: &[Impostor]) -> impl Iterator<Item = Option<f64>> + use<> {
         let pairs: Vec<Pair> = impostors.iter().map(|impostor| impostor.pair).collect();
@@ -44,18 +44,18 @@ pub(crate) struct Scanner<'a> {
     pub(crate) targets: Vec<Pair>,
     /// Where each sample's targets start in that list, and then its length.
     starts: Vec<usize>,
-    aside: Option<Aside<'a>>,
+    null_space: Option<NullSpace<'a>>,
 }
 
 impl<'a> Scanner<'a> {
     pub(crate) fn new(problem: Problem<'a>) -> Self {
         let targets = problem.targets().pairs();
         let starts = (0..=problem.pairs().samples()).map(|i| targets.partition_point(|pair| pair.0 < i)).collect();
-        Self { problem, targets, starts, aside: None }
+        Self { problem, targets, starts, null_space: None }
     }
 
-    pub(crate) fn with_aside(self, aside: Option<Aside<'a>>) -> Self {
-        Self { aside, ..self }
+    pub(crate) fn with_null_space(self, null_space: Option<NullSpace<'a>>) -> Self {
+        Self { null_space, ..self }
     }
 
     /// The positions in `targets` of one sample's targets.
@@ -65,22 +65,22 @@ impl<'a> Scanner<'a> {
 
     /// The objective without its shrinkage term.
     pub(crate) fn loss(&self, metric: &Metric, progress: &Progress<'_>) -> Result<f64, Error> {
-        let sweep = self.sweep(metric, 1.0, progress)?;
-        let hinge = |near: &[Impostor]| near.iter().flat_map(|near| sweep.margins(near)).map(|(_, z)| z.max(0.0)).sum();
+        let scan = self.scan(metric, 1.0, progress)?;
+        let hinge = |near: &[Impostor]| near.iter().flat_map(|near| scan.margins(near)).map(|(_, z)| z.max(0.0)).sum();
         let mut sum = 0.0;
-        for wave in sweep.waves() {
-            sum += sweep.visit(wave, progress, hinge)?.iter().sum::<f64>();
+        for wave in scan.waves() {
+            sum += scan.visit(wave, progress, hinge)?.iter().sum::<f64>();
         }
-        Ok(sweep.pull() + self.problem.c() * sum)
+        Ok(scan.pull() + self.problem.c() * sum)
     }
 
     /// Prepares a pass over the impostors that lie within `reach` times the margin of some target.
-    pub(crate) fn sweep<'s>(
+    pub(crate) fn scan<'s>(
         &'s self,
         metric: &'s Metric,
         reach: f64,
         progress: &Progress<'_>,
-    ) -> Result<Sweep<'s>, Error> {
+    ) -> Result<Scan<'s>, Error> {
         let pairs = self.problem.pairs();
         let target_distances = distances(pairs, metric, &self.targets, progress)?;
         let radius =
@@ -91,7 +91,7 @@ impl<'a> Scanner<'a> {
             return Err(Error::NotFinite);
         }
         let blocks = self.blocks(metric);
-        Ok(Sweep { scanner: self, metric, target_distances, radii, projected, blocks })
+        Ok(Scan { scanner: self, metric, target_distances, radii, projected, blocks })
     }
 
     /// Splits the samples into runs of about equal work. The split depends only on the sizes.
@@ -169,7 +169,7 @@ impl Projected {
 }
 
 /// One pass under one metric.
-pub(crate) struct Sweep<'a> {
+pub(crate) struct Scan<'a> {
     scanner: &'a Scanner<'a>,
     metric: &'a Metric,
     pub(crate) target_distances: Vec<f64>,
@@ -179,7 +179,7 @@ pub(crate) struct Sweep<'a> {
     blocks: Vec<Range<usize>>,
 }
 
-impl Sweep<'_> {
+impl Scan<'_> {
     /// The sum of the targets' distances.
     pub(crate) fn pull(&self) -> f64 {
         self.target_distances.iter().sum()
@@ -238,8 +238,8 @@ impl Sweep<'_> {
                 offer(pair, distance);
             }
         }
-        if let Some(aside) = &self.scanner.aside {
-            let mut lengths = aside.lengths(&impostors);
+        if let Some(null_space) = &self.scanner.null_space {
+            let mut lengths = null_space.lengths(&impostors);
             impostors.retain(|_| lengths.next().flatten().is_none());
         }
         Ok(impostors)

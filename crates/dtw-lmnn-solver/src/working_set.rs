@@ -147,7 +147,7 @@ impl WorkingSet<'_> {
     ///
     /// An iterate that misses its margins by ε pays c ε for each, but meets them all when it is stretched by ε.
     pub(crate) fn best_scale(&self, metric: &Metric, distances: &[f64]) -> (f64, f64) {
-        let (linear, penalty) = (self.linear(metric, distances), self.problem.penalty(metric));
+        let (linear, quadratic) = (self.linear(metric, distances), self.problem.shrinkage_term(metric));
         let lead = |triplet: &Triplet| distances[triplet.impostor] - distances[triplet.target];
         // The slope rises at each t where a triplet meets its margin. Only 1/2 < t < 2 is searched.
         let (mut slope, mut kinks) = (linear, Vec::new());
@@ -161,13 +161,13 @@ impl WorkingSet<'_> {
         kinks.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         let mut scale = 0.5;
         for (kink, rise) in kinks.into_iter().chain([(2.0, 0.0)]) {
-            if slope + 2.0 * penalty * kink >= 0.0 {
-                scale = if penalty > 0.0 { (-0.5 * slope / penalty).max(scale) } else { scale };
+            if slope + 2.0 * quadratic * kink >= 0.0 {
+                scale = if quadratic > 0.0 { (-0.5 * slope / quadratic).max(scale) } else { scale };
                 break;
             }
             (scale, slope) = (kink, slope + rise);
         }
         let hinge: f64 = self.triplets.iter().map(|triplet| triplet.loss(1.0 - scale * lead(triplet))).sum();
-        (scale, self.constant() + scale * linear + scale * scale * penalty + hinge)
+        (scale, self.constant() + scale * linear + scale * scale * quadratic + hinge)
     }
 }

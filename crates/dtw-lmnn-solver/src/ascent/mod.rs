@@ -47,7 +47,7 @@ pub(crate) fn solve(
     let (mut bound, mut quota, mut is_stuck) = (0.0, FIRST_QUOTA, false);
 
     for round in 0..=MAX_ROUNDS {
-        let (objective, nearest) = scan(&scanner, &metric, quota, progress)?;
+        let (objective, nearest) = nearest_impostors(&scanner, &metric, quota, progress)?;
         if objective < best.objective {
             (best.metric, best.objective) = (metric, objective);
         }
@@ -74,13 +74,13 @@ pub(crate) fn solve(
 }
 
 /// The objective, and up to `quota` of each sample's nearest impostors within reach.
-fn scan(
+fn nearest_impostors(
     scanner: &Scanner<'_>,
     metric: &Metric,
     quota: usize,
     progress: &Progress<'_>,
 ) -> Result<(f64, Vec<Pair>), Error> {
-    let sweep = scanner.sweep(metric, REACH, progress)?;
+    let scan = scanner.scan(metric, REACH, progress)?;
     let keep_nearest = |list: &mut Vec<Impostor>| {
         if list.len() > quota {
             list.select_nth_unstable_by(quota, |a, b| a.distance.total_cmp(&b.distance));
@@ -88,9 +88,9 @@ fn scan(
         }
     };
     let (mut hinge, mut lists) = (0.0, vec![Vec::new(); scanner.problem.pairs().samples()]);
-    for wave in sweep.waves() {
-        for near in sweep.visit(wave, progress, <[Impostor]>::to_vec)?.iter().flatten() {
-            hinge += sweep.margins(near).map(|(_, violation)| violation.max(0.0)).sum::<f64>();
+    for wave in scan.waves() {
+        for near in scan.visit(wave, progress, <[Impostor]>::to_vec)?.iter().flatten() {
+            hinge += scan.margins(near).map(|(_, violation)| violation.max(0.0)).sum::<f64>();
             let list = &mut lists[near.pair.0];
             list.push(*near);
             if list.len() > 2 * quota {
@@ -99,7 +99,7 @@ fn scan(
         }
     }
     lists.iter_mut().for_each(keep_nearest);
-    let objective = sweep.pull() + scanner.problem.c() * hinge + scanner.problem.penalty(metric);
+    let objective = scan.pull() + scanner.problem.c() * hinge + scanner.problem.shrinkage_term(metric);
     let nearest = lists.iter().flatten().map(|near| near.pair).collect();
     if objective.is_finite() { Ok((objective, nearest)) } else { Err(Error::NotFinite) }
 }

@@ -76,7 +76,7 @@ impl Factor for Weights {
         set: &WorkingSet<'_>,
         l: &DMatrix<f64>,
         curvature: &[f64],
-        boldness: f64,
+        step_scale: f64,
         progress: &Progress<'_>,
     ) -> Result<DMatrix<f64>, Error> {
         let total: f64 = curvature.iter().sum();
@@ -85,7 +85,7 @@ impl Factor for Weights {
         let bend = scatter.map(|square| (square / total.sqrt()).hypot((2.0 * set.problem.shrinkage()).sqrt()));
         let mut weights = l.component_mul(l);
         if let Some(slope) = &self.slope {
-            let share = boldness / (l.len() as f64 + 2.0);
+            let share = step_scale / (l.len() as f64 + 2.0);
             weights = weights
                 .zip_zip_map(slope, &bend, |weight, slope, bend| (weight - share * slope / bend / bend).max(0.0));
         }

@@ -91,7 +91,7 @@ impl Factor for Full {
         set: &WorkingSet<'_>,
         l: &DMatrix<f64>,
         curvature: &[f64],
-        boldness: f64,
+        step_scale: f64,
         progress: &Progress<'_>,
     ) -> Result<DMatrix<f64>, Error> {
         let (n, lambda) = (l.ncols(), set.problem.shrinkage());
@@ -99,12 +99,12 @@ impl Factor for Full {
         let scatter = scatter / curvature.iter().sum::<f64>().sqrt();
         let mut ridged = scatter.clone();
         ridged.set_diagonal(&scatter.diagonal().map(|square| square * (1.0 + 1e-11) + (2.0 * lambda).sqrt()));
-        let colour = cholesky(ridged, progress)?;
-        let whiten = invert_lower(&colour, progress)?;
-        let whitened = product(l, &colour, progress)?;
+        let root = cholesky(ridged, progress)?;
+        let whiten = invert_lower(&root, progress)?;
+        let whitened = product(l, &root, progress)?;
         let mut moved = product(&whitened.transpose(), &whitened, progress)?;
         if let Some(slope) = &self.slope {
-            moved -= congruence(&whiten, slope, progress)? * (boldness / (n as f64 + 2.0));
+            moved -= congruence(&whiten, slope, progress)? * (step_scale / (n as f64 + 2.0));
         }
         let (values, vectors) = eigen(moved, progress)?;
         let l = product(&positive_factor(&values, &vectors), &whiten, progress)?;

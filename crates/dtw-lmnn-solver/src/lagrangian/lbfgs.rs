@@ -29,7 +29,7 @@ pub(super) trait Function {
 struct Secant {
     step: DMatrix<f64>,
     change: DMatrix<f64>,
-    eased: DMatrix<f64>,
+    preconditioned: DMatrix<f64>,
     curvature: f64,
 }
 
@@ -49,7 +49,7 @@ pub(super) fn minimise(
     steps: usize,
     progress: &mut Progress<'_>,
 ) -> Result<Point, Error> {
-    let mut eased = function.precondition(&point.gradient, progress)?;
+    let mut preconditioned = function.precondition(&point.gradient, progress)?;
     let (mut history, mut scale) = (VecDeque::<Secant>::new(), 0.5);
     // A quadratic model can mislead for a step, so the decrease is judged over several.
     let mut recent = f64::INFINITY;
@@ -58,12 +58,12 @@ pub(super) fn minimise(
             break;
         }
         // The preconditioner is linear, so the first loop can carry its result along instead of calling it again.
-        let (mut residual, mut direction) = (-&point.gradient, -&eased);
+        let (mut residual, mut direction) = (-&point.gradient, -&preconditioned);
         let mut shares = Vec::with_capacity(MEMORY);
         for secant in history.iter().rev() {
             let share = dot(&secant.step, &residual) / secant.curvature;
             add_multiple(&mut residual, -share, &secant.change);
-            add_multiple(&mut direction, -share, &secant.eased);
+            add_multiple(&mut direction, -share, &secant.preconditioned);
             shares.push(share);
         }
         direction *= scale;
@@ -80,14 +80,14 @@ pub(super) fn minimise(
         progress.step()?;
         let (step, change) = (&next.x - &point.x, &next.gradient - &point.gradient);
         let curvature = dot(&step, &change);
-        let before = std::mem::replace(&mut eased, function.precondition(&next.gradient, progress)?);
+        let before = std::mem::replace(&mut preconditioned, function.precondition(&next.gradient, progress)?);
         if curvature > 0.0 {
-            let eased = &eased - before;
-            scale = curvature / dot(&change, &eased);
+            let preconditioned = &preconditioned - before;
+            scale = curvature / dot(&change, &preconditioned);
             if history.len() == MEMORY {
                 history.pop_front();
             }
-            history.push_back(Secant { step, change, eased, curvature });
+            history.push_back(Secant { step, change, preconditioned, curvature });
         }
         point = next;
     }

@@ -86,7 +86,7 @@ impl Factor for LowRank {
         set: &WorkingSet<'_>,
         l: &DMatrix<f64>,
         curvature: &[f64],
-        boldness: f64,
+        step_scale: f64,
         progress: &Progress<'_>,
     ) -> Result<DMatrix<f64>, Error> {
         let metric = Self::metric_of(l)?;
@@ -97,7 +97,7 @@ impl Factor for LowRank {
         // A row that has shrunk to nothing has no gradient, so it is seeded again.
         let (mut l, negligible) = (product(&turn, l, progress)?, 1e-10 * curvature.iter().sum::<f64>());
         for row in (0..values.len()).filter(|&row| values[row] < negligible) {
-            let seeded = l.row(row) + self.leading.row(row) * (1e-3 * boldness * set.targets as f64).sqrt();
+            let seeded = l.row(row) + self.leading.row(row) * (1e-3 * step_scale * set.targets as f64).sqrt();
             l.set_row(row, &seeded);
         }
         Ok(l)
@@ -113,6 +113,6 @@ impl Factor for LowRank {
         let squared = |x, norm| product(x, norm, progress).map(|product| row_dots(&product, x).sum());
         let residual = 0.5 * (squared(&point.gradient, &self.inverse)? * squared(&point.x, &self.scatter)?).sqrt();
         let total = set.constant() + set.triplets.iter().map(|triplet| triplet.alpha).sum::<f64>();
-        Ok(total - set.problem.penalty(&Self::metric_of(&point.x)?) - residual)
+        Ok(total - set.problem.shrinkage_term(&Self::metric_of(&point.x)?) - residual)
     }
 }

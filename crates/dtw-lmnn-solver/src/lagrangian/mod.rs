@@ -22,7 +22,7 @@ use multipliers::Multipliers;
 /// The most features for which a low-rank solve starts from the full one.
 const FULL_START_FEATURES: usize = 200;
 
-/// The default solver. It finds the best `M ⪰ 0` and proves it, or a good M of a given rank.
+/// Finds the best `M ⪰ 0` and proves it, or a good M of a given rank.
 ///
 /// It takes up to 2,000 features. L has only as many rows as the optimum needs.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -89,7 +89,7 @@ fn full_rank(
 
 /// Finds the best diagonal M, one weight for each feature, and proves that no diagonal M is better.
 ///
-/// It never forms a features × features matrix, and takes up to 10,000 features.
+/// It never forms a features × features matrix, and by default takes up to 10,000 features. It is quickest with shrinkage.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Diagonal {
     is_unlimited: bool,

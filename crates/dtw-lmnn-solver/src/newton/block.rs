@@ -38,7 +38,7 @@ pub(super) struct Block {
 impl Block {
     /// The triplets between their bounds, those that want to leave theirs, and a few that nearly do.
     pub(super) fn choose(set: &WorkingSet<'_>, distances: &[f64]) -> Self {
-        let urge = |at: usize| {
+        let priority = |at: usize| {
             let triplet = &set.triplets[at];
             let z = triplet.violation(distances) / (1.0 + distances[triplet.target]);
             (
@@ -52,11 +52,11 @@ impl Block {
                 at,
             )
         };
-        let mut ranked: Vec<(f64, usize)> = (0..set.triplets.len()).map(urge).collect();
+        let mut ranked: Vec<(f64, usize)> = (0..set.triplets.len()).map(priority).collect();
         ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
-        let restless = ranked.partition_point(|&(urge, _)| urge > 0.0);
+        let movable = ranked.partition_point(|&(priority, _)| priority > 0.0);
         let (mut block, mut places) = (Self { members: Vec::new(), pairs: Vec::new() }, vec![None; set.pairs.len()]);
-        for &(_, at) in ranked.iter().take((restless as f64 * 1.1) as usize + 16) {
+        for &(_, at) in ranked.iter().take((movable as f64 * 1.1) as usize + 16) {
             if block.pairs.len() + 2 > MAX_PAIRS {
                 break;
             }

@@ -62,7 +62,7 @@ impl Dual {
     }
 
     /// The best s when it is tied to `last`, and the dual's value.
-    fn settle(&self, lambda: f64, last: f64) -> (f64, f64) {
+    fn best_level(&self, lambda: f64, last: f64) -> (f64, f64) {
         // s solves Σ min(g / 2λ, s) = TIE (last − s). Eigenvalues are clipped in turn, from the largest.
         let cuts = || self.spectrum.values.iter().map(|g| g / (2.0 * lambda));
         let (mut pull, mut clipped) = (TIE * last - cuts().sum::<f64>(), TIE);
@@ -103,7 +103,12 @@ impl<M: Method> Newton<M> {
     }
 
     /// Finds multipliers to start from by ignoring `M ⪰ 0`, since at `α = 0` every eigenvalue is clipped.
-    fn ignite(&mut self, set: &mut WorkingSet<'_>, start: &Metric, progress: &Progress<'_>) -> Result<(), Error> {
+    fn initialise_dual(
+        &mut self,
+        set: &mut WorkingSet<'_>,
+        start: &Metric,
+        progress: &Progress<'_>,
+    ) -> Result<(), Error> {
         let (n, lambda) = (start.features(), set.problem.shrinkage());
         self.level = start.weights().mean();
         let (_, g) = set.dual(progress)?;
@@ -134,7 +139,7 @@ impl<M: Method> Newton<M> {
         let (total, g) = set.dual(progress)?;
         let mut dual = Dual::new(total, g, progress)?;
         for _ in 0..STEPS {
-            let (level, height) = dual.settle(lambda, self.level);
+            let (level, height) = dual.best_level(lambda, self.level);
             let (metric, curvature) = dual.primal(lambda, level, progress)?;
             let distances = set.distances(&metric, progress)?;
             let (scale, value) = set.best_scale(&metric, &distances);
@@ -161,7 +166,7 @@ impl<M: Method> Newton<M> {
             let mut length = 1.0;
             let (next, level) = loop {
                 let trial = Dual::new(dual.total + length * added, &dual.g + &moved * length, progress)?;
-                let (level, reached) = trial.settle(lambda, self.level);
+                let (level, reached) = trial.best_level(lambda, self.level);
                 let gain = reached - height;
                 if gain >= 0.05 * length * rise - 1e-13 * height.abs() {
                     break (trial, level);
@@ -219,7 +224,7 @@ impl<M: Method> Method for Newton<M> {
         let is_small = set.pairs.len() <= PAIRS_PER_FEATURE[usize::from(is_crowded)] * start.features();
         if let Some(certifier) = self.certifier.take().filter(|_| is_small) {
             if self.level.is_nan() {
-                self.ignite(set, start, progress)?;
+                self.initialise_dual(set, start, progress)?;
             }
             if let Some(outcome) = self.ascend(&certifier, set, goal, progress)? {
                 self.certifier = Some(certifier);

@@ -58,7 +58,7 @@ impl Interior {
         };
 
         let is_diagonal = |at: usize| entries[at].0 == entries[at].1;
-        let penalty = (0..size).flat_map(|b| (0..=b).map(move |a| (a, b))).map(|(a, b)| {
+        let quadratic = (0..size).flat_map(|b| (0..=b).map(move |a| (a, b))).map(|(a, b)| {
             (a, b, 2.0 * lambda * (f64::from(a == b) - f64::from(is_diagonal(a) && is_diagonal(b)) / n as f64))
         });
         let pull = (0..size).map(|at| (0..set.targets).map(|target| distance(target, at)).sum());
@@ -75,7 +75,7 @@ impl Interior {
         let limits = [vec![-1.0; count], vec![0.0; count + size]].concat();
         let cones = [SupportedConeT::NonnegativeConeT(2 * count), SupportedConeT::PSDTriangleConeT(n)];
         let settings = DefaultSettings { verbose: false, chordal_decomposition_enable: false, ..Default::default() };
-        DefaultSolver::new(&sparse(size + count, size + count, penalty), &costs, &rows, &limits, &cones, settings)
+        DefaultSolver::new(&sparse(size + count, size + count, quadratic), &costs, &rows, &limits, &cones, settings)
             .map_err(|error| Error::Custom(error.into()))
     }
 

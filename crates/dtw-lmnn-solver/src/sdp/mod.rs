@@ -36,7 +36,7 @@ impl Solver for Sdp {
         match found {
             _ if !cfg!(feature = "sdp") => Err(Error::SdpUnavailable),
             ..=LIMIT => Ok(()),
-            _ => Err(Error::TooLarge { what: "features", found, limit: LIMIT, advice: "use the default solver" }),
+            _ => Err(Error::TooLarge { what: "features", found, limit: LIMIT, advice: "use the lagrangian solver" }),
         }
     }
 }

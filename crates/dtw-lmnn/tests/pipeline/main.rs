@@ -1,5 +1,6 @@
 //! The whole pipeline, on recordings that the tests make themselves.
 
+mod certificate;
 mod experiments;
 mod explaining;
 mod fast;
