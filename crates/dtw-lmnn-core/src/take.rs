@@ -8,7 +8,7 @@ use crate::{Error, Recording};
 /// # use dtw_lmnn_core::{Recording, Span, Take};
 /// let whole = Recording::from_channels("morning", ["x"], &[[0.0, 0.1, 0.9, 0.8, 0.0]])?;
 /// let take = Take::new(whole).with_span(Span::new("morning:3-4", 2..4).with_label("wave"))?;
-/// assert_eq!(take.trials()[0].values(), [0.9, 0.8]);
+/// assert_eq!(take.into_trials()[0].values(), [0.9, 0.8]);
 /// # Ok::<(), dtw_lmnn_core::Error>(())
 /// ```
 #[derive(Debug, Clone, PartialEq)]
@@ -66,6 +66,14 @@ impl Take {
         Ok(self)
     }
 
+    /// Changes the recording. Spans that no longer fit in it are dropped.
+    #[must_use]
+    pub fn map(mut self, change: impl FnOnce(Recording) -> Recording) -> Self {
+        self.recording = change(self.recording);
+        self.spans.retain(|span| span.frames.end <= self.recording.frames());
+        self
+    }
+
     /// All frames, marked or not.
     pub fn recording(&self) -> &Recording {
         &self.recording
@@ -77,11 +85,11 @@ impl Take {
     }
 
     /// A recording for each span; or the whole take, if nothing is marked.
-    pub fn trials(&self) -> Vec<Recording> {
+    pub fn into_trials(self) -> Vec<Recording> {
         let cut = |span: &Span| {
             let trial = self.recording.slice(span.frames.clone()).with_name(&span.name);
             span.group.iter().fold(span.label.iter().fold(trial, Recording::with_label), Recording::with_group)
         };
-        if self.spans.is_empty() { vec![self.recording.clone()] } else { self.spans.iter().map(cut).collect() }
+        if self.spans.is_empty() { vec![self.recording] } else { self.spans.iter().map(cut).collect() }
     }
 }

@@ -1,12 +1,12 @@
 use std::path::Path;
 use std::{fmt, str::FromStr};
 
-use dtw_lmnn_core::Recording;
+use dtw_lmnn_core::{Recording, Take};
 
 use crate::sheet::recognise::{Context, recognise};
 use crate::sheet::roles::is_one_of;
 use crate::source::Source;
-use crate::{Error, Reader, formats, text};
+use crate::{Error, Reader, formats, log::Log, packed, text};
 
 /// A kind of file. Its `Display` and `FromStr` use the names that `--format` takes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -36,6 +36,10 @@ pub enum Format {
     Manifest,
     /// `table`: plain feature vectors, a row for each sample.
     Table,
+    /// `mot`: OpenSim's `.mot` and `.sto`.
+    Mot,
+    /// `npz`: an archive of NumPy arrays.
+    Npz,
 }
 
 impl Format {
@@ -53,6 +57,8 @@ impl Format {
         Self::Npy,
         Self::Manifest,
         Self::Table,
+        Self::Mot,
+        Self::Npz,
     ];
 
     /// The name that `--format` takes.
@@ -70,6 +76,8 @@ impl Format {
             Self::Npy => "npy",
             Self::Manifest => "manifest",
             Self::Table => "table",
+            Self::Mot => "mot",
+            Self::Npz => "npz",
         }
     }
 
@@ -80,8 +88,9 @@ impl Format {
     /// # Errors
     /// If the bytes are not valid in this format or pass a limit, and for any manifest.
     pub fn parse(self, name: &str, bytes: &[u8]) -> Result<Vec<Recording>, Error> {
-        let source = Source { path: Path::new(name), reader: &Reader::default() };
-        formats::parse(self, source, bytes).map_err(|fault| fault.in_file(source.path))
+        let source = Source { path: Path::new(name), reader: &Reader::default(), log: &Log::default() };
+        let takes = formats::parse(self, source, bytes).map_err(|fault| fault.in_file(source.path))?;
+        Ok(takes.into_iter().flat_map(Take::into_trials).collect())
     }
 
     pub(crate) fn names() -> String {
@@ -95,7 +104,7 @@ impl Format {
 
     /// The format that an extension names; `Csv` stands for all tabular formats.
     pub(crate) fn from_extension(path: &Path) -> Option<Self> {
-        let format: Self = path.extension()?.to_str()?.parse().ok()?;
+        let format: Self = packed::extension(path).parse().ok()?;
         (format == Self::Csv || !format.is_tabular()).then_some(format)
     }
 
@@ -106,13 +115,13 @@ impl Format {
             return Ok(format);
         }
         let by_extension = Self::from_extension(source.path);
-        let extension = source.path.extension().unwrap_or_default().to_string_lossy();
+        let extension = packed::extension(source.path);
         let is_text = by_extension.is_some() || is_one_of(&extension, "txt tab dat data ");
         match by_extension.filter(|format| !format.is_tabular()).or_else(|| Self::from_signature(bytes)) {
             Some(format) => Ok(format),
             None if is_text => Ok(recognise(source, &text::decode(bytes), context)),
             // The AMC parser knows a skeleton, and says what to give in its place.
-            None if extension.eq_ignore_ascii_case("asf") => Ok(Self::Amc),
+            None if extension == "asf" => Ok(Self::Amc),
             None => Err(Error::UnknownFormat { path: source.path.into() }),
         }
     }
@@ -141,10 +150,6 @@ impl Format {
     }
 }
 
-pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
-}
-
 impl fmt::Display for Format {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
@@ -154,9 +159,12 @@ impl fmt::Display for Format {
 impl FromStr for Format {
     type Err = Error;
 
-    /// Takes a format's name in either case, and `tsv` for `csv`.
+    /// Takes a format's name in either case, `tsv` for `csv`, and `sto` for `mot`.
     fn from_str(name: &str) -> Result<Self, Error> {
-        let wanted = if name.eq_ignore_ascii_case("tsv") { "csv" } else { name };
+        let wanted = [("tsv", "csv"), ("sto", "mot")]
+            .into_iter()
+            .find(|alias| name.eq_ignore_ascii_case(alias.0))
+            .map_or(name, |alias| alias.1);
         let found = Self::ALL.iter().copied().find(|format| format.name().eq_ignore_ascii_case(wanted));
         found.ok_or_else(|| Error::Setting(format!("{name} is not a format; the formats are {}", Self::names())))
     }

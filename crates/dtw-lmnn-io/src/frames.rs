@@ -98,7 +98,7 @@ impl UniqueNames {
 }
 
 /// Turns whole rows of `width` values into columns.
-fn transpose(rows: Vec<f64>, width: usize) -> Vec<f64> {
+pub(crate) fn transpose(rows: Vec<f64>, width: usize) -> Vec<f64> {
     // A block of rows stays in the cache while each of its columns is copied.
     const BLOCK: usize = 64;
     if width <= 1 || rows.is_empty() {

@@ -1,10 +1,15 @@
 #![doc = include_str!("../README.md")]
 
+mod clock;
 mod collection;
+mod confidence;
 mod error;
 mod format;
 mod formats;
 mod frames;
+mod log;
+mod names;
+mod packed;
 mod reader;
 mod sheet;
 mod source;

@@ -1,12 +1,13 @@
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::{fmt, fs, sync::Arc};
+use std::{fmt, sync::Arc};
 
-use dtw_lmnn_core::{Monitor, Recording, Silent, Table};
+use dtw_lmnn_core::{Monitor, Recording, Setting, Silent, Table, Take};
 
-use crate::collection::{Scan, load, pattern::Pattern};
+use crate::collection::{Scan, Scanned, load, pattern::Pattern};
 use crate::formats::table::{self, Wanted};
-use crate::sheet::recognise::Context;
-use crate::{Error, Format, source::Source, text};
+use crate::sheet::{Row, Sheet, recognise::Context, roles};
+use crate::{Error, Format, log::Log, packed, source::Source, text};
 
 /// Settings for reading files, folders, manifests and feature tables.
 ///
@@ -18,6 +19,7 @@ use crate::{Error, Format, source::Source, text};
 /// # Ok::<(), dtw_lmnn_io::Error>(())
 /// ```
 #[derive(Clone)]
+#[must_use]
 pub struct Reader {
     pub(crate) format: Option<Format>,
     pub(crate) pattern: Option<Pattern>,
@@ -25,7 +27,17 @@ pub struct Reader {
     pub(crate) group_column: Option<String>,
     pub(crate) id_column: Option<String>,
     pub(crate) labels_file: Option<PathBuf>,
+    pub(crate) names: Vec<String>,
+    pub(crate) array: Option<String>,
+    pub(crate) frames_first: bool,
+    pub(crate) series_rows: bool,
+    pub(crate) time_unit: Option<f64>,
+    pub(crate) join: Option<bool>,
+    pub(crate) min_confidence: Option<f64>,
     pub(crate) c3d_extras: bool,
+    pub(crate) expected: HashSet<String>,
+    pub(crate) expected_classes: HashSet<String>,
+    pub(crate) needs_labels: bool,
     pub(crate) monitor: Arc<dyn Monitor>,
 }
 
@@ -38,7 +50,17 @@ impl Default for Reader {
             group_column: None,
             id_column: None,
             labels_file: None,
+            names: Vec::new(),
+            array: None,
+            frames_first: false,
+            series_rows: false,
+            time_unit: None,
+            join: None,
+            min_confidence: None,
             c3d_extras: false,
+            expected: HashSet::new(),
+            expected_classes: HashSet::new(),
+            needs_labels: false,
             monitor: Arc::new(Silent),
         }
     }
@@ -83,10 +105,91 @@ impl Reader {
         Self { id_column: Some(column.into()), ..self }
     }
 
-    /// Names the labels of a `.npy` array: a text file with one on each line, or another `.npy`. By default
+    /// Names the labels of an array, or of a table with a series in each row: a text file with one on each line, or another `.npy`. By default
     /// `NAME_labels.txt`, `labels.txt` and the like are looked for beside `NAME.npy`.
     pub fn with_labels_file(self, path: impl Into<PathBuf>) -> Self {
         Self { labels_file: Some(path.into()), ..self }
+    }
+
+    /// Names the columns of a table that has no header, or the channels of an array. With half or a third as many names
+    /// as channels, each is a point's: `knee` gives `knee.x`, `knee.y` and `knee.z`.
+    ///
+    /// # Errors
+    /// If a name is empty or given twice.
+    pub fn with_names(self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Error> {
+        let names: Vec<String> = names.into_iter().map(|name| text::composed(name.as_ref().trim())).collect();
+        let mut seen = HashSet::from([""]);
+        match names.iter().find(|name| !seen.insert(name)) {
+            Some(name) => Err(Error::Setting(format!("the name {} is empty, or is given twice", text::show(name)))),
+            None => Ok(Self { names, ..self }),
+        }
+    }
+
+    /// As [`with_names`](Self::with_names), from a file that has them in a row or in a column.
+    ///
+    /// # Errors
+    /// If the file cannot be read, or a name is given twice.
+    pub fn with_names_file(self, path: impl AsRef<Path>) -> Result<Self, Error> {
+        let bytes = packed::read(path.as_ref())?;
+        let text = text::decode(&bytes);
+        let rows: Vec<Row> = Sheet::of_names(&text).rows().owned().collect();
+        self.with_names(rows.iter().flat_map(Row::cells).filter(|name| !name.is_empty()))
+    }
+
+    /// Names the array of values in a `.npz` file that has several.
+    pub fn with_array(self, name: impl Into<String>) -> Self {
+        Self { array: Some(name.into()), ..self }
+    }
+
+    /// Says that arrays are samples × frames × channels, as Keras has them.
+    pub fn with_frames_first(self, frames_first: bool) -> Self {
+        Self { frames_first, ..self }
+    }
+
+    /// Says that each row of a table, or of an array with two axes, is a series of one channel.
+    pub fn with_series_rows(self, series_rows: bool) -> Self {
+        Self { series_rows, ..self }
+    }
+
+    /// Gives the unit of clocks that state none: `s`, `ms`, `us` or `ns`.
+    ///
+    /// # Errors
+    /// For any other word.
+    pub fn with_time_unit(self, unit: &str) -> Result<Self, Error> {
+        let unknown = || Error::Setting(format!("{unit} is not a unit of time; the units are s, ms, us and ns"));
+        Ok(Self { time_unit: Some(roles::time_unit(unit).ok_or_else(unknown)?), ..self })
+    }
+
+    /// Says whether the tables in one folder are the sensors of one take. By default their names and clocks decide.
+    pub fn with_join(self, join: bool) -> Self {
+        Self { join: Some(join), ..self }
+    }
+
+    /// Sets the confidence below which a pose estimator's point is a gap; 0.5 by default.
+    ///
+    /// # Errors
+    /// Unless it is from 0 to 1.
+    pub fn with_min_confidence(self, minimum: f64) -> Result<Self, Error> {
+        match minimum {
+            0.0..=1.0 => Ok(Self { min_confidence: Some(minimum), ..self }),
+            _ => Err(Error::Setting(format!("the least confidence must be from 0 to 1, not {minimum}"))),
+        }
+    }
+
+    /// Names the channels of the model that the data is for. Where a file can be read in two ways, it is then read in
+    /// the way that gives them.
+    pub fn with_expected_channels(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { expected: names.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Names the classes of the model that the data is for. Labels on a take's rows then cut it only if one is among them.
+    pub fn with_expected_classes(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { expected_classes: names.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Says that the data is to learn from, so that a file with regression targets is refused, and not read without them.
+    pub fn with_labels_needed(self, needs_labels: bool) -> Self {
+        Self { needs_labels, ..self }
     }
 
     /// Also reads the angles, forces, moments, powers and virtual points stored beside the markers. Off by default.
@@ -113,7 +216,22 @@ impl Reader {
     /// # Errors
     /// If `path` does not exist, is a folder with no recordings or a broken manifest, or the monitor cancels.
     pub fn scan(&self, path: impl AsRef<Path>) -> Result<Vec<Result<Recording, Error>>, Error> {
-        Scan::run(self, path.as_ref())
+        Ok(trials(Scan::run(self, &[path.as_ref()], false).remove(0)?))
+    }
+
+    /// As [`scan`](Self::scan), for paths that make one data set: clocks are judged on all of them, and each warning is
+    /// given once. A path that cannot be read is an error in its place.
+    pub fn scan_all(&self, paths: &[impl AsRef<Path>]) -> Vec<Result<Recording, Error>> {
+        let all = Scan::run(self, &paths.iter().map(AsRef::as_ref).collect::<Vec<_>>(), false);
+        all.into_iter().flat_map(|scanned| scanned.map_or_else(|error| vec![Err(error)], trials)).collect()
+    }
+
+    /// Reads whole takes, with the spans that a manifest or a label on each row marks. [`read`](Self::read) cuts them.
+    ///
+    /// # Errors
+    /// As [`read`](Self::read).
+    pub fn read_takes(&self, path: impl AsRef<Path>) -> Result<Vec<Take>, Error> {
+        Scan::run(self, &[path.as_ref()], true).remove(0)?.into_iter().collect()
     }
 
     /// The format that was set, or else the one that the file's name and content suggest; `None` for a folder.
@@ -125,7 +243,7 @@ impl Reader {
         if path.is_dir() {
             return Ok(None);
         }
-        load(Source { path, reader: self }, Context::Open).map(|(format, _)| Some(format))
+        load(Source { path, reader: self, log: &Log::default() }, Context::Open).map(|(format, _)| Some(format))
     }
 
     /// Reads a feature table with labels, which are in the last column unless another is named.
@@ -153,7 +271,37 @@ impl Reader {
     }
 
     fn table(&self, path: &Path, wanted: Option<Wanted>) -> Result<Table, Error> {
-        let bytes = fs::read(path).map_err(Error::io(path))?;
-        table::parse(Source { path, reader: self }, &text::decode(&bytes), wanted).map_err(|fault| fault.in_file(path))
+        let (bytes, log) = (packed::read(path)?, Log::default());
+        let table = table::parse(Source { path, reader: self, log: &log }, &text::decode(&bytes), wanted);
+        log.close(self, table.is_ok());
+        table.map_err(|fault| fault.in_file(path))
     }
+
+    /// The settings that were given and that only some files have a use for, and what those are.
+    pub(crate) fn given(&self) -> impl Iterator<Item = (Setting, &'static str)> {
+        let all = [
+            (self.pattern.is_some(), Setting::Pattern, "files of recordings"),
+            (self.label_column.is_some(), Setting::Label, "tables"),
+            (self.group_column.is_some(), Setting::Group, "tables"),
+            (self.id_column.is_some(), Setting::Id, "long tables and feature tables"),
+            (self.labels_file.is_some(), Setting::Labels, "arrays, and tables with a series in each row"),
+            (!self.names.is_empty(), Setting::Names, "arrays, and tables with no header and a name for each column"),
+            (self.array.is_some(), Setting::Array, ".npz files"),
+            (self.frames_first, Setting::FramesFirst, "arrays"),
+            (self.series_rows, Setting::SeriesRows, "plain tables, and arrays with two axes"),
+            (self.time_unit.is_some(), Setting::TimeUnit, "clocks that state no unit"),
+            (self.join.is_some(), Setting::Join, "folders with several tables"),
+            (self.min_confidence.is_some(), Setting::MinConfidence, "points that have a column of confidence"),
+            (self.c3d_extras, Setting::C3dExtras, "marker files"),
+        ];
+        all.into_iter().filter(|setting| setting.0).map(|(_, setting, purpose)| (setting, purpose))
+    }
+}
+
+/// Cuts each take into its trials.
+fn trials(takes: Scanned) -> Vec<Result<Recording, Error>> {
+    let cut = |take: Result<Take, Error>| {
+        take.map_or_else(|error| vec![Err(error)], |take| take.into_trials().into_iter().map(Ok).collect())
+    };
+    takes.into_iter().flat_map(cut).collect()
 }

@@ -1,15 +1,17 @@
-use std::path::Path;
+use std::{fmt::Display, path::Path};
 
-use dtw_lmnn_core::{Hint, Warning, WarningKind};
+use dtw_lmnn_core::{Hint, Setting};
 
 use crate::Reader;
 use crate::error::{Fault, Parsed, Place};
+use crate::log::{Log, Oddity};
 
-/// The file that a parser is reading, and the settings to read it with.
+/// The file that a parser is reading, the settings to read it with, and where to report.
 #[derive(Clone, Copy)]
 pub(crate) struct Source<'a> {
     pub(crate) path: &'a Path,
     pub(crate) reader: &'a Reader,
+    pub(crate) log: &'a Log,
 }
 
 impl Source<'_> {
@@ -19,7 +21,7 @@ impl Source<'_> {
     }
 
     /// The name of one of the file's many recordings.
-    pub(crate) fn name_of(self, id: impl std::fmt::Display) -> String {
+    pub(crate) fn name_of(self, id: impl Display) -> String {
         format!("{}:{id}", self.path.display())
     }
 
@@ -35,16 +37,39 @@ impl Source<'_> {
         Ok(())
     }
 
-    pub(crate) fn warn(self, oddity: impl std::fmt::Display) {
-        self.reader.monitor.warn(self.warning(oddity));
+    /// Notes that these settings, if they were given, bear on this file.
+    pub(crate) fn uses(self, settings: &[Setting]) {
+        settings.iter().for_each(|&setting| self.log.mark_used(setting));
+    }
+
+    /// Says why a file has no labels: as an error if they are needed, and else as a warning.
+    pub(crate) fn lacks_labels(self, why: &str) -> Parsed<()> {
+        if self.reader.needs_labels {
+            return Err(Fault::new(why));
+        }
+        self.warn(why);
+        Ok(())
+    }
+
+    /// Whether the data is for a model that takes a channel of this name.
+    pub(crate) fn expects(self, channel: &str) -> bool {
+        self.reader.expected.contains(channel)
+    }
+
+    /// Whether the data is for a model of one channel, and these unnamed columns are too many to be channels.
+    pub(crate) fn expects_series(self, rows: usize, columns: usize) -> bool {
+        const MANY_COLUMNS: usize = 12;
+        self.reader.expected.len() == 1 && !self.reader.frames_first && columns > rows.clamp(3, MANY_COLUMNS)
+    }
+
+    #[track_caller]
+    pub(crate) fn warn(self, oddity: impl Display) {
+        self.log.report(Oddity { path: self.path.into(), text: oddity.to_string(), hint: None });
     }
 
     /// Warns, and names the setting that would help.
-    pub(crate) fn advise(self, oddity: impl std::fmt::Display, hint: Hint) {
-        self.reader.monitor.warn(self.warning(oddity).with_hint(hint));
-    }
-
-    fn warning(self, oddity: impl std::fmt::Display) -> Warning {
-        Warning::new(WarningKind::OddFile, format!("{}: {oddity}", self.path.display()))
+    #[track_caller]
+    pub(crate) fn advise(self, oddity: impl Display, hint: Hint) {
+        self.log.report(Oddity { path: self.path.into(), text: oddity.to_string(), hint: Some(hint) });
     }
 }

@@ -65,6 +65,14 @@ pub(crate) fn check_name(name: &str) -> Parsed<()> {
     Ok(())
 }
 
+/// Refuses a label or group from a file's path that has undecodable letters, since it could not be told from its like.
+pub(crate) fn check_spelling(name: &str) -> Parsed<()> {
+    if name.contains(char::REPLACEMENT_CHARACTER) {
+        refuse!("the name {} is not UTF-8 text, so it cannot be told from others; rename it", show(name));
+    }
+    Ok(())
+}
+
 /// A label, group or id. One with undecodable letters is refused, since it could not be told from its like.
 pub(crate) fn tag(text: &str) -> Parsed<String> {
     if text.contains(char::REPLACEMENT_CHARACTER) {

@@ -1,9 +1,9 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use dtw_lmnn::io::{Format, Reader};
 
 use super::{Maybe, one_of};
-use crate::{commands::Context, failure::Failure};
+use crate::{commands::Context, failure::Failure, input::Loader};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading")]
@@ -23,24 +23,57 @@ pub(crate) struct Reading {
     /// The column that tells a long table's recordings apart
     #[arg(long, value_name = "COLUMN")]
     id: Option<String>,
-    /// The labels of a .npy array
+    /// The labels of an array, or of a table with a series in each row
     #[arg(long, value_name = "FILE")]
     labels: Option<PathBuf>,
+    /// Names for headerless columns or an array's channels, or for its points; with commas, or in a file
+    #[arg(long, value_name = "NAMES|FILE")]
+    names: Option<String>,
+    /// The array of values in a .npz file
+    #[arg(long, value_name = "NAME")]
+    array: Option<String>,
+    /// Arrays are samples × frames × channels
+    #[arg(long)]
+    frames_first: bool,
+    /// Each row of a table or array is a series of one channel
+    #[arg(long)]
+    series_rows: bool,
+    /// The unit of a clock that states none
+    #[arg(long, value_name = "UNIT", value_parser = ["s", "ms", "us", "ns"])]
+    time_unit: Option<String>,
+    /// Whether a folder's tables are the sensors of one take [default: as their names and clocks show]
+    #[arg(long, value_name = "WHEN", value_parser = ["always", "never"])]
+    join: Option<String>,
+    /// A point with a lower confidence is a gap [default: 0.5]
+    #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
+    min_confidence: Option<f64>,
     /// Read a C3D file's angles and forces too
     #[arg(long)]
     c3d_extras: bool,
 }
 
 impl Reading {
-    pub(crate) fn reader(&self, context: &Context) -> Result<Reader, Failure> {
+    pub(crate) fn reader(&self, context: &Context) -> Result<Loader, Failure> {
         let reader = Reader::default()
             .with_monitor(context.terminal.clone())
             .with_c3d_extras(self.c3d_extras)
+            .with_frames_first(self.frames_first)
+            .with_series_rows(self.series_rows)
+            .maybe(self.array.clone(), Reader::with_array)
+            .maybe(self.join.as_ref().map(|when| when == "always"), Reader::with_join)
             .maybe(self.format, Reader::with_format)
             .maybe(self.label.clone(), Reader::with_label_column)
             .maybe(self.group.clone(), Reader::with_group_column)
             .maybe(self.id.clone(), Reader::with_id_column)
             .maybe(self.labels.clone(), Reader::with_labels_file);
-        Ok(self.pattern.iter().try_fold(reader, |reader, pattern| reader.with_name_pattern(pattern))?)
+        let reader = self.pattern.as_deref().into_iter().try_fold(reader, Reader::with_name_pattern)?;
+        let reader = self.time_unit.as_deref().into_iter().try_fold(reader, Reader::with_time_unit)?;
+        let reader = self.min_confidence.into_iter().try_fold(reader, Reader::with_min_confidence)?;
+        let reader = match &self.names {
+            Some(file) if Path::new(file).is_file() => reader.with_names_file(file)?,
+            Some(list) => reader.with_names(list.split(','))?,
+            None => reader,
+        };
+        Ok(Loader { reader, terminal: context.terminal.clone() })
     }
 }

@@ -18,14 +18,14 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
-    let (reader, mut output) = (args.reading.reader(context)?, Output::default());
-    let is_table = matches!(&args.data.paths[..], [only] if matches!(reader.format_of(only), Ok(Some(Format::Table))));
-    let recordings = match is_table.then(|| Input::labelled(&reader, &args.data.paths)).transpose()? {
+    let (loader, mut output) = (args.reading.reader(context)?, Output::default());
+    let is_table = matches!(&args.data.paths[..], [first, ..] if matches!(loader.reader.format_of(first), Ok(Some(Format::Table))));
+    let recordings = match is_table.then(|| Input::labelled(&loader, &args.data.paths)).transpose()? {
         Some(Input::Table(table)) => {
             output.line("A feature table, each row shown as one frame. To read it as one recording, use --format csv.");
             rows(&table)?
         }
-        _ => readable(&reader, &args.data.paths, &mut output)?,
+        _ => readable(&loader, &args.data.paths, &mut output)?,
     };
     let found = inspect(&recordings);
     found.warnings.iter().for_each(|warning| context.terminal.warn(warning.clone()));

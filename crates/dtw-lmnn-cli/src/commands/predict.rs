@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use super::Context;
 use crate::args::{Reading, Sources};
-use crate::input::{Input, readable, readable_tables};
+use crate::input::Input;
 use crate::{failure::Failure, output::Output, text::some};
 
 #[derive(clap::Args)]
@@ -30,13 +30,11 @@ pub(crate) struct Args {
 pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
     let ((model, mut output), reader) = (context.load(&args.model)?, args.reading.reader(context)?);
     let model = args.reject.into_iter().try_fold(model, Model::with_rejection)?;
-    let input = match model.preparer() {
-        Some(_) => Input::Recordings(readable(&reader, &args.data.paths, &mut output)?),
-        None if args.path.is_some() => return Err(Failure::Refused("a feature table has no warping paths".into())),
-        None => match readable_tables(&model, &reader, &args.data.paths, &mut output)? {
-            Some(table) => Input::Table(table),
-            None => return output.key("predictions", json!([])).map(|()| output),
-        },
+    if model.preparer().is_none() && args.path.is_some() {
+        return Err(Failure::Refused("a feature table has no warping paths".into()));
+    }
+    let Some(input) = Input::readable_for(&model, &reader, &args.data.paths, &mut output)? else {
+        return output.key("predictions", json!([])).map(|()| output);
     };
     let (mut predictions, mut answered) = (Vec::new(), Vec::new());
     for (at, result) in model.predict_each(input.data())?.into_iter().enumerate() {

@@ -1,46 +1,62 @@
-//! Finds and reads the labels of a NumPy array.
+//! Files with a sample in each row and no labels of their own, and the files that hold their labels.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use dtw_lmnn_core::Recording;
+use dtw_lmnn_core::{Recording, Setting};
 
 use super::pattern::Tags;
 use crate::error::{Fault, Parsed};
 use crate::formats::npy::{self, Array};
+use crate::formats::{npz, ucr};
 use crate::sheet::roles::{Role, is_one_of};
 use crate::sheet::{Row, Sheet};
-use crate::{Error, source::Source, text};
+use crate::{Error, Format, packed, source::Source, text};
 
-pub(super) fn read_npy(source: Source, bytes: &[u8]) -> Result<Vec<Recording>, Error> {
-    let in_array = |fault: Fault| fault.in_file(source.path);
-    let array = Array::parse(bytes).map_err(in_array)?;
-    let samples = if array.shape.len() > 1 { array.shape[0] } else { 1 };
-    let miscount = |path: &Path, found| format!("it has {samples} samples, and {} has {found} labels", path.display());
+pub(super) fn has_rows_of_samples(source: Source, format: Format) -> bool {
+    let has_labels = source.reader.labels_file.is_some();
+    format == Format::Npy
+        || format == Format::Npz && has_labels
+        || format == Format::Csv && (has_labels || source.reader.series_rows)
+}
 
-    let stem = source.path.file_stem().unwrap_or_default().to_string_lossy();
+pub(super) fn read(source: Source, format: Format, bytes: &[u8]) -> Result<Vec<Recording>, Error> {
+    let in_file = |fault: Fault| fault.in_file(source.path);
+    source.uses(&[Setting::Labels]);
+    match (format, &source.reader.labels_file) {
+        (Format::Npy, _) => {
+            let array = Array::parse(bytes).map_err(in_file)?;
+            array.recordings(source, &tags_for(source, array.samples())?).map_err(in_file)
+        }
+        (Format::Npz, Some(labels)) => npz::parse(source, bytes, Some(read_tags(labels, None)?)).map_err(in_file),
+        _ => {
+            source.uses(&[Setting::SeriesRows]);
+            let series = ucr::parse(source, &text::decode(bytes), false).map_err(in_file)?;
+            Ok(Tags::apply_each(&tags_for(source, series.len())?, series))
+        }
+    }
+}
+
+/// One for each sample, from the file that was named or one beside the data; or none.
+fn tags_for(source: Source, samples: usize) -> Result<Vec<Tags>, Error> {
+    let stem = packed::stem(source.path);
     let twin = stem.strip_prefix(['X', 'x']).filter(|rest| !rest.starts_with(char::is_alphabetic));
     let own_names = [format!("{stem}_labels"), format!("{stem}.labels")].into_iter();
     let own_names = own_names.chain(twin.map(|rest| format!("y{rest}")));
     let own = source.reader.labels_file.clone().or_else(|| beside(source.path, own_names));
-    let tags = match (own, beside(source.path, ["labels".into()]).filter(|_| samples > 1)) {
-        (Some(path), _) => match read(&path, samples)? {
-            tags if tags.len() == samples => tags,
-            tags => return Err(in_array(Fault::new(miscount(&path, tags.len())))),
-        },
+    let shared = || beside(source.path, ["labels".into()]).filter(|_| samples > 1);
+    let Some(path) = own.clone().or_else(shared) else { return Ok(Vec::new()) };
+
+    let tags = read_tags(&path, Some(samples))?;
+    let miscount = format!("it has {samples} samples, and {} has {} labels", path.display(), tags.len());
+    match own {
+        _ if tags.len() == samples => Ok(tags),
+        Some(_) => Err(Fault::new(miscount).in_file(source.path)),
         // A file named just `labels` may belong to another array.
-        (None, Some(path)) => match read(&path, samples)? {
-            tags if tags.len() == samples => tags,
-            tags => {
-                source.warn(format_args!("{}, so it is read without", miscount(&path, tags.len())));
-                Vec::new()
-            }
-        },
-        (None, None) => Vec::new(),
-    };
-    let recordings = array.recordings(source, !tags.is_empty()).map_err(in_array)?;
-    let tags = tags.into_iter().chain(std::iter::repeat(Tags::default()));
-    Ok(recordings.into_iter().zip(tags).map(|(recording, tags)| tags.apply(recording)).collect())
+        None => {
+            source.warn(format_args!("{miscount}, so it is read without"));
+            Ok(Vec::new())
+        }
+    }
 }
 
 fn beside(array: &Path, stems: impl IntoIterator<Item = String>) -> Option<PathBuf> {
@@ -49,8 +65,8 @@ fn beside(array: &Path, stems: impl IntoIterator<Item = String>) -> Option<PathB
     names.map(|name| array.with_file_name(name)).find(|path| path != array && path.is_file())
 }
 
-fn read(path: &Path, samples: usize) -> Result<Vec<Tags>, Error> {
-    let bytes = fs::read(path).map_err(Error::io(path))?;
+fn read_tags(path: &Path, samples: Option<usize>) -> Result<Vec<Tags>, Error> {
+    let bytes = packed::read(path)?;
     let tags = if bytes.starts_with(npy::MAGIC) {
         let labels = Array::parse(&bytes).and_then(|array| array.labels());
         labels.map(|labels| labels.into_iter().map(|label| Tags { label: Some(label), group: None }).collect())
@@ -61,11 +77,12 @@ fn read(path: &Path, samples: usize) -> Result<Vec<Tags>, Error> {
 }
 
 /// A label on each line, which a group may follow. A header may name the columns.
-fn parse_text(text: &str, samples: usize) -> Parsed<Vec<Tags>> {
+fn parse_text(text: &str, samples: Option<usize>) -> Parsed<Vec<Tags>> {
     let sheet = Sheet::of_names(text);
     let rows: Vec<Row> = sheet.rows().owned().collect();
     let is_label = |cell: &str| Role::of(cell) == Some(Role::Label) || is_one_of(cell, "y");
-    let header = rows.len().checked_sub(samples + 1).filter(|&at| rows[at].cells().any(is_label));
+    let header = samples.map_or(Some(0), |samples| rows.len().checked_sub(samples + 1));
+    let header = header.filter(|&at| rows.get(at).is_some_and(|row| row.cells().any(is_label)));
     let (label, group) = header.map_or((Some(0), Some(1)), |at| {
         (rows[at].cells().position(is_label), rows[at].cells().position(|cell| Role::of(cell) == Some(Role::Group)))
     });

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use dtw_lmnn_core::{Recording, Setting};
+use dtw_lmnn_core::{Recording, Setting, Take};
 
 use crate::error::{Parsed, refuse};
-use crate::{Error, frames, text};
+use crate::{Error, frames, packed, text};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Token {
@@ -26,15 +26,29 @@ pub(crate) struct Pattern {
 }
 
 /// What is known of a file's recordings from outside the file.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Tags {
     pub(crate) label: Option<String>,
     pub(crate) group: Option<String>,
 }
 
 impl Tags {
-    pub(crate) fn apply(&self, recording: Recording) -> Recording {
+    fn apply(&self, recording: Recording) -> Recording {
         frames::tagged(recording, self.label.as_deref(), self.group.as_deref())
+    }
+
+    /// A label for the whole take does away with its spans.
+    pub(crate) fn apply_to_take(&self, take: Take) -> Take {
+        let take =
+            if self.label.is_some() && !take.spans().is_empty() { Take::new(take.recording().clone()) } else { take };
+        take.map(|recording| self.apply(recording))
+    }
+
+    /// Gives each recording its own tags, as far as there are any.
+    pub(crate) fn apply_each(tags: &[Self], recordings: Vec<Recording>) -> Vec<Recording> {
+        let apply =
+            |(at, recording)| tags.get(at..=at).into_iter().flatten().fold(recording, |one, tags| tags.apply(one));
+        recordings.into_iter().enumerate().map(apply).collect()
     }
 }
 
@@ -75,11 +89,12 @@ impl Pattern {
             let all: Vec<_> = path.iter().map(|part| part.to_string_lossy()).collect();
             all[all.len().saturating_sub(parts)..].join("/")
         };
-        let stem = tail(&path.with_extension(""));
-        match self.matches(&stem).or_else(|| self.matches(&tail(path))) {
-            Some(tags) => Ok(tags),
-            None => refuse!([format!("the name {stem} does not match "), Setting::Pattern.to(&self.text)]),
-        }
+        let stem = tail(&packed::unpacked_path(path).with_extension(""));
+        let Some(tags) = self.matches(&stem).or_else(|| self.matches(&tail(path))) else {
+            refuse!([format!("the name {stem} does not match "), Setting::Pattern.to(&self.text)]);
+        };
+        tags.label.iter().chain(&tags.group).try_for_each(|tag| text::check_spelling(tag))?;
+        Ok(tags)
     }
 
     /// Each field and `*` takes as little as it can, from left to right.

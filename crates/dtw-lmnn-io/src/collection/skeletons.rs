@@ -1,7 +1,6 @@
 //! Finds the ASF skeleton of an AMC file.
 
-use std::collections::HashMap;
-use std::fs;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -9,9 +8,8 @@ use dtw_lmnn_core::Recording;
 
 use super::folder::{stem, visible_entries};
 use crate::error::Fault;
-use crate::format::has_extension;
 use crate::formats::{amc, asf};
-use crate::{Error, source::Source, text};
+use crate::{Error, packed, source::Source, text};
 
 /// The file's own folder, and three above it: enough for `set/train/class/subject/trial.amc`.
 const FOLDERS_SEARCHED: usize = 4;
@@ -20,7 +18,7 @@ const FOLDERS_SEARCHED: usize = 4;
 #[derive(Default)]
 pub(super) struct Skeletons {
     listings: Mutex<HashMap<PathBuf, Arc<[PathBuf]>>>,
-    parsed: Mutex<HashMap<PathBuf, Arc<asf::Asf>>>,
+    parsed: Mutex<BTreeMap<PathBuf, Arc<asf::Asf>>>,
 }
 
 impl Skeletons {
@@ -42,8 +40,24 @@ impl Skeletons {
         guessed.map_or_else(|| parse(None), Ok).map_err(|fault| fault.in_file(source.path))
     }
 
+    /// Warns of skeletons whose bones turn about other axes than the first one's, so that equal angles are unequal poses.
+    pub(super) fn compare(&self, source: Source) {
+        let parsed = self.parsed.lock().unwrap_or_else(PoisonError::into_inner);
+        let Some((first_path, first)) = parsed.first_key_value() else { return };
+        for (path, other) in parsed.iter() {
+            if let Some(bone) = other.bone_with_other_axis(first) {
+                Source { path, ..source }.warn(format_args!(
+                    "the axis line of {} differs from that in {}, so their angles are not comparable",
+                    text::show(bone),
+                    first_path.display()
+                ));
+            }
+        }
+    }
+
     fn list(&self, folder: &Path) -> Arc<[PathBuf]> {
-        let list = || visible_entries(folder).into_iter().flatten().filter(|path| has_extension(path, "asf")).collect();
+        let list =
+            || visible_entries(folder).into_iter().flatten().filter(|path| packed::extension(path) == "asf").collect();
         self.listings.lock().unwrap_or_else(PoisonError::into_inner).entry(folder.into()).or_insert_with(list).clone()
     }
 
@@ -52,7 +66,7 @@ impl Skeletons {
         if let Some(known) = parsed.get(path) {
             return Ok(known.clone());
         }
-        let bytes = fs::read(path).map_err(Error::io(path))?;
+        let bytes = packed::read(path)?;
         let skeleton = Arc::new(asf::parse(&text::decode(&bytes)).map_err(|fault| fault.in_file(path))?);
         parsed.insert(path.into(), skeleton.clone());
         Ok(skeleton)

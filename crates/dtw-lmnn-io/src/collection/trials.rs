@@ -1,43 +1,59 @@
-//! Reads the files that a manifest lists, and cuts its trials from them.
+//! Reads the takes that a manifest lists, and marks its trials in them.
 
 use std::path::{Path, PathBuf};
 
-use dtw_lmnn_core::{Labels, Recording};
+use dtw_lmnn_core::{Labels, Recording, Span, Take};
 
-use super::{Scan, Scanned, flatten, load};
+use super::pattern::Tags;
+use super::{Scan, Scanned, flatten, load, tag};
 use crate::error::{Fault, Parsed, refuse};
 use crate::formats::manifest::{self, Entry};
 use crate::sheet::recognise::Context;
-use crate::{Error, Reader, frames, source::Source};
+use crate::{Error, Reader, source::Source};
 
-pub(super) fn scan(source: Source, text: &str) -> Result<Scanned, Error> {
+pub(super) fn scan(scan: &Scan, source: Source, text: &str) -> Result<Scanned, Error> {
     let entries = manifest::parse(source, text).map_err(|fault| fault.in_file(source.path))?;
-    // The format and the columns that were named are the manifest's own.
-    let reader = Reader { format: None, label_column: None, group_column: None, ..source.reader.clone() };
-    let scan = Scan::new(&reader);
+    // The format and the columns that were named are the manifest's own. A folder that it lists is one take.
+    let (label_column, group_column, join) = (None, None, source.reader.join.or(Some(true)));
+    let reader = Reader { format: None, label_column, group_column, join, ..source.reader.clone() };
 
-    // Each take is read once, however many trials it holds, and is dropped once they are cut.
-    let takes = Labels::new(entries.iter().map(|entry| &entry.path)).members();
+    // Each take is read once, however many trials it holds.
     let read_take = |rows: Vec<usize>| {
         let path = locate(source.path, &entries[rows[0]].path);
-        let file = Source { path: &path, reader: &reader };
-        let read = || scan.parse(file, load(file, Context::Member)?);
-        let take = if path.is_file() { read().map_err(Some) } else { Err(None) };
         let in_row = |row: usize, fault: Fault| fault.place(entries[row].place).in_file(source.path);
-        match take {
-            Ok(take) => {
-                let trials = |row: usize| take.iter().map(|take| cut(take, &entries[row])).collect::<Parsed<_>>();
-                rows.into_iter().map(|row| (row, trials(row).map_err(|fault| in_row(row, fault)))).collect()
-            }
-            Err(error) => {
-                let missing = || in_row(rows[0], Fault::new(format!("there is no file {}", path.display())));
-                vec![(rows[0], Err(error.unwrap_or_else(missing)))]
-            }
-        }
+        let missing = || Err(in_row(rows[0], Fault::new(format!("there is no file {}", path.display()))));
+        let takes = match read(scan, Source { path: &path, reader: &reader, ..source }).unwrap_or_else(missing) {
+            Ok(takes) => takes,
+            Err(error) => return vec![(rows[0], Err(error))],
+        };
+        let mark_rows = |rows: &[usize]| {
+            let mark_one = |take: &Take| match rows {
+                &[row] if (entries[row].first, entries[row].last) == (None, None) => {
+                    Ok(Tags { label: entries[row].label.clone(), group: entries[row].group.clone() }
+                        .apply_to_take(take.clone()))
+                }
+                _ => rows.iter().try_fold(Take::new(take.recording().clone()), |take, &row| {
+                    mark(take, &entries[row]).map_err(|fault| in_row(row, fault))
+                }),
+            };
+            let marked: Result<Vec<Take>, Error> = takes.iter().map(mark_one).collect();
+            let cut = |takes: Vec<Take>| takes.into_iter().flat_map(Take::into_trials).map(Take::new).collect();
+            (rows[0], if scan.keeps_takes { marked } else { marked.map(cut) })
+        };
+        rows.chunks(if scan.keeps_takes { rows.len() } else { 1 }).map(mark_rows).collect()
     };
+    let takes = Labels::new(entries.iter().map(|entry| &entry.path)).members();
     let mut trials: Vec<_> = scan.each(takes, read_take)?.into_iter().flatten().collect();
     trials.sort_by_key(|&(row, _)| row);
     Ok(flatten(trials.into_iter().map(|(_, trials)| trials).collect()))
+}
+
+/// What a listed file or folder holds; `None` if there is no such thing.
+fn read(scan: &Scan, source: Source) -> Option<Result<Vec<Take>, Error>> {
+    if source.path.is_dir() {
+        return Some(scan.folder(source).and_then(|takes| takes.into_iter().collect()));
+    }
+    source.path.is_file().then(|| tag(source, None, scan.parse(source, load(source, Context::Member)?)?))
 }
 
 /// Paths are relative to the manifest, and may have been written on Windows.
@@ -46,12 +62,15 @@ fn locate(manifest: &Path, listed: &str) -> PathBuf {
     Some(folder.join(listed)).filter(|path| path.exists()).unwrap_or_else(|| folder.join(listed.replace('\\', "/")))
 }
 
-fn cut(take: &Recording, entry: &Entry) -> Parsed<Recording> {
-    let (first, last) = (entry.first.unwrap_or(1), entry.last.unwrap_or(take.frames()));
-    let trial = match (entry.first, entry.last) {
-        (None, None) => take.clone(),
+fn mark(take: Take, entry: &Entry) -> Parsed<Take> {
+    let whole: &Recording = take.recording();
+    let (first, last) = (entry.first.unwrap_or(1), entry.last.unwrap_or(whole.frames()));
+    let name = match (entry.first, entry.last) {
+        (None, None) => whole.name().into(),
         (_, Some(_)) if first > last => refuse!("the first frame, {first}, comes after the last, {last}"),
-        _ => take.cut(first - 1..last)?.with_name(format!("{}:{first}-{last}", take.name())),
+        _ => format!("{}:{first}-{last}", whole.name()),
     };
-    Ok(frames::tagged(trial, entry.label.as_deref(), entry.group.as_deref()))
+    let mut span = Span::new(name, first - 1..last);
+    (span.label, span.group) = (entry.label.clone(), entry.group.clone());
+    Ok(take.with_span(span)?)
 }

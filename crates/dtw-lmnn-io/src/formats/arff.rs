@@ -176,6 +176,7 @@ impl Header {
         }
         let named =
             |name: &Option<String>, setting| name.as_ref().map(|name| find_column(&names, name, setting)).transpose();
+        source.uses(&[Setting::Label, Setting::Group]);
         let group = named(&source.reader.group_column, Setting::Group)?;
         let others = || (0..names.len()).rev().filter(|&at| Some(at) != group);
         let by_name = others().find(|&at| is_one_of(names[at], "class classattribute label target"));

@@ -1,8 +1,9 @@
 //! Acclaim's skeleton file, which says what the numbers of an AMC file mean.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use dtw_lmnn_core::nalgebra::{UnitQuaternion, Vector3};
 use dtw_lmnn_core::{Axis, Joint, Skeleton, Unit};
 
 use crate::error::{Parsed, Place, refuse};
@@ -41,6 +42,19 @@ pub(crate) struct Asf {
     pub(super) length_unit: Unit,
     pub(super) angle_unit: Unit,
     pub(super) skeleton: Arc<Skeleton>,
+    /// How each moving bone's own axes are turned from the world's.
+    axes: BTreeMap<String, UnitQuaternion<f64>>,
+}
+
+impl Asf {
+    /// A bone that both skeletons have, with axes that differ by more than two calibrations would.
+    pub(crate) fn bone_with_other_axis(&self, other: &Self) -> Option<&str> {
+        const MOST_DEGREES: f64 = 10.0;
+        let differs = |(bone, axes): &(&String, &UnitQuaternion<f64>)| {
+            other.axes.get(*bone).is_some_and(|theirs| axes.angle_to(theirs).to_degrees() > MOST_DEGREES)
+        };
+        self.axes.iter().find(differs).map(|(bone, _)| bone.as_str())
+    }
 }
 
 /// The unit of a file whose `length` is `scale`: its values are inches times that.
@@ -55,6 +69,7 @@ struct Bone<'a> {
     direction: [f64; 3],
     length: f64,
     dofs: Vec<Dof>,
+    axes: UnitQuaternion<f64>,
     children: Vec<usize>,
 }
 
@@ -80,8 +95,16 @@ pub(crate) fn parse(text: &str) -> Parsed<Asf> {
     }
     parser.link()?;
     let skeleton = Arc::new(rest_pose(&parser.bones)?);
+    let moving = parser.bones.iter().filter(|bone| !bone.dofs.is_empty());
+    let axes = moving.map(|bone| (bone.name.to_lowercase(), bone.axes)).collect();
     let bones = parser.bones.into_iter().map(|bone| (bone.name.to_lowercase(), (bone.name.into(), bone.dofs)));
-    Ok(Asf { bones: bones.collect(), length_unit: length_unit(parser.scale), angle_unit: parser.angle_unit, skeleton })
+    Ok(Asf {
+        bones: bones.collect(),
+        length_unit: length_unit(parser.scale),
+        angle_unit: parser.angle_unit,
+        skeleton,
+        axes,
+    })
 }
 
 /// The format counts commas and brackets as white space.
@@ -111,11 +134,25 @@ impl<'a> Parser<'a> {
             (":bonedata", "direction") => self.bones[last].direction = text::numbers(words(rest), "direction")?,
             (":bonedata", "length") => [self.bones[last].length] = text::numbers(words(rest), "length")?,
             (":bonedata", "dof") => self.bones[last].dofs = Dof::parse_all(rest)?,
+            (":bonedata", "axis") => self.bones[last].axes = self.turn(rest).unwrap_or_default(),
             (":hierarchy", "begin" | "end" | "") => {}
             (":hierarchy", _) => self.links.push((place, line)),
             _ => {}
         }
         Ok(())
+    }
+
+    /// Reads `0 0 90 XYZ`: the angles about x, y and z, and the order in which they are applied.
+    fn turn(&self, line: &str) -> Option<UnitQuaternion<f64>> {
+        let angles: [f64; 3] = text::numbers(words(line), "axis").ok()?;
+        let angles = if self.angle_unit == Unit::Radians { angles } else { angles.map(f64::to_radians) };
+        let order = words(line).nth(3).unwrap_or("xyz").chars().filter_map(Axis::from_letter).map(Axis::index);
+        Some(
+            order
+                .rev()
+                .map(|at| UnitQuaternion::from_axis_angle(&Vector3::ith_axis(at), angles[at]))
+                .fold(UnitQuaternion::identity(), |all, turn| all * turn),
+        )
     }
 
     /// Follows the hierarchy's lines, each a parent and its children.

@@ -70,6 +70,7 @@ pub(crate) fn parse(source: Source, text: &str) -> Parsed<Vec<Entry>> {
     };
     let named =
         |column: &Option<String>, setting| column.as_ref().map(|name| find_column(&names, name, setting)).transpose();
+    source.uses(&[Setting::Label, Setting::Group]);
     let (named_label, named_group) =
         (named(&source.reader.label_column, Setting::Label)?, named(&source.reader.group_column, Setting::Group)?);
     let (label, group) = (named_label.or(label), named_group.or(group.filter(|_| group != named_label)));

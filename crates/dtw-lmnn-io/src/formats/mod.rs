@@ -5,43 +5,47 @@ mod arff;
 pub(crate) mod asf;
 mod bvh;
 mod c3d;
-mod clock;
 mod csv;
 mod export;
 pub(crate) mod manifest;
+pub(crate) mod mot;
 pub(crate) mod npy;
+pub(crate) mod npz;
 pub(crate) mod optitrack;
 mod points;
 pub(crate) mod qualisys;
 pub(crate) mod table;
 pub(crate) mod trc;
-mod ts;
+pub(crate) mod ts;
 pub(crate) mod ucr;
 pub(crate) mod vicon;
 
-use dtw_lmnn_core::Recording;
+use dtw_lmnn_core::Take;
 
 use crate::error::{Parsed, refuse};
 use crate::{Format, source::Source, text::decode};
 
-pub(crate) fn parse(format: Format, source: Source, bytes: &[u8]) -> Parsed<Vec<Recording>> {
+pub(crate) fn parse(format: Format, source: Source, bytes: &[u8]) -> Parsed<Vec<Take>> {
     if bytes.is_empty() {
         refuse!("the file is empty");
     }
-    Ok(match format {
+    let recordings = match format {
         Format::Amc => vec![amc::parse(source, &decode(bytes), None)?],
         Format::Bvh => vec![bvh::parse(source, &decode(bytes))?],
         Format::C3d => vec![c3d::parse(source, bytes)?],
         Format::Trc => vec![trc::parse(source, &decode(bytes))?],
-        Format::Csv | Format::Table => vec![csv::parse_one(source, &decode(bytes))?],
-        Format::Long => csv::parse_long(source, &decode(bytes))?,
+        Format::Csv | Format::Table => return csv::parse(source, &decode(bytes)),
+        Format::Long => csv::long::parse(source, &decode(bytes))?,
         Format::Ts => ts::parse(source, &decode(bytes))?,
         Format::Arff => arff::parse(source, &decode(bytes))?,
-        Format::Ucr => ucr::parse(source, &decode(bytes))?,
-        Format::Npy => npy::Array::parse(bytes)?.recordings(source, false)?,
+        Format::Ucr => ucr::parse(source, &decode(bytes), true)?,
+        Format::Npy => npy::Array::parse(bytes)?.recordings(source, &[])?,
+        Format::Npz => npz::parse(source, bytes, None)?,
+        Format::Mot => vec![mot::parse(source, &decode(bytes))?],
         Format::Manifest => {
             let listed = manifest::parse(source, &decode(bytes))?.len();
             refuse!("this is a manifest of {listed} trials, which must be named by itself to be read")
         }
-    })
+    };
+    Ok(recordings.into_iter().map(Take::new).collect())
 }

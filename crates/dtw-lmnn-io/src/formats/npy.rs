@@ -1,7 +1,8 @@
 //! NumPy's array format: a magic string, a Python dictionary that describes the array, then its elements.
 
-use dtw_lmnn_core::{Channel, Recording, Setting};
+use dtw_lmnn_core::{Channel, Recording, Setting, hint};
 
+use crate::collection::pattern::Tags;
 use crate::error::{Fault, Parsed, Place, refuse};
 use crate::text::show;
 use crate::{frames, source::Source};
@@ -103,8 +104,54 @@ impl<'a> Array<'a> {
         Ok(self.data.chunks(self.size).enumerate().map(label).collect())
     }
 
-    /// The recordings. Two axes are samples × frames if there is a label for each row, and else frames × channels.
-    pub(crate) fn recordings(&self, source: Source, labelled: bool) -> Parsed<Vec<Recording>> {
+    /// The length of the first axis, if there are more.
+    pub(crate) fn samples(&self) -> usize {
+        if self.shape.len() > 1 { self.shape[0] } else { 1 }
+    }
+
+    /// The recordings, with these labels and groups if there are any.
+    pub(crate) fn recordings(&self, source: Source, tags: &[Tags]) -> Parsed<Vec<Recording>> {
+        if !tags.is_empty() && tags.len() != self.samples() {
+            refuse!("it has {} samples, and there are {} labels", self.samples(), tags.len());
+        }
+        Ok(Tags::apply_each(tags, self.untagged(source, !tags.is_empty())?))
+    }
+
+    /// The array's axes that run over samples, channels and frames.
+    fn axes(&self, source: Source, labelled: bool) -> Parsed<[Option<usize>; 3]> {
+        let reader = source.reader;
+        let shape = self.shape.iter().map(usize::to_string).collect::<Vec<_>>().join(" × ");
+        Ok(match self.shape[..] {
+            [_] => [None, None, Some(0)],
+            [rows, columns] => {
+                source.uses(&[Setting::SeriesRows, Setting::FramesFirst]);
+                if labelled || reader.series_rows || source.expects_series(rows, columns) {
+                    return Ok([Some(0), None, Some(1)]);
+                }
+                if columns > rows && !reader.frames_first {
+                    let hint = hint!["if each row is a series, use ", Setting::SeriesRows];
+                    source.advise(format_args!("{shape} is read as one recording of {columns} channels"), hint);
+                }
+                [None, Some(1), Some(0)]
+            }
+            [_, middle, last] => {
+                source.uses(&[Setting::FramesFirst]);
+                if reader.frames_first {
+                    return Ok([Some(0), Some(2), Some(1)]);
+                }
+                if middle > last {
+                    let oddity = format_args!(
+                        "{shape} is read as {middle} channels of {last} frames, but looks like frames before channels"
+                    );
+                    source.advise(oddity, hint!["if it is, use ", Setting::FramesFirst]);
+                }
+                [Some(0), Some(1), Some(2)]
+            }
+            _ => refuse!("expected samples × channels × frames, found the shape {:?}", self.shape),
+        })
+    }
+
+    fn untagged(&self, source: Source, labelled: bool) -> Parsed<Vec<Recording>> {
         if matches!(self.kind, b'S' | b'U') {
             refuse!([
                 "the array holds text; give it to ",
@@ -115,7 +162,12 @@ impl<'a> Array<'a> {
         let stride = |axis: usize| -> usize {
             if self.fortran_order { &self.shape[..axis] } else { &self.shape[axis + 1..] }.iter().product()
         };
-        if let (&[length @ (4..), points, dims @ (2 | 3)], false) = (&self.shape[..], labelled) {
+        let holds_samples = labelled || source.reader.frames_first || source.expects("dim_0");
+        if let (&[length @ (4..), points, dims @ (2 | 3)], false) = (&self.shape[..], holds_samples) {
+            if source.reader.expected.is_empty() && source.reader.names.len() != points {
+                let oddity = format_args!("{length} × {points} × {dims} is read as one recording of {points} points");
+                source.advise(oddity, hint!["if it is samples × frames × channels, use ", Setting::FramesFirst]);
+            }
             // Pose estimators write frames × points × coordinates. No set of recordings is so short.
             frames::check_frames(length).and_then(|()| frames::check_channels(points * dims))?;
             let each = || (0..points).flat_map(|point| (0..dims).map(move |axis| (point, axis)));
@@ -124,14 +176,7 @@ impl<'a> Array<'a> {
             let values = starts.flat_map(|start| (0..length).map(move |frame| self.number(start + frame * stride(0))));
             return Ok(vec![frames::by_channel(source.name(), channels.collect(), values.collect())?]);
         }
-        // The array's axes that run over samples, channels and frames.
-        let axes = match self.shape.len() {
-            1 => [None, None, Some(0)],
-            2 if labelled => [Some(0), None, Some(1)],
-            2 => [None, Some(1), Some(0)],
-            3 => [Some(0), Some(1), Some(2)],
-            _ => refuse!("expected samples × channels × frames, found the shape {:?}", self.shape),
-        };
+        let axes = self.axes(source, labelled)?;
         let [samples, width, length] = axes.map(|axis| axis.map_or(1, |axis| self.shape[axis]));
         let [sample_step, channel_step, frame_step] = axes.map(|axis| axis.map_or(0, stride));
         frames::check_frames(length)?;

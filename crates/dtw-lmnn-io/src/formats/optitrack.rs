@@ -1,9 +1,9 @@
 //! The CSV export of OptiTrack's Motive: a row of settings, then rows that give each column's type, name, id, quantity
 //! and axis.
 
-use dtw_lmnn_core::{Axis, Channel, Recording, Unit};
+use dtw_lmnn_core::{Axis, Channel, Recording, Setting, Unit};
 
-use super::export::Export;
+use super::export::{Export, Rate};
 use super::points::{self, Point, Quantity};
 use crate::error::{Parsed, refuse};
 use crate::frames::{self, UniqueNames};
@@ -41,10 +41,15 @@ pub(super) fn parse(source: Source, sheet: &Sheet) -> Parsed<Recording> {
         Point { quantity, ..Point::marker(names.cell(at), unit.clone()) }
     };
     let points: Vec<Point> = starts.iter().map(point).collect();
+    source.uses(&[Setting::C3dExtras]);
     let has_markers = points.iter().any(|point| point.quantity == Quantity::Marker && !point.is_unlabelled());
 
     let (mut columns, mut channels, mut unique) = (Vec::new(), Vec::new(), UniqueNames::default());
     let is_quaternion = setting("Rotation Type").is_none_or(|kind| kind.eq_ignore_ascii_case("quaternion"));
+    // `XYZ` means Rx·Ry·Rz.
+    let order =
+        setting("Rotation Type").and_then(|kind| kind.chars().map(Axis::from_letter).collect::<Option<Vec<_>>>());
+    let order = order.filter(|axes| axes.len() == 3).and_then(|axes| frames::rotation_order(&axes));
     for at in (0..axes.len()).filter(|&at| !is_marker(at) && (source.reader.c3d_extras || !has_markers)) {
         let (body, component) = (names.cell(at), axes.cell(at).to_lowercase());
         let channel = match component.parse().ok().and_then(Axis::from_letter) {
@@ -52,7 +57,9 @@ pub(super) fn parse(source: Source, sheet: &Sheet) -> Parsed<Recording> {
                 frames::with_unit(Channel::translation(body, axis), unit.clone())
             }
             _ if !is(quantities, at, "rotation") => continue,
-            Some(axis) if !is_quaternion => Channel::rotation(body, axis).with_unit(Unit::Degrees),
+            Some(axis) if !is_quaternion => order
+                .into_iter()
+                .fold(Channel::rotation(body, axis).with_unit(Unit::Degrees), Channel::with_rotation_order),
             _ => Channel::new(format!("{body}.q{component}")),
         };
         columns.push(at);
@@ -69,5 +76,5 @@ pub(super) fn parse(source: Source, sheet: &Sheet) -> Parsed<Recording> {
     let (claimed_frames, rate) = (claimed.transpose().map_err(sheet.at(settings))?, rate.and_then(Result::ok));
     let mut rows = sheet.rows_from(axes);
     rows.next();
-    Export { channels, columns, claimed_frames, rate }.read(source, sheet, rows, |_| false)
+    Export { channels, columns, claimed_frames, rate: Rate::Stated(rate) }.read(source, sheet, rows, |_| false)
 }

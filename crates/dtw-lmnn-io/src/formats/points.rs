@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use dtw_lmnn_core::{Axis, Channel, ChannelKind, Recording, Unit};
+use dtw_lmnn_core::{Axis, Channel, ChannelKind, Recording, Setting, Unit};
 
 use crate::error::Parsed;
 use crate::frames::{self, UniqueNames};
@@ -51,6 +51,7 @@ impl Point {
 ///
 /// These are the labelled markers, or all labelled points on request. Failing that, they are whatever the file has.
 pub(super) fn select(source: Source, points: &[Point]) -> Parsed<(Vec<usize>, Vec<Channel>)> {
+    source.uses(&[Setting::C3dExtras]);
     let labels: HashSet<&str> = points.iter().map(|point| point.label.as_str()).collect();
     let is_marker = |point: &Point| point.quantity == Quantity::Marker && !is_modelled(&point.label, &labels);
     let pick = |wanted: &dyn Fn(&Point) -> bool| (0..points.len()).filter(|&at| wanted(&points[at])).collect();
@@ -102,16 +103,19 @@ pub(super) fn warn_of_zeros(source: Source, recording: &Recording) {
 
 /// The unit that a header spells out.
 pub(super) fn unit(name: &str) -> Option<Unit> {
-    Some(match name.trim().to_lowercase().replace("metre", "meter").as_str() {
+    const LONG: [&str; 7] = ["millimeters", "centimeters", "decimeters", "meters", "inches", "degrees", "radians"];
+    let word = name.trim().to_lowercase().replace("metr", "meter").replace("metere", "meter");
+    // Some writers cut the word to four letters.
+    Some(match LONG.into_iter().find(|long| word.len() >= 4 && long.starts_with(&word)).unwrap_or(&word) {
         "" => return None,
-        "mm" | "millimeter" | "millimeters" => Unit::Metres(0.001),
-        "cm" | "centimeter" | "centimeters" => Unit::Metres(0.01),
-        "dm" | "decimeter" | "decimeters" => Unit::Metres(0.1),
-        "m" | "meter" | "meters" => Unit::Metres(1.0),
-        "in" | "inch" | "inches" => Unit::Metres(0.0254),
+        "mm" | "millimeters" => Unit::Metres(0.001),
+        "cm" | "centimeters" => Unit::Metres(0.01),
+        "dm" | "decimeters" => Unit::Metres(0.1),
+        "m" | "meters" => Unit::Metres(1.0),
+        "in" | "inches" => Unit::Metres(0.0254),
         "ft" | "foot" | "feet" => Unit::Metres(0.3048),
-        "deg" | "degree" | "degrees" | "°" => Unit::Degrees,
-        "rad" | "radian" | "radians" => Unit::Radians,
+        "deg" | "degrees" | "°" => Unit::Degrees,
+        "rad" | "radians" => Unit::Radians,
         _ => Unit::Named(name.trim().into()),
     })
 }

@@ -2,14 +2,15 @@
 
 use dtw_lmnn_core::{Recording, Unit};
 
-use super::export::Export;
+use super::export::{Export, Rate};
 use super::points::{self, Point};
 use crate::error::{Parsed, refuse};
 use crate::sheet::{Row, Sheet};
 use crate::{source::Source, text};
 
-pub(crate) fn announced(head: &[Row]) -> bool {
-    ["NO_OF_FRAMES", "MARKER_NAMES"].iter().all(|key| head.iter().any(|row| row.starts_with(key)))
+/// Any number of events may stand between the first rows and the markers' names.
+pub(crate) fn announced(sheet: &Sheet, head: &[Row]) -> bool {
+    head.iter().any(|row| row.starts_with("NO_OF_FRAMES")) && sheet.contains("MARKER_NAMES")
 }
 
 pub(super) fn parse(source: Source, sheet: &Sheet) -> Parsed<Recording> {
@@ -32,7 +33,15 @@ pub(super) fn parse(source: Source, sheet: &Sheet) -> Parsed<Recording> {
     let (chosen, channels) = points::select(source, &points)?;
     let columns = chosen.iter().flat_map(|point| [0, 1, 2].map(|axis| lead + 3 * point + axis)).collect();
     let claimed_frames = Some(text::count(count.cell(1), "NO_OF_FRAMES").map_err(sheet.at(count))?);
-    let rate = field("FREQUENCY").map(|row| text::spaced_value(row.cell(1)).map_err(sheet.at(row))).transpose()?;
+    // Cameras that another device drives have the frequency EXT.
+    let rate = match field("FREQUENCY").and_then(|row| sheet.number(row.cell(1))) {
+        None if lead > 0 => Rate::FromColumn(1),
+        None => {
+            source.warn("it has no frame rate, as it states no FREQUENCY and has no times");
+            Rate::Stated(None)
+        }
+        stated => Rate::Stated(stated),
+    };
     let mut rows = sheet.rows_from(last);
     rows.next();
     Export { channels, columns, claimed_frames, rate }.read(source, sheet, rows, |_| false)

@@ -1,13 +1,14 @@
 //! A feature table: a row for each sample, and a column for each feature.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use dtw_lmnn_core::nalgebra::DMatrix;
-use dtw_lmnn_core::{Labels, Setting, Table};
+use dtw_lmnn_core::{Labels, Setting, Table, hint};
 
+use crate::clock::behaviour::Ticking;
 use crate::error::{Parsed, refuse};
 use crate::sheet::roles::{self, Role};
-use crate::sheet::{Sheet, layout::Layout};
+use crate::sheet::{Sheet, layout::Column, layout::Layout};
 use crate::{source::Source, text};
 
 /// The features that a model was trained on.
@@ -28,14 +29,18 @@ struct Columns {
 /// Reads a table to learn from, which must have labels, or one that has the features `wanted`.
 pub(crate) fn parse(source: Source, text: &str, wanted: Option<Wanted>) -> Parsed<Table> {
     let sheet = Sheet::new(text);
-    let layout = Layout::new(&sheet)?;
+    let layout = Layout::new(source, &sheet)?;
     let columns = Columns::new(source, &layout, wanted)?;
     if columns.features.is_empty() {
         refuse!("the table has no column of features beside its labels");
     }
 
+    if wanted.is_none() {
+        columns.explain(source, &layout);
+    }
+
     let (mut values, mut tags) = (Vec::new(), [const { Vec::<String>::new() }; 3]);
-    layout.for_each_row(|row| {
+    layout.for_each_row(source, |row| {
         for &at in &columns.features {
             match layout.value(row, at) {
                 Ok(value) if value.is_nan() => refuse!("the cell in column {} has no value", layout.title(at)),
@@ -66,6 +71,10 @@ pub(crate) fn parse(source: Source, text: &str, wanted: Option<Wanted>) -> Parse
     match wanted.and_then(|wanted| wanted.names) {
         Some(wanted) => table = table.with_columns(wanted.to_vec())?,
         None if names.clone().all(|name| !name.is_empty()) => table = table.with_columns(names.collect())?,
+        None if source.reader.names.len() == columns.features.len() && !layout.has_header => {
+            source.uses(&[Setting::Names]);
+            table = table.with_columns(source.reader.names.clone())?;
+        }
         None => {}
     }
     let [labels, groups, ids] = tags.map(|cells| Some(cells).filter(|cells| cells.len() == rows));
@@ -76,8 +85,12 @@ pub(crate) fn parse(source: Source, text: &str, wanted: Option<Wanted>) -> Parse
 
 /// The column named `label` or `class`, or else the last that is not `taken` and does not name subjects or rows.
 pub(crate) fn default_label(layout: &Layout, taken: &[Option<usize>]) -> Option<usize> {
-    let free =
-        || (0..layout.columns.len()).rev().filter(|&at| !layout.columns[at].is_margin && !taken.contains(&Some(at)));
+    let is_remark = |at: usize| roles::has_word(&layout.columns[at].name, "remark remarks comment comments notes");
+    let free = || {
+        (0..layout.columns.len())
+            .rev()
+            .filter(|&at| !layout.columns[at].is_margin && !is_remark(at) && !taken.contains(&Some(at)))
+    };
     let is_named = |&at: &usize| roles::is_one_of(&layout.columns[at].name, "label labels class classlabel");
     let is_aside = |&at: &usize| matches!(layout.columns[at].role, Some(Role::Group | Role::Id));
     // A last column named `group` may hold the classes, as patients and controls, unless labels stand before it.
@@ -94,6 +107,7 @@ impl Columns {
             layout.find(column.as_ref(), setting).or_else(|fault| wanted.map(|_| None).ok_or(fault))
         };
         let reader = source.reader;
+        source.uses(&[Setting::Label, Setting::Group, Setting::Id]);
         let named = [
             find(&reader.label_column, Setting::Label)?,
             find(&reader.group_column, Setting::Group)?,
@@ -123,16 +137,67 @@ impl Columns {
         Ok(found)
     }
 
-    /// Every column is a feature, except for these, and for those whose names say that they hold a group or an id.
+    /// Names the columns that are left out though they have no role, and the features that may only number the rows.
+    fn explain(&self, source: Source, layout: &Layout) {
+        const ENOUGH_ROWS: usize = 8;
+        let used: HashSet<usize> =
+            self.features.iter().copied().chain([self.label, self.group, self.id].into_iter().flatten()).collect();
+        let left_out = |is_so: &dyn Fn(&Column) -> bool| -> Vec<usize> {
+            (0..layout.columns.len())
+                .filter(|at| !used.contains(at) && !layout.columns[*at].is_margin && is_so(&layout.columns[*at]))
+                .collect()
+        };
+        if let (prose @ [_, ..], Some(label)) = (&left_out(&Column::holds_prose)[..], self.label) {
+            let oddity = format_args!(
+                "column {} holds text, and is left out, while {} gives the labels",
+                layout.titles(prose),
+                layout.title(label)
+            );
+            source.advise(
+                oddity,
+                hint!["to use it, name it with ", Setting::Label, ", ", Setting::Group, " or ", Setting::Id],
+            );
+        }
+        if let clocks @ [_, ..] = &left_out(&|column| column.role == Some(Role::Time) && column.text.is_none())[..] {
+            source.warn(format_args!("column {} ticks like a clock, and is left out", layout.titles(clocks)));
+        }
+        let counts = |&&at: &&usize| {
+            let stamps = layout.stamps(at);
+            stamps.len() >= ENOUGH_ROWS && Ticking::of(&stamps).is_some_and(|ticking| ticking.is_exact)
+        };
+        // Such columns stand at either end.
+        if let Some(&at) = self.features.iter().take(2).chain(self.features.last()).find(counts) {
+            let hint = hint![
+                "if it numbers the rows, name it with ",
+                Setting::Id,
+                "; if they are frames, use ",
+                Setting::Format.to("csv")
+            ];
+            source.advise(
+                format_args!("the feature in column {} rises evenly, and may give the classes away", layout.title(at)),
+                hint,
+            );
+        }
+    }
+
+    /// Every column is a feature, except for these, for text, and for those that hold a group, an id or a clock.
     fn around(layout: &Layout, taken: [Option<usize>; 3]) -> Self {
         let free = (0..layout.columns.len()).filter(|&at| !layout.columns[at].is_margin && !taken.contains(&Some(at)));
-        let with_role = |role: Role| role.find(free.clone().map(|at| (at, layout.columns[at].name.as_str())));
+        let with_role = |role: Role| {
+            roles::foremost(
+                free.clone()
+                    .filter(|&at| layout.columns[at].role == Some(role))
+                    .map(|at| (at, layout.columns[at].name.as_str())),
+            )
+        };
         let is_feature = |&at: &usize| {
             let column = &layout.columns[at];
             // Rows are often sorted by class, so their numbers would give it away.
-            let numbers_rows = || column.role == Some(Role::Counter) && layout.ticks(at);
+            let numbers_rows =
+                || layout.has_header && matches!(column.role, Some(Role::Counter | Role::Time)) && layout.ticks(at);
             !(matches!(column.role, Some(Role::Group | Role::Id))
                 || roles::is_one_of(&column.name, "unnamed0")
+                || column.holds_prose()
                 || numbers_rows())
         };
         let [label, group, id] = taken;

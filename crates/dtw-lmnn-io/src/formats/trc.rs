@@ -2,7 +2,7 @@
 
 use dtw_lmnn_core::Recording;
 
-use super::export::Export;
+use super::export::{Export, Rate};
 use super::points::{self, Point};
 use crate::error::{Parsed, refuse};
 use crate::sheet::{Row, Sheet, TITLE_ROWS};
@@ -30,18 +30,28 @@ pub(super) fn parse(source: Source, text: &str) -> Parsed<Recording> {
     let count = |key: &str| field(key).map(|word| text::count(word, key)).transpose().map_err(sheet.at(values));
 
     let unit = field("Units").and_then(points::unit);
-    let points: Vec<Point> = labels(markers).into_iter().map(|label| Point::marker(label, unit.clone())).collect();
+    let mut labels = labels(markers);
+    let is_unnamed = labels.is_empty();
+    if is_unnamed {
+        labels.resize(below.iter().map(Row::width).max().unwrap_or(0).saturating_sub(LEAD).div_ceil(3), "");
+    }
+    let points: Vec<Point> = labels.into_iter().map(|label| Point::marker(label, unit.clone())).collect();
     if points.is_empty() {
         refuse!(at sheet.place(markers), "no markers are named");
     }
-    if let Some(claimed) = count("NumMarkers")?.filter(|&claimed| claimed != points.len()) {
+    if let Some(claimed) = count("NumMarkers")?.filter(|&claimed| claimed != points.len() && !is_unnamed) {
         source.warn(format_args!("it claims {claimed} markers, and names {}; the named are read", points.len()));
     }
     let (chosen, channels) = points::select(source, &points)?;
     let columns = chosen.iter().flat_map(|point| [0, 1, 2].map(|axis| LEAD + 3 * point + axis)).collect();
     let rate = field("DataRate").map(text::spaced_value).transpose().map_err(sheet.at(values))?;
     // A writer that streams its frames leaves their count at zero.
-    let export = Export { channels, columns, claimed_frames: count("NumFrames")?.filter(|&frames| frames > 0), rate };
+    let export = Export {
+        channels,
+        columns,
+        claimed_frames: count("NumFrames")?.filter(|&frames| frames > 0),
+        rate: Rate::Stated(rate),
+    };
 
     let has_axes = below.first().is_some_and(|row| words(row).next().is_some_and(|word| word.starts_with(['X', 'x'])));
     let mut rows = sheet.rows_from(if has_axes { &below[0] } else { markers });

@@ -13,8 +13,11 @@ use crate::{frames, source::Source};
 struct Header<'a> {
     /// `None` where the tag is left out.
     labelled: Option<bool>,
+    has_targets: bool,
     classes: HashSet<&'a str>,
     dimensions: Option<usize>,
+    /// The tag that gave the dimensions.
+    dimensions_tag: &'a str,
     length: Option<usize>,
     unequal_lengths: bool,
 }
@@ -40,6 +43,13 @@ pub(super) fn parse(source: Source, text: &str) -> Parsed<Vec<Recording>> {
     Ok(recordings)
 }
 
+/// Whether the rows end with the targets of a regression, and not with classes.
+pub(crate) fn has_targets(text: &str) -> bool {
+    let mut header = Header::default();
+    let mut tags = text::lines(text).map(|(_, line)| line).take_while(|line| line.starts_with(['@', '#', '%']));
+    tags.all(|line| header.read_tag(line).is_ok()) && header.has_targets
+}
+
 impl<'a> Header<'a> {
     fn read_tag(&mut self, line: &'a str) -> Parsed<()> {
         let (tag, rest) = text::split_word(line);
@@ -53,9 +63,13 @@ impl<'a> Header<'a> {
                 self.labelled = Some(flag()? || self.labelled == Some(true));
                 self.classes = list.split_whitespace().collect();
             }
-            "@targetlabel" if flag()? => self.labelled = Some(true),
-            "@univariate" if flag()? => self.dimensions = self.dimensions.or(Some(1)),
-            "@dimensions" | "@dimension" => self.dimensions = Some(text::count(word, tag)?),
+            "@targetlabel" if flag()? => (self.labelled, self.has_targets) = (Some(true), true),
+            "@univariate" if flag()? && self.dimensions.is_none() => {
+                (self.dimensions, self.dimensions_tag) = (Some(1), line)
+            }
+            "@dimensions" | "@dimension" => {
+                (self.dimensions, self.dimensions_tag) = (Some(text::count(word, tag)?), line)
+            }
             "@equallength" => self.unequal_lengths = !flag()?,
             "@serieslength" => self.length = word.parse().ok().filter(|&length| length > 0),
             _ => {}
@@ -89,6 +103,9 @@ impl<'a> Header<'a> {
             Some(channels) => channels,
             None => channels.insert(frames::numbered_channels(fields.len().max(1))?),
         };
+        if fields.len() > channels.len() && self.dimensions.is_some() {
+            refuse!("the row has {} channels, and the header says {}", fields.len(), show(self.dimensions_tag));
+        }
         if fields.len() != channels.len() || label == Some("") {
             let (wanted, and_label) = (channels.len(), if labelled { " and a label" } else { "" });
             let found = fields.len() + usize::from(label.is_some_and(|label| !label.is_empty()));

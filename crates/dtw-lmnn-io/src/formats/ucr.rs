@@ -6,21 +6,25 @@ use dtw_lmnn_core::Recording;
 
 use crate::error::{Parsed, refuse};
 use crate::sheet::{Row, Sheet};
-use crate::{frames, source::Source, text};
+use crate::{frames, packed, source::Source, text};
 
 /// Whether a file is named as the archive names its splits.
 pub(crate) fn is_named_so(path: &Path) -> bool {
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+    let stem = packed::stem(path).to_lowercase();
     stem.ends_with("_train") || stem.ends_with("_test")
 }
 
-pub(super) fn parse(source: Source, text: &str) -> Parsed<Vec<Recording>> {
+/// Unless they `begin_with_labels`, the rows hold only values.
+pub(crate) fn parse(source: Source, text: &str, begin_with_labels: bool) -> Parsed<Vec<Recording>> {
     let (sheet, channels) = (Sheet::new(text), frames::numbered_channels(1)?);
     let read = |row: &Row, number: usize| {
         frames::check_frames(row.len() - 1)?;
         let value = |(cell, column): (&str, usize)| sheet.value(cell, || column.to_string());
-        let values = row.cells().zip(1..).skip(1).map(value).collect::<Parsed<_>>()?;
+        let values = row.cells().zip(1..).skip(begin_with_labels.into()).map(value).collect::<Parsed<_>>()?;
         let recording = frames::unpadded(source.name_of(number), channels.clone(), values)?;
+        if !begin_with_labels {
+            return Ok(recording);
+        }
         // The archive's older files spell the class 1 as 1.0000000e+00.
         let whole = sheet.number(row.cell(0)).filter(|label| label.fract() == 0.0 && row.cell(0).contains(['e', 'E']));
         let label = whole.map_or(text::tag(row.cell(0))?, |whole| whole.to_string());
@@ -30,7 +34,10 @@ pub(super) fn parse(source: Source, text: &str) -> Parsed<Vec<Recording>> {
     let (mut rows, mut recordings, mut widths) = (sheet.rows(), Vec::new(), (usize::MAX, 0));
     while let Some(row) = rows.next() {
         let is_title = recordings.is_empty() && row.cells().skip(1).all(|cell| sheet.number(cell).is_none());
-        if is_title {
+        // pandas heads its columns with their numbers.
+        let is_header =
+            recordings.is_empty() && row.len() > 3 && row.cells().zip(0..).all(|(cell, n)| cell.parse() == Ok(n));
+        if is_title || is_header && !begin_with_labels {
             continue;
         }
         // Rows of unequal length need no padding, but a lone short one without its line break has been cut.

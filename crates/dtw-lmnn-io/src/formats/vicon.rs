@@ -2,7 +2,7 @@
 
 use dtw_lmnn_core::{Axis, Channel, ChannelKind, Recording, Unit};
 
-use super::export::Export;
+use super::export::{Export, Rate};
 use super::points::{self, Point};
 use crate::error::{Parsed, refuse};
 use crate::frames::{self, UniqueNames};
@@ -74,7 +74,8 @@ fn parse_section(source: Source, sheet: &Sheet, title: &Row) -> Parsed<Recording
     let rate = text::spaced_value(rate.cell(0)).map_err(sheet.at(rate))?;
     let mut rows = sheet.rows_from(units.unwrap_or(components));
     rows.next();
-    Export { channels, columns, claimed_frames: None, rate: Some(rate) }.read(source, sheet, rows, is_title)
+    Export { channels, columns, claimed_frames: None, rate: Rate::Stated(Some(rate)) }
+        .read(source, sheet, rows, is_title)
 }
 
 /// A column of a section other than the markers', such as `LKneeAngles.x` or `Plate.fz`.

@@ -1,24 +1,30 @@
-//! Finds a plain table's header and body among its titles, and says what each column holds.
+//! A plain table: where its body lies, and what each of its columns holds.
 
 use std::collections::HashSet;
 
 use dtw_lmnn_core::Setting;
 
+use super::header::{HEAD, Head, is_comment};
 use super::roles::{self, Role};
 use super::{Row, Rows, Sheet};
+use crate::clock::{self, Pace};
 use crate::error::{Parsed, refuse};
-use crate::frames::{self, UniqueNames};
+use crate::source::Source;
 use crate::text::{self, show};
 
-/// The most rows looked at to find the header.
-const HEAD: usize = 400;
-/// The rows at the end of those that show what the body is like.
-const BODY: usize = 8;
+/// What spreadsheets and people call a row that sums up those above it.
+const SUMMARIES: &str = "total totals grandtotal sum summe mean average avg median std sd stdev min max count";
+/// No measurement that rises evenly is this large.
+const HUGE: f64 = 1e8;
 
 pub(crate) struct Column {
     /// Empty if the header gives none.
     pub(crate) name: String,
     pub(crate) role: Option<Role>,
+    /// Whether its role was told from its cells, and not from its name alone.
+    pub(crate) is_guess: bool,
+    /// Its cell in a row of units.
+    unit: String,
     /// A cell from near the top, if most of those hold text.
     pub(crate) text: Option<String>,
     /// Whether it only numbers the rows, or is an empty margin.
@@ -31,80 +37,164 @@ pub(crate) struct Layout<'a> {
     pub(crate) has_header: bool,
     /// The first row of the body.
     pub(crate) first: Row,
+    /// The first of the rows at the end that sum up the body.
+    summary: Option<Row>,
 }
 
-/// How a row compares with the body.
-struct Shape {
-    filled: usize,
-    numbers: usize,
-    /// Cells of text in columns where the body has numbers.
-    misfits: usize,
-}
+impl Column {
+    /// Whether it holds words, ids or dates. Other text, such as `12 mm` or `1.2.3`, is a number in a form to be refused.
+    pub(crate) fn holds_prose(&self) -> bool {
+        self.text.as_deref().is_some_and(|text| {
+            let is_word = text.starts_with(char::is_alphabetic) && text.parse::<f64>().is_err();
+            let digits = text.trim_matches(|letter: char| !letter.is_ascii_digit());
+            let is_id = digits
+                .contains(|letter: char| letter.is_alphabetic() && !"eEdD".contains(letter) || "_:".contains(letter));
+            is_word || is_id || text.matches(['-', '/']).count() >= 2
+        })
+    }
 
-/// The first rows of a sheet, up to a stretch that is plainly its body.
-struct Head<'a> {
-    sheet: &'a Sheet<'a>,
-    rows: Vec<Row>,
-    /// For each of the body's columns, a cell of its text if it has mostly text.
-    texts: Vec<Option<String>>,
+    /// The seconds in its unit, if it is a clock that states one.
+    pub(crate) fn time_unit(&self) -> Option<f64> {
+        self.text.as_ref().map(|_| 1.0).or(roles::time_unit(&self.name)).or(roles::time_unit(&self.unit))
+    }
 }
 
 impl<'a> Layout<'a> {
-    pub(crate) fn new(sheet: &'a Sheet) -> Parsed<Self> {
+    pub(crate) fn new(source: Source, sheet: &'a Sheet) -> Parsed<Self> {
         let head = Head::new(sheet)?;
         let header = head.find_header();
-        let body = match header {
-            Some(header) => (header + 1..head.rows.len()).find(|&at| !head.is_units(at) && !is_comment(&head.rows[at])),
-            None => (0..head.rows.len()).find(|&at| head.is_data(at)),
+        let is_body = |&at: &usize| match header {
+            Some(header) => {
+                at > header && !head.is_units(at) && !head.names_the_index(at, header) && !is_comment(&head.rows[at])
+            }
+            None => head.is_data(at),
         };
-        let Some(body) = body else { refuse!("the table has no rows of numbers") };
+        let Some(body) = (0..head.rows.len()).find(is_body) else { refuse!("the table has no rows of numbers") };
 
         let first = head.rows[body].clone();
         let mut names = match header {
-            Some(header) => head.names(header)?,
+            Some(header) => head.names(header, body, |name| source.expects(name))?,
             None => vec![String::new(); first.len()],
         };
-        let blank = blank_columns(sheet, &first, &names);
-        names.truncate(blank.iter().rposition(|blank| !blank).map_or(0, |last| last + 1));
-        let left_margin = blank.iter().take_while(|&&blank| blank).count();
+        let tops = top_cells(sheet, &first, names.len());
+        let is_blank = |at: usize, name: &str| name.is_empty() && tops[at].is_none();
+        names.truncate((0..names.len()).rposition(|at| !is_blank(at, &names[at])).map_or(0, |last| last + 1));
+        let left_margin = tops.iter().take_while(|top| top.is_none()).count();
+        let units = header.and_then(|header| (header + 1..body).rfind(|&at| head.is_units(at)));
         let column = |(at, name): (usize, String)| {
             // pandas and R write row names under an empty heading.
-            let is_margin = if header.is_some() { blank[at] || at == 0 && name.is_empty() } else { at < left_margin };
-            Column { role: Role::of(&name), text: head.texts.get(at).cloned().flatten(), is_margin, name }
+            let is_margin =
+                if header.is_some() { is_blank(at, &name) || at == 0 && name.is_empty() } else { at < left_margin };
+            // Remarks are few and far between.
+            let has_numbers = || head.rows[body..].iter().any(|row| sheet.number(row.cell(at)).is_some());
+            let remark = || tops[at].clone().filter(|top| sheet.is_text(top) && !has_numbers());
+            let text = head.texts.get(at).cloned().flatten().or_else(remark);
+            let unit = units.map_or("", |row| head.rows[row].cell(at)).into();
+            Column { role: None, is_guess: false, unit, text, is_margin, name }
         };
-        let columns = names.into_iter().enumerate().map(column).collect();
-        let mut layout = Self { sheet, columns, has_header: header.is_some(), first };
-        for at in 0..layout.columns.len() {
-            if roles::is_one_of(&layout.columns[at].name, roles::AMBIGUOUS) && !layout.is_clock(at) {
-                layout.columns[at].role = None;
-            }
+        let mut columns: Vec<Column> = names.into_iter().enumerate().map(column).collect();
+        let is_named = header.is_none() && source.reader.names.len() + left_margin == columns.len();
+        if is_named {
+            source.uses(&[Setting::Names]);
+            columns[left_margin..]
+                .iter_mut()
+                .zip(&source.reader.names)
+                .for_each(|(column, name)| column.name.clone_from(name));
         }
+        let summary = find_summary(sheet, &first);
+        let mut layout = Self { sheet, columns, has_header: header.is_some() || is_named, first, summary };
+        layout.find_roles(source);
         Ok(layout)
     }
 
-    /// Whether a column that may be a clock by its name is one: it comes first and has no rival, or it ticks evenly.
-    fn is_clock(&self, column: usize) -> bool {
-        let is_aside = |other: &Column| other.is_margin || other.text.is_some() || other.role.is_some();
-        let has_rival =
-            self.columns[..column].iter().any(|other| matches!(other.role, Some(Role::Time | Role::Counter)));
-        self.columns[..column].iter().all(is_aside) && !has_rival || self.ticks(column)
+    fn find_roles(&mut self, source: Source) {
+        for at in 0..self.columns.len() {
+            let name = &self.columns[at].name;
+            let named = Role::of(name)
+                .filter(|_| !roles::is_one_of(name, roles::AMBIGUOUS) || self.leads(at) || self.ticks(at));
+            let is_guess = Role::of(name).is_none() && self.behaves_as_clock(at);
+            (self.columns[at].role, self.columns[at].is_guess) = (named.or(is_guess.then_some(Role::Time)), is_guess);
+        }
+        if let Some(at) = self.unnamed_id().filter(|&at| !source.expects(&self.columns[at].name)) {
+            (self.columns[at].role, self.columns[at].is_guess) = (Some(Role::Id), true);
+        }
     }
 
-    /// Whether most of a column's first steps are like its very first, which is upwards.
+    /// Whether neither a measurement nor a clock comes before a column.
+    fn leads(&self, column: usize) -> bool {
+        self.columns[..column].iter().all(|other| match other.role {
+            Some(role) => !matches!(role, Role::Time | Role::Counter),
+            None => other.is_margin || other.text.is_some(),
+        })
+    }
+
+    /// Whether a column ticks, and has a second sign of a clock: a word for time in its name, dates, or huge numbers.
+    /// Clocks with no such sign are found later, from all recordings together.
+    fn behaves_as_clock(&self, at: usize) -> bool {
+        const ENOUGH_DATES: usize = 5;
+        let (column, cell) = (&self.columns[at], self.first.cell(at));
+        let is_named = roles::speaks_of_time(&column.name);
+        match column.text {
+            _ if column.is_margin => false,
+            Some(_) => {
+                clock::seconds(cell).is_some() && (is_named || self.stamps(at).len() >= ENOUGH_DATES && self.ticks(at))
+            }
+            None if is_named || self.sheet.number(cell).is_some_and(|first| first > HUGE) => {
+                let stamps = self.stamps(at);
+                // Huge numbers that count up by one are ids.
+                stamps.len() > 2 && self.ticks(at) && (is_named || stamps[1] - stamps[0] != 1.0)
+            }
+            None => false,
+        }
+    }
+
+    /// The numbers or times at the top of a column.
+    pub(crate) fn stamps(&self, column: usize) -> Vec<f64> {
+        let stamp = |cell: &str| self.sheet.number(cell).or_else(|| clock::seconds(cell));
+        let mut rows = self.body();
+        (0..HEAD).map_while(|_| rows.next().map(|row| stamp(row.cell(column)))).flatten().collect()
+    }
+
+    /// Whether most of a column's first steps are alike, and upwards. Unix time need only rise.
     pub(crate) fn ticks(&self, column: usize) -> bool {
-        let values: Vec<f64> =
-            self.body().owned().take(HEAD).filter_map(|row| self.sheet.number(row.cell(column))).collect();
-        let [first, second, ..] = values[..] else { return true };
-        let is_even = |pair: &&[f64]| (pair[1] - pair[0] - (second - first)).abs() < 0.25 * (second - first);
-        5 * values.windows(2).filter(is_even).count() >= 3 * (values.len() - 1)
+        let stamps = self.stamps(column);
+        let [first, .., last] = stamps[..] else { return true };
+        Pace::of(&stamps).is_some() || clock::unix_unit(first).is_some() && first < last && stamps.is_sorted()
+    }
+
+    /// The time column, or else the one that counts frames.
+    pub(crate) fn clock(&self) -> Option<usize> {
+        self.with_role(Role::Time).or(self.with_role(Role::Counter))
+    }
+
+    /// Where no column is named as an id: one before the clock that changes just where the clock starts again.
+    fn unnamed_id(&self) -> Option<usize> {
+        let clock = self.clock().filter(|_| self.with_role(Role::Id).is_none())?;
+        let is_id = |&at: &usize| {
+            let (mut rows, mut last, mut seen) = (self.body(), (String::new(), f64::INFINITY), HashSet::new());
+            while let Some(row) = rows.next() {
+                let Some(stamp) = self.sheet.number(row.cell(clock)) else { continue };
+                let is_new = row.cell(at) != last.0;
+                if is_new != (stamp < last.1) || is_new && !seen.insert(row.cell(at).to_owned()) {
+                    return false;
+                }
+                last = (if is_new { row.cell(at).into() } else { last.0 }, stamp);
+            }
+            seen.len() > 1
+        };
+        (0..clock).filter(|&at| self.columns[at].role.is_none() && !self.columns[at].is_margin).take(3).find(is_id)
     }
 
     pub(crate) fn body(&self) -> Rows<'a> {
-        self.sheet.rows_from(&self.first)
+        self.sheet.rows_between(&self.first, self.summary.as_ref())
     }
 
     /// Visits the body's rows, each of which must be as wide as the table. A fault gets the row's line.
-    pub(crate) fn for_each_row(&self, mut visit: impl FnMut(&Row) -> Parsed<()>) -> Parsed<()> {
+    pub(crate) fn for_each_row(&self, source: Source, mut visit: impl FnMut(&Row) -> Parsed<()>) -> Parsed<()> {
+        if let Some(row) = &self.summary {
+            let (place, name) = (self.sheet.place(row), show(heading(row)));
+            source.warn(format_args!("the rows from {place} on ({name}) sum up the others, and are skipped"));
+        }
         let (mut rows, width) = (self.body(), self.columns.len());
         while let Some(row) = rows.next() {
             if row.len() >= width && row.width() <= width && !is_comment(row) {
@@ -123,6 +213,11 @@ impl<'a> Layout<'a> {
         if name.is_empty() { (column + 1).to_string() } else { format!("{} ({})", column + 1, show(name)) }
     }
 
+    /// The names of several columns for a message.
+    pub(crate) fn titles(&self, columns: &[usize]) -> String {
+        columns.iter().take(8).map(|&at| self.title(at)).collect::<Vec<_>>().join(", ")
+    }
+
     pub(crate) fn value(&self, row: &Row, column: usize) -> Parsed<f64> {
         self.sheet.value(row.cell(column), || self.title(column))
     }
@@ -135,10 +230,10 @@ impl<'a> Layout<'a> {
         }
     }
 
-    /// The first column whose name gives it this role.
+    /// The column with this role.
     pub(crate) fn with_role(&self, role: Role) -> Option<usize> {
-        let with_any = self.columns.iter().enumerate().filter(|(_, column)| column.role.is_some());
-        role.find(with_any.map(|(at, column)| (at, column.name.as_str())))
+        let own = self.columns.iter().enumerate().filter(|(_, column)| column.role == Some(role));
+        roles::foremost(own.map(|(at, column)| (at, column.name.as_str())))
     }
 
     /// The column that `setting` was given, by name or by number.
@@ -180,133 +275,32 @@ pub(crate) fn find_column(names: &[&str], wanted: &str, setting: Setting) -> Par
     }
 }
 
-/// Whether each column has no name, and nothing in any row from `first` on.
-fn blank_columns(sheet: &Sheet, first: &Row, names: &[String]) -> Vec<bool> {
-    let mut blank: Vec<bool> = names.iter().map(String::is_empty).collect();
-    let (mut rows, mut open) = (sheet.rows_from(first), blank.iter().filter(|&&blank| blank).count());
-    while let Some(row) = rows.next().filter(|_| open > 0) {
-        for (blank, _) in blank.iter_mut().zip(row.cells()).filter(|(blank, cell)| **blank && !cell.is_empty()) {
-            (*blank, open) = (false, open - 1);
+/// The first cell that each column has, from `first` on.
+fn top_cells(sheet: &Sheet, first: &Row, width: usize) -> Vec<Option<String>> {
+    let (mut rows, mut tops, mut open) = (sheet.rows_from(first), vec![None; width], Vec::from_iter(0..width));
+    while let Some(row) = rows.next().filter(|_| !open.is_empty()) {
+        // Only the cells that a row has are looked at, so that short rows under a wide header cost little.
+        let reach = open.partition_point(|&at| at < row.len());
+        for at in open.extract_if(..reach, |at| !row.cell(*at).is_empty()) {
+            tops[at] = Some(row.cell(at).into());
         }
     }
-    blank
+    tops
 }
 
-fn is_comment(row: &Row) -> bool {
-    matches!(row.cell(0).as_bytes(), [b'#'] | [b'#', b' ', ..])
+/// A row's first cell that holds anything.
+fn heading(row: &Row) -> &str {
+    row.cells().find(|cell| !cell.is_empty()).unwrap_or_default()
 }
 
-impl<'a> Head<'a> {
-    fn new(sheet: &'a Sheet) -> Parsed<Self> {
-        let (mut rows, mut streak) = (Vec::new(), 0);
-        for row in sheet.rows().owned().take(HEAD) {
-            // A label, a group, an id and a few counters may stand beside the most channels allowed.
-            frames::check_channels(row.width().saturating_sub(8)).map_err(sheet.at(&row))?;
-            let numbers = row.cells().filter(|cell| sheet.number(cell).is_some()).count();
-            streak = if 2 * numbers > row.width() { streak + 1 } else { 0 };
-            rows.push(row);
-            if streak == 2 * BODY {
-                break;
-            }
-        }
-        let body = &rows[(rows.len() / 2).max(rows.len().saturating_sub(BODY))..];
-        let text_of = |column| {
-            let cells = || body.iter().map(|row| row.cell(column));
-            let texts: Vec<_> = cells().filter(|cell| sheet.is_text(cell)).collect();
-            (texts.len() > cells().filter_map(|cell| sheet.number(cell)).count()).then(|| texts[0].to_owned())
-        };
-        let mut widths: Vec<_> = body.iter().map(Row::width).collect();
-        widths.sort_unstable();
-        let texts = (0..widths.get(widths.len() / 2).copied().unwrap_or(0)).map(text_of).collect();
-        Ok(Self { sheet, rows, texts })
-    }
-
-    fn shape(&self, at: usize) -> Shape {
-        let row = &self.rows[at];
-        let numeric = || row.cells().enumerate().filter(|(at, _)| self.texts.get(*at).is_none_or(Option::is_none));
-        Shape {
-            filled: row.cells().filter(|cell| !cell.is_empty()).count(),
-            numbers: numeric().filter_map(|(_, cell)| self.sheet.number(cell)).count(),
-            misfits: numeric().filter(|(_, cell)| self.sheet.is_text(cell)).count(),
-        }
-    }
-
-    /// Whether a row is mostly numbers. One with a slip of the pen still is, so that it is refused and not skipped.
-    fn is_data(&self, at: usize) -> bool {
-        let (row, Shape { numbers, misfits, .. }) = (&self.rows[at], self.shape(at));
-        let is_mostly_numbers = numbers > misfits || numbers == misfits && self.sheet.number(row.cell(0)).is_some();
-        is_mostly_numbers && !is_comment(row) || !row.cells().any(|cell| self.sheet.is_text(cell))
-    }
-
-    fn is_units(&self, at: usize) -> bool {
-        let cells = || self.rows[at].cells();
-        cells().all(roles::is_unit) && cells().any(|cell| cell == "-" || self.sheet.is_text(cell))
-    }
-
-    /// The best candidate among the rows above the first full row of data.
-    fn find_header(&self) -> Option<usize> {
-        let is_wide = |at: usize| 2 * self.shape(at).filled > self.texts.len();
-        let first_data = (0..self.rows.len()).find(|&at| is_wide(at) && self.is_data(at));
-        let is_candidate = |&at: &usize| {
-            let row = &self.rows[at];
-            row.width() >= self.texts.len() && !self.is_data(at) && self.shape(at).misfits > 0 && {
-                is_wide(at) || self.texts.len() <= 2 && row.cell(0).is_empty()
-            }
-        };
-        let merit = |&at: &usize| {
-            let (row, shape) = (&self.rows[at], self.shape(at));
-            let fits = first_data.is_some_and(|data| row.width() <= self.rows[data].len());
-            (fits, !self.is_units(at), row.cells().any(|cell| Role::of(cell).is_some()), shape.numbers == 0)
-        };
-        let above = (0..first_data.unwrap_or(self.rows.len())).filter(is_candidate).max_by_key(merit);
-        let numbered = |&at: &usize| self.is_data(at) && self.has_numbers_for_names(at);
-        let short = || first_data?.checked_sub(1).filter(|&at| self.lacks_first_name(at));
-        above.or_else(|| (0..=first_data?).find(numbered)).or_else(short)
-    }
-
-    /// Whether a row names all columns but the first, which names or numbers the rows, as R writes a table.
-    fn lacks_first_name(&self, at: usize) -> bool {
-        let (row, below) = (&self.rows[at], &self.rows[at + 1..]);
-        let is_counted = below.iter().zip(1..).all(|(row, number)| row.cell(0).parse() == Ok(number));
-        let is_named = self.texts.first().is_some_and(Option::is_some);
-        row.len() > 1
-            && row.len() + 1 == self.texts.len()
-            && row.cells().all(|cell| self.sheet.is_text(cell))
-            && (is_counted || is_named)
-    }
-
-    /// Whether a row is a header such as `400,410,420,label`, or pandas' `,0,1,2`.
-    fn has_numbers_for_names(&self, at: usize) -> bool {
-        let (row, below) = (&self.rows[at], &self.rows[at + 1..]);
-        let is_heading = |(column, cell)| Role::of(cell).is_some() && below.iter().all(|row| row.cell(column) != cell);
-        let counts_up = |skip: usize| row.cells().skip(skip).zip(0..).all(|(cell, n)| cell.parse() == Ok(n));
-        let has_fractions = |row: &Row| 2 * row.cells().filter(|cell| cell.contains(['.', ','])).count() > row.len();
-        let is_unlike = || row.len() > 3 || 2 * below.iter().filter(|row| has_fractions(row)).count() > below.len();
-        row.cells().enumerate().any(is_heading)
-            || row.cell(0).is_empty() && counts_up(1)
-            || row.len() > 2 && counts_up(0) && !below.is_empty() && is_unlike()
-    }
-
-    /// The columns' names, each different. Names that repeat, as `X,Y,Z,X,Y,Z`, take the row above as their prefix.
-    fn names(&self, header: usize) -> Parsed<Vec<String>> {
-        let row = &self.rows[header];
-        let mut seen = HashSet::new();
-        let repeated: HashSet<&str> = row.cells().filter(|cell| !cell.is_empty() && !seen.insert(*cell)).collect();
-        let above = header.checked_sub(1).map(|above| &self.rows[above]).filter(|above| above.width() > 1);
-        let mut prefixes = above.into_iter().flat_map(|above| above.spread(row.len()));
-
-        let mut names = UniqueNames::default();
-        let name = |column: usize| {
-            // NumPy writes its header as a comment.
-            let own = if column == 0 { row.cell(0).trim_start_matches(['#', ' ']) } else { row.cell(column) };
-            let own = own.split_whitespace().collect::<Vec<_>>().join(" ");
-            match prefixes.next().filter(|prefix| !prefix.is_empty() && repeated.contains(own.as_str())) {
-                _ if own.is_empty() => Ok(own),
-                Some(prefix) => names.claim(&format!("{prefix}.{}", own.to_lowercase())),
-                None => names.claim(&own),
-            }
-        };
-        let unnamed = self.lacks_first_name(header).then(|| Ok(String::new()));
-        unnamed.into_iter().chain((0..row.len()).map(name)).collect::<Parsed<_>>().map_err(self.sheet.at(row))
-    }
+/// The first of the last few rows, if they are headed `Total` or the like. A class may be called so, but then many are.
+fn find_summary(sheet: &Sheet, first: &Row) -> Option<Row> {
+    let is_summary = |row: &Row| roles::is_one_of(heading(row), SUMMARIES);
+    let last = sheet.last_rows(first, 6);
+    let count = last.iter().rev().take_while(|row| is_summary(row)).count();
+    let summary = last.get(last.len() - count).filter(|_| count < last.len())?;
+    let headings: HashSet<&str> = last[last.len() - count..].iter().map(heading).collect();
+    let is_class =
+        headings.len() < count || sheet.rows_between(first, Some(summary)).owned().any(|row| is_summary(&row));
+    (!is_class).then(|| summary.clone())
 }

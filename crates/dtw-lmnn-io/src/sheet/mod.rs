@@ -1,11 +1,12 @@
 //! Rows and columns as people save them: the one place where delimited text is read.
 
 mod dialect;
+mod header;
 pub(crate) mod layout;
 pub(crate) mod recognise;
 pub(crate) mod roles;
 
-use std::borrow::Cow;
+use std::{borrow::Cow, ops::Range};
 
 use crate::error::{Fault, Parsed, Place};
 use crate::text;
@@ -19,6 +20,8 @@ pub(crate) struct Sheet<'a> {
     text: Cow<'a, str>,
     delimiter: u8,
     decimal: Decimal,
+    /// Whether runs of spaces separate the cells, so that none can be empty.
+    pub(crate) is_spaced: bool,
 }
 
 /// A row that is not wholly empty.
@@ -40,8 +43,10 @@ impl<'a> Sheet<'a> {
     /// A table of numbers, whose cells spaces may separate.
     pub(crate) fn new(text: &'a str) -> Self {
         let mut sheet = match dialect::delimiter(text) {
-            Some(b' ') => Self { text: spaces_to_tabs(text).into(), delimiter: b'\t', decimal: Decimal::Point },
-            delimiter => Self { text: text.into(), delimiter: delimiter.unwrap_or(b','), decimal: Decimal::Point },
+            Some(b' ') => Self { is_spaced: true, ..Self::with(spaces_to_tabs(text).into(), b'\t') },
+            // Some loggers end each row with a semicolon.
+            Some(b',') if text.trim_end().ends_with(';') => Self::with(without_semicolons(text).into(), b','),
+            delimiter => Self::with(text.into(), delimiter.unwrap_or(b',')),
         };
         sheet.decimal = sheet.find_decimal();
         sheet
@@ -50,7 +55,15 @@ impl<'a> Sheet<'a> {
     /// A table of names, whose cells may hold spaces.
     pub(crate) fn of_names(text: &'a str) -> Self {
         let delimiter = dialect::delimiter(text).filter(|&delimiter| delimiter != b' ').unwrap_or(b',');
-        Self { text: text.into(), delimiter, decimal: Decimal::Point }
+        Self::with(text.into(), delimiter)
+    }
+
+    fn with(text: Cow<'a, str>, delimiter: u8) -> Self {
+        Self { text, delimiter, decimal: Decimal::Point, is_spaced: false }
+    }
+
+    pub(crate) fn contains(&self, word: &str) -> bool {
+        self.text.contains(word)
     }
 
     /// The mark that most of the first telling cells prove.
@@ -74,23 +87,30 @@ impl<'a> Sheet<'a> {
     }
 
     pub(crate) fn rows(&self) -> Rows<'_> {
-        self.rows_at(0)
+        self.rows_in(0..self.text.len())
     }
 
     /// The rows from `first` on.
     pub(crate) fn rows_from(&self, first: &Row) -> Rows<'_> {
-        self.rows_at(first.offset)
+        self.rows_between(first, None)
     }
 
-    fn rows_at(&self, start: usize) -> Rows<'_> {
+    /// The rows from `first` on, and before `end`.
+    fn rows_between(&self, first: &Row, end: Option<&Row>) -> Rows<'_> {
+        self.rows_in(first.offset..end.map_or(self.text.len(), |end| end.offset.max(first.offset)))
+    }
+
+    /// The rows on the last `count` lines that hold anything, but none before `first`.
+    fn last_rows(&self, first: &Row, count: usize) -> Vec<Row> {
+        let body = self.text[first.offset..].trim_end_matches(['\n', '\r', ' ', '\t', ',', ';', '"']).as_bytes();
+        let mut breaks = memchr::memchr2_iter(b'\n', b'\r', body).rev().filter(|&at| !b"\n\r".contains(&body[at + 1]));
+        self.rows_in(first.offset + breaks.nth(count - 1).unwrap_or(0)..self.text.len()).owned().collect()
+    }
+
+    fn rows_in(&self, bytes: Range<usize>) -> Rows<'_> {
         let mut builder = csv::ReaderBuilder::new();
         builder.delimiter(self.delimiter).has_headers(false).flexible(true);
-        Rows { reader: builder.from_reader(&self.text.as_bytes()[start..]), start, row: Row::default() }
-    }
-
-    /// Whether runs of spaces separate the cells, so that none can be empty.
-    pub(crate) fn is_spaced(&self) -> bool {
-        matches!(self.text, Cow::Owned(_))
+        Rows { start: bytes.start, reader: builder.from_reader(&self.text.as_bytes()[bytes]), row: Row::default() }
     }
 
     /// The row's line. This counts from the start, so it is for messages only.
@@ -140,6 +160,13 @@ impl<'a> Sheet<'a> {
     pub(crate) fn is_text(&self, cell: &str) -> bool {
         self.decimal.parse(cell).is_none() && self.number(cell).is_none()
     }
+}
+
+fn without_semicolons(text: &str) -> String {
+    let line = |line| {
+        (str::trim_end_matches(line, [';', ' ', '\n', '\r']), &line[line.trim_end_matches(['\n', '\r']).len()..])
+    };
+    text.split_inclusive(['\n', '\r']).map(line).flat_map(<[&str; 2]>::from).collect()
 }
 
 fn spaces_to_tabs(text: &str) -> String {

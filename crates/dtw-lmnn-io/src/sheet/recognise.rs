@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
-use dtw_lmnn_core::Setting;
+use dtw_lmnn_core::{Setting, hint};
 
 use super::roles::Role;
 use super::{Sheet, layout::Layout};
-use crate::format::has_extension;
-use crate::formats::{manifest, optitrack, qualisys, table, trc, ucr, vicon};
-use crate::{Format, frames, source::Source};
+use crate::clock::behaviour::Ticking;
+use crate::formats::{manifest, mot, optitrack, qualisys, table, trc, ucr, vicon};
+use crate::{Format, frames, packed, source::Source};
 
 /// The most classes that an unnamed first column may have and be taken for UCR's labels. The archive's most is 60.
 const MOST_UCR_CLASSES: usize = 64;
@@ -30,36 +30,51 @@ pub(crate) fn recognise(source: Source, text: &str, context: Context) -> Format 
     if trc::announced(&head) {
         return Format::Trc;
     }
-    if vicon::announced(&head) || optitrack::announced(&head) || qualisys::announced(&head) {
+    if vicon::announced(&head) || optitrack::announced(&head) || qualisys::announced(&sheet, &head) {
         return Format::Csv;
+    }
+    if mot::announced(text) {
+        return Format::Mot;
     }
     if manifest::announced(&head) {
         return Format::Manifest;
     }
-    let Ok(layout) = Layout::new(&sheet) else {
+    let Ok(layout) = Layout::new(source, &sheet) else {
         // A series may be longer than a table may be wide.
         let is_wide = head.first().is_some_and(|row| frames::check_channels(row.len()).is_err());
         return if is_wide && ucr::is_named_so(source.path) { Format::Ucr } else { Format::Csv };
     };
-    if is_long(source, &layout) {
+    if source.reader.labels_file.is_some() || source.reader.series_rows {
+        Format::Csv
+    } else if is_long(source, &layout) {
         Format::Long
     } else if is_ucr(source, &layout, context) {
         Format::Ucr
     } else if context == Context::Open && is_table(source, &layout) {
         Format::Table
     } else {
+        if context == Context::Alone {
+            suggest_labels(source, &layout);
+        }
         Format::Csv
     }
 }
 
-fn clock(layout: &Layout) -> Option<usize> {
-    layout.with_role(Role::Time).or(layout.with_role(Role::Counter))
+/// Says so, if a table that is read as one recording has a first column like that of a feature table's labels.
+fn suggest_labels(source: Source, layout: &Layout) {
+    let is_plain = layout.columns.len() > 1 && layout.columns.iter().all(|column| column.role.is_none());
+    let is_open = source.reader.label_column.is_none() && source.reader.expected.is_empty();
+    let has_fractions = layout.first.cells().skip(1).any(|cell| cell.contains(['.', ',']));
+    if is_plain && is_open && has_fractions && Survey::of(layout, 0).looks_like_labels() {
+        let hint = hint!["if each row is a sample, use ", Setting::Label.to(1)];
+        source.advise("it is read as one recording, though its first column looks like labels", hint);
+    }
 }
 
 /// An id column that repeats: anywhere if there is a clock or the user named it, and otherwise in the first two rows.
 fn is_long(source: Source, layout: &Layout) -> bool {
     let Ok(named) = layout.find(source.reader.id_column.as_ref(), Setting::Id) else { return true };
-    let within = if named.is_some() || clock(layout).is_some() { usize::MAX } else { 2 };
+    let within = if named.is_some() || layout.clock().is_some() { usize::MAX } else { 2 };
     let repeats = |id: usize| {
         let (mut rows, mut seen) = (layout.body(), HashSet::new());
         (0..within).map_while(|_| rows.next().map(|row| seen.insert(row.cell(id).to_owned()))).any(|is_new| !is_new)
@@ -69,7 +84,7 @@ fn is_long(source: Source, layout: &Layout) -> bool {
 
 fn is_ucr(source: Source, layout: &Layout, context: Context) -> bool {
     let is_named_so = ucr::is_named_so(source.path);
-    let is_tsv = layout.sheet.delimiter == b'\t' || has_extension(source.path, "tsv");
+    let is_tsv = layout.sheet.delimiter == b'\t' || packed::extension(source.path) == "tsv";
     let may_be = is_named_so || context != Context::Member && is_tsv;
     if !may_be || layout.has_header || layout.columns.len() < 2 || source.reader.label_column.is_some() {
         return false;
@@ -86,17 +101,27 @@ fn is_table(source: Source, layout: &Layout) -> bool {
     // A row's index, as pandas writes it, is no clock.
     let is_frame = |&at: &usize| layout.columns[at].name.to_lowercase().contains("frame");
     let clock = layout.with_role(Role::Time).or(layout.with_role(Role::Counter).filter(is_frame));
-    if layout.columns.len() < 2 || clock.is_some_and(|clock| Survey::of(layout, clock).rises) {
+    let is_running = |clock: usize| layout.ticks(clock) || Survey::of(layout, clock).rises;
+    if layout.columns.len() < 2 || clock.is_some_and(is_running) {
         return false;
     }
-    let is_named = source.reader.label_column.is_some() || layout.with_role(Role::Label).is_some();
-    is_named || table::default_label(layout, &[]).is_some_and(|label| Survey::of(layout, label).looks_like_labels())
+    let named = layout.find(source.reader.label_column.as_ref(), Setting::Label);
+    let Ok(named) = named.map(|named| named.or(layout.with_role(Role::Label))) else { return true };
+    let Some(label) = named.or(table::default_label(layout, &[])) else { return false };
+    let labels = Survey::of(layout, label);
+    // Beside an unnamed clock, a label that comes back in long runs is a take's. A sorted table has one run of each.
+    let is_take = labels.runs > labels.distinct && labels.rows >= 3 * labels.runs && {
+        (0..layout.columns.len().min(3)).any(|at| Ticking::of(&layout.stamps(at)).is_some())
+    };
+    (named.is_some() || labels.looks_like_labels()) && !is_take
 }
 
 /// What the filled cells of a column are like.
 struct Survey {
     rows: usize,
     distinct: usize,
+    /// The stretches of equal cells.
+    runs: usize,
     is_text: bool,
     /// Whether it holds text or whole numbers.
     could_be_labels: bool,
@@ -107,7 +132,7 @@ struct Survey {
 impl Survey {
     fn of(layout: &Layout, column: usize) -> Self {
         let is_text = layout.columns[column].text.is_some();
-        let mut survey = Self { rows: 0, distinct: 0, is_text, could_be_labels: true, rises: true };
+        let mut survey = Self { rows: 0, distinct: 0, runs: 0, is_text, could_be_labels: true, rises: true };
         let (mut rows, mut seen, mut last) = (layout.body(), HashSet::new(), (None, String::new()));
         while let Some(row) = rows.next().filter(|_| survey.could_be_labels || survey.rises) {
             let cell = row.cell(column);
@@ -118,6 +143,7 @@ impl Survey {
             let this = (number, if number.is_some() { String::new() } else { cell.to_owned() });
             survey.rows += 1;
             survey.could_be_labels &= is_text || number.is_some_and(|number| number.fract() == 0.0);
+            survey.runs += usize::from(this != last);
             survey.rises &= this > last;
             last = this;
             if survey.could_be_labels && !seen.contains(cell) {

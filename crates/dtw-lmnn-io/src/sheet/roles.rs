@@ -17,7 +17,7 @@ const NAMES: [(Role, &str); 5] = [
     (
         Role::Id,
         "id trial trialid recording recordingid series seriesid sequence sequenceid sample sampleid case caseid \
-         instance instanceid take rep repetition",
+         instance instances instanceid take rep repetition",
     ),
     (
         Role::Time,
@@ -26,12 +26,12 @@ const NAMES: [(Role, &str); 5] = [
     (
         Role::Counter,
         "frame frames frameno framenum framenumber frameid frameidx frameindex subframe index idx step timestep \
-         timepoint timepoints sampleno samplenumber sampleindex packetcounter unnamed0",
+         timepoint timepoints sampleno samplenumber sampleindex packetcounter unnamed0 coords",
     ),
 ];
 
 /// Names of clocks that a measurement may have too: a temperature, a finger, a count of steps.
-pub(super) const AMBIGUOUS: &str = "t index idx step";
+pub(super) const AMBIGUOUS: &str = "t index idx step coords";
 
 /// Units of time, and their size in seconds.
 const TIME_UNITS: [(&str, f64); 4] = [
@@ -60,15 +60,54 @@ impl Role {
         (unit.is_none() || *role == Self::Time).then_some(*role)
     }
 
-    /// The first of the numbered `names` with this role. Beside a subject's column, `group` means a cohort.
+    /// The one of the numbered `names` that has this role.
     pub(crate) fn find<'a>(self, names: impl Iterator<Item = (usize, &'a str)>) -> Option<usize> {
-        let own = names.filter(|(_, name)| Self::of(name) == Some(self));
-        own.min_by_key(|(_, name)| is_one_of(name, "group groupid")).map(|(at, _)| at)
+        foremost(names.filter(|(_, name)| Self::of(name) == Some(self)))
     }
 }
 
+/// The first of the numbered names that have one role. Beside a subject's column, `group` means a cohort.
+pub(crate) fn foremost<'a>(names: impl Iterator<Item = (usize, &'a str)>) -> Option<usize> {
+    names.min_by_key(|(_, name)| is_one_of(name, "group groupid")).map(|(at, _)| at)
+}
+
+/// The words and numbers of a name such as `Left_wristAcc2`.
+pub(crate) fn words(name: &str) -> impl Iterator<Item = &str> {
+    let mut rest = name;
+    std::iter::from_fn(move || {
+        rest = rest.trim_start_matches(|letter: char| !letter.is_alphanumeric());
+        let ends = |a: char, b: char| {
+            !b.is_alphanumeric() || a.is_numeric() != b.is_numeric() || a.is_lowercase() && b.is_uppercase()
+        };
+        let end = rest.chars().zip(rest.char_indices().skip(1)).find(|&(a, (_, b))| ends(a, b));
+        let word;
+        (word, rest) = rest.split_at(end.map_or(rest.len(), |(_, (at, _))| at));
+        Some(word).filter(|word| !word.is_empty())
+    })
+}
+
+/// Whether a word of a name is among the space-separated `known`.
+pub(crate) fn has_word(name: &str, known: &str) -> bool {
+    words(name).any(|word| known.split(' ').any(|known| known.eq_ignore_ascii_case(word)))
+}
+
+/// Whether a name, such as `Unit_Timestamp_CAL`, may be a clock's.
+pub(super) fn speaks_of_time(name: &str) -> bool {
+    has_word(
+        name,
+        "time times timestamp timestamps stamp ts clock epoch utc unix elapsed ms millis micros nanos seconds",
+    )
+}
+
+/// The seconds in the unit of time that a name ends with.
+pub(crate) fn time_unit(name: &str) -> Option<f64> {
+    // Xsens counts microseconds.
+    let last = if is_one_of(name, "sampletimefine") { "us" } else { words(name).last()? };
+    TIME_UNITS.iter().find(|(names, _)| is_one_of(last, names)).map(|&(_, size)| size)
+}
+
 /// Splits `Time (ms)` or `time_ms` into the name and the size of the unit in seconds.
-pub(crate) fn split_time_unit(name: &str) -> (&str, Option<f64>) {
+fn split_time_unit(name: &str) -> (&str, Option<f64>) {
     let split = name.trim_end_matches([')', ']']).rsplit_once([' ', '_', '(', '[', '/']).and_then(|(name, unit)| {
         let (_, size) = TIME_UNITS.iter().find(|(names, _)| is_one_of(unit, names))?;
         Some((name, Some(*size)))
@@ -76,9 +115,14 @@ pub(crate) fn split_time_unit(name: &str) -> (&str, Option<f64>) {
     split.unwrap_or((name, None))
 }
 
-/// Whether a cell of a header gives a unit and not a name.
+/// Whether a cell of a header gives a unit, or says whether values are calibrated, and is not a name.
 pub(super) fn is_unit(cell: &str) -> bool {
-    const UNITS: &str = "s ms sec seconds mm cm m meters metres deg degrees rad radians g n nm nmm v mv uv hz ms2 degs \
-                         dps rads mms kg ut ";
-    cell.starts_with(['(', '[']) && cell.ends_with([')', ']']) || is_one_of(cell, UNITS)
+    const UNITS: &str = "s ms us ns sec seconds mm cm m meters metres deg degrees rad radians g n nm nmm v mv uv hz degs \
+                         dps rads mms kg ut µt gauss pa kpa hpa kohms mvolts bpm celsius ticks no units none local flux \
+                         cal uncal raw";
+    let is_known = |word: &str| is_one_of(word, UNITS);
+    // A number is a power in `m/s2`, and tells columns apart in `m2`.
+    let is_power = |word: &str| cell.contains('/') && word.starts_with(char::is_numeric);
+    let is_bracketed = cell.starts_with(['(', '[']) && cell.ends_with([')', ']']);
+    is_bracketed || is_known(cell) || is_one_of(cell, "ms2") || words(cell).all(|word| is_known(word) || is_power(word))
 }

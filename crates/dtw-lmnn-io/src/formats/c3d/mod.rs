@@ -62,8 +62,9 @@ pub(super) fn parse(source: Source, bytes: &[u8]) -> Parsed<Recording> {
     }
 
     let value_size = if scale < 0.0 { 4 } else { 2 };
-    let frame_size = (4 * count + header.analog_values) * value_size;
     let data = bytes.get((data_block - 1) * BLOCK..).unwrap_or_default();
+    let size_with = |analog_values: usize| (4 * count + analog_values) * value_size;
+    let frame_size = size_with(analog_values(source, &header, &parameters, data, size_with));
     let (claimed, found) = (frame_count(source, &header, &parameters, data.len(), frame_size), data.len() / frame_size);
     if found < claimed {
         return Err(Fault::Truncated { place: Place::Byte(bytes.len()), claimed, found });
@@ -105,6 +106,39 @@ fn parse_head(bytes: &[u8]) -> Parsed<(Header, Parameters<'_>)> {
     let data_start = header.data_block.saturating_sub(1) * BLOCK;
     let section = bytes.get(..data_start).filter(|_| data_start > start).unwrap_or(bytes);
     Ok((header, Parameters::parse(section, start, processor)?))
+}
+
+/// The analog samples in a frame. The header and the parameters both say; where they differ, the file's size decides.
+fn analog_values(
+    source: Source,
+    header: &Header,
+    parameters: &Parameters,
+    data: &[u8],
+    frame_size: impl Fn(usize) -> usize,
+) -> usize {
+    let stated = || {
+        let per_frame =
+            parameters.number("ANALOG", "RATE")? / parameters.number("POINT", "RATE").unwrap_or(header.rate);
+        Some(((parameters.number("ANALOG", "USED")? * per_frame.round()) as usize).min(FULL * FULL / 16))
+    };
+    let frames = parameters.number("POINT", "FRAMES").map(|frames| frames as usize);
+    let frames = frames.unwrap_or((header.last_frame + 1).saturating_sub(header.first_frame));
+    let rest = |values: usize| data.get(frames.saturating_mul(frame_size(values))..).filter(|rest| rest.len() <= BLOCK);
+    let header_fits = rest(header.analog_values).is_some_and(|padding| padding.iter().all(|&byte| byte == 0));
+    let is_tighter = |stated: &usize| {
+        rest(*stated).is_some_and(|own| {
+            rest(header.analog_values)
+                .is_none_or(|theirs| own.len() < theirs.len() && own.iter().all(|&byte| byte == 0))
+        })
+    };
+    let Some(stated) = stated().filter(|stated| !header_fits && is_tighter(stated)) else {
+        return header.analog_values;
+    };
+    source.warn(format_args!(
+        "its header claims {} analog values a frame; ANALOG:USED and its size show {stated}",
+        header.analog_values
+    ));
+    stated
 }
 
 /// The frames that the file claims. It may say so in four places; where they differ, its size decides.

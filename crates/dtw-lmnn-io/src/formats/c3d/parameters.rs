@@ -1,6 +1,8 @@
 //! The parameter section of a C3D file, and the three ways in which the format stores numbers.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 
 use crate::error::{Parsed, Place, refuse};
 
@@ -109,8 +111,17 @@ impl<'a> Parameters<'a> {
         let names = std::iter::once(name.into()).chain((2..).map(|part| format!("{name}{part}")));
         let parts = names.map_while(|name: String| self.get(group, &name).filter(|parameter| parameter.kind == -1));
         let split = |part: &Parameter<'a>| part.data.chunks(part.dimensions.first().map_or(1, |&n| n.max(1)).into());
-        let clean = |bytes: &[u8]| String::from_utf8_lossy(bytes).split('\0').next().unwrap_or_default().trim().into();
-        parts.flat_map(split).map(clean).collect()
+        let raw: Vec<&[u8]> = parts
+            .flat_map(split)
+            .map(|bytes| bytes.split(|&byte| byte == 0).next().unwrap_or_default().trim_ascii())
+            .collect();
+        let decode = |encoding: &'static Encoding| -> Vec<String> {
+            raw.iter().map(|bytes| encoding.decode_without_bom_handling(bytes).0.trim().into()).collect()
+        };
+        // The format names no encoding. Where UTF-8 would make two labels one, they are in the older one of Windows.
+        let strings = decode(UTF_8);
+        let stay_apart = strings.iter().collect::<HashSet<_>>().len() == raw.iter().collect::<HashSet<_>>().len();
+        if stay_apart { strings } else { decode(WINDOWS_1252) }
     }
 }
 

@@ -1,0 +1,46 @@
+//! How fast a clock ticks, in spite of jitter, late samples and dropouts.
+
+/// The usual step of a column that mostly rises by about that much.
+pub(crate) struct Pace {
+    /// The mean of the regular steps.
+    pub(crate) step: f64,
+    /// The steps that lie within half of the median step from it.
+    pub(super) regular: Vec<f64>,
+    /// How many steps are not regular.
+    pub(super) breaks: usize,
+    /// Whether long pauses are so common that the stamps tell when frames arrived, not when they were measured.
+    pub(super) comes_in_bursts: bool,
+}
+
+impl Pace {
+    /// `None` unless three steps in five are regular.
+    pub(crate) fn of(stamps: &[f64]) -> Option<Self> {
+        let steps: Vec<f64> = stamps.windows(2).map(|pair| pair[1] - pair[0]).filter(|step| step.is_finite()).collect();
+        let mut rises: Vec<f64> = steps.iter().copied().filter(|&step| step > 0.0).collect();
+        let middle = Some(rises.len() / 2).filter(|_| !rises.is_empty())?;
+        let median = *rises.select_nth_unstable_by(middle, f64::total_cmp).1;
+        let regular: Vec<f64> = steps.iter().copied().filter(|step| (step / median - 1.0).abs() < 0.5).collect();
+        let pauses = steps.iter().filter(|&&step| step > 4.0 * median).count();
+        (5 * regular.len() >= 3 * steps.len()).then(|| Self {
+            step: regular.iter().sum::<f64>() / regular.len() as f64,
+            breaks: steps.len() - regular.len(),
+            comes_in_bursts: pauses > 2 && 20 * pauses > steps.len(),
+            regular,
+        })
+    }
+
+    /// Frames per second, for a clock whose unit is `unit` seconds. It is the roundest rate that the stamps allow, so
+    /// that jitter and rounding do not give each file a rate of its own.
+    pub(super) fn rate(&self, unit: f64) -> f64 {
+        /// Times are often rounded to the millisecond.
+        const ROUNDING: f64 = 6e-4;
+        const MOST_DOUBT: f64 = 0.05;
+        let (seconds, count) = (self.step * unit, self.regular.len() as f64);
+        let jitter = self.regular.iter().map(|step| (step - self.step).abs() * unit).fold(0.0, f64::max);
+        // Within a stretch of regular steps the errors cancel, all but those of its two ends.
+        let error = (2.0 * jitter * (self.breaks as f64 + 1.0).sqrt()).max(ROUNDING.min(seconds / 4.0));
+        let (rate, doubt) = (seconds.recip(), (error / (count * seconds)).min(MOST_DOUBT));
+        let mut rounder = [10.0, 1.0].into_iter().map(|grid| (rate / grid).round() * grid);
+        rounder.find(|round| (round / rate - 1.0).abs() <= doubt).unwrap_or(rate)
+    }
+}
