@@ -24,6 +24,7 @@ impl FittedPreparation {
             RawSamples::Rows(columns, _) => columns,
         };
         let names: Vec<String> = columns.channels.iter().map(|channel| channel.name().into()).collect();
+        settings.review_for_table(monitor);
         let kept = settings.keep_columns(&names)?;
         let kept = if kept.len() == names.len() { Some(columns.clone()) } else { columns.select(&kept) };
         kept.map(Self::Table).ok_or(Error::Setting("columns can be left out only of a table with a header".into()))
