@@ -52,12 +52,13 @@ impl<'a> Computation<'a> {
     /// Appends the prepared channel of one input.
     pub(crate) fn append(&mut self, at: usize, values: &mut Vec<f64>) {
         let (input, end) = (&self.recipe.inputs[at], values.len() + self.frames());
-        let posture =
-            |joint| self.posture.get(&joint).into_iter().flat_map(|track| track.iter().map(|p| p[input.axis()]));
+        let axis = input.axis();
+        let posture = |joint| self.posture.get(&joint).map_or(&[][..], Vec::as_slice).iter().map(|place| place[axis]);
         match input.role {
             _ if input.dead => {}
             Role::Plain if !self.trial.has_gaps => {
-                values.extend(self.trial.in_window(at).iter().map(|value| value * self.scales[at]));
+                let scale = self.scales[at];
+                values.extend(self.trial.in_window(at).iter().map(|value| value * scale));
             }
             Role::Plain | Role::Quaternion { .. } => values.extend(fill(self.raw(at))),
             Role::Offset => {
@@ -67,7 +68,7 @@ impl<'a> Computation<'a> {
             Role::Angle { reversed, hinge } => {
                 values.extend(angles::unwrap(self.raw(at), if reversed { 180.0 } else { 0.0 }, hinge));
             }
-            Role::Point(point) => values.extend(self.placed(&point, input.axis())),
+            Role::Point(point) => values.extend(self.placed(&point, axis)),
             Role::Joint(point) => values.extend(posture(Some(point))),
             Role::Centre => values.extend(posture(None)),
             Role::Rotation { angles, .. } | Role::Orientation(angles) => {
@@ -78,7 +79,7 @@ impl<'a> Computation<'a> {
                     };
                     self.rotations.insert(angles, channels);
                 }
-                values.extend(&self.rotations[&angles][input.axis()]);
+                values.extend(&self.rotations[&angles][axis]);
             }
         }
         // A dead channel is zero.

@@ -80,7 +80,7 @@ impl<'a> Survey<'a> {
     /// Stops keeping these channels. If none would be left, the first trial that lacks something is the error.
     fn drop(&mut self, channels: &[usize], kind: WarningKind, why: &str) -> Result<(), Error> {
         let kept = watched(&self.inputs);
-        if channels.len() == kept.iter().filter(|&&at| self.inputs[at].is_recorded()).count() {
+        if channels.len() >= kept.iter().filter(|&&at| self.inputs[at].is_recorded()).count() {
             return self.trials.iter().try_for_each(|trial| trial.check(&kept, &self.inputs, &self.rules));
         }
         channels.iter().for_each(|&at| (self.inputs[at].watched, self.excluded[at]) = (false, true));

@@ -93,8 +93,12 @@ impl Figure {
         let track = |joint: &Point| {
             let mut track = vec![Vector3::zeros(); trial.window.len()];
             for (axis, at) in (0..3).filter_map(|axis| Some((axis, joint[axis]?))) {
-                let (values, scale) = (fill(trial.in_window(at).to_vec()), scale(at));
-                track.iter_mut().zip(values).for_each(|(place, value)| place[axis] = value * scale);
+                let (values, scale) = (trial.in_window(at), scale(at));
+                let filled = trial.has_gaps.then(|| fill(values.to_vec()));
+                track
+                    .iter_mut()
+                    .zip(filled.as_deref().unwrap_or(values))
+                    .for_each(|(place, value)| place[axis] = value * scale);
             }
             track
         };

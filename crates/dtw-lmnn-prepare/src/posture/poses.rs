@@ -6,9 +6,12 @@ use dtw_lmnn_core::{Axis, Recording};
 use crate::recipe::{Input, Point};
 use crate::{Error, extremes::quantile, names};
 
-/// The most that a typical bone's length varies, as its interquartile range over its median. It is 0.1 to 0.2 for a
-/// depth camera's skeletons, and 0.4 or more for the axes of several inertial sensors.
-const BONE_VARIATION: f64 = 0.3;
+/// The most that a typical bone's length varies beside the other bones, as its interquartile range over its median.
+/// It is under 0.2 for a depth camera's skeletons, up to 0.3 in a picture, and over 0.5 for inertial sensors.
+const VARIATION_AMONG_BONES: f64 = 0.35;
+/// The same beside the size of the whole body, which shrinks when it curls up. This rules out signals that only swell
+/// and fade together.
+const VARIATION_IN_BODY: f64 = 0.6;
 
 /// A sample of whole poses. Each is about its own centre, and at the size of its trial's body.
 pub(crate) struct Poses {
@@ -17,9 +20,9 @@ pub(crate) struct Poses {
 }
 
 impl Poses {
-    /// How many trials are looked at, and how many frames of each.
-    const SAMPLE: (usize, usize) = (48, 7);
-    /// Very many joints get fewer trials, so that about this many distances are measured.
+    /// About how many poses are looked at, from at most how many trials.
+    const SAMPLE: (usize, usize) = (336, 48);
+    /// Very many joints get fewer poses, so that about this many distances are measured.
     const DISTANCES: usize = 20_000_000;
 
     pub(crate) fn sample<'a>(
@@ -27,10 +30,11 @@ impl Poses {
         inputs: &[Input],
         recordings: impl IntoIterator<Item = &'a Recording, IntoIter: ExactSizeIterator>,
     ) -> Result<Self, Error> {
-        let ((trials, frames), recordings) = (Self::SAMPLE, recordings.into_iter());
-        let trials = (Self::DISTANCES / (frames * points.len().pow(2)).max(1)).clamp(1, trials);
+        let ((poses, trials), recordings) = (Self::SAMPLE, recordings.into_iter());
+        let poses = (Self::DISTANCES / points.len().pow(2).max(1)).clamp(8, poses);
+        let trials = recordings.len().min(trials).clamp(1, poses / 4);
+        let (frames, stride) = (poses / trials, recordings.len().div_ceil(trials).max(1));
         let mut joints = vec![Vec::new(); points.len()];
-        let stride = recordings.len().div_ceil(trials).max(1);
         for recording in recordings.step_by(stride) {
             let columns = names::locate(inputs, recording)?;
             let value = |at: usize, frame: usize| Some(recording.channel_values(columns[at]?)?[frame]);
@@ -55,17 +59,15 @@ impl Poses {
         self.joints[to].iter().zip(&self.joints[from]).map(|(to, from)| to - from).filter(|span| span.sum().is_finite())
     }
 
-    fn lengths(&self, bone: [usize; 2]) -> Vec<f64> {
-        self.spans(bone).map(|span| span.norm()).collect()
-    }
-
     /// The tree that joins each joint to one that always stays near it: a minimum spanning tree, by Prim's method.
     pub(crate) fn bones(&self) -> Vec<[usize; 2]> {
         let mut open: Vec<([usize; 2], f64)> = (1..self.joints.len()).map(|to| ([0, to], f64::INFINITY)).collect();
-        let (mut bones, mut newest) = (Vec::new(), 0);
+        let (mut bones, mut newest, mut squares) = (Vec::new(), 0, Vec::new());
         while !open.is_empty() {
             for (bone, reach) in &mut open {
-                let from_newest = quantile(&mut self.lengths([newest, bone[1]]), 0.9);
+                squares.clear();
+                squares.extend(self.spans([newest, bone[1]]).map(|span| span.norm_squared()));
+                let from_newest = quantile(&mut squares, 0.9);
                 if from_newest < *reach {
                     (bone[0], *reach) = (newest, from_newest);
                 }
@@ -78,14 +80,18 @@ impl Poses {
         bones
     }
 
-    /// Whether most bones keep their length.
+    /// Whether most bones keep their length, however large the subject is and however far from the camera.
     pub(crate) fn is_body(&self) -> bool {
-        let is_steady = |bone: &&[usize; 2]| {
-            let mut lengths = self.lengths(**bone);
-            let [low, middle, high] = [0.25, 0.5, 0.75].map(|share| quantile(&mut lengths, share));
-            high - low < BONE_VARIATION * middle
+        let lengths = |&[a, b]: &[usize; 2]| self.joints[a].iter().zip(&self.joints[b]).map(|(a, b)| (a - b).norm());
+        let bones: Vec<Vec<f64>> = self.bones().iter().map(|bone| lengths(bone).collect()).collect();
+        let seen = |pose: usize| bones.iter().map(move |bone| bone[pose]).filter(|length| length.is_finite());
+        let totals: Vec<(f64, f64)> =
+            (0..self.joints[0].len()).map(|pose| (seen(pose).sum(), seen(pose).count() as f64)).collect();
+        let is_steady = |bone: &&Vec<f64>| {
+            let beside_others =
+                bone.iter().zip(&totals).map(|(length, (sum, count))| length * (count - 1.0) / (sum - length));
+            variation(beside_others) < VARIATION_AMONG_BONES && variation(bone.iter().copied()) < VARIATION_IN_BODY
         };
-        let bones = self.bones();
         2 * bones.iter().filter(is_steady).count() > bones.len()
     }
 
@@ -106,6 +112,13 @@ impl Poses {
         let pairs = (0..self.joints.len()).flat_map(|a| (0..a).map(move |b| [b, a]));
         pairs.map(width).filter(|(_, width)| *width > 0.0).max_by(|a, b| a.1.total_cmp(&b.1)).map(|(pair, _)| pair)
     }
+}
+
+/// The interquartile range over the median, gaps aside.
+fn variation(lengths: impl Iterator<Item = f64>) -> f64 {
+    let mut lengths: Vec<f64> = lengths.filter(|length| length.is_finite()).collect();
+    let [low, middle, high] = [0.25, 0.5, 0.75].map(|share| quantile(&mut lengths, share));
+    (high - low) / middle
 }
 
 /// The pose less the mean of its visible joints; `None` if it has none, or all are in one place.

@@ -102,6 +102,25 @@ fn sensors_are_not_a_body_unless_the_user_says_so() {
 }
 
 #[test]
+fn a_body_that_curls_up_in_some_trials_is_a_body() {
+    let curled = |bend: f64| {
+        let joint =
+            |at: u32| (0..at).map(|bone| about(Axis::Z, bend * f64::from(bone)) * Vector3::y()).sum::<Vector3<f64>>();
+        let columns = (0..8).flat_map(|at| {
+            position_columns(
+                |axis| Channel::new(format!("j{at}_{}", axis.letter())),
+                |t| joint(at).add_scalar(1.0 + t as f64),
+            )
+        });
+        recording("finger", columns.collect())
+    };
+    assert_mentions(
+        &summary(&auto().fit(&[0.0, 5.0, 38.0, 40.0].map(curled), &Silent).unwrap()),
+        &["8 joints are a body"],
+    );
+}
+
+#[test]
 fn a_skeleton_is_left_as_it_is() {
     let walk = Walker::default().skeleton();
     assert_eq!(prepare(auto(), &walk), prepare(Preparation::default(), &walk));
