@@ -38,6 +38,7 @@ pub(super) fn ascend(
         let mut active: Vec<usize> = (0..pool.triplets.len()).filter(|&at| may_move(&pool.triplets[at])).collect();
         let mut unrest = first_unrest;
         for count in 0..MAX_SWEEPS {
+            progress.poll()?;
             let seed = (progress.iterations() * MAX_SWEEPS + count) as u64;
             unrest = dispatch!(level, simd => sweep(simd, dual, pool, &mut active, unrest, seed));
             dual.move_level();
