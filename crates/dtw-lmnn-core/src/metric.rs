@@ -105,23 +105,27 @@ impl Metric {
     /// `L D` for each vector in `vectors`, where they lie one after another: a rank × count matrix.
     /// Values after the last whole vector are ignored.
     pub fn project(&self, vectors: &[f64]) -> DMatrix<f64> {
-        let (n, values) = (self.features(), vectors);
+        let n = self.features();
         let vectors = DMatrixView::from_slice(vectors, n, vectors.len().checked_div(n).unwrap_or(0));
         match &self.0 {
             Factor::Dense(l) => l * vectors,
-            Factor::Diagonal(l) => {
-                let mut projected = Vec::with_capacity(vectors.len());
-                for vector in values.chunks_exact(n.max(1)).take(vectors.ncols()) {
-                    projected.extend(vector.iter().zip(l.as_slice()).map(|(value, l)| value * l));
-                }
-                DMatrix::from_vec(n, vectors.ncols(), projected)
-            }
+            Factor::Diagonal(l) => vectors.map_with_location(|row, _, value| value * l[row]),
         }
     }
 
     /// `|L D|²` for each vector in `vectors`, laid out as for [`project`](Self::project).
     pub fn distances(&self, vectors: &[f64]) -> Vec<f64> {
-        self.project(vectors).column_iter().map(|column| column.norm_squared()).collect()
+        let Some(l) = self.as_diagonal().filter(|l| !l.is_empty()) else {
+            return self.project(vectors).column_iter().map(|column| column.norm_squared()).collect();
+        };
+        // One vector at a time stays in the cache.
+        let mut projected = DVector::zeros(l.len());
+        let distance = |vector: &[f64]| {
+            let products = vector.iter().zip(l.as_slice()).map(|(value, l)| value * l);
+            projected.as_mut_slice().iter_mut().zip(products).for_each(|(out, product)| *out = product);
+            projected.norm_squared()
+        };
+        vectors.chunks_exact(l.len()).map(distance).collect()
     }
 
     /// Each feature's part `D_f (M D)_f` of one distance, for a `vector` of [`features`](Self::features) values.

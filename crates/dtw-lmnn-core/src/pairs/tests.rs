@@ -165,3 +165,13 @@ fn reading_in_place_gives_the_bits_that_copying_gives() {
         }
     }
 }
+
+#[test]
+fn a_diagonal_metric_gives_the_squared_lengths_of_its_projections() {
+    for n in [0, 1, 7, 8, 21] {
+        let metric = Metric::identity(n).absorb(&vec![0.3; n]).unwrap_or(Metric::identity(0));
+        let vectors: Vec<f64> = (0..50).map(|at| f64::from(at).sin()).collect();
+        let lengths: Vec<f64> = metric.project(&vectors).column_iter().map(|column| column.norm_squared()).collect();
+        assert_eq!(metric.distances(&vectors), lengths);
+    }
+}
