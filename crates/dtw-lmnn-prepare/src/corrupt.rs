@@ -74,11 +74,12 @@ impl Bounds {
             return Vec::new();
         }
         let is_outside = |value: f64| self.excess(self.usual, Extremes::of(&[value * scale])) > 1.0;
-        let is_spike = |run: &Range<usize>| {
-            run.len() <= SPIKE_FRAMES.min(values.len() / 4)
-                && self.is_wild(Extremes::of(&values[run.clone()]).scaled(scale))
-        };
-        gaps::runs_where(values, is_outside).filter(is_spike).collect()
+        let mut runs: Vec<Range<usize>> = gaps::runs_where(values, is_outside).collect();
+        // A channel that is often outside the range is not spiking. It is somewhere else.
+        let is_rare = 4 * runs.iter().map(Range::len).sum::<usize>() <= values.len();
+        let is_wild = |run: &Range<usize>| self.is_wild(Extremes::of(&values[run.clone()]).scaled(scale));
+        runs.retain(|run| is_rare && run.len() <= SPIKE_FRAMES && is_wild(run));
+        runs
     }
 }
 

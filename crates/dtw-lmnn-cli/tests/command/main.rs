@@ -5,6 +5,7 @@ mod failures;
 mod gpu;
 #[cfg(target_os = "linux")]
 mod long_jobs;
+mod preparing;
 mod recordings;
 mod settings;
 mod support;

@@ -140,8 +140,9 @@ impl Figure {
     fn heading(&self, tracks: &[Track], up: Axis) -> f64 {
         let [left, _, forward] = body_axes(up);
         let mut sum = Vector2::zeros();
-        for frame in 0..tracks[0].len() {
-            let across: Vector3<f64> = self.sides.iter().map(|&[l, r]| tracks[l][frame] - tracks[r][frame]).sum();
+        let across =
+            |frame: usize| self.sides.iter().map(|&[l, r]| tracks[l][frame] - tracks[r][frame]).sum::<Vector3<f64>>();
+        for across in (0..tracks[0].len()).map(across) {
             let across = Vector2::new(across[left], -across[forward]);
             if across.dot(&sum) >= 0.0 {
                 sum += across;

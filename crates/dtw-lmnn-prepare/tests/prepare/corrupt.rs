@@ -80,7 +80,8 @@ fn one_blip_does_not_bring_a_constant_channel_to_life() {
     training[0] = with_cell(&training[0], 3, 7, 5.001);
     let preparer = fit(&training);
     assert_eq!(preparer.dead(), [2, 3]);
-    let moving = edit(&take(9), |columns| columns[3].1 = columns[0].1.clone());
+    let moving = with_cell(&edit(&take(9), |columns| columns[3].1 = columns[0].1.clone()), 3, 1, 5.0);
+    assert!(!heard(&preparer, moving.clone()).contains("taken for gaps"));
     assert_mentions(&heard(&preparer, moving), &["far outside the range of the training data", "channel finger"]);
 }
 
