@@ -1,4 +1,4 @@
-//! The time of a single query beside its share of a batch of 100, on one thread, under both presets.
+//! The time of a single query beside its share of a batch of 100, on one thread, under each preset.
 //!
 //! `cargo bench --bench serving -- TRAIN TEST` takes absolute paths. Without them, it makes recordings up.
 
@@ -26,12 +26,12 @@ fn main() -> Result<(), BoxError> {
     };
     let queries: Vec<Recording> = test.iter().cycle().take(test.len().max(100)).cloned().collect();
     println!("| Preset | Median, ms | 99th percentile | Share of a batch | Ratio |\n|---|---|---|---|---|");
-    for preset in [Preset::Accurate, Preset::Paper] {
+    for preset in [Preset::Fast, Preset::Full, Preset::Paper] {
         let model = DtwLmnn::default().with_preset(preset).with_calibration(false).fit(&train)?;
         let (single, batch) = (times(&model, &queries, 1)?, times(&model, &queries, 100)?);
         let (median, slow) = (single[single.len() / 2], single[single.len() * 99 / 100]);
         let share = batch[batch.len() / 2] / 100.0;
-        println!("| `{preset}` | {median:.1} | {slow:.1} | {share:.1} | {:.2}× |", median / share);
+        println!("| `{preset}` | {median:.2} | {slow:.2} | {share:.2} | {:.2}× |", median / share);
     }
     Ok(())
 }

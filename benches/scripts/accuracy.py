@@ -1,69 +1,81 @@
 """Prints the manual's accuracy tables.
 
-    python3 benches/scripts/accuracy.py DATA [splits] [ingredients] [folds] [relevance]
+    python3 benches/scripts/accuracy.py DATA [splits] [ingredients] [walking] [dimensions] [--presets NAME...]
 
-DATA holds uea/, hdm05/ and cmu-walking/. Only `ingredients` leaves the test files alone, so judge new ideas by it.
+DATA holds people/, uea/, hdm05/ and cmu-walking/. Only `ingredients` leaves the test files alone, so judge new ideas
+by it. `full` takes about ten minutes of processor time, and `fast` about one.
 """
 
 import argparse
-import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from statistics import mean
+from statistics import mean, median
 
-from harness import MOTION_SETS, header, ours, row, uea
+from harness import MOTION_SETS, PEOPLE_SETS, header, ours, row, split
 
 ACTORS = ["--pattern", "HDM_{group}_*"]
+EQUAL_WEIGHTS = "--shrinkage 1e6"
+ALIGNED = "guided-values,guided-z-score,guided-direction"
+UNALIGNED = "quantiles-values,quantiles-derivative,roughness-values"
 INGREDIENTS = {
-    "`paper`": "--preset paper",
-    "+ scaling and shrinkage": "--cost euclidean --roots false --classifier knn --views values",
-    "+ z-scores, derivatives": "--cost euclidean --roots false --classifier knn --views values,z-score,derivative",
-    "+ shared paths": "--cost euclidean --roots false --classifier knn",
-    "+ kernel ridge": "--cost euclidean --roots false",
-    "+ roots": "--cost euclidean",
-    "+ absolute cost: `accurate`": "",
+    "Guided values, 3-NN": f"{EQUAL_WEIGHTS} --views guided-values --posture off --classifier knn",
+    "+ kernel ridge": f"{EQUAL_WEIGHTS} --views guided-values --posture off",
+    "+ posture": f"{EQUAL_WEIGHTS} --views guided-values",
+    "+ z-scores and directions": f"{EQUAL_WEIGHTS} --views {ALIGNED}",
+    "+ quantiles and roughness": f"{EQUAL_WEIGHTS} --views {ALIGNED},{UNALIGNED}",
+    "+ correlations": EQUAL_WEIGHTS,
+    "+ learning the weights": "--targets-across-groups false",
+    "+ targets from other subjects: `fast`": "",
 }
 
 
-def splits(data: Path) -> None:
-    """The official splits."""
+def splits(data: Path, presets: list[str]) -> None:
+    """Each set's own training and test files."""
 
-    def score(name: str, train: Path, test: Path) -> list[float]:
-        options = [[], ["--preset", "paper"], ["--method", "dtw-knn", "--k", "1"]]
-        scores = [ours("evaluate", train, "--test", test, *more).percent() for more in options]
+    def score(name: str) -> list[float]:
+        train, test = split(data, name)
+        scores = [ours("evaluate", train, "--test", test, "--preset", preset).percent() for preset in presets]
         row(name, *scores)
         return scores
 
-    header("Set", "`accurate`", "`paper`", "Dependent DTW, 1-NN")
-    row("Mean", *map(mean, zip(*[score(name, *uea(data, name)) for name in MOTION_SETS], strict=True)))
-    score("HDM05", data / "hdm05" / "train", data / "hdm05" / "test")
-    for name in ["JapaneseVowels", "LSST", "PenDigits"]:
-        score(name, *uea(data, name))
+    header("Set", *presets)
+    for sets in [PEOPLE_SETS, MOTION_SETS]:
+        row("Mean", *map(mean, zip(*map(score, sets), strict=True)))
+    for name in ["HDM05", "JapaneseVowels", "LSST", "PenDigits"]:
+        score(name)
 
 
 def ingredients(data: Path) -> None:
-    """Cross-validation on the training files, as each part of `accurate` is added."""
-    header("", *MOTION_SETS, "Mean", "HDM05")
-    with tempfile.TemporaryDirectory() as cache:
-        for name, line in INGREDIENTS.items():
-            options = ["--cache", cache, *line.split()]
-            scores = [ours("evaluate", uea(data, one)[0], "--repeats", "2", *options).percent() for one in MOTION_SETS]
-            row(name, *scores, mean(scores), ours("evaluate", data / "hdm05" / "train", *ACTORS, *options).percent())
+    """Cross-validation on the training files, as each part of `fast` is added. Subjects are left out whole."""
+
+    def score(name: str, options: str) -> float:
+        actors = ACTORS if name == "HDM05" else []
+        return ours("evaluate", split(data, name)[0], *actors, *options.split()).percent()
+
+    header("", *PEOPLE_SETS, "Mean", *MOTION_SETS, "Mean", "HDM05", "Walking")
+    for name, options in INGREDIENTS.items():
+        people, motion = ([score(one, options) for one in sets] for sets in [PEOPLE_SETS, MOTION_SETS])
+        walks = ours("evaluate", data / "cmu-walking", *options.split()).percent()
+        row(name, *people, mean(people), *motion, mean(motion), score("HDM05", options), walks)
 
 
-def folds(data: Path) -> None:
-    """10 × 10 folds on training and test files together."""
-    header("Set", "`accurate`", "`paper`", "Dependent DTW, 3-NN")
-    sets = {name: list(uea(data, name)) for name in ["ArticularyWordRecognition", "Cricket", "JapaneseVowels"]}
-    for name, paths in (sets | {"Walking": [data / "cmu-walking"]}).items():
-        others = ours("evaluate", *paths, "--repeats", "10", "--preset", "paper", "--method", "dtw-lmnn,dtw-knn")
-        row(name, ours("evaluate", *paths, "--repeats", "10").percent(), others.percent(0), others.percent(1))
+def walking(data: Path, presets: list[str]) -> None:
+    """Walking's accuracy by 10 × 10 folds, and its relevance by 10."""
+    header("Preset", "Accuracy", "Leading channels", "Median relevance")
+    for preset in presets:
+        source: list[str | Path] = [data / "cmu-walking", "--preset", preset]
+        channels = sorted(ours("explain", *source).result["channels"], key=lambda channel: -channel["relevance"])
+        leading = ", ".join(f"{channel['name']} {channel['relevance']:.2f}" for channel in channels[:3])
+        accuracy = ours("evaluate", *source, "--repeats", "10").percent()
+        row(preset, accuracy, leading, median(channel["relevance"] for channel in channels))
 
 
-def relevance(data: Path) -> None:
+def dimensions(data: Path) -> None:
     """What cutting dimensions does under `paper`."""
     header("Set", "Dimensions", "Accuracy", "Top 9 channels alone", "Total variance", "Unregularised", "Selected")
     sets: dict[str, list[str | Path]] = {"Walking": [data / "cmu-walking"]}
-    sets["HDM05"] = [data / "hdm05" / "train", data / "hdm05" / "test", *ACTORS]
+    sets["HDM05"] = [*split(data, "HDM05"), *ACTORS]
     for name, source in sets.items():
         for dims in ["all", "95%"]:
             run = ours("explain", *source, "--preset", "paper", "--effective-dims", dims)
@@ -74,11 +86,17 @@ def relevance(data: Path) -> None:
 
 
 def main() -> None:
-    tables = {table.__name__: table for table in [splits, ingredients, folds, relevance]}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, metavar="DATA")
     parser.add_argument("tables", nargs="*", metavar="TABLE", help="all by default")
+    parser.add_argument("--presets", nargs="+", default=["fast", "full", "paper"], help="for splits and walking")
     arguments = parser.parse_args()
+    tables: dict[str, Callable[[Path], None]] = {
+        "splits": partial(splits, presets=arguments.presets),
+        "ingredients": ingredients,
+        "walking": partial(walking, presets=arguments.presets),
+        "dimensions": dimensions,
+    }
     if unknown := set(arguments.tables) - set(tables):
         parser.error(f"no such table: {', '.join(unknown)}")
     for name in arguments.tables or tables:

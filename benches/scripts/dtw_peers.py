@@ -20,7 +20,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from harness import SERIES_PEERS, build, enter_environment
+from harness import SERIES_PEERS, build, enter_environment, header, uea
 
 PRECISIONS = ["f64", "f32"]
 REPEATS = 3
@@ -130,10 +130,10 @@ def command_rate(program: str, source: Path, work: int, folder: Path, precision:
 
 def table(data: Path, folder: Path) -> None:
     rust, program = Rust(folder), build("--bin", "dtw-lmnn")
-    source = data / "uea" / "Cricket_TRAIN.ts"
-    cricket, pen = read_ts(source), read_ts(data / "uea" / "PenDigits_TRAIN.ts")
+    source = uea(data, "Cricket")[0]
+    cricket, pen = read_ts(source), read_ts(uea(data, "PenDigits")[0])
     hdm05 = [read_amc(path) for path in sorted((data / "hdm05").rglob("*.[aA][mM][cC]"))]
-    print("| Work | f64: ratio (G cells/s) | f32 | Ratio to |\n|---|---|---|---|")
+    header("Work", "f64: ratio (G cells/s)", "f32", "Ratio to")
 
     equal, peer = rust.rates(cricket[:24]), fastest_peer(rust, cricket[:8])
     peer_row("All pairs, equal lengths, unbanded (Cricket)", equal, peer)

@@ -12,8 +12,10 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
-SERIES_PEERS = ["aeon==1.6.0", "dtaidistance==2.5.1", "tsdistances==0.1.7"]
+AEON = "aeon==1.6.0"
+SERIES_PEERS = [AEON, "dtaidistance==2.5.1", "tsdistances==0.1.7"]
 MOTION_SETS = ["ArticularyWordRecognition", "BasicMotions", "Cricket", "Epilepsy", "Handwriting", "Libras", "NATOPS"]
+PEOPLE_SETS = ["msr-action3d", "utd-inertial", "kinect-gait", "squats"]
 
 
 def enter_environment(name: str, packages: list[str]) -> None:
@@ -39,7 +41,7 @@ def build(*target: str) -> str:
 
 @dataclass
 class Run:
-    """One run of the binary."""
+    """One run of a program."""
 
     result: dict[str, Any]
     seconds: float
@@ -51,13 +53,18 @@ class Run:
 
 
 def ours(*arguments: str | Path) -> Run:
-    """Runs the binary, and measures its time and its peak memory, which Linux counts as at least this script's own."""
-    program, start = build("--bin", "dtw-lmnn"), time.perf_counter()
-    with subprocess.Popen([program, *arguments, "--json"], stdout=subprocess.PIPE) as process:
+    """Runs the binary."""
+    return measure(build("--bin", "dtw-lmnn"), *arguments, "--json")
+
+
+def measure(*command: str | Path) -> Run:
+    """Runs a program that prints JSON. Linux counts its peak memory as at least this script's own."""
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         output = process.stdout.read() if process.stdout else b""
         _, status, usage = os.wait4(process.pid, 0)
     if status:
-        sys.exit(f"dtw-lmnn {arguments} failed")
+        sys.exit(f"{command} failed")
     unit = 1 if sys.platform == "darwin" else 1024
     return Run(json.loads(output), time.perf_counter() - start, usage.ru_maxrss * unit / 1e6)
 
@@ -65,6 +72,13 @@ def ours(*arguments: str | Path) -> Run:
 def uea(data: Path, name: str) -> tuple[Path, Path]:
     """The training and test files of an archive set."""
     return data / "uea" / f"{name}_TRAIN.ts", data / "uea" / f"{name}_TEST.ts"
+
+
+def split(data: Path, name: str) -> tuple[Path, Path]:
+    """The same for any set: one of new people, HDM05, or one of the archive."""
+    if name in PEOPLE_SETS:
+        return data / "people" / name / "train.csv", data / "people" / name / "test.csv"
+    return (data / "hdm05" / "train", data / "hdm05" / "test") if name == "HDM05" else uea(data, name)
 
 
 def header(*names: str) -> None:

@@ -1,8 +1,8 @@
 """Prints the time and the peak memory of whole commands, on all cores.
 
-    python3 benches/scripts/scale.py [DATA]
+    python3 benches/scripts/scale.py [DATA] [--preset NAME] [--counts N...]
 
-With DATA, which holds uea/ and cmu-walking/, it runs on real recordings. Without, on 2,000 to 20,000 synthetic ones.
+With DATA, which holds uea/ and cmu-walking/, it runs on real recordings. Without, on 1,000 to 100,000 synthetic ones.
 """
 
 import argparse
@@ -14,25 +14,18 @@ from pathlib import Path
 from harness import Run, header, ours, row, uea
 
 
-def show(name: str, run: Run) -> Run:
-    row(name, run.seconds, f"{run.megabytes:.0f}", f"{run.percent():.2f}%" if "methods" in run.result else "")
-    return run
+def show(name: str, run: Run) -> None:
+    row(name, run.seconds, f"{run.megabytes:.0f}")
 
 
 def real(data: Path, folder: Path) -> None:
     show("`distances`, all of Cricket", ours("distances", *uea(data, "Cricket"), "-o", folder / "all.npy"))
-    walking = [data / "cmu-walking", "--preset=paper"]
-    seconds = [
-        show(f"`{verb}` Walking, `paper`", ours(verb, *map(str, walking))).seconds for verb in ["evaluate", "explain"]
-    ]
-    row("`explain` over `evaluate`", seconds[1] / seconds[0], "", "")
+    for verb in ["evaluate", "explain"]:
+        show(f"`{verb}` Walking", ours(verb, data / "cmu-walking"))
     for name in ["LSST", "PenDigits"]:
         train, test = uea(data, name)
         show(f"`train` {name}", ours("train", train, "-o", folder / "model"))
         show(f"`predict` {name}", ours("predict", folder / "model", test))
-    train, test = uea(data, "LSST")
-    for pairs in ["dense", "sparse"]:
-        show(f"`evaluate` LSST, `--pairs {pairs}`", ours("evaluate", train, "--test", test, "--pairs", pairs))
 
 
 def synthetic(count: int, path: Path) -> Path:
@@ -47,21 +40,26 @@ def synthetic(count: int, path: Path) -> Path:
         paces = [4 + 2 * (label % 5), 5 + 3 * (label // 5), generator.uniform(4, 12), generator.uniform(4, 12)]
         return f"{':'.join(map(channel, paces))}:{label}\n"
 
-    path.write_text("@classLabel true 0 1 2 3 4 5 6 7 8 9\n@data\n" + "".join(line(at % 10) for at in range(count)))
+    with path.open("w") as file:
+        file.write("@classLabel true 0 1 2 3 4 5 6 7 8 9\n@data\n")
+        file.writelines(line(at % 10) for at in range(count))
     return path
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, metavar="DATA", nargs="?")
-    data = parser.parse_args().data
-    header("Job", "Seconds", "MB", "Accuracy")
+    parser.add_argument("--preset", default="fast", help="for the synthetic recordings")
+    parser.add_argument("--counts", type=int, nargs="+", default=[1_000, 20_000, 100_000], help="how many of them")
+    arguments = parser.parse_args()
+    header("Job", "Seconds", "MB")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        if data:
-            real(data, folder)
-        for count in [] if data else [2_000, 5_000, 10_000, 20_000]:
-            show(f"`train` {count:,} synthetic", ours("train", synthetic(count, folder / "x.ts"), "-o", folder / "m"))
+        if arguments.data:
+            real(arguments.data, folder)
+        for count in [] if arguments.data else arguments.counts:
+            run = ours("train", synthetic(count, folder / "x.ts"), "-o", folder / "model", "--preset", arguments.preset)
+            show(f"`train` {count:,} synthetic, `{arguments.preset}`", run)
 
 
 if __name__ == "__main__":
