@@ -4,26 +4,31 @@ use dtw_lmnn_core::Series;
 
 use crate::Transform;
 
-/// The cells, over all training pairs, that a view usually spends.
-const BUDGET: f64 = 6e7;
-/// Fewer frames than this lose accuracy, and more seldom gain any.
+/// Training pairs × channels × frames² that a view usually spends.
+const BUDGET: f64 = 1.5e8;
+/// Fewer frames than these lose accuracy, and more seldom gain any.
 const USUAL: (usize, usize) = (32, 128);
-/// Series that oscillate may have four times the frames of the budget, within these bounds.
+/// Series that oscillate may have twice the frames of the budget, within these bounds.
 const OSCILLATING: (usize, usize) = (64, 1024);
-/// Averaging has made a series flat when less than this share of its variance is left.
+/// When averaging leaves less than this share of their variance, series are blurred; and less than this, flat.
+const BLURRED: f64 = 0.5;
 const FLAT: f64 = 0.25;
 /// Oscillation is judged on at most this many series, and this many channels of each.
 const SAMPLE: usize = 16;
 
 /// The length at which views should align `series`, when training aligns so many `pairs` of them. It sees no labels.
 ///
-/// A small job gets up to 128 frames, and a large one 32. Series that oscillate faster than that can show get more, up
-/// to 1,024. It is never more than the median series has.
+/// A job with few pairs and channels gets up to 128 frames, and a large one 32. Series whose oscillation that would blur
+/// get more, up to 1,024. It is never more than the median series has.
 pub fn coarse_frames(series: &[Series], pairs: u64) -> usize {
-    let affordable = (BUDGET / pairs.max(1) as f64).sqrt() as usize;
-    let needed = frames_to_follow(series).min((4 * affordable).clamp(OSCILLATING.0, OSCILLATING.1));
+    let channels = series.first().map_or(1, |first| first.channels().len());
+    let affordable = (BUDGET / (pairs.max(1) as f64 * channels as f64)).sqrt() as usize;
+    let mut frames = affordable.clamp(USUAL.0, USUAL.1);
+    if variance_left(series, frames) < BLURRED {
+        frames = frames_to_follow(series).clamp(frames, (2 * affordable).clamp(OSCILLATING.0, OSCILLATING.1));
+    }
     // DTW works in strips of eight frames.
-    affordable.clamp(USUAL.0, USUAL.1).max(needed).next_multiple_of(8).min(median_frames(series))
+    (frames - frames % 8).min(median_frames(series))
 }
 
 /// The length of the median series; 1 if there are none.
@@ -36,16 +41,17 @@ pub(crate) fn median_frames(series: &[Series]) -> usize {
 /// The share of each series that `frames` frames should stand for. It is 1, unless the series have so many cycles that
 /// they would be averaged flat. Then a part of each, in which the cycles can be seen, says more.
 pub(crate) fn share_to_keep(series: &[Series], frames: usize) -> f64 {
-    let needed = frames_to_follow(series);
-    if needed <= frames {
-        return 1.0;
-    }
+    if variance_left(series, frames) < FLAT { (frames as f64 / frames_to_follow(series) as f64).min(1.0) } else { 1.0 }
+}
+
+/// The share of the variance within series that is left at so many `frames`.
+fn variance_left(series: &[Series], frames: usize) -> f64 {
     let mean_square = |values: &[f64]| values.iter().map(|value| value * value).sum::<f64>() / values.len() as f64;
-    let (mut resampler, mut kept, mut all) = (Resampler::default(), 0.0, 0.0);
+    let (mut resampler, mut left, mut all) = (Resampler::default(), 0.0, 0.0);
     for channel in sample(series).flatten() {
-        (kept, all) = (kept + mean_square(resampler.resample(&channel, frames)), all + mean_square(&channel));
+        (left, all) = (left + mean_square(resampler.resample(&channel, frames)), all + mean_square(&channel));
     }
-    if kept < FLAT * all { frames as f64 / needed as f64 } else { 1.0 }
+    if all > 0.0 { left / all } else { 1.0 }
 }
 
 /// The z-scores of some channels of some series.

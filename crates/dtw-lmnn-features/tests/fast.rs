@@ -53,7 +53,7 @@ fn a_pair_has_the_same_features_in_any_batch_and_after_saving() {
         let set = fit(view, &data, absolute().with_precision(Precision::F32).with_band(Band::Radius(6)).unwrap());
         let dense = Aligner::new(&set).dense(&data).unwrap();
         let (id, state) = set.maps()[0].save().unwrap();
-        let (_, restore) = View::RESTORERS.into_iter().find(|(known, _)| *known == id).unwrap();
+        let (_, restore) = View::RESTORERS.iter().find(|(known, _)| *known == id).unwrap();
         let restored = FeatureSet::new(vec![restore(&state, set.distance()).unwrap()], set.distance().clone());
         let bound = restored.unwrap().bind(&data, &[1.0; CHANNELS]).unwrap();
         let (alone, together) = (bound.block(&data[7..8], &go_on).unwrap(), bound.block(&data, &go_on).unwrap());
@@ -105,7 +105,9 @@ fn coarse_frames_are_means_and_short_series_are_interpolated() {
     assert_relative_eq!(between(2, &[3.0, 6.0, 12.0], &[4.0, 10.0]), 0.0, epsilon = 1e-14);
     assert_relative_eq!(between(5, &[0.0, 4.0], &[0.0, 1.0, 2.0, 3.0, 5.0]), 1.0);
     assert_relative_eq!(between(1, &[1.0, 2.0, 6.0], &[7.0]), 4.0);
-    assert!(View::default().with_frames(Some(0)).fit(&waves(2, 1.0), &(Arc::new(lock_step) as _)).is_err());
+    for frames in [0, 1_000_000] {
+        assert!(View::default().with_frames(Some(frames)).fit(&waves(2, 1.0), &(Arc::new(lock_step) as _)).is_err());
+    }
 }
 
 #[test]
@@ -144,7 +146,7 @@ fn quantiles_ignore_order_and_roughness_ignores_level() {
     assert_eq!(quantiles[0], 0.0);
     assert_relative_eq!(quantiles[3] / quantiles[1], 35.0 / 21.0, max_relative = 1e-6);
     let roughness = all_pairs(View::roughness(Transform::Values), &data, absolute());
-    assert!(roughness[0] > 1.0 && roughness[1] < 1e-6);
+    assert!(roughness[0] > 1.0 && roughness[1] == 0.0);
     // Twice the change, at widths 1, 2 and 4.
     assert_relative_eq!(roughness[3], 3.0 * 2_f64.ln(), max_relative = 1e-2);
 }
@@ -184,7 +186,7 @@ fn long(count: usize, value: impl Fn(usize, f64) -> f64) -> Vec<Series> {
 fn the_length_follows_the_job_and_oscillation_but_not_noise() {
     let bump = |t: f64| (-((t - 4000.0) / 1500.0).powi(2)).exp();
     let noisy = long(6, |i, t| bump(t) + (43_758.545 * (t + i as f64).sin()).rem_euclid(1.0));
-    assert_eq!([15, 20_000, 10_000_000].map(|pairs| coarse_frames(&noisy, pairs)), [128, 56, 32]);
+    assert_eq!([15, 20_000, 10_000_000].map(|pairs| coarse_frames(&noisy, pairs)), [128, 80, 32]);
     assert!((400..=800).contains(&coarse_frames(&long(6, |i, t| (TAU * t / 80.0 + i as f64).sin()), 15)));
     assert_eq!(coarse_frames(&waves(5, 1.0), 10), 23);
     assert_eq!(coarse_frames(&[], 0), 1);

@@ -84,7 +84,7 @@ fn sweep<
                         }
                     }
                 }
-                let mut up = *top;
+                let (mut up, steps) = (*top, if TRACED { &mut steps[j * R..][..R] } else { &mut [] });
                 for r in 0..R {
                     let best = behind[r].min(up);
                     let sum = match (JOINT, WALLED) {
@@ -97,7 +97,7 @@ fn sweep<
                         // Sums are never negative, so their bits order as they do, and a tie is one step from a win.
                         let lead = up.to_bits() - behind[r].to_bits();
                         let straight = negative::<S, V>(lead | leans[r].to_bits());
-                        steps[j * R + r] = Step { straight, up: negative::<S, V>(lead - bias.to_bits()) };
+                        steps[r] = Step { straight, up: negative::<S, V>(lead - bias.to_bits()) };
                         leans[r] = V::from_bits(sum.to_bits() - up.to_bits());
                     }
                     (behind[r], up) = (least::<S, V>(up, sum), sum);

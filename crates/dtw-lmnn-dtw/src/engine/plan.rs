@@ -12,6 +12,8 @@ use crate::{Signal, distance::pairs_among};
 
 /// The vector operations, roughly, that are worth a thread's while.
 pub(super) const JOB: usize = 1 << 19;
+/// The bytes that stay near a core: half of a usual second-level cache.
+const CACHE: usize = 1 << 19;
 
 /// A series, and its place among those that the caller gave.
 #[derive(Debug)]
@@ -72,12 +74,6 @@ pub(super) struct Problem<'a> {
 }
 
 impl Problem<'_> {
-    /// The power of two that both tracks are multiplied by.
-    #[inline(always)]
-    pub(super) fn scale(&self) -> f64 {
-        self.row.scale.min(self.column.scale)
-    }
-
     pub(super) fn cells(&self) -> u64 {
         self.row.frames as u64 * self.column.frames as u64
     }
@@ -148,20 +144,28 @@ impl<'a> Plan<'a> {
     /// Every problem once. The longest come first, so threads finish together, and what cannot fit fails early.
     pub(super) fn jobs(self) -> impl Iterator<Item = Job<'a>> + Send {
         let (lanes, mut loose) = (self.engine.lanes(), self.loose().peekable());
-        let grouped = self.rows.iter().enumerate().rev().flat_map(move |(rank, row)| {
-            let groups = self.columns.groups.as_slice();
-            let groups = match self.shape {
-                Shape::Block => groups,
-                Shape::Triangle => &groups[..groups.partition_point(|group| group.start + lanes <= rank)],
-            };
-            let frames = groups.last().map_or(1, |group| group.tiles[0].frames);
-            // The constant stands for a batch's own overhead, and bounds the results that a job holds back.
-            let channels = self.engine.width() * self.engine.tracks();
-            let effort = row.frames.saturating_mul(frames).saturating_mul(channels);
-            let effort = effort.saturating_add(512 * self.engine.channels);
-            groups.rchunks((JOB / effort).max(2)).map(move |groups| Job::Groups(row, groups))
+        // Every row meets one panel of columns before any meets the next, so the panel stays in the cache.
+        let grouped = self.columns.groups.rchunks(self.panel()).flat_map(move |panel| {
+            self.rows.iter().enumerate().rev().filter_map(move |(rank, row)| {
+                let groups = match self.shape {
+                    Shape::Block => panel,
+                    Shape::Triangle => &panel[..panel.partition_point(|group| group.start + lanes <= rank)],
+                };
+                (!groups.is_empty()).then_some(Job::Groups(row, groups))
+            })
         });
         from_fn(move || next_batch(&mut loose, lanes)).map(Job::Loose).chain(grouped)
+    }
+
+    /// How many groups a job has: enough to be worth a thread's while, unless a shared path's values then miss the cache.
+    fn panel(&self) -> usize {
+        let (engine, longest) = (self.engine, |members: &[Member]| members.last().map_or(1, |member| member.frames));
+        let (rows, columns) = (longest(self.rows), longest(&self.columns.members));
+        // The constant stands for a batch's own overhead, and bounds the results that a job holds back.
+        let effort = rows.saturating_mul(columns).saturating_mul(engine.width() * engine.tracks());
+        let worthwhile = (JOB / effort.saturating_add(512 * engine.channels)).max(2);
+        let measured = self.columns.members.last().map_or(0, |member| size_of_val(&member.tracks[0].measured[..]));
+        worthwhile.min(CACHE / (measured * engine.lanes()).max(1)).max(1)
     }
 
     /// The problems that no whole group covers.

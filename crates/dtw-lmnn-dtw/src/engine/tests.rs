@@ -7,7 +7,7 @@ use super::{
     Engine,
     aligner::{self, Aligner, Batch},
     tile::{Tile, Track},
-    trace::Trace,
+    trace::{Paths, Trace},
 };
 use crate::{
     Band, Bound, Cost, Coupling, Distance, Dtw, Error, Precision, Progress, Signal,
@@ -104,8 +104,8 @@ proptest! {
             let run = |mut aligner: Box<dyn Aligner>| {
                 let trace = &mut Trace::default();
                 let distances = aligner.align(Batch { x: &x, y: &y, folded: false, trace, tick: &mut |_| Ok(()) });
-                let traced = if coupling == Coupling::SharedPath { 0..8 } else { 0..0 };
-                let cells: Vec<_> = traced.flat_map(|lane| trace.walk(lane, lengths[lane], lengths[8 + lane])).collect();
+                let (traced, mut cells) = (if coupling == Coupling::SharedPath { 0..8 } else { 0..0 }, Paths::default());
+                trace.walk(traced.map(|lane| (lengths[lane], lengths[8 + lane])), &mut cells);
                 (distances.unwrap()[..8].to_vec(), cells)
             };
             let [short, tall] = dispatch!(engine.level, simd => {

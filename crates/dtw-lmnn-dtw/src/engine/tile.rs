@@ -23,7 +23,7 @@ pub(super) struct Track {
     /// Frames × the channels that choose the path.
     pub values: Vec<f64>,
     pub frames: usize,
-    /// For a shared path, frames × blocks of the channels that give their costs along it.
+    /// For a shared path, blocks × frames of the channels that give their costs along it.
     pub measured: Vec<Block>,
     /// For each channel that chooses the path, what to subtract before narrowing.
     centres: Vec<f64>,
@@ -42,10 +42,9 @@ impl Track {
         }
         let mut measured = Vec::new();
         if engine.coupling == Coupling::SharedPath {
-            let blocks = engine.outputs().div_ceil(BLOCK);
-            measured.resize(frames * blocks, Block::default());
+            measured.resize(engine.outputs().div_ceil(BLOCK) * frames, Block::default());
             for (channel, source) in source.chunks(frames).skip(engine.guides()).enumerate() {
-                let slots = measured[channel / BLOCK..].iter_mut().step_by(blocks);
+                let slots = measured[channel / BLOCK * frames..].iter_mut();
                 slots.zip(source).for_each(|(block, value)| block.0[channel % BLOCK] = *value);
             }
         }

@@ -1,14 +1,18 @@
 //! The steps that a sweep chose, and the way back along them.
 
-use std::{iter::successors, mem::take};
-
 use fearless_simd::{f64x8, prelude::*};
 
-use super::{MOST_LANES, plan::Problem, tile::Block};
+use super::{
+    MOST_LANES,
+    tile::{BLOCK, Block},
+};
 use crate::{Band, Error};
 
 /// The most bytes of steps that one thread stores.
 const LIMIT: u64 = 2_000_000_000;
+
+/// For each lane, the matched frames of its rows and its columns. Within the limit, they fit in 32 bits.
+pub(super) type Paths = [Vec<(u32, u32)>; MOST_LANES];
 
 /// Where one cell's sum came from, with a bit for each lane.
 #[derive(Debug, Clone, Copy, Default)]
@@ -76,49 +80,58 @@ impl Trace {
         &mut self.steps[start..end]
     }
 
-    /// The cells of the path in `lane`, whose problem is `p` × `q`, from the last to the first.
-    pub(super) fn walk(&self, lane: usize, p: usize, q: usize) -> impl Iterator<Item = (usize, usize)> {
-        let corner = (self.rows - p, self.columns - q);
-        let before = move |&cell: &_| Some(self.step_back(lane, corner, cell)).filter(|&(i, j)| i < p && j < q);
-        successors(Some((p - 1, q - 1)), before)
-    }
-
-    /// The cell before (i, j) on the path in `lane`, whose problem starts at `corner`. Before the first, it wraps.
-    #[inline(always)]
-    fn step_back(&self, lane: usize, corner: (usize, usize), (i, j): (usize, usize)) -> (usize, usize) {
-        let (row, column, within) = (corner.0 + i, corner.1 + j, self.height - 1);
-        let step = self.steps[(row & !within) * self.stride + (row & within) + column * self.height];
-        let back = |lanes: u16| usize::from(lanes) >> lane & 1;
-        (i.wrapping_sub(back(!step.straight | step.up)), j.wrapping_sub(back(!(step.straight & step.up))))
-    }
-
-    /// Adds up each channel's cost along the path of each lane's problem, into `sums`: lanes × blocks. This is in `f64`
-    /// at either precision, so that a small channel keeps its digits beside a large one.
+    /// Finds the path in each lane, from its last cell to its first, given the lengths of each lane's problem.
     ///
     /// Each step back waits for the one before, so the lanes take turns, and the processor overlaps their steps.
-    #[inline(always)]
-    pub(super) fn sum<S: Simd, const SQUARED: bool>(&self, simd: S, problems: &[Problem<'_>], sums: &mut [Block]) {
-        let blocks = sums.len() / problems.len();
-        let (mut cells, mut scales) = ([(0, 0); MOST_LANES], [0.0; MOST_LANES]);
-        for ((cell, scale), problem) in cells.iter_mut().zip(&mut scales).zip(problems) {
-            (*cell, *scale) = ((problem.row.frames - 1, problem.column.frames - 1), problem.scale());
+    pub(super) fn walk(&self, lengths: impl Iterator<Item = (usize, usize)>, paths: &mut Paths) {
+        let Self { ref steps, rows, columns, height, stride, .. } = *self;
+        let (mut walkers, mut walking) = ([Walker::default(); MOST_LANES], 0_u16);
+        for (lane, (p, q)) in lengths.enumerate() {
+            walkers[lane] = Walker { i: p - 1, j: q - 1, top: rows - p, left: columns - q };
+            walking |= 1 << lane;
+            paths[lane].clear();
         }
-        let mut walking = true;
-        while take(&mut walking) {
-            for (lane, (cell, Problem { row, column, .. })) in cells.iter_mut().zip(problems).enumerate() {
-                let (i, j) = *cell;
-                if i >= row.frames || j >= column.frames {
+        while walking != 0 {
+            for (lane, (Walker { i, j, top, left }, path)) in walkers.iter_mut().zip(&mut *paths).enumerate() {
+                if walking >> lane & 1 == 0 {
                     continue;
                 }
-                let (xs, ys) = (&row.measured[i * blocks..][..blocks], &column.measured[j * blocks..][..blocks]);
-                for ((sum, x), y) in sums[lane * blocks..][..blocks].iter_mut().zip(xs).zip(ys) {
-                    let difference = (f64x8::load_array(simd, x.0) - f64x8::load_array(simd, y.0)) * scales[lane];
-                    let cost = if SQUARED { difference * difference } else { difference.abs() };
-                    sum.0 = (f64x8::load_array(simd, sum.0) + cost).to_array();
+                path.push((*i as u32, *j as u32));
+                let (row, within) = (*top + *i, height - 1);
+                let step = steps[(row & !within) * stride + (row & within) + (*left + *j) * height];
+                let back = |lanes: u16| usize::from(lanes) >> lane & 1;
+                match (i.checked_sub(back(!step.straight | step.up)), j.checked_sub(back(!(step.straight & step.up)))) {
+                    (Some(above), Some(before)) => (*i, *j) = (above, before),
+                    _ => walking ^= 1 << lane,
                 }
-                *cell = self.step_back(lane, (self.rows - row.frames, self.columns - column.frames), *cell);
-                walking = true;
             }
         }
     }
+}
+
+/// A cell of one lane's problem, and the rows and columns of padding in front of that problem.
+#[derive(Clone, Copy, Default)]
+struct Walker {
+    i: usize,
+    j: usize,
+    top: usize,
+    left: usize,
+}
+
+/// Each channel's cost along a path, of the values times `scale`. This is in `f64` at either precision, so that a small
+/// channel keeps its digits beside a large one.
+#[inline(always)]
+pub(super) fn sum_along<S: Simd, const SQUARED: bool>(
+    simd: S,
+    path: &[(u32, u32)],
+    (xs, ys): (&[Block], &[Block]),
+    scale: f64,
+) -> [f64; BLOCK] {
+    let mut sums = f64x8::splat(simd, 0.0);
+    for &(i, j) in path {
+        let difference =
+            (f64x8::load_array(simd, xs[i as usize].0) - f64x8::load_array(simd, ys[j as usize].0)) * scale;
+        sums += if SQUARED { difference * difference } else { difference.abs() };
+    }
+    sums.to_array()
 }

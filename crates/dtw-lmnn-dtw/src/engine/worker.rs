@@ -9,8 +9,8 @@ use super::{
     aligner::{self, Aligner, Batch},
     plan::{Group, Job, Member, Plan, Problem},
     shared::{Meter, Output},
-    tile::{BLOCK, Block, Tile},
-    trace::Trace,
+    tile::Tile,
+    trace::{Paths, Trace, sum_along},
 };
 use crate::{Band, Cost, Coupling, Error};
 
@@ -21,7 +21,7 @@ pub(super) struct Worker<'a> {
     /// The rows of the next batch.
     x: Tile,
     trace: Trace,
-    sums: Vec<Block>,
+    paths: Paths,
     /// The problems whose distances are not yet in the output, and those distances.
     places: Vec<usize>,
     distances: Vec<f64>,
@@ -32,8 +32,8 @@ pub(super) struct Worker<'a> {
 impl<'a> Worker<'a> {
     pub(super) fn new(engine: &'a Engine, meter: &'a Meter<'a>) -> Self {
         let (aligner, x, trace) = (aligner::for_engine(engine), Tile::default(), Trace::default());
-        let (sums, places, distances) = Default::default();
-        Self { engine, meter, aligner, x, trace, sums, places, distances, unreported: 0 }
+        let (paths, places, distances) = Default::default();
+        Self { engine, meter, aligner, x, trace, paths, places, distances, unreported: 0 }
     }
 
     pub(super) fn run<'p>(
@@ -58,9 +58,7 @@ impl<'a> Worker<'a> {
     /// The cells of a problem's path, first to last. The engine's coupling must be the shared path.
     pub(super) fn path(mut self, problem: Problem<'_>) -> Result<Vec<(usize, usize)>, Error> {
         self.solve_loose(&[problem], &mut Tile::default())?;
-        let mut path: Vec<_> = self.trace.walk(0, problem.row.frames, problem.column.frames).collect();
-        path.reverse();
-        Ok(path)
+        Ok(self.paths[0].iter().rev().map(|&(i, j)| (i as usize, j as usize)).collect())
     }
 
     fn solve_groups(&mut self, plan: Plan<'_>, row: &Member, groups: &[Group]) -> Result<(), Error> {
@@ -128,6 +126,7 @@ impl<'a> Worker<'a> {
             .map(|Problem { row, column, .. }| (row.frames, &row.values) < (column.frames, &column.values));
         self.trace.prefer_up = row_first.enumerate().map(|(lane, first)| u16::from(first) << lane).sum();
         self.align(y, false, cells)?;
+        self.trace.walk(problems.iter().map(|problem| (problem.row.frames, problem.column.frames)), &mut self.paths);
         dispatch!(self.engine.level, simd => self.sum_paths(simd, problems));
         self.places.extend(problems.iter().map(|problem| problem.at));
         Ok(())
@@ -136,20 +135,17 @@ impl<'a> Worker<'a> {
     #[inline(always)]
     fn sum_paths<S: Simd>(&mut self, simd: S, problems: &[Problem<'_>]) {
         let (engine, outputs) = (*self.engine, self.engine.outputs());
-        let blocks = outputs.div_ceil(BLOCK);
-        self.sums.clear();
-        self.sums.resize(problems.len() * blocks, Block::default());
-        match engine.dtw.cost() {
-            Cost::Absolute => self.trace.sum::<S, false>(simd, problems, &mut self.sums),
-            Cost::Euclidean | Cost::Squared => self.trace.sum::<S, true>(simd, problems, &mut self.sums),
-        }
-        for (lane, problem) in problems.iter().enumerate() {
-            let (end, scale) = (self.distances.len() + outputs, problem.scale());
-            for sums in &self.sums[lane * blocks..][..blocks] {
-                let mut distances = sums.0;
-                distances.iter_mut().for_each(|sum| *sum = engine.finish(*sum, scale));
-                self.distances.extend_from_slice(&distances);
+        for (Problem { row, column, .. }, path) in problems.iter().zip(&self.paths) {
+            let (end, scale) = (self.distances.len() + outputs, row.scale.min(column.scale));
+            for blocks in row.measured.chunks_exact(row.frames).zip(column.measured.chunks_exact(column.frames)) {
+                let mut sums = match engine.dtw.cost() {
+                    Cost::Absolute => sum_along::<S, false>(simd, path, blocks, scale),
+                    Cost::Euclidean | Cost::Squared => sum_along::<S, true>(simd, path, blocks, scale),
+                };
+                sums.iter_mut().for_each(|sum| *sum = engine.finish(*sum, scale));
+                self.distances.extend_from_slice(&sums);
             }
+            // The last block may end in padding.
             self.distances.truncate(end);
         }
     }

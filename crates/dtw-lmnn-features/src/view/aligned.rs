@@ -35,16 +35,11 @@ impl AlignedView {
     /// The id of a saved view that resamples or is guided.
     pub(super) const ID: &str = "coarse-view";
 
-    pub(super) fn fit(
-        view: View,
-        coupling: Coupling,
-        training: &[Series],
-        distance: &Arc<dyn Distance>,
-    ) -> Result<Self, Error> {
-        if !distance.supports(coupling) {
+    pub(super) fn fit(channels: Channels, training: &[Series], distance: &Arc<dyn Distance>) -> Result<Self, Error> {
+        let view = channels.view;
+        if !view.comparison.coupling().is_some_and(|coupling| distance.supports(coupling)) {
             return Err(Error::Input(format!("the distance cannot compute the view '{view}'")));
         }
-        let channels = Channels::fit(view, training)?;
         let ratio = view.frames.map_or(1.0, |frames| frames as f64 / channels.seen(median_frames(training)) as f64);
         let is_guided = view.comparison == Comparison::Guided
             && channels.live().count() > GUIDES

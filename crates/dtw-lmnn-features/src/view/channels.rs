@@ -10,6 +10,9 @@ use crate::map::{check_channels, training_channels};
 use crate::transform::{NOISE, divide_by_speed, magnitude, mean_and_deviation};
 use crate::{Error, Transform};
 
+/// A view may be longer than every training series only up to this length. That costs memory, and shows nothing new.
+const MOST_INTERPOLATED: usize = 4096;
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Channels {
     pub view: View,
@@ -21,8 +24,9 @@ pub(super) struct Channels {
 
 impl Channels {
     pub(super) fn fit(view: View, training: &[Series]) -> Result<Self, Error> {
-        if let Some(frames) = view.frames.filter(|frames| !(1..=MAX_FRAMES).contains(frames)) {
-            return Err(Error::Input(format!("a view aligns from 1 to {MAX_FRAMES} frames, not {frames}")));
+        let most = training.iter().map(Series::frames).fold(MOST_INTERPOLATED, usize::max);
+        if let Some(frames) = view.frames.filter(|frames| !(1..=most).contains(frames)) {
+            return Err(Error::Input(format!("these series can be aligned at 1 to {most} frames, not at {frames}")));
         }
         let count = training_channels(training)?;
         let share = view.frames.map_or(1.0, |frames| share_to_keep(training, frames));

@@ -12,7 +12,7 @@ use dtw_lmnn_core::Series;
 use dtw_lmnn_dtw::{Coupling, Distance};
 use serde::{Deserialize, Serialize};
 
-use self::{aligned::AlignedView, summary::SummaryView};
+use self::{aligned::AlignedView, channels::Channels, summary::SummaryView};
 use crate::{Error, FeatureMap, FittedMap, Transform};
 
 /// A feature map that transforms each channel, and then compares. The default is the paper's: values, each channel on
@@ -101,8 +101,8 @@ impl View {
     /// The id of a saved view that aligns all frames, with no guide.
     pub const ID: &str = "view";
     /// Each id under which a view may be saved, and what restores it.
-    pub const RESTORERS: [(&str, Restore); 3] =
-        [(Self::ID, Self::restore), (AlignedView::ID, AlignedView::restore), (SummaryView::ID, SummaryView::restore)];
+    pub const RESTORERS: &[(&str, Restore)] =
+        &[(Self::ID, Self::restore), (AlignedView::ID, AlignedView::restore), (SummaryView::ID, SummaryView::restore)];
 
     /// Aligns the transformed channels with this coupling.
     pub const fn new(transform: Transform, coupling: Coupling) -> Self {
@@ -194,9 +194,14 @@ impl FromStr for View {
 
 impl FeatureMap for View {
     fn fit(&self, training: &[Series], distance: &Arc<dyn Distance>) -> Result<Arc<dyn FittedMap>, Error> {
-        Ok(match self.comparison.coupling() {
-            Some(coupling) => Arc::new(AlignedView::fit(*self, coupling, training, distance)?),
-            None => Arc::new(SummaryView::fit(*self, training)?),
+        let channels = Channels::fit(*self, training)?;
+        Ok(match self.comparison {
+            Comparison::PerChannel | Comparison::SharedPath | Comparison::Dependent | Comparison::Guided => {
+                Arc::new(AlignedView::fit(channels, training, distance)?)
+            }
+            Comparison::Quantiles => Arc::new(SummaryView::quantiles(channels)),
+            Comparison::Roughness => Arc::new(SummaryView::roughness(channels, training)),
+            Comparison::Correlations => Arc::new(SummaryView::correlations(channels, training)),
         })
     }
 

@@ -9,12 +9,15 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::statistics::{correlations, quantiles, roughness};
-use super::{Comparison, View, channels::Channels, components::Components};
+use super::{channels::Channels, components::Components};
 use crate::{BoundMap, Error, Feature, FittedMap, coarse::median_frames, error::check_output, map::pairs_among};
 
 /// The principal components that each channel is correlated with.
 const COMPONENTS: usize = 8;
 const LANES: usize = 8;
+/// Summaries that differ by less than this are equal. Otherwise, where all are equal but for rounding, the scaling of
+/// features would turn that rounding into signal.
+const ROUNDING: f64 = 1e-9;
 
 /// For each eight channels, their numbers side by side.
 type Summary = Vec<[f64; LANES]>;
@@ -35,18 +38,21 @@ pub(super) struct SummaryView {
 impl SummaryView {
     pub(super) const ID: &str = "summary-view";
 
-    pub(super) fn fit(view: View, training: &[Series]) -> Result<Self, Error> {
-        let channels = Channels::fit(view, training)?;
-        let statistic = match view.comparison {
-            // The widest windows fit twice in the median series.
-            Comparison::Roughness => Statistic::Roughness { widths: median_frames(training).ilog2().max(1) as u8 },
-            // With no live channel there are no components, and any statistic gives zeros.
-            Comparison::Correlations if channels.live().next().is_some() => {
-                Statistic::Correlations(Components::fit(COMPONENTS, &channels, training))
-            }
-            _ => Statistic::Quantiles,
-        };
-        Ok(Self { channels, statistic })
+    pub(super) fn quantiles(channels: Channels) -> Self {
+        Self { channels, statistic: Statistic::Quantiles }
+    }
+
+    pub(super) fn roughness(channels: Channels, training: &[Series]) -> Self {
+        // The widest windows fit twice in the median series.
+        Self { channels, statistic: Statistic::Roughness { widths: median_frames(training).ilog2().max(1) as u8 } }
+    }
+
+    pub(super) fn correlations(channels: Channels, training: &[Series]) -> Self {
+        // With no live channel there are no components, and any statistic gives zeros.
+        if channels.live().next().is_none() {
+            return Self::quantiles(channels);
+        }
+        Self { statistic: Statistic::Correlations(Components::fit(COMPONENTS, &channels, training)), channels }
     }
 
     pub(super) fn restore(state: &[u8], _: &Arc<dyn Distance>) -> Result<Arc<dyn FittedMap>, Error> {
@@ -95,6 +101,7 @@ impl SummaryView {
                 for (&a, &b) in row[block * numbers..][..numbers].iter().zip(&column[block * numbers..]) {
                     sums += (f64x8::load_array(simd, a) - f64x8::load_array(simd, b)).abs();
                 }
+                let sums = sums.simd_lt(ROUNDING).select(f64x8::splat(simd, 0.0), sums);
                 features.iter_mut().zip(sums.to_array()).for_each(|(feature, sum)| *feature = sum);
             }
         }

@@ -30,7 +30,7 @@ impl Default for Stages {
         let with_view = |stages: Self, (id, restore): (_, fn(&_, &_) -> Result<_, dtw_lmnn_features::Error>)| {
             stages.with_feature_map(id, move |state, distance| Ok(restore(state, distance)?))
         };
-        (View::RESTORERS.into_iter().fold(none, with_view))
+        (View::RESTORERS.iter().copied().fold(none, with_view))
             .with_distance(Dtw::ID, |state| Ok(Arc::new(Dtw::restore(state)?)))
             .with_distance(Lockstep::ID, |_| Ok(Arc::new(Lockstep::new())))
             .with_feature_map(PrincipalComponents::ID, |state, distance| {

@@ -12,8 +12,8 @@ use super::memory::{self, floats};
 use crate::data::{PreparedSamples, concatenated};
 use crate::{Error, progress::report};
 
-/// The most pair features held for one batch of queries: 32 MB.
-const BATCH_VALUES: usize = 4 << 20;
+/// The most pair features held for one batch of queries: 16 MB, which allocators still reuse.
+const BATCH_VALUES: usize = 2 << 20;
 /// A series of this many frames is never aligned with its own copy. The features of that pair are zero, and its path
 /// might be the only one that is past the limit. Shorter series are quicker left in their batch.
 const LONG: usize = 2_000;

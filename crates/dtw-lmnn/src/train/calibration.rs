@@ -11,6 +11,9 @@ use crate::{Error, pairs::Queries};
 const CLASSES_KEPT: usize = 6;
 /// It remembers this many examples of each, likewise.
 const EXAMPLES_KEPT: usize = 3;
+/// The gap at which a fold's diagonal metric is good enough. Most of its time goes to scans of all pairs, and this
+/// saves the last.
+const DIAGONAL_TOLERANCE: f64 = 0.02;
 
 /// How examples look when they are new to the metric.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -71,7 +74,10 @@ impl Probe {
 impl Calibration {
     /// Fits again without each inner fold, and probes with the samples held out. With landmarks, the folds are of those.
     pub(crate) fn new(whole: &Fitted, monitor: &dyn Monitor) -> Result<Self, Error> {
-        let (trial, folds) = (whole.settings.for_trials(), whole.set.inner_folds(whole.settings.seed)?);
+        let (mut trial, folds) = (whole.settings.for_trials(), whole.set.inner_folds(whole.settings.seed)?);
+        if trial.solver.as_ref().is_some_and(|solver| solver.is_diagonal()) {
+            trial.tolerance = trial.tolerance.max(DIAGONAL_TOLERANCE);
+        }
         let place = |member: usize| whole.set.members.partition_point(|&other| other < member);
         let example = |member: usize| whole.landmarks.as_ref().map_or(member, |landmarks| landmarks[place(member)]);
         let probes = run_each(&folds, Step::Validating, &NoWarnings(monitor), |fold, monitor| {
