@@ -1,7 +1,8 @@
-"""Runs every Rust snippet of the README and the manual, the tutorial's commands, and the examples."""
+"""Runs every Rust snippet of the README and the manual, the commands of its worked examples, and the examples."""
 
 import os
 import re
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
@@ -25,13 +26,26 @@ def links() -> None:
     require(not (broken := [link for page, link in targets if not (page.parent / link).exists()]), f"links {broken}")
 
 
+def commands(page: str, folder: Path) -> str:
+    """Runs a page's shell blocks, less its `cargo` lines, and gives all that they print."""
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.DOTALL)
+    script = "\n".join(line for block in blocks for line in block.splitlines() if not line.startswith("cargo "))
+    environment = os.environ | {"PATH": f"{BUILT}{os.pathsep}{os.environ['PATH']}"}
+    done = subprocess.run(["bash", "-ec", script], cwd=folder, env=environment, text=True, capture_output=True)
+    require(done.returncode == 0, f"{page}: {done.stderr}")
+    return done.stdout + done.stderr
+
+
+def exports(folder: Path) -> None:
+    output = commands("worked-examples.md", shutil.copytree(ROOT / "fixtures/manual", folder / "exports"))
+    for said in ["12 recordings of 6 channels", "new\ttwist", "16 recordings of 10 channels", "new.csv\twave"]:
+        require(said in output, f"the worked examples print {said!r}")
+
+
 def tutorial(folder: Path) -> None:
     """Its `cargo` lines only install the binary and write the data, so those that are built stand in for them."""
     run("examples/walkers", folder / "tutorial")
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(encoding="utf-8"), re.DOTALL)
-    script = "\n".join(line for block in blocks for line in block.splitlines() if not line.startswith("cargo "))
-    environment = os.environ | {"PATH": f"{BUILT}{os.pathsep}{os.environ['PATH']}"}
-    output = subprocess.check_output(["bash", "-ec", script], cwd=folder, env=environment, text=True)
+    output = commands("tutorial.md", folder)
     require(re.search(r"Joints by gain: (LeftKnee|RightShoulder) [\d.]+, (LeftKnee|RightShoulder)", output), "joints")
     require("s7_limp.bvh\tlimp" in output, "the tutorial recognises the limp")
 
@@ -51,4 +65,5 @@ if __name__ == "__main__":
     snippets()
     with tempfile.TemporaryDirectory() as scratch:
         tutorial(Path(scratch))
+        exports(Path(scratch))
         examples(Path(scratch))

@@ -46,3 +46,17 @@ pub fn table(bytes: &[u8]) {
     check(reader.read_table(&path));
     check(reader.read_table_for(&path, Some(&["a".into(), "b".into()]), 2));
 }
+
+/// The bytes as a gzipped table.
+pub fn gz(bytes: &[u8]) {
+    let (_folder, path) = write(&[("input.csv.gz", bytes)]);
+    check(read(path));
+}
+
+/// The bytes, split at the first NUL, as two sensors' files of one take.
+pub fn sensors(bytes: &[u8]) {
+    let mut halves = bytes.splitn(2, |&byte| byte == 0);
+    let files = ["acc.csv", "gyro.csv"].map(|name| (name, halves.next().unwrap_or_default()));
+    let (folder, _) = write(&files);
+    check(read(folder.path()));
+}

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::{path::PathBuf, sync::Arc};
 
 use dtw_lmnn::io::{self, Format, Reader};
-use dtw_lmnn::{Data, Model, Recording, Table};
+use dtw_lmnn::vocabulary::{Setting, WarningKind, hint};
+use dtw_lmnn::{Data, Model, Monitor, Recording, Table, Warning};
 
 use crate::{failure::Failure, output::Output, terminal::Terminal, text::some};
 
@@ -53,6 +54,14 @@ impl Input {
 
     /// More data of this kind, with these channels or columns.
     pub(crate) fn more(&self, loader: &Loader, paths: &[PathBuf]) -> Result<Self, Failure> {
+        if let Some(labels) = loader.reader.labels_file() {
+            let warning = Warning::new(WarningKind::OddFile, format!("{} also labels the test set", labels.display()));
+            loader.terminal.warn(warning.with_hint(hint![
+                "in place of ",
+                Setting::Labels,
+                ", put NAME_labels.txt beside each file"
+            ]));
+        }
         let wanted = match self {
             Self::Recordings(recordings) => {
                 Wanted::Recordings { channels: channels(recordings).into_iter().map(String::from).collect() }

@@ -111,16 +111,22 @@ impl Reader {
         Self { labels_file: Some(path.into()), ..self }
     }
 
+    /// The file of labels that was named.
+    pub fn labels_file(&self) -> Option<&Path> {
+        self.labels_file.as_deref()
+    }
+
     /// Names the columns of a table that has no header, or the channels of an array. With half or a third as many names
     /// as channels, each is a point's: `knee` gives `knee.x`, `knee.y` and `knee.z`.
     ///
     /// # Errors
-    /// If a name is empty or given twice.
+    /// If there are none, or one is empty or given twice.
     pub fn with_names(self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Error> {
         let names: Vec<String> = names.into_iter().map(|name| text::composed(name.as_ref().trim())).collect();
         let mut seen = HashSet::from([""]);
         match names.iter().find(|name| !seen.insert(name)) {
             Some(name) => Err(Error::Setting(format!("the name {} is empty, or is given twice", text::show(name)))),
+            None if names.is_empty() => Err(Error::Setting("the list of names is empty".into())),
             None => Ok(Self { names, ..self }),
         }
     }

@@ -43,6 +43,12 @@ impl Clock<'_> {
         match (pace, unit) {
             (None, _) => source.warn(no_rate("ticks too unevenly")),
             (_, None) => source.advise(no_rate("states no unit"), name_the_unit()),
+            (_, Some(unit)) if step * unit < 1e-4 && unix_unit(times[0]).is_some_and(|unix| unix > unit) => {
+                source.warn(format_args!(
+                    "its clock {} seems to count from 1970 in another unit than it states",
+                    show(self.name)
+                ));
+            }
             _ => {}
         }
         let times: Vec<f64> = times.iter().map(|time| time * unit.unwrap_or(1.0)).collect();

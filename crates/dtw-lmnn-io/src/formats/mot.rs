@@ -5,8 +5,8 @@ use dtw_lmnn_core::{Channel, ChannelKind, Recording, Unit};
 use super::export::{Export, Rate};
 use crate::error::{Parsed, refuse};
 use crate::frames::UniqueNames;
-use crate::sheet::roles::{has_word, plain};
-use crate::sheet::{Row, Sheet};
+use crate::sheet::roles::{has_word, is_unit, plain};
+use crate::sheet::{Row, Sheet, TITLE_ROWS};
 use crate::{source::Source, text};
 
 /// `inDegrees` stands in every header, and says nothing of the columns whose name or title has one of these words.
@@ -22,9 +22,12 @@ pub(super) fn parse(source: Source, text: &str) -> Parsed<Recording> {
     let sheet = Sheet::new(text);
     let mut rows = sheet.rows();
     let header: Vec<Row> = rows.owned().take_while(|row| !row.starts_with("endheader")).take(1000).collect();
-    let Some(names) = rows.next().cloned().filter(|row| row.starts_with("time")) else {
+    let Some(names) = rows.owned().take(TITLE_ROWS).find(|row| row.starts_with("time")) else {
         refuse!("the OpenSim header is missing or cut short: it ends with endheader, and a row that begins with time");
     };
+    if sheet.rows_from(&names).owned().nth(1).is_some_and(|row| row.cells().all(is_unit)) {
+        rows.next();
+    }
     let lines: Vec<String> = header.iter().map(|row| plain(&row.cells().collect::<String>())).collect();
     let field = |key: &str| lines.iter().find_map(|line| line.strip_prefix(key));
     let unit = match field("indegrees").or_else(|| field("anglesarein")) {

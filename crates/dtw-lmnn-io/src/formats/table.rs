@@ -77,10 +77,23 @@ pub(crate) fn parse(source: Source, text: &str, wanted: Option<Wanted>) -> Parse
         }
         None => {}
     }
+    if wanted.is_none() && source.reader.format.is_none() {
+        warn_of_runs(source, &tags[0]);
+    }
     let [labels, groups, ids] = tags.map(|cells| Some(cells).filter(|cells| cells.len() == rows));
     let table = labels.into_iter().map(Labels::new).try_fold(table, Table::with_labels)?;
     let table = groups.into_iter().map(Labels::new).try_fold(table, Table::with_groups)?;
     Ok(table.with_samples(ids.unwrap_or_else(|| (1..=rows).map(|row| source.name_of(row)).collect()))?)
+}
+
+/// A sorted table has one run of each label, and a shuffled one short runs. Long runs that come back are a take's.
+fn warn_of_runs(source: Source, labels: &[String]) {
+    const LONG_RUN: usize = 5;
+    let runs = labels.chunk_by(String::eq).count();
+    if labels.len() >= LONG_RUN * runs && runs > labels.iter().collect::<HashSet<_>>().len() {
+        let hint = hint!["if its rows are frames, use ", Setting::Format.to("csv")];
+        source.advise("it is read as a feature table, though its labels come and go in long runs", hint);
+    }
 }
 
 /// The column named `label` or `class`, or else the last that is not `taken` and does not name subjects or rows.

@@ -116,7 +116,7 @@ fn split_time_unit(name: &str) -> (&str, Option<f64>) {
 }
 
 /// Whether a cell of a header gives a unit, or says whether values are calibrated, and is not a name.
-pub(super) fn is_unit(cell: &str) -> bool {
+pub(crate) fn is_unit(cell: &str) -> bool {
     const UNITS: &str = "s ms us ns sec seconds mm cm m meters metres deg degrees rad radians g n nm nmm v mv uv hz degs \
                          dps rads mms kg ut µt gauss pa kpa hpa kohms mvolts bpm celsius ticks no units none local flux \
                          cal uncal raw";

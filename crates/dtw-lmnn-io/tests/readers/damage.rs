@@ -7,7 +7,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::{RngSeed, TestRunner};
 
 use crate::samples::{AMC, ASF, MANIFEST, TABLE, TEXTS, counting_npy};
-use crate::{Lab, c3d, parse};
+use crate::{Lab, c3d, packed, parse};
 
 #[global_allocator]
 static HEAP: PeakAlloc = PeakAlloc;
@@ -75,6 +75,9 @@ fn parsers_survive_damage() {
         (Format::C3d, c3d::PLAIN.write()),
         (Format::Npy, counting_npy("(2, 2, 3)", 12)),
         (Format::Manifest, MANIFEST.into()),
+        (Format::Mot, packed::MOT.into()),
+        (Format::Npz, packed::npz(&[("X", counting_npy("(2, 3)", 6)), ("y", counting_npy("(2,)", 2))])),
+        (Format::Csv, "bodyparts,a,a,a,,\nts,x,y,score,user,label\n0,1,2,0.1,b,u\n5,2,3,1,b,u\n10,1,1,1,b,v\n15,2,2,1,c,\nTotal,6,8,,,\n".into()),
     ];
     for (format, sample) in texts.into_iter().chain(others) {
         damage(&sample, |bytes| format.parse("file", bytes).err());

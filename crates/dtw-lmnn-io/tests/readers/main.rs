@@ -2,12 +2,16 @@
 
 mod archives;
 mod c3d;
+mod clocks;
 mod collections;
 mod damage;
 mod exports;
+mod headers;
+mod packed;
 mod samples;
 mod skeletons;
 mod tables;
+mod takes;
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};

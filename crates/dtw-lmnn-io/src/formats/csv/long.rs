@@ -54,6 +54,10 @@ pub(crate) fn parse(source: Source, text: &str) -> Parsed<Vec<Recording>> {
         frames::check_frames(trial.frames.count)
     })?;
 
+    let has_longer = trials.iter().any(|trial| trial.frames.count > 2);
+    if let Some(stray) = trials.iter().find(|trial| trial.frames.count == 1 && has_longer) {
+        source.warn(format_args!("the recording {} has only one frame; is its id or group mistyped?", stray.title()));
+    }
     let ids_are_unique = index.keys().map(|(id, _)| id).collect::<HashSet<_>>().len() == trials.len();
     let finish = |mut trial: Trial| {
         let prefix = trial.group.as_ref().filter(|_| !ids_are_unique).map(|group| format!("{group}/"));

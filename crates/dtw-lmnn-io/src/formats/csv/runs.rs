@@ -114,7 +114,15 @@ impl Runs {
             source
                 .advise(format_args!("column {} changes from row to row, and is left out", layout.title(column)), hint);
             self.starts.clear();
-        } else if !fills_down && (1..rows).contains(&unmarked) {
+        } else if let Some((row, cell)) = self.within(&(0..rows)).into_iter().find(|run| run.0.len() == 1 && rows > 1) {
+            source.warn(format_args!(
+                "frame {} alone has {} in column {}; is it mistyped?",
+                row.end,
+                text::show(cell),
+                layout.title(column)
+            ));
+        }
+        if !self.starts.is_empty() && !fills_down && (1..rows).contains(&unmarked) {
             source.warn(format_args!("{unmarked} rows have nothing in column {}", layout.title(column)));
         }
     }
