@@ -77,14 +77,14 @@ fn may_be_clock(source: Source, recording: &Recording, channel: &Channel, values
     channel.kind() == ChannelKind::Other && !is_coordinate && !falls_often && !source.expects(channel.name())
 }
 
-/// An exact ramp is a clock, unless there is one already. Otherwise it must tick at one rate in all recordings, which a
+/// An exact ramp is a clock, unless there is one already and it does not count frames. Otherwise it must tick at one rate in all recordings, which a
 /// signal that rises does not.
 fn is_convincing(ticks: &[Ticking], has_clock: bool) -> bool {
     let (steps, is_exact) = (ticks.iter().map(|one| one.steps).sum::<usize>(), ticks.iter().all(|one| one.is_exact));
     let slowest = ticks.iter().map(|one| one.step).fold(f64::INFINITY, f64::min);
     let has_one_rate = ticks.iter().all(|one| one.step <= SAME_STEP * slowest);
     steps >= if is_exact { FEWEST_STEPS.0 } else { FEWEST_STEPS.1 }
-        && if has_clock { has_one_rate && ticks.len() > 1 } else { has_one_rate || is_exact }
+        && if has_clock { has_one_rate && (ticks.len() > 1 || slowest == 1.0) } else { has_one_rate || is_exact }
 }
 
 /// Sets these channels aside. The first gives the times, unless the recording has some or it only counts frames.
@@ -117,7 +117,8 @@ pub(crate) fn set_aside(source: Source, recording: Recording, clocks: &[String])
 /// Says that columns were set aside for how they behave.
 pub(crate) fn announce(source: Source, names: &[&str]) {
     if let Some(first) = names.first().filter(|first| !source.expects(first)) {
-        let oddity = format_args!("{} ticks like a clock, and is set aside", text::list(names));
+        let ticks = if names.len() > 1 { "tick like clocks, and are" } else { "ticks like a clock, and is" };
+        let oddity = format_args!("{} {ticks} set aside", text::list(names));
         source.advise(
             oddity,
             hint![

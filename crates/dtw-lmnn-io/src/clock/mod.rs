@@ -80,7 +80,7 @@ fn name_the_unit() -> Hint {
 
 pub(crate) fn warn_of_falling(source: Source) {
     let hint = hint!["if the file holds many recordings, name their column with ", Setting::Id];
-    source.advise("its time runs backwards, so it has no frame rate", hint);
+    source.advise("its clock runs backwards, and gives no frame rate", hint);
 }
 
 /// The seconds in the unit of a stamp that counts from 1970, and lies between 1985 and 2096.
@@ -118,13 +118,15 @@ fn mend(stamps: &[f64]) -> Option<(Vec<f64>, usize)> {
     Some(((0..stamps.len()).map(time).collect(), stamps.len() - sound.len()))
 }
 
-/// The seconds that `2024-05-01T10:00:01.5Z`, `2024/5/1 9:00:01`, `2024-05-01` or `10:00:01.5` stand for.
+/// The seconds that `2024-05-01T10:00:01.5Z`, `2024/5/1 9:00:01`, `2024-05-01`, `10:00:01.5` or `00:01.5` stand for.
 pub(crate) fn seconds(text: &str) -> Option<f64> {
     let text = text.replace('/', "-");
+    let of_day = |word: &str| Some(civil::Time::strptime("%H:%M:%S%.f", word).ok()?.on(1970, 1, 1));
     let local = || {
-        let spelled = || civil::DateTime::strptime("%Y-%m-%d %H:%M:%S%.f", &text);
-        let of_day = || civil::Time::strptime("%H:%M:%S%.f", &text).map(|time| time.on(1970, 1, 1));
-        Offset::UTC.to_timestamp(text.parse().or_else(|_| spelled()).or_else(|_| of_day())?)
+        let dated = text.parse().or_else(|_| civil::DateTime::strptime("%Y-%m-%d %H:%M:%S%.f", &text));
+        // Of a date in any other order, only the time of day is sure.
+        let time = dated.ok().or_else(|| text.split(' ').find_map(of_day)).or_else(|| of_day(&format!("0:{text}")))?;
+        Offset::UTC.to_timestamp(time).ok()
     };
-    Some(text.parse::<Timestamp>().or_else(|_| local()).ok()?.as_duration().as_secs_f64())
+    Some(text.parse::<Timestamp>().ok().or_else(local)?.as_duration().as_secs_f64())
 }

@@ -162,8 +162,8 @@ impl Columns {
         };
         if let (prose @ [_, ..], Some(label)) = (&left_out(&Column::holds_prose)[..], self.label) {
             let oddity = format_args!(
-                "column {} holds text, and is left out, while {} gives the labels",
-                layout.titles(prose),
+                "{}, while {} gives the labels",
+                layout.left_out(prose, ["holds text", "hold text"]),
                 layout.title(label)
             );
             source.advise(
@@ -172,7 +172,7 @@ impl Columns {
             );
         }
         if let clocks @ [_, ..] = &left_out(&|column| column.role == Some(Role::Time) && column.text.is_none())[..] {
-            source.warn(format_args!("column {} ticks like a clock, and is left out", layout.titles(clocks)));
+            source.warn(layout.left_out(clocks, ["ticks like a clock", "tick like clocks"]));
         }
         let counts = |&&at: &&usize| {
             let stamps = layout.stamps(at);

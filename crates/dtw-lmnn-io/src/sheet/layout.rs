@@ -213,9 +213,13 @@ impl<'a> Layout<'a> {
         if name.is_empty() { (column + 1).to_string() } else { format!("{} ({})", column + 1, show(name)) }
     }
 
-    /// The names of several columns for a message.
-    pub(crate) fn titles(&self, columns: &[usize]) -> String {
-        columns.iter().take(8).map(|&at| self.title(at)).collect::<Vec<_>>().join(", ")
+    /// Says that these columns, which are so, are left out.
+    pub(crate) fn left_out(&self, columns: &[usize], [one, many]: [&str; 2]) -> String {
+        let titles = columns.iter().take(8).map(|&at| self.title(at)).collect::<Vec<_>>().join(", ");
+        match columns {
+            [_] => format!("column {titles} {one}, and is left out"),
+            _ => format!("columns {titles} {many}, and are left out"),
+        }
     }
 
     pub(crate) fn value(&self, row: &Row, column: usize) -> Parsed<f64> {

@@ -65,7 +65,8 @@ fn suggest_labels(source: Source, layout: &Layout) {
     let is_plain = layout.columns.len() > 1 && layout.columns.iter().all(|column| column.role.is_none());
     let is_open = source.reader.label_column.is_none() && source.reader.expected.is_empty();
     let has_fractions = layout.first.cells().skip(1).any(|cell| cell.contains(['.', ',']));
-    if is_plain && is_open && has_fractions && Survey::of(layout, 0).looks_like_labels() {
+    let repeats = |first: Survey| first.looks_like_labels() && first.distinct < first.rows;
+    if is_plain && is_open && has_fractions && repeats(Survey::of(layout, 0)) {
         let hint = hint!["if each row is a sample, use ", Setting::Label.to(1)];
         source.advise("it is read as one recording, though its first column looks like labels", hint);
     }

@@ -119,7 +119,7 @@ fn split_time_unit(name: &str) -> (&str, Option<f64>) {
 pub(crate) fn is_unit(cell: &str) -> bool {
     const UNITS: &str = "s ms us ns sec seconds mm cm m meters metres deg degrees rad radians g n nm nmm v mv uv hz degs \
                          dps rads mms kg ut µt gauss pa kpa hpa kohms mvolts bpm celsius ticks no units none local flux \
-                         cal uncal raw";
+                         cal uncal raw sek grad newton volts percent";
     let is_known = |word: &str| is_one_of(word, UNITS);
     // A number is a power in `m/s2`, and tells columns apart in `m2`.
     let is_power = |word: &str| cell.contains('/') && word.starts_with(char::is_numeric);

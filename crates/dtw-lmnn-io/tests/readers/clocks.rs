@@ -71,6 +71,16 @@ fn stamps_of_whole_seconds_are_spread_over_their_frames() {
 }
 
 #[test]
+fn times_may_be_spelled_in_many_ways() {
+    for time in ["2021-03-04T10:00:00.$+01:00", "2021-03-04 10:00:00.$ +0100", "03/04/2021 9:00:00.$", "00:00.$"] {
+        let rows: String =
+            (0..6).map(|frame| format!("{},{}\n", time.replace('$', &frame.to_string()), noise(frame))).collect();
+        let (walk, warnings) = read_file("a.csv", format!("When,x\n{rows}"));
+        assert_eq!((walk.frame_rate(), warnings.as_str()), (Some(10.0), ""), "{time}");
+    }
+}
+
+#[test]
 fn where_there_is_no_rate_the_reason_is_given() {
     for (stamps, reason) in [
         ("0 10 20 30", "states no unit; name the unit with --time-unit"),

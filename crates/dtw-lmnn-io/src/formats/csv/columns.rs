@@ -79,7 +79,7 @@ impl<'a> Columns<'a> {
         }
         if !prose.is_empty() {
             let hint = hint!["to use it, name it with ", Setting::Label, ", ", Setting::Group, " or ", Setting::Id];
-            source.advise(format_args!("column {} holds text, and is left out", layout.titles(&prose)), hint);
+            source.advise(layout.left_out(&prose, ["holds text", "hold text"]), hint);
         }
         let guessed = asides.iter().filter(|&&(at, _)| layout.columns[at].is_guess);
         behaviour::announce(source, &guessed.map(|(_, name)| name.as_str()).collect::<Vec<_>>());
