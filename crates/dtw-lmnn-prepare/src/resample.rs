@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use dtw_lmnn_core::{Setting, hint, limits::MAX_FRAMES};
+use dtw_lmnn_core::{Recording, Setting, hint, limits::MAX_FRAMES};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, error::RESAMPLED_FRAMES, gaps::GapRules, trial::Trial};
@@ -45,7 +45,7 @@ impl Timing {
     pub(crate) fn step(&self, trial: &Trial, rules: &GapRules) -> Result<(f64, usize), Error> {
         let recording = &trial.recording;
         let frames = trial.clock(rules).map_or(Ok(trial.window.len()), |clock| clock.even_frames(recording.name()))?;
-        let ratio = match (recording.frame_rate(), self.rate) {
+        let ratio = match (if rules.own_times { recording.frame_rate() } else { mean_rate(recording) }, self.rate) {
             (Some(own), Some(rate)) if !same_rate(own, rate) => own / rate,
             (None, Some(rate)) if self.is_chosen => {
                 let hint = hint![Setting::FrameRate.to(rate), "; ", Setting::Downsample, " needs none"];
@@ -65,6 +65,17 @@ impl Timing {
             }
         }
     }
+}
+
+/// The rate as preparers of release 0.1 were fitted on it: from the mean step, and only if every step is near that.
+fn mean_rate(recording: &Recording) -> Option<f64> {
+    let rate = recording.frame_rate()?;
+    let Some(times @ [first, .., last]) = recording.times() else { return Some(rate) };
+    let steps = (times.len() - 1) as f64;
+    let (step, is_near) = ((last - first) / steps, |a: f64, b: f64| (a - b).abs() < b / 2.0);
+    let whole = step.recip().round();
+    let is_whole = (whole.recip() - step).abs() * steps <= 6e-4_f64.min(step / 4.0);
+    times.windows(2).all(|pair| is_near(pair[1] - pair[0], step)).then_some(if is_whole { whole } else { step.recip() })
 }
 
 fn length(frames: usize, step: f64) -> usize {

@@ -119,7 +119,8 @@ fn what_is_guessed_or_left_out_is_said() {
     ] {
         assert_says(&run(&format!("inspect {data}")).1, expected);
     }
-    assert!(!each(&run("inspect iso_time.csv").0["warnings"], "kind").to_string().contains("odd_file"));
+    let said = run("inspect iso_time.csv --pattern {label}_*").1;
+    assert!(!said.contains("warning: iso_time.csv"), "{said}");
 }
 
 #[test]

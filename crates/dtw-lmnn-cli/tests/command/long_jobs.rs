@@ -36,7 +36,11 @@ fn it_outlives_ignored_signals_logs_its_progress_and_still_stops_cleanly() {
     send("HUP", &child);
     send("INT", &child);
     let mut errors = BufReader::new(child.stderr.take().unwrap());
-    let first = errors.by_ref().lines().map(Result::unwrap).find(|line| !line.starts_with("warning"));
+    let first = errors
+        .by_ref()
+        .lines()
+        .map(Result::unwrap)
+        .find(|line| !line.starts_with("warning") && !line.starts_with("read"));
     send("TERM", &child);
     let status = child.wait().unwrap();
     assert!(first.as_ref().is_some_and(|line| line.starts_with("progress: aligning, ")), "{first:?}");

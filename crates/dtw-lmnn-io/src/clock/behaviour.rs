@@ -1,11 +1,11 @@
 //! Knows a clock under any heading: it ticks upward, about evenly, in every recording.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use dtw_lmnn_core::{Aside, Channel, ChannelKind, Recording, Setting, hint};
 
-use super::{Clock, Pace, mean_step, mend};
+use super::{Clock, Pace, mend, pace::keeps_to_grid};
 use crate::sheet::roles;
 use crate::{source::Source, text};
 
@@ -33,14 +33,11 @@ impl Ticking {
             let odd = steps - errors.iter().filter(|error| error.abs() <= share).count();
             odd <= (steps / 6).max(usize::from(steps > 3))
         };
-        let mean = mean_step(&times);
-        let keeps_to_grid =
-            times.iter().zip(0..).all(|(time, at)| ((time - times[0]) / mean - f64::from(at)).abs() < 0.8);
         // A movement speeds up and slows down smoothly, where jitter jumps about.
         let is_smooth = 4.0 * errors.windows(2).map(|pair| pair[0] * pair[1]).sum::<f64>()
             > errors.iter().map(|error| error * error).sum::<f64>();
         let is_exact = mostly_within(0.01);
-        (is_exact || (mostly_within(0.15) || keeps_to_grid) && !is_smooth).then_some(Self {
+        (is_exact || (mostly_within(0.15) || keeps_to_grid(&times)) && !is_smooth).then_some(Self {
             step: pace.step,
             steps,
             is_exact,
@@ -49,7 +46,7 @@ impl Ticking {
 }
 
 /// The names of the channels that are clocks.
-pub(crate) fn find<'a>(source: Source, recordings: impl Iterator<Item = &'a Recording> + Clone) -> Vec<String> {
+pub(crate) fn find<'a>(source: Source, recordings: impl Iterator<Item = &'a Recording> + Clone) -> HashSet<String> {
     // `None` once a recording has shown that a channel is no clock.
     let mut evidence: HashMap<&str, Option<Vec<Ticking>>> = HashMap::new();
     for recording in recordings.clone().filter(|recording| recording.frames() > 2) {
@@ -65,7 +62,7 @@ pub(crate) fn find<'a>(source: Source, recordings: impl Iterator<Item = &'a Reco
     evidence.retain(|_, ticks| ticks.as_ref().is_some_and(|ticks| is_convincing(ticks, has_clock)));
     let is_all_clocks = |one: &Recording| one.channels().iter().all(|channel| evidence.contains_key(channel.name()));
     if evidence.is_empty() || recordings.clone().any(is_all_clocks) {
-        return Vec::new();
+        return HashSet::new();
     }
     evidence.into_keys().map(String::from).collect()
 }
@@ -88,10 +85,9 @@ fn is_convincing(ticks: &[Ticking], has_clock: bool) -> bool {
 }
 
 /// Sets these channels aside. The first gives the times, unless the recording has some or it only counts frames.
-pub(crate) fn set_aside(source: Source, recording: Recording, clocks: &[String]) -> Recording {
-    let is_clock = |name: &str| clocks.iter().any(|clock| clock == name);
+pub(crate) fn set_aside(source: Source, recording: Recording, clocks: &HashSet<String>) -> Recording {
     let columns = recording.channels().iter().zip(recording.values().chunks(recording.frames()));
-    let (found, kept): (Vec<_>, Vec<_>) = columns.partition(|(channel, _)| is_clock(channel.name()));
+    let (found, kept): (Vec<_>, Vec<_>) = columns.partition(|(channel, _)| clocks.contains(channel.name()));
     if found.is_empty() {
         return recording;
     }

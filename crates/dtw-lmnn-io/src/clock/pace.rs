@@ -21,12 +21,15 @@ impl Pace {
         let median = *rises.select_nth_unstable_by(middle, f64::total_cmp).1;
         let regular: Vec<f64> = steps.iter().copied().filter(|step| (step / median - 1.0).abs() < 0.5).collect();
         let pauses = steps.iter().filter(|&&step| step > 4.0 * median).count();
-        (5 * regular.len() >= 3 * steps.len()).then(|| Self {
-            step: regular.iter().sum::<f64>() / regular.len() as f64,
-            breaks: steps.len() - regular.len(),
-            comes_in_bursts: pauses > 2 && 20 * pauses > steps.len(),
-            regular,
-        })
+        if 5 * regular.len() < 3 * steps.len() {
+            return None;
+        }
+        let comes_in_bursts = pauses > 2 && 20 * pauses > steps.len();
+        // Where all steps jitter and none is lost, to leave out the longest and shortest would only bias the mean.
+        let jitters = 2 * steps.iter().filter(|&step| (step / median - 1.0).abs() > 0.1).count() > steps.len();
+        let (count, regular) = (steps.len(), if jitters && keeps_to_grid(stamps) { steps } else { regular });
+        let step = regular.iter().sum::<f64>() / regular.len() as f64;
+        Some(Self { step, breaks: count - regular.len(), comes_in_bursts, regular })
     }
 
     /// Frames per second, for a clock whose unit is `unit` seconds. It is the roundest rate that the stamps allow, so
@@ -43,4 +46,10 @@ impl Pace {
         let mut rounder = [10.0, 1.0].into_iter().map(|grid| (rate / grid).round() * grid);
         rounder.find(|round| (round / rate - 1.0).abs() <= doubt).unwrap_or(rate)
     }
+}
+
+/// Whether each time is within most of a step of where an even clock would have it.
+pub(super) fn keeps_to_grid(times: &[f64]) -> bool {
+    let step = super::mean_step(times);
+    times.iter().zip(0..).all(|(time, at)| ((time - times[0]) / step - f64::from(at)).abs() < 0.8)
 }

@@ -9,6 +9,9 @@ use crate::{frames, source::Source, text};
 /// Two samples of a sensor that are more of its usual steps apart have a dropout between them.
 const DROPOUT: f64 = 2.5;
 
+/// A slow sensor of many channels beside a fast one could make small files fill the memory.
+const MOST_GROWTH: usize = 100;
+
 struct Sensor<'a> {
     name: &'a str,
     take: Take,
@@ -51,6 +54,10 @@ pub(super) fn on_clocks(source: Source, files: Vec<(&str, &Take)>) -> Parsed<Tak
     }
 
     let times = &base.times[kept.clone()];
+    let count = |of: fn(&Recording) -> usize| sensors.iter().map(|one| of(one.take.recording())).sum::<usize>();
+    if times.len() * count(|one| one.channels().len()) > (MOST_GROWTH * count(|one| one.values().len())).max(1 << 22) {
+        refuse!("its sensors' rates differ so much that joining would multiply their values by over {MOST_GROWTH}");
+    }
     let (mut channels, mut values) = (Vec::new(), Vec::new());
     for sensor in &sensors {
         let own = sensor.take.recording().channels();

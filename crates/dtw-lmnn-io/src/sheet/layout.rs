@@ -1,6 +1,6 @@
 //! A plain table: where its body lies, and what each of its columns holds.
 
-use std::collections::HashSet;
+use std::{cell::OnceCell, collections::HashSet};
 
 use dtw_lmnn_core::Setting;
 
@@ -39,6 +39,8 @@ pub(crate) struct Layout<'a> {
     pub(crate) first: Row,
     /// The first of the rows at the end that sum up the body.
     summary: Option<Row>,
+    /// The first rows of the body, once a column needs a closer look.
+    top: OnceCell<Vec<Row>>,
 }
 
 impl Column {
@@ -102,7 +104,8 @@ impl<'a> Layout<'a> {
                 .for_each(|(column, name)| column.name.clone_from(name));
         }
         let summary = find_summary(sheet, &first);
-        let mut layout = Self { sheet, columns, has_header: header.is_some() || is_named, first, summary };
+        let mut layout =
+            Self { sheet, columns, has_header: header.is_some() || is_named, first, summary, top: OnceCell::new() };
         layout.find_roles(source);
         Ok(layout)
     }
@@ -151,8 +154,8 @@ impl<'a> Layout<'a> {
     /// The numbers or times at the top of a column.
     pub(crate) fn stamps(&self, column: usize) -> Vec<f64> {
         let stamp = |cell: &str| self.sheet.number(cell).or_else(|| clock::seconds(cell));
-        let mut rows = self.body();
-        (0..HEAD).map_while(|_| rows.next().map(|row| stamp(row.cell(column)))).flatten().collect()
+        let top = self.top.get_or_init(|| self.body().owned().take(HEAD).collect());
+        top.iter().filter_map(|row| stamp(row.cell(column))).collect()
     }
 
     /// Whether most of a column's first steps are alike, and upwards. Unix time need only rise.
