@@ -32,7 +32,7 @@ def commands(page: str, folder: Path) -> str:
     script = "\n".join(line for block in blocks for line in block.splitlines() if not line.startswith("cargo "))
     environment = os.environ | {"PATH": f"{BUILT}{os.pathsep}{os.environ['PATH']}"}
     done = subprocess.run(["bash", "-ec", script], cwd=folder, env=environment, text=True, capture_output=True)
-    require(done.returncode == 0, f"{page}: {done.stderr}")
+    require(done.returncode == 0, f"the commands of {page} {done.stderr if done.returncode else 'run'}")
     return done.stdout + done.stderr
 
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use dtw_lmnn_core::{Aside, Channel, Recording, Setting, hint};
+use dtw_lmnn_core::{Aside, Axis, Channel, ChannelKind, Recording, Setting, hint};
 
 use crate::{error::Parsed, source::Source};
 
@@ -18,6 +18,7 @@ const DEFAULT_MINIMUM: f64 = 0.5;
 /// The channel of a confidence, and those of its point.
 struct Confidence {
     column: usize,
+    point: String,
     coordinates: Vec<usize>,
 }
 
@@ -42,7 +43,11 @@ fn find(channels: &[Channel]) -> Vec<Confidence> {
     let named = |column: usize, word: &str| {
         let (before, after) = names[column].rsplit_once(word)?;
         let axis = |axis: &str| index.get([before, axis, after].concat().as_str()).copied();
-        Some(Confidence { column, coordinates: [axis("x")?, axis("y")?].into_iter().chain(axis("z")).collect() })
+        // Lower case may have changed the name's length.
+        let (own, trim) = (channels[column].name(), |part| str::trim_matches(part, ['.', '_', ' ', ':', '-']));
+        let point = [own.get(..before.len()).unwrap_or(before), after].map(trim).concat();
+        let point = if point.is_empty() { "position".into() } else { point };
+        Some(Confidence { column, point, coordinates: [axis("x")?, axis("y")?].into_iter().chain(axis("z")).collect() })
     };
     let all = |words: &[&str]| -> Vec<Confidence> {
         (0..names.len()).filter_map(|column| words.iter().find_map(|word| named(column, word))).collect()
@@ -57,23 +62,31 @@ fn mask_one(source: Source, recording: Recording, found: &[Confidence]) -> Parse
     let minimum = source.reader.min_confidence.unwrap_or(DEFAULT_MINIMUM);
     let (channels, raw) = (recording.channels(), recording.values().chunks(recording.frames()).collect::<Vec<_>>());
     let mut columns: Vec<Option<Vec<f64>>> = raw.iter().map(|values| Some(values.to_vec())).collect();
+    let mut described = channels.to_vec();
     let (mut asides, mut doubted) = (Vec::new(), 0);
-    for &Confidence { column, ref coordinates } in found {
+    for &Confidence { column, ref point, ref coordinates } in found {
         let low: Vec<usize> = (0..recording.frames()).filter(|&frame| raw[column][frame] < minimum).collect();
         let mut aside = Aside::new(channels[column].name(), raw[column]);
         for &at in coordinates.iter().filter(|_| !low.is_empty()) {
             aside = aside.with_masked(channels[at].name(), raw[at]);
             columns[at].iter_mut().for_each(|values| low.iter().for_each(|&frame| values[frame] = f64::NAN));
         }
-        doubted += if source.expects(aside.name()) { 0 } else { low.len() };
+        if !source.expects(aside.name()) {
+            doubted += low.len();
+            // Preparation fills the short gaps of positions.
+            for (&at, axis) in coordinates.iter().zip(Axis::ALL) {
+                described[at] = channels[at].clone().with_joint(point, axis).with_kind(ChannelKind::Position);
+            }
+        }
         columns[column] = None;
         asides.push(aside);
     }
     if doubted > 0 {
-        let oddity = format_args!("{doubted} points have a confidence below {minimum}, and are read as gaps");
+        let oddity = format_args!("points with a confidence below {minimum} are read as gaps: {doubted} of them");
         source.advise(oddity, hint![Setting::MinConfidence.to(0), " keeps them"]);
     }
-    let kept = channels.iter().zip(&columns).filter(|(_, values)| values.is_some()).map(|(channel, _)| channel.clone());
+    let kept =
+        described.iter().zip(&columns).filter(|(_, values)| values.is_some()).map(|(channel, _)| channel.clone());
     let masked = recording.clone().with_channels(kept.collect(), columns.into_iter().flatten().flatten().collect())?;
     Ok(asides.into_iter().try_fold(masked, Recording::with_aside)?)
 }

@@ -114,6 +114,7 @@ fn what_is_guessed_or_left_out_is_said() {
         ("text_id.csv", "column 1 (\"session_id\") holds text, and is left out"),
         ("table_remarks.csv", "column 4 (\"remarks\") holds text, and is left out"),
         ("total_row.csv", "line 6 on (\"Total\")"),
+        ("dropout.csv", "dropout.csv (1.96 s after frame 4)"),
         ("asf_axis", "the axis line of \"arm\" differs"),
         ("angles.mot --labels windows_y.txt", "an option had no effect; --labels"),
     ] {
@@ -154,6 +155,14 @@ fn one_motion_in_two_units_or_rotation_orders_is_at_no_distance_from_itself() {
         let largest = distances.iter().flat_map(|row| row.values()).copied().reduce(f64::max).unwrap();
         assert!(largest < 1e-3, "{data}: {largest}");
     }
+}
+
+#[test]
+fn a_point_of_low_confidence_is_filled() {
+    let lab = Lab::empty();
+    let (found, said) = run_in("released", &format!("train animals -o {}", lab.path("m").display()), 0);
+    assert_says(&said, "are read as gaps");
+    assert_eq!(each(&found["channels"], "name"), json!(["m1.nose.x", "m1.nose.y", "m2.nose.x", "m2.nose.y"]));
 }
 
 #[test]
