@@ -139,9 +139,12 @@ impl<'a> Head<'a> {
     }
 
     /// The columns' names. A model that takes other names from these rows than we would, as those of 0.1 may, has its way.
-    pub(super) fn names(&self, header: usize, body: usize, expects: impl Fn(&str) -> bool) -> Parsed<Vec<String>> {
+    pub(super) fn names(&self, header: usize, body: usize, expected: &HashSet<String>) -> Parsed<Vec<String>> {
         let names = self.names_in(header, MOST_LEVELS)?;
-        let known = |names: &Vec<String>| names.iter().filter(|name| expects(name)).count();
+        let known = |names: &Vec<String>| names.iter().filter(|name| expected.contains(*name)).count();
+        if expected.is_empty() || known(&names) == expected.len() {
+            return Ok(names);
+        }
         let others = (header.saturating_sub(MOST_LEVELS)..body.min(header + MOST_LEVELS))
             .filter_map(|row| self.names_in(row, 1).ok());
         let fitting = others.filter(|other| other.len() == names.len() && known(other) > known(&names));

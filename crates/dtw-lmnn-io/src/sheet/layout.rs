@@ -75,7 +75,7 @@ impl<'a> Layout<'a> {
 
         let first = head.rows[body].clone();
         let mut names = match header {
-            Some(header) => head.names(header, body, |name| source.expects(name))?,
+            Some(header) => head.names(header, body, &source.reader.expected)?,
             None => vec![String::new(); first.len()],
         };
         let tops = top_cells(sheet, &first, names.len());
@@ -113,9 +113,9 @@ impl<'a> Layout<'a> {
     fn find_roles(&mut self, source: Source) {
         for at in 0..self.columns.len() {
             let name = &self.columns[at].name;
-            let named = Role::of(name)
-                .filter(|_| !roles::is_one_of(name, roles::AMBIGUOUS) || self.leads(at) || self.ticks(at));
-            let is_guess = Role::of(name).is_none() && self.behaves_as_clock(at);
+            let role = Role::of(name);
+            let named = role.filter(|_| !roles::is_one_of(name, roles::AMBIGUOUS) || self.leads(at) || self.ticks(at));
+            let is_guess = role.is_none() && self.behaves_as_clock(at);
             (self.columns[at].role, self.columns[at].is_guess) = (named.or(is_guess.then_some(Role::Time)), is_guess);
         }
         if let Some(at) = self.unnamed_id().filter(|&at| !source.expects(&self.columns[at].name)) {
@@ -284,6 +284,9 @@ pub(crate) fn find_column(names: &[&str], wanted: &str, setting: Setting) -> Par
 
 /// The first cell that each column has, from `first` on.
 fn top_cells(sheet: &Sheet, first: &Row, width: usize) -> Vec<Option<String>> {
+    if first.len() >= width && first.cells().all(|cell| !cell.is_empty()) {
+        return first.cells().take(width).map(|cell| Some(cell.into())).collect();
+    }
     let (mut rows, mut tops, mut open) = (sheet.rows_from(first), vec![None; width], Vec::from_iter(0..width));
     while let Some(row) = rows.next().filter(|_| !open.is_empty()) {
         // Only the cells that a row has are looked at, so that short rows under a wide header cost little.
@@ -303,6 +306,10 @@ fn heading(row: &Row) -> &str {
 /// The first of the last few rows, if they are headed `Total` or the like. A class may be called so, but then many are.
 fn find_summary(sheet: &Sheet, first: &Row) -> Option<Row> {
     let is_summary = |row: &Row| roles::is_one_of(heading(row), SUMMARIES);
+    // This spares most files the search.
+    roles::words(sheet.final_line())
+        .next()
+        .filter(|word| roles::is_one_of(word, SUMMARIES) || roles::is_one_of(word, "grand"))?;
     let last = sheet.last_rows(first, 6);
     let count = last.iter().rev().take_while(|row| is_summary(row)).count();
     let summary = last.get(last.len() - count).filter(|_| count < last.len())?;

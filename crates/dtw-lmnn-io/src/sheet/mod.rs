@@ -15,6 +15,9 @@ use dialect::Decimal;
 /// The most rows above the header of an export or a manifest.
 pub(crate) const TITLE_ROWS: usize = 16;
 
+/// What empty rows are made of.
+const PADDING: [char; 7] = ['\n', '\r', ' ', '\t', ',', ';', '"'];
+
 /// Delimited text whose delimiter and decimal mark are known.
 pub(crate) struct Sheet<'a> {
     text: Cow<'a, str>,
@@ -100,9 +103,14 @@ impl<'a> Sheet<'a> {
         self.rows_in(first.offset..end.map_or(self.text.len(), |end| end.offset.max(first.offset)))
     }
 
+    /// The last line that holds anything.
+    fn final_line(&self) -> &str {
+        self.text.trim_end_matches(PADDING).rsplit(['\n', '\r']).next().unwrap_or_default()
+    }
+
     /// The rows on the last `count` lines that hold anything, but none before `first`.
     fn last_rows(&self, first: &Row, count: usize) -> Vec<Row> {
-        let body = self.text[first.offset..].trim_end_matches(['\n', '\r', ' ', '\t', ',', ';', '"']).as_bytes();
+        let body = self.text[first.offset..].trim_end_matches(PADDING).as_bytes();
         let mut breaks = memchr::memchr2_iter(b'\n', b'\r', body).rev().filter(|&at| !b"\n\r".contains(&body[at + 1]));
         self.rows_in(first.offset + breaks.nth(count - 1).unwrap_or(0)..self.text.len()).owned().collect()
     }

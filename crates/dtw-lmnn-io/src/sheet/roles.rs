@@ -48,15 +48,18 @@ pub(crate) fn plain(name: &str) -> String {
 
 /// Whether a name is among the space-separated plain `names`.
 pub(crate) fn is_one_of(name: &str, names: &str) -> bool {
-    let name = plain(name);
-    names.split(' ').any(|known| known == name)
+    is_listed(&plain(name), names)
+}
+
+fn is_listed(word: &str, list: &str) -> bool {
+    list.as_bytes().split(|&byte| byte == b' ').any(|known| known.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 impl Role {
     pub(crate) fn of(name: &str) -> Option<Self> {
         let (name, unit) = split_time_unit(name);
         let name = plain(name);
-        let (role, _) = NAMES.iter().find(|(_, names)| names.split(' ').any(|known| known == name))?;
+        let (role, _) = NAMES.iter().find(|(_, names)| is_listed(&name, names))?;
         (unit.is_none() || *role == Self::Time).then_some(*role)
     }
 
@@ -88,7 +91,7 @@ pub(crate) fn words(name: &str) -> impl Iterator<Item = &str> {
 
 /// Whether a word of a name is among the space-separated `known`.
 pub(crate) fn has_word(name: &str, known: &str) -> bool {
-    words(name).any(|word| known.split(' ').any(|known| known.eq_ignore_ascii_case(word)))
+    words(name).any(|word| is_listed(word, known))
 }
 
 /// Whether a name, such as `Unit_Timestamp_CAL`, may be a clock's.
@@ -109,7 +112,8 @@ pub(crate) fn time_unit(name: &str) -> Option<f64> {
 /// Splits `Time (ms)` or `time_ms` into the name and the size of the unit in seconds.
 fn split_time_unit(name: &str) -> (&str, Option<f64>) {
     let split = name.trim_end_matches([')', ']']).rsplit_once([' ', '_', '(', '[', '/']).and_then(|(name, unit)| {
-        let (_, size) = TIME_UNITS.iter().find(|(names, _)| is_one_of(unit, names))?;
+        let unit = plain(unit);
+        let (_, size) = TIME_UNITS.iter().find(|(names, _)| is_listed(&unit, names))?;
         Some((name, Some(*size)))
     });
     split.unwrap_or((name, None))
