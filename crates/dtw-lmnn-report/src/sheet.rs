@@ -2,6 +2,8 @@
 
 use std::io::Write;
 
+use dtw_lmnn::nalgebra::DMatrix;
+
 /// `text` as a cell that a spreadsheet will not run as a formula, nor turn into another number or a date.
 /// Such text gets a leading apostrophe. Whole numbers, which show as they are written, do not.
 pub fn text(text: &str) -> String {
@@ -10,6 +12,15 @@ pub fn text(text: &str) -> String {
     let numeric = text.contains(|c: char| c.is_ascii_digit())
         && text.chars().all(|c| c.is_ascii_digit() || "-+/.,:eE% ".contains(c));
     if (formula || numeric) && !whole { format!("'{text}") } else { text.into() }
+}
+
+/// The rows of a matrix whose `rows` and `columns` are named samples, header first.
+pub fn matrix(rows: &[&str], columns: &[&str], values: &DMatrix<f64>) -> impl Iterator<Item = Vec<String>> {
+    let header = ["sample"].iter().chain(columns).map(|name| text(name)).collect();
+    let row = |(at, name): (usize, &&str)| {
+        [text(name)].into_iter().chain(values.row(at).iter().map(f64::to_string)).collect()
+    };
+    [header].into_iter().chain(rows.iter().enumerate().map(row))
 }
 
 /// Writes rows whose users' text has been through [`text`].

@@ -42,7 +42,7 @@ pub(crate) enum Command {
     /// Report what is in the data, and what will hurt
     #[command(before_help = "Example: dtw-lmnn inspect walks/ --pattern '{group}_*'")]
     Inspect(inspect::Args),
-    /// Write the per-channel DTW distances of all pairs
+    /// Write the DTW distances of all pairs, per channel or dependent
     #[command(before_help = "Example: dtw-lmnn distances walks/ --band 10% -o walks.npy")]
     Distances(distances::Args),
     /// Learn a model and save it

@@ -33,11 +33,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
     };
     if let Some(path) = &args.matrix {
         let matrix = input.as_ref().map_or_else(|| model.example_distances(), |input| model.distances(input.data()))?;
-        let header = ["sample"].into_iter().chain(model.examples()).map(sheet::text).collect();
-        let row = |(at, name): (usize, &&str)| {
-            [sheet::text(name)].into_iter().chain(matrix.row(at).iter().map(f64::to_string)).collect()
-        };
-        write_sheet(path, [header].into_iter().chain(names.iter().enumerate().map(row)))?;
+        write_sheet(path, sheet::matrix(&names, &model.examples().collect::<Vec<_>>(), &matrix))?;
         output.line(format!("Wrote {} × {} learned distances to {}", matrix.nrows(), matrix.ncols(), path.display()));
         output.key("shape", matrix.shape())?;
     } else if let Some(input) = &input {

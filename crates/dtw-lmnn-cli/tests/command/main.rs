@@ -1,6 +1,7 @@
 //! The binary, as a user runs it, on files that the tests write themselves.
 
 mod cases;
+mod distances;
 mod exporting;
 mod failures;
 #[cfg(feature = "gpu")]

@@ -3,6 +3,7 @@
 mod embedding;
 mod fit;
 mod predict;
+mod probability;
 mod reasons;
 mod rejection;
 mod update;

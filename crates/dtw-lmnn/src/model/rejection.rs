@@ -3,7 +3,8 @@
 use dtw_lmnn_core::{Warning, WarningKind};
 
 use super::{Examples, Model};
-use crate::{Error, train::Calibration};
+use crate::Error;
+use crate::train::{Calibration, Probe};
 
 /// The other classes that a sample is also held against. With only the nearest, two classes that are alike would make
 /// every sample look doubtful.
@@ -90,6 +91,13 @@ impl Thresholds {
         let evidence = Evidence::new(class, self.ratios.len(), examples);
         evidence.distance <= self.distance && evidence.ratio <= self.ratios[class]
     }
+}
+
+/// The distance to the nearest example past which a sample is far from everything, if `share` of known ones are odd.
+pub(super) fn far_distance(calibration: &Calibration, share: f64) -> f64 {
+    // A copy of an example says nothing of how far a new sample may lie.
+    let nearest = |probe: &Probe| probe.near.iter().map(|&(_, distance)| distance).find(|&distance| distance > 0.0);
+    FAR * quantile(calibration.probes.iter().filter_map(nearest).collect(), share)
 }
 
 /// The value that a new draw exceeds with probability at most `share`, or the largest finite one if there are too few.

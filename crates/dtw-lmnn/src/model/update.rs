@@ -137,7 +137,7 @@ impl Model {
     fn with_examples(
         &self,
         samples: PreparedSamples,
-        examples: Examples,
+        mut examples: Examples,
         distances: Option<Arc<[f64]>>,
     ) -> Result<Self, Error> {
         let (mut learning, monitor) = (self.learning.clone(), &*self.monitor);
@@ -150,6 +150,8 @@ impl Model {
             }
             None if self.uses_ridge() && examples.labels.len() > KernelRidge::MAX_SAMPLES => {
                 learning.settings.classifier = Some(Knn::ID.into());
+                // The ridge's temperature says nothing of votes.
+                examples.calibration.iter_mut().for_each(|calibration| calibration.temperature = None);
                 let knn = knn_in_place_of_ridge(learning.settings.k, monitor)?;
                 TrainedClassifier { fitted: knn.fit(&Training::new(&examples.labels))?, distances: None }
             }

@@ -1,13 +1,18 @@
-//! Writes the per-channel distances of all pairs.
+//! The DTW distances of all pairs, for use elsewhere.
 
 use std::io::{Seek, SeekFrom, Write};
 
-use dtw_lmnn_core::{Recording, Setting, hint};
+use dtw_lmnn_core::{Monitor, Recording, Setting, hint};
+use dtw_lmnn_features::Aligner;
+use nalgebra::DMatrix;
 
 use super::{aligner, memory};
 use crate::data::{FittedPreparation, PreparedSamples, RawSamples};
-use crate::params::{DtwLmnn, Method};
+use crate::params::{DtwLmnn, Method, Resolved};
 use crate::{Error, progress::WarnOnce};
+
+/// The names of the samples, and of the channels.
+type Names = (Vec<String>, Vec<String>);
 
 impl DtwLmnn {
     /// Prepares the recordings, and writes their samples × samples × channels array of per-channel DTW distances as
@@ -17,28 +22,81 @@ impl DtwLmnn {
     ///
     /// # Errors
     /// If there are no recordings, or preparing, aligning or writing fails.
-    pub fn write_distances(
-        &self,
-        recordings: &[Recording],
-        mut out: impl Write + Seek,
-    ) -> Result<(Vec<String>, Vec<String>), Error> {
-        let (settings, monitor) =
-            (self.clone().with_method(Method::DtwiKnn).resolve(false)?, WarnOnce::new(&self.monitor));
+    pub fn write_distances(&self, recordings: &[Recording], out: impl Write + Seek) -> Result<Names, Error> {
+        let monitor = WarnOnce::new(&self.monitor);
+        Export::new(self, Method::DtwiKnn, recordings, &monitor)?.write_npy(out)
+    }
+
+    /// Like [`write_distances`](Self::write_distances), for the samples × samples matrix of dependent DTW.
+    ///
+    /// # Errors
+    /// As `write_distances`.
+    pub fn write_dependent_distances(&self, recordings: &[Recording], out: impl Write + Seek) -> Result<Names, Error> {
+        let monitor = WarnOnce::new(&self.monitor);
+        Export::new(self, Method::DtwKnn, recordings, &monitor)?.write_npy(out)
+    }
+
+    /// What [`write_dependent_distances`](Self::write_dependent_distances) writes and returns, in memory.
+    ///
+    /// # Errors
+    /// As `write_distances`, or if the matrix does not fit in memory.
+    pub fn dependent_distances(&self, recordings: &[Recording]) -> Result<(DMatrix<f64>, Names), Error> {
+        let monitor = WarnOnce::new(&self.monitor);
+        let export = Export::new(self, Method::DtwKnn, recordings, &monitor)?;
+        let series = &export.prepared.series;
+        let aligner = export.aligner(memory::floats(&[series.len(), series.len()]))?;
+        let mut matrix = DMatrix::zeros(series.len(), series.len());
+        aligner.for_each_tile(series, |tile| {
+            for ((i, j), &distance) in tile.pairs().zip(tile.values()) {
+                (matrix[(i, j)], matrix[(j, i)]) = (distance, distance);
+            }
+            Ok::<_, Error>(())
+        })?;
+        Ok((matrix, export.names()))
+    }
+}
+
+/// Recordings that are ready to be aligned as one of the plain DTW methods does.
+struct Export<'a> {
+    settings: Resolved,
+    prepared: PreparedSamples,
+    monitor: &'a dyn Monitor,
+}
+
+impl<'a> Export<'a> {
+    fn new(given: &DtwLmnn, method: Method, recordings: &[Recording], monitor: &'a dyn Monitor) -> Result<Self, Error> {
+        let settings = given.clone().with_method(method).resolve(false)?;
         if recordings.is_empty() {
             return Err(Error::NoSamples);
         }
         let raw = RawSamples::Recordings(recordings.to_vec());
-        let preparation = FittedPreparation::new(&settings.preparation, &raw, &monitor)?;
+        let preparation = FittedPreparation::new(&settings.preparation, &raw, monitor)?;
         let kept: Vec<usize> = (0..recordings.len()).filter(|&at| !preparation.drops(&raw, at)).collect();
         let series = preparation.apply(&raw.select(&kept))?;
-        let prepared = PreparedSamples::fit(&settings, preparation, series)?;
-        let (set, series) = (prepared.feature_set.as_ref().ok_or(Error::NoSamples)?, &prepared.series);
-        let aligner = aligner(&settings, set, &monitor);
-        let need = (aligner.working_bytes(series), hint!["use ", Setting::Downsample, " or fewer channels"]);
-        memory::check_with_limit(settings.max_memory, vec![need])?;
+        Ok(Self { prepared: PreparedSamples::fit(&settings, preparation, series)?, settings, monitor })
+    }
 
-        let (samples, n) = (series.len(), set.features().len());
-        out.write_all(&npy_header([samples, samples, n]))?;
+    /// The aligner, if its work fits in memory beside a result of so many bytes.
+    fn aligner(&self, result_bytes: u64) -> Result<Aligner<'_>, Error> {
+        let set = self.prepared.feature_set.as_ref().ok_or(Error::NoSamples)?;
+        let aligner = aligner(&self.settings, set, self.monitor);
+        let needs = vec![
+            (result_bytes, hint!["write the matrix as .npy"]),
+            (aligner.working_bytes(&self.prepared.series), hint!["use ", Setting::Downsample, " or fewer channels"]),
+        ];
+        memory::check_with_limit(self.settings.max_memory, needs).map(|()| aligner)
+    }
+
+    fn names(&self) -> Names {
+        let channels = self.prepared.preparation.channels().iter().map(|channel| channel.name().into());
+        (self.prepared.series.iter().map(|series| series.name().into()).collect(), channels.collect())
+    }
+
+    fn write_npy(&self, mut out: impl Write + Seek) -> Result<Names, Error> {
+        let (aligner, series) = (self.aligner(0)?, &self.prepared.series);
+        let (samples, n) = (series.len(), aligner.set().features().len());
+        let last_axis = if self.settings.method == Method::DtwKnn { String::new() } else { format!(", {n}") };
+        out.write_all(&npy_header(&format!("({samples}, {samples}{last_axis})")))?;
         let start = out.stream_position()?;
         let mut put = |i: usize, j: usize, values: &mut dyn Iterator<Item = &f64>| {
             out.seek(SeekFrom::Start(start + (i as u64 * samples as u64 + j as u64) * 8 * n as u64))?;
@@ -59,14 +117,14 @@ impl DtwLmnn {
             Ok::<_, Error>(())
         })?;
         (0..samples).try_for_each(|i| put(i, i, &mut std::iter::repeat_n(&0.0, n)))?;
-        Ok((series.iter().map(|series| series.name().into()).collect(), prepared.layout().channel_names()))
+        Ok(self.names())
     }
 }
 
 /// Tiles are written out of order, which a `.npy` library's sequential writer cannot do.
-fn npy_header([a, b, c]: [usize; 3]) -> Vec<u8> {
+fn npy_header(shape: &str) -> Vec<u8> {
     const LENGTH: u16 = 128 - 10;
-    let description = format!("{{'descr': '<f8', 'fortran_order': False, 'shape': ({a}, {b}, {c}), }}");
+    let description = format!("{{'descr': '<f8', 'fortran_order': False, 'shape': {shape}, }}");
     let padded = format!("{description:<0$}\n", usize::from(LENGTH) - 1);
     [b"\x93NUMPY\x01\x00", &LENGTH.to_le_bytes()[..], padded.as_bytes()].concat()
 }

@@ -1,8 +1,11 @@
-//! Keeps distances that the metric was not fitted on, from which rejection takes its thresholds.
+//! Keeps distances that the metric was not fitted on, from which rejection takes its thresholds, and the temperature of
+//! the scores that went with them.
 
 use dtw_lmnn_core::{Labels, Monitor, Step};
+use dtw_lmnn_knn::Decision;
 use serde::{Deserialize, Serialize};
 
+use super::temperature::{HeldOutScores, fit_temperature};
 use super::{Fitted, decide, fit};
 use crate::progress::{NoWarnings, run_each};
 use crate::{Error, pairs::Queries};
@@ -20,6 +23,9 @@ const DIAGONAL_TOLERANCE: f64 = 0.02;
 #[serde(deny_unknown_fields)]
 pub(crate) struct Calibration {
     pub(crate) probes: Vec<Probe>,
+    /// The divisor that turns the classifier's scores into probabilities; `None` if it is unknown.
+    #[serde(default)]
+    pub(crate) temperature: Option<f64>,
 }
 
 /// One example, used as a query against examples of other folds.
@@ -80,19 +86,22 @@ impl Calibration {
         }
         let place = |member: usize| whole.set.members.partition_point(|&other| other < member);
         let example = |member: usize| whole.landmarks.as_ref().map_or(member, |landmarks| landmarks[place(member)]);
-        let probes = run_each(&folds, Step::Validating, &NoWarnings(monitor), |fold, monitor| {
+        let held_out = run_each(&folds, Step::Validating, &NoWarnings(monitor), |fold, monitor| {
             let Fitted { set, metric, classifier, .. } = fit(&trial, &fold.train, monitor)?;
             set.map(&Queries::Pooled(fold.held_out.clone()), &metric, monitor, |at, row| {
-                let class = decide(&*classifier.fitted, &set.labels, row)?.class;
+                let Decision { class, scores, .. } = decide(&*classifier.fitted, &set.labels, row)?;
+                let truth = set.labels.names().iter().position(|name| Some(name.as_str()) == fold.truth.get(at));
                 let of_class = (0..row.len()).filter(|&place| set.labels.ids()[place] == class);
                 let voted =
                     of_class.min_by(|&a, &b| row[a].total_cmp(&row[b])).map(|place| example(set.members[place]));
                 let probe = Probe { example: example(fold.held_out[at]), voted, near: Vec::new() };
                 let all = set.members.iter().copied().map(example).zip(row.iter().copied()).collect();
-                Ok(Probe { near: probe.shortlist(all, &whole.all.labels), ..probe })
+                let probe = Probe { near: probe.shortlist(all, &whole.all.labels), ..probe };
+                Ok((probe, truth.map(|truth| HeldOutScores { scores, truth })))
             })
         })?;
-        Ok(Self { probes: probes.concat() })
+        let (probes, scores): (_, Vec<_>) = held_out.into_iter().flatten().unzip();
+        Ok(Self { probes, temperature: fit_temperature(&scores.into_iter().flatten().collect::<Vec<_>>()) })
     }
 
     /// Shows the probes the `new` examples, given each one's row of distances to the compared examples.
@@ -122,14 +131,16 @@ impl Calibration {
             let near = probe.near.iter().filter_map(|&(other, distance)| Some((place(other)?, distance))).collect();
             Some(Probe { example: place(probe.example)?, voted: probe.voted.and_then(place), near })
         };
-        Self { probes: self.probes.iter().filter_map(follow).collect() }
+        Self { probes: self.probes.iter().filter_map(follow).collect(), ..*self }
     }
 
-    /// Whether it names only examples below `count`, at real distances.
+    /// Whether it names only examples below `count`, at real distances, and any temperature is positive.
     pub(crate) fn fits(&self, count: usize) -> bool {
         let is_real = |&(example, distance): &(usize, f64)| example < count && distance.is_finite() && distance >= 0.0;
-        self.probes
-            .iter()
-            .all(|probe| probe.example.max(probe.voted.unwrap_or(0)) < count && probe.near.iter().all(is_real))
+        self.temperature.is_none_or(|temperature| temperature > 0.0)
+            && self
+                .probes
+                .iter()
+                .all(|probe| probe.example.max(probe.voted.unwrap_or(0)) < count && probe.near.iter().all(is_real))
     }
 }

@@ -7,6 +7,7 @@ mod fast;
 mod learning;
 mod limits;
 mod one_way;
+mod probabilities;
 mod room;
 mod saving;
 mod serving;
