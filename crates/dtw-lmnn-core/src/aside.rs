@@ -3,7 +3,7 @@ use std::{ops::Range, sync::Arc};
 /// A column that was read but is not a channel: a clock, a frame counter or a confidence.
 ///
 /// A recording keeps it, so that [`Recording::restore`](crate::Recording::restore) can make it a channel after all.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Aside {
     pub(crate) name: String,
     pub(crate) values: Arc<[f64]>,

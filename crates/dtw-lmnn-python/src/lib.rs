@@ -1,0 +1,33 @@
+//! `dtw_lmnn._native`: the library's calls for the Python package, which gives them Python's habits.
+//!
+//! Settings and nested results cross as JSON, and numbers in bulk as NumPy arrays. Arrays are copied before the GIL is
+//! released, so no Python thread can change them under a job.
+
+#![cfg(feature = "extension")]
+
+mod arrays;
+mod data;
+mod dtw;
+mod errors;
+mod experiment;
+mod job;
+mod model;
+mod read;
+mod recording;
+mod regularize;
+
+/// The Rust side of `dtw_lmnn`. It is private.
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::{
+        data::Data,
+        dtw::{pairwise, path},
+        experiment::{evaluate, explain},
+        job::Job,
+        model::Model,
+        read::read,
+        recording::{Recording, recordings, restore_recording},
+        regularize::regularize,
+    };
+}

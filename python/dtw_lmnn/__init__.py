@@ -1,0 +1,35 @@
+"""Learns a distance between multichannel recordings, classifies new ones, and says which channels matter."""
+
+from importlib.metadata import version
+
+from . import dtw
+from ._classifier import DtwLmnnClassifier
+from ._errors import DataError, DtwLmnnError, DtwLmnnWarning, MemoryLimitError, ModelError, SettingError
+from ._estimator import Certificate
+from ._experiment import Evaluation, Explanation, evaluate, explain
+from ._lmnn import LMNN, regularize
+from ._native import Recording
+from ._read import Dataset, read
+
+__version__ = version("dtw-lmnn")
+
+__all__ = [
+    "LMNN",
+    "Certificate",
+    "DataError",
+    "Dataset",
+    "DtwLmnnClassifier",
+    "DtwLmnnError",
+    "DtwLmnnWarning",
+    "Evaluation",
+    "Explanation",
+    "MemoryLimitError",
+    "ModelError",
+    "Recording",
+    "SettingError",
+    "dtw",
+    "evaluate",
+    "explain",
+    "read",
+    "regularize",
+]

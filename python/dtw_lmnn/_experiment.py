@@ -1,0 +1,174 @@
+"""Cross-validation in the library, which aligns each pair once, and its report."""
+
+import html
+import json
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from numpy.typing import ArrayLike
+from sklearn.base import clone
+
+from . import _native
+from ._errors import SettingError
+from ._estimator import Estimator
+from ._labels import encode, group_names
+from ._series import Collection
+from ._settings import to_json
+
+if TYPE_CHECKING:
+    import pandas
+
+
+class Result(Mapping[str, Any]):
+    """A mapping with the keys of the command line's JSON, in which labels are text. A notebook shows its report."""
+
+    _main_table: ClassVar[str]
+
+    def __init__(self, result: str, report: str) -> None:
+        self._result: dict[str, Any] = json.loads(result)
+        self.report = report
+
+    def __getitem__(self, key: str) -> Any:
+        return self._result[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._result)
+
+    def __len__(self) -> int:
+        return len(self._result)
+
+    def __repr__(self) -> str:
+        scores = ", ".join(f"{method['name']} {method['accuracy']:.1%}" for method in self["methods"])
+        return f"<{type(self).__name__}: {scores}; chance {self['chance']:.1%}>"
+
+    def to_frame(self, table: str | None = None) -> "pandas.DataFrame":
+        """One of its tables as a DataFrame, which needs pandas.
+
+        By default it has a row for each method of an evaluation, or for each channel of an explanation. `table` may be
+        any key that holds rows, such as "joints". For a key of the methods, such as "by_group", their rows are joined.
+        """
+        import pandas
+
+        tables = {key: rows for key, rows in self.items() if _is_table(rows)}
+        for key in (key for key, rows in self["methods"][0].items() if _is_table(rows)):
+            tables.setdefault(key, [{"method": one["name"]} | row for one in self["methods"] for row in one[key]])
+        if (table := table or self._main_table) not in tables:
+            raise SettingError(f"table must be one of {list(tables)}, not {table!r}")
+        return pandas.DataFrame(tables[table])
+
+    def save_report(self, path: str | os.PathLike[str]) -> None:
+        """Writes `report`, one HTML page that opens offline."""
+        Path(path).write_text(self.report, encoding="utf-8")
+
+    def _repr_html_(self) -> str:
+        # The frame keeps the page's styles out of the notebook, and the notebook out of the page's reach.
+        return (
+            f'<iframe srcdoc="{html.escape(self.report)}" sandbox="allow-scripts allow-downloads" title="Report" '
+            'style="width: 100%; height: 40em; border: none; background: white"></iframe>'
+        )
+
+
+class Evaluation(Result):
+    """How well estimators classify samples that they were not trained on. From `evaluate`."""
+
+    _main_table = "methods"
+
+
+class Explanation(Result):
+    """Which channels tell the classes apart, and how far that can be trusted. From `explain`."""
+
+    _main_table = "channels"
+
+
+def evaluate(
+    estimator: Estimator | Sequence[Estimator],
+    X: Collection,
+    y: ArrayLike,
+    groups: ArrayLike | None = None,
+    *,
+    test: tuple[Collection, ArrayLike] | tuple[Collection, ArrayLike, ArrayLike] | None = None,
+    folds: int = 10,
+    holdout: float | None = None,
+    repeats: int = 1,
+    mix_groups: bool = False,
+    random_state: int = 0,
+) -> Evaluation:
+    """Cross-validates estimators on the same splits, and tests each against the first.
+
+    Parameters
+    ----------
+    estimator : DtwLmnnClassifier or LMNN, or a list of them
+        They are left as they are. The first says how X is read, and gives `n_jobs` and `progress`.
+    X, y, groups
+        As for its `fit`. Splits keep groups apart.
+    test : (X, y) or (X, y, groups), optional
+        Tests on this, in place of splitting.
+    folds : int, default=10
+        With no more groups than this, each group is left out once.
+    holdout : float, optional
+        Tests on random splits that hold out this share, in place of folds.
+    repeats : int, default=1
+        Repeats with fresh splits.
+    mix_groups : bool, default=False
+        Lets a group's samples fall on both sides of a split.
+    random_state : int, default=0
+        Seeds the splits.
+    """
+    estimators = _copies(estimator if isinstance(estimator, list | tuple) else [estimator])
+    testing = dict(folds=folds, holdout=holdout, repeats=repeats, mix_groups=mix_groups, random_state=random_state)
+    first = estimators[0]
+    data, classes = _labelled(first, None, X, y, groups)
+    held_out = None if test is None else _labelled(first, classes, *test)[0]
+    with first._job() as job:
+        methods = [one._settings_json() for one in estimators]
+        return Evaluation(*_native.evaluate(job, methods, to_json(testing), data, held_out))
+
+
+def explain(
+    estimator: Estimator,
+    X: Collection,
+    y: ArrayLike,
+    groups: ArrayLike | None = None,
+    *,
+    permutations: int = 0,
+    joint_tests: bool = False,
+    folds: int = 10,
+    holdout: float | None = None,
+    repeats: int = 1,
+    mix_groups: bool = False,
+    random_state: int = 0,
+) -> Explanation:
+    """Cross-validates an estimator, and finds which channels it relies on. `evaluate` describes the other arguments.
+
+    Parameters
+    ----------
+    permutations : int, default=0
+        Marks the channels that stand out from this many shuffles of the labels. It takes 19 to reach p = 0.05.
+    joint_tests : bool, default=False
+        Also scores each selected joint dropped, and swapped for its mirror.
+    """
+    [estimator] = _copies([estimator])
+    testing = dict(folds=folds, holdout=holdout, repeats=repeats, mix_groups=mix_groups, random_state=random_state)
+    testing |= dict(permutations=permutations, joint_tests=joint_tests)
+    data, _ = _labelled(estimator, None, X, y, groups)
+    with estimator._job() as job:
+        return Explanation(*_native.explain(job, estimator._settings_json(), to_json(testing), data))
+
+
+def _copies(estimators: Sequence[object]) -> list[Estimator]:
+    if not estimators or not all(isinstance(one, Estimator) for one in estimators):
+        raise SettingError("estimator must be a DtwLmnnClassifier or an LMNN; for others, see sklearn's cross_validate")
+    return [clone(one) for one in estimators]
+
+
+def _labelled(estimator: Estimator, known: Any, X: Any, y: Any, groups: Any = None) -> tuple[_native.Data, Any]:
+    """The data and its classes. It is a test set if classes are already `known`."""
+    samples = estimator._samples(X, reset=known is None)
+    classes, labels = encode(y, len(samples), known)
+    return estimator._data(samples, labels, group_names(groups, len(samples))), classes
+
+
+def _is_table(rows: object) -> bool:
+    return isinstance(rows, list) and bool(rows) and isinstance(rows[0], dict)
