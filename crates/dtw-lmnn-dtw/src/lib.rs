@@ -8,9 +8,11 @@ mod engine;
 mod error;
 mod settings;
 mod signal;
+mod subsequence;
 
 pub use distance::{Bound, Coupling, Distance, Progress};
 pub use dtw::Dtw;
 pub use error::Error;
 pub use settings::{Band, Cost, Precision};
 pub use signal::Signal;
+pub use subsequence::{Match, Subsequence};

@@ -5,7 +5,7 @@ mod kernel;
 mod plan;
 mod shared;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod tile;
 mod trace;
 mod window;

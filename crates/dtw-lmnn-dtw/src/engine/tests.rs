@@ -31,7 +31,7 @@ impl Distance for AtLevel {
     }
 }
 
-fn levels() -> Vec<Level> {
+pub(crate) fn levels() -> Vec<Level> {
     let best = Level::new();
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     let lower = [best.as_sse4_2().map(Level::Sse4_2), best.as_avx512().and(best.as_avx2()).map(Level::Avx2)];
