@@ -53,6 +53,7 @@ def tutorial(folder: Path) -> None:
 def examples(folder: Path) -> None:
     require("40 of 40" in run("examples/classify"), "classify")
     require(re.findall(r"taken for: (\w+)", run("examples/app")) == ["circle", "unknown", "zigzag"], "app")
+    require(run("examples/spot").count("circle") == 3, "spot")
     require(run("examples/regularize_alone").count("becomes [1.00, 0.00, 0.00]") == 3, "regularize_alone")
     require("not built in" in run("examples/own_stages"), "own_stages")
     require(re.search(r"Wine LMNN: error  [0-4]\.", run("examples/iris_and_wine", folder=folder)), "iris_and_wine")

@@ -1,6 +1,6 @@
 //! Why a command failed.
 
-use dtw_lmnn::{io, vocabulary};
+use dtw_lmnn::{io, stream, vocabulary};
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Failure {
@@ -10,6 +10,8 @@ pub(crate) enum Failure {
     Read(#[from] io::Error),
     #[error(transparent)]
     Value(#[from] vocabulary::Error),
+    #[error(transparent)]
+    Stream(#[from] stream::Error),
     #[error("{0}")]
     Refused(String),
     #[error("the result cannot be printed: {0}")]

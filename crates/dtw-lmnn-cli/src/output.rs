@@ -15,9 +15,15 @@ pub(crate) struct Output {
     json: Map<String, Value>,
     /// Inputs that failed, when the others did not. They make the exit status 1.
     errors: Vec<String>,
+    /// The command printed its result as it went.
+    is_printed: bool,
 }
 
 impl Output {
+    pub(crate) fn already_printed() -> Self {
+        Self { is_printed: true, ..Self::default() }
+    }
+
     pub(crate) fn line(&mut self, line: impl Into<String>) {
         self.lines.push(line.into());
     }
@@ -44,7 +50,7 @@ impl Output {
         self.errors.iter().for_each(|error| context.terminal.say("error", error));
         let code = if self.errors.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
         let mut out = BufWriter::new(std::io::stdout().lock());
-        let printed = if json {
+        let printed = if json && !self.is_printed {
             context.device.adapter.as_ref().map_or(Ok(()), |adapter| self.key("adapter", adapter))?;
             self.key("warnings", context.terminal.warnings())?;
             self.key("errors", self.errors.clone())?;

@@ -49,6 +49,8 @@ pub enum Step {
     Classifying,
     /// Learning from shuffled labels.
     Shuffling,
+    /// Finding the events in a long take.
+    Spotting,
 }
 
 impl fmt::Display for Step {
@@ -60,6 +62,7 @@ impl fmt::Display for Step {
             Self::Validating => "validating",
             Self::Classifying => "fitting the classifier",
             Self::Shuffling => "shuffling labels",
+            Self::Spotting => "spotting",
         })
     }
 }

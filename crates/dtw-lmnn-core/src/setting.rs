@@ -71,4 +71,8 @@ settings! {
     PairStorage: "pair_storage", "--pairs";
     MaxMemory: "max_memory", "--max-memory";
     Threads: "threads", "--threads";
+
+    // Spotting
+    Threshold: "threshold", "--threshold";
+    Background: "background", "--background";
 }

@@ -7,6 +7,7 @@ mod error;
 mod format;
 mod formats;
 mod frames;
+mod live;
 mod log;
 mod names;
 mod packed;
@@ -21,6 +22,7 @@ use dtw_lmnn_core::Recording;
 
 pub use error::{Error, Place};
 pub use format::Format;
+pub use live::LiveRows;
 pub use reader::Reader;
 
 /// Reads the recordings in a file, or in a folder with one subfolder for each class.

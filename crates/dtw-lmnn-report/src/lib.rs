@@ -12,6 +12,7 @@ mod plot;
 mod relevance;
 pub mod sheet;
 pub mod text;
+mod time_line;
 
 use dtw_lmnn::{Evaluation, Explanation, Warning};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
@@ -50,6 +51,32 @@ pub fn of_explanation(found: &Explanation, warnings: &[Warning]) -> String {
         (maps(&found.evaluation))
     };
     page("Which channels matter", &content)
+}
+
+/// The page for an evaluation of spotting, with the `warnings` that its run gave.
+pub fn of_spotting(found: &dtw_lmnn::stream::Evaluation, warnings: &[Warning]) -> String {
+    let score = &found.score;
+    let content = html! {
+        section #finding {
+            p {
+                (score.hits) " of " (score.marked) " events were found, for an F1 of " (text::percent(score.f1))
+                ". False alarms: " (text::false_alarms(found)) "."
+                @if let Some(delay) = score.delay { " The median hit was decided " (delay) " frames after its event's last." }
+            }
+        }
+        section #protocol {
+            h2 { "Protocol" }
+            ul {
+                li { "Tested by " (found.protocol) "." }
+                @for warning in warnings { li { strong { "Warning: " } (warning.message) } }
+            }
+        }
+        h2 { "By class" }
+        (time_line::scores(found))
+        h2 { "On a time line" }
+        (time_line::figure(found))
+    };
+    page("How well the events are spotted", &content)
 }
 
 fn scores(evaluation: &Evaluation) -> Markup {

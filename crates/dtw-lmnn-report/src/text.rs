@@ -60,3 +60,12 @@ pub fn printable(text: &str) -> String {
     let shown = |c: char| if c.is_control() && !matches!(c, '\n' | '\t') { char::REPLACEMENT_CHARACTER } else { c };
     text.chars().map(shown).collect()
 }
+
+/// The number of false alarms, and how often they came.
+pub fn false_alarms(found: &dtw_lmnn::stream::Evaluation) -> String {
+    let rate = match found.false_alarms_per_minute {
+        Some(rate) => format!("{rate:.2} a minute"),
+        None => format!("{:.2} in 1,000 frames (the takes give no frame rate)", found.false_alarms_per_1000_frames),
+    };
+    format!("{}, or {rate}", found.score.false_alarms)
+}

@@ -129,6 +129,9 @@ pub enum Error {
     /// The classifier or a split failed.
     #[error(transparent)]
     Classifier(dtw_lmnn_knn::Error),
+    /// Spotting, or learning to spot, failed.
+    #[error(transparent)]
+    Stream(dtw_lmnn_stream::Error),
 }
 
 /// What sort of thing went wrong, whichever stage found it. From [`Error::kind`].
@@ -166,6 +169,7 @@ impl Error {
             Self::Read(crate::io::Error::Setting(_)) => ErrorKind::Setting,
             Self::Setting(_)
             | Self::Unknown { .. }
+            | Self::Stream(dtw_lmnn_stream::Error::Setting(_))
             | Self::Prepare(prepare::Error::Setting { .. } | prepare::Error::NoMatch { .. })
             | Self::Distance(dtw::Error::Setting { .. })
             | Self::Solver(solver::Error::Setting { .. } | solver::Error::TooLarge { .. })
@@ -199,6 +203,7 @@ impl Error {
             Self::Read(error) => error.hint(),
             Self::Prepare(error) => error.hint(),
             Self::Features(error) => error.hint(),
+            Self::Stream(error) => error.hint(),
             _ => None,
         }
     }
@@ -243,6 +248,16 @@ from_stage!(dtw_lmnn_io => Read);
 from_stage!(dtw_lmnn_dtw => Distance);
 from_stage!(dtw_lmnn_features => Features);
 from_stage!(dtw_lmnn_solver => Solver);
+
+impl From<dtw_lmnn_stream::Error> for Error {
+    fn from(error: dtw_lmnn_stream::Error) -> Self {
+        match error {
+            dtw_lmnn_stream::Error::Cancelled => Self::Cancelled,
+            dtw_lmnn_stream::Error::Prepare(error) => Self::Prepare(error),
+            other => Self::Stream(other),
+        }
+    }
+}
 
 impl From<dtw_lmnn_knn::Error> for Error {
     fn from(error: dtw_lmnn_knn::Error) -> Self {

@@ -19,6 +19,8 @@ mod format;
 
 mod experiment;
 
+pub mod stream;
+
 pub use data::Data;
 pub use dtw_lmnn_core::{
     Axis, BoxError, Channel, ChannelKind, Hint, Labels, Mention, Metric, Monitor, Recording, Series, Setting, Step,

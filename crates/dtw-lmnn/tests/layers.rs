@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path};
 
-const LAYERS: [&str; 7] = ["params", "data", "pairs", "train", "model", "format", "experiment"];
+const LAYERS: [&str; 8] = ["params", "data", "pairs", "train", "model", "format", "experiment", "stream"];
 /// What every layer may use. Going through a re-export of `lib.rs` would hide a layer, so only `Error` does.
 const SHARED: [&str; 4] = ["Error", "error", "order", "progress"];
 

@@ -16,7 +16,7 @@ pub(crate) use preparing::Preparing;
 pub(crate) use reading::Reading;
 pub(crate) use testing::Testing;
 
-use crate::commands::{distances, embed, evaluate, explain, inspect, predict, search, train, transform, update};
+use crate::commands::{distances, embed, evaluate, explain, inspect, predict, search, spot, train, transform, update};
 use crate::device;
 
 /// Learns a distance between recordings, classifies with it, and tells you which channels matter.
@@ -51,6 +51,9 @@ pub(crate) enum Command {
     /// Classify with a saved model
     #[command(before_help = "Example: dtw-lmnn predict walks.model new/ --reject 0.05")]
     Predict(predict::Args),
+    /// Find events in continuous takes, or live from standard input
+    #[command(before_help = "Example: dtw-lmnn spot gestures.model session.csv -o events.csv")]
+    Spot(spot::Args),
     /// Measure and compare accuracy
     #[command(before_help = "Example: dtw-lmnn evaluate walks/ --method dtw-lmnn --method dtw-knn")]
     Evaluate(evaluate::Args),

@@ -9,7 +9,7 @@ use super::Maybe;
 pub(crate) struct Testing {
     /// Folds; with no more groups than this, each group is left out once
     #[arg(long, default_value_t = 10)]
-    folds: usize,
+    pub(crate) folds: usize,
     /// Test on random splits that hold out this share, such as 0.3
     #[arg(long, value_name = "SHARE", conflicts_with = "folds")]
     holdout: Option<f64>,

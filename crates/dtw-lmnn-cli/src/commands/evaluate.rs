@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use dtw_lmnn::{DtwLmnn, Evaluation, Method, MethodScore, Selection};
 
-use super::Context;
+use super::{Context, stream};
 use crate::args::{Learning, Maybe, Reading, Sources, Testing, one_of, selection};
 use crate::output::{Output, check_path, write_bytes};
 use crate::text::{caveat, p_value, percent, some, table};
@@ -12,6 +12,7 @@ use crate::{failure::Failure, input::Input, report};
 const WIDEST_MATRIX: usize = 15;
 
 #[derive(clap::Args)]
+#[command(mut_arg("stream", |arg| arg.conflicts_with_all(["holdout", "repeats", "mix_groups"])))]
 pub(crate) struct Args {
     #[command(flatten)]
     data: Sources,
@@ -27,6 +28,8 @@ pub(crate) struct Args {
     #[command(flatten)]
     testing: Testing,
     #[command(flatten)]
+    spotting: stream::Spotting,
+    #[command(flatten)]
     learning: Learning,
     #[command(flatten)]
     reading: Reading,
@@ -41,6 +44,10 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
     let named = args.method.iter().copied().map(Some).chain(args.method.is_empty().then_some(None));
     let methods = named.map(settings).collect::<Result<Vec<_>, Failure>>()?;
     let (reader, experiment) = (args.reading.reader(context)?, args.testing.experiment(methods[0].params().seed));
+    if args.spotting.stream {
+        let trainer = args.spotting.trainer(&methods[0]);
+        return stream::evaluate(&trainer, &reader, [&args.data.paths, &args.test], &args.testing);
+    }
     let input = Input::labelled(&reader, &args.data.paths)?;
     let evaluation = match &args.test[..] {
         [] => experiment.evaluate(&methods, input.data())?,

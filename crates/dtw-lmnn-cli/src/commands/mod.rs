@@ -7,6 +7,8 @@ pub(crate) mod explain;
 pub(crate) mod inspect;
 pub(crate) mod predict;
 pub(crate) mod search;
+pub(crate) mod spot;
+mod stream;
 pub(crate) mod train;
 pub(crate) mod transform;
 pub(crate) mod update;
@@ -46,6 +48,7 @@ pub(crate) fn run(command: &Command, context: &Context) -> Result<Output, Failur
         Command::Distances(args) => distances::run(args, context),
         Command::Train(args) => train::run(args, context),
         Command::Predict(args) => predict::run(args, context),
+        Command::Spot(args) => spot::run(args, context),
         Command::Evaluate(args) => evaluate::run(args, context),
         Command::Explain(args) => explain::run(args, context),
         Command::Add(args) => update::add(args, context),

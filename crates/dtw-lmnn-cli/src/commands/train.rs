@@ -3,12 +3,13 @@ use std::path::PathBuf;
 use dtw_lmnn::{DtwLmnn, Method, Model, Optimum, Selection, prepare::Preparer};
 use serde_json::json;
 
-use super::Context;
+use super::{Context, stream};
 use crate::args::{Learning, Maybe, Reading, Sources, one_of, selection};
 use crate::output::{Output, check_path, write_bytes};
 use crate::{failure::Failure, input::Input, text::some};
 
 #[derive(clap::Args)]
+#[command(mut_arg("stream", |arg| arg.conflicts_with_all(["warm_start", "reject", "no_calibration"])))]
 pub(crate) struct Args {
     #[command(flatten)]
     data: Sources,
@@ -31,6 +32,8 @@ pub(crate) struct Args {
     #[arg(long)]
     no_calibration: bool,
     #[command(flatten)]
+    spotting: stream::Spotting,
+    #[command(flatten)]
     learning: Learning,
     #[command(flatten)]
     reading: Reading,
@@ -48,6 +51,10 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
         .maybe(args.reject.map(|_| true), DtwLmnn::with_calibration)
         .maybe(args.select.clone(), DtwLmnn::with_selection)
         .maybe(start, DtwLmnn::with_warm_start);
+    if args.spotting.stream {
+        let loader = args.reading.reader(context)?;
+        return stream::train(&args.spotting.trainer(&settings), &loader, &args.data.paths, &args.output);
+    }
     let model = settings.fit(Input::labelled(&args.reading.reader(context)?, &args.data.paths)?.data())?;
     let model = model.with_rejection(args.reject.unwrap_or(0.0))?;
     write_bytes(&args.output, &model.to_bytes()?)?;

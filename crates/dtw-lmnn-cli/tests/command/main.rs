@@ -11,5 +11,6 @@ mod long_jobs;
 mod preparing;
 mod recordings;
 mod settings;
+mod streams;
 mod support;
 mod tables;

@@ -44,7 +44,7 @@ pub fn write_atomically(
     attempt().map_err(|error| if matches!(error, Error::Io(_)) { in_file(path, error) } else { error })
 }
 
-fn in_file(path: &Path, cause: Error) -> Error {
+pub(crate) fn in_file(path: &Path, cause: Error) -> Error {
     Error::File { path: path.into(), cause: Box::new(cause) }
 }
 

@@ -11,11 +11,14 @@ mod v2;
 use twox_hash::XxHash3_128;
 
 pub use stages::Stages;
+pub(crate) use v2::read as read_cbor;
 
 use crate::{Error, model::Model};
 
 const MAGIC: &[u8; 8] = b"DTWLMNN\0";
 const VERSION: u32 = 2;
+/// A stream model has the same frame around its body, and versions of its own.
+pub(crate) const STREAM_MAGIC: &[u8; 8] = b"DTWSPOT\0";
 
 impl Model {
     /// The model in a compact, versioned format that later versions will read.
@@ -23,10 +26,7 @@ impl Model {
     /// # Errors
     /// [`Error::Unsaveable`] if a user's own stage does not implement `save`.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
-        let mut bytes = [&MAGIC[..], &VERSION.to_le_bytes()].concat();
-        ciborium::into_writer(&v2::SavedModel::new(self)?, &mut bytes).map_err(|_| Error::Unsaveable("settings"))?;
-        bytes.extend(XxHash3_128::oneshot(&bytes).to_le_bytes());
-        Ok(bytes)
+        seal(MAGIC, VERSION, &v2::SavedModel::new(self)?)
     }
 
     /// Restores a model that has only built-in stages. For others, see [`Stages::restore`].
@@ -44,19 +44,34 @@ impl Stages {
     /// # Errors
     /// As [`Model::from_bytes`], or what restoring a stage returns.
     pub fn restore(&self, bytes: &[u8]) -> Result<Model, Error> {
-        let damaged = |cause: &str| Error::Damaged(cause.into());
-        let rest = bytes.strip_prefix(MAGIC).ok_or_else(|| damaged("it does not start as a dtw-lmnn model does"))?;
-        let (version, rest) = rest.split_first_chunk().ok_or_else(|| damaged("it is cut short"))?;
-        let read = match u32::from_le_bytes(*version) {
-            0 => return Err(damaged("it has no format version")),
-            1 => v1::read,
-            VERSION => v2::read,
-            found => return Err(Error::NewerModel { found, supported: VERSION }),
-        };
-        let (body, checksum) = rest.split_last_chunk().ok_or_else(|| damaged("it is cut short"))?;
-        if u128::from_le_bytes(*checksum) != XxHash3_128::oneshot(&bytes[..bytes.len() - checksum.len()]) {
-            return Err(damaged("its checksum is wrong, so it was cut short or changed"));
+        if bytes.starts_with(STREAM_MAGIC) {
+            return Err(Error::Damaged("it is a stream model, which can only spot".into()));
         }
-        read(body)?.restore(self)
+        let (version, body) = unseal(MAGIC, VERSION, bytes)?;
+        if version == 1 { v1::read(body) } else { v2::read(body) }?.restore(self)
     }
+}
+
+pub(crate) fn seal(magic: &[u8; 8], version: u32, body: &impl serde::Serialize) -> Result<Vec<u8>, Error> {
+    let mut bytes = [&magic[..], &version.to_le_bytes()].concat();
+    ciborium::into_writer(body, &mut bytes).map_err(|_| Error::Unsaveable("settings"))?;
+    bytes.extend(XxHash3_128::oneshot(&bytes).to_le_bytes());
+    Ok(bytes)
+}
+
+/// The version, from 1 to `supported`, and the body.
+pub(crate) fn unseal<'a>(magic: &[u8; 8], supported: u32, bytes: &'a [u8]) -> Result<(u32, &'a [u8]), Error> {
+    let damaged = |cause: &str| Error::Damaged(cause.into());
+    let rest = bytes.strip_prefix(magic).ok_or_else(|| damaged("it does not start as a dtw-lmnn model does"))?;
+    let (version, rest) = rest.split_first_chunk().ok_or_else(|| damaged("it is cut short"))?;
+    let version = match u32::from_le_bytes(*version) {
+        0 => return Err(damaged("it has no format version")),
+        found if found > supported => return Err(Error::NewerModel { found, supported }),
+        known => known,
+    };
+    let (body, checksum) = rest.split_last_chunk().ok_or_else(|| damaged("it is cut short"))?;
+    if u128::from_le_bytes(*checksum) != XxHash3_128::oneshot(&bytes[..bytes.len() - checksum.len()]) {
+        return Err(damaged("its checksum is wrong, so it was cut short or changed"));
+    }
+    Ok((version, body))
 }

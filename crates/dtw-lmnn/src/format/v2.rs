@@ -68,7 +68,7 @@ impl Array {
     }
 }
 
-pub(super) fn read(body: &[u8]) -> Result<SavedModel, Error> {
+pub(crate) fn read<T: serde::de::DeserializeOwned>(body: &[u8]) -> Result<T, Error> {
     ciborium::from_reader(body).map_err(|error| match error {
         ciborium::de::Error::Semantic(_, cause) => {
             Error::Damaged(format!("{cause}; a newer dtw-lmnn may have saved it"))

@@ -37,7 +37,7 @@ pub struct Model {
     pub(crate) classifier: TrainedClassifier,
     pub(crate) examples: Examples,
     pub(crate) learning: Learning,
-    monitor: Arc<dyn Monitor>,
+    pub(crate) monitor: Arc<dyn Monitor>,
     rejection: Option<rejection::Thresholds>,
 }
 

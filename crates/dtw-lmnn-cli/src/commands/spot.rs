@@ -1,0 +1,148 @@
+//! `spot`: the events in files, or in rows from standard input.
+
+use std::io::{Write, stdin, stdout};
+use std::path::{Path, PathBuf};
+
+use dtw_lmnn::stream::{self, Event, StreamModel};
+use dtw_lmnn::{Monitor, Warning, WarningKind, io};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::Context;
+use crate::args::Reading;
+use crate::input::Loader;
+use crate::output::{Output, check_path, write_sheet};
+use crate::{failure::Failure, text::table};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A model from train --stream, or an ordinary one
+    model: PathBuf,
+    /// Files, folders or manifests of takes; or -, for CSV rows on standard input and a JSON line for each event
+    #[arg(required = true, value_name = "TAKE")]
+    takes: Vec<PathBuf>,
+    /// The least score of an event: lower misses fewer, higher raises fewer false alarms [default: the model's]
+    #[arg(long, value_name = "SCORE", allow_negative_numbers = true)]
+    threshold: Option<f64>,
+    /// Write the events as a manifest, which train reads
+    #[arg(short, long, value_name = "FILE.csv", alias = "manifest")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+/// An event, and the take that it is in.
+#[derive(Serialize)]
+struct Found<'a> {
+    sample: &'a str,
+    #[serde(flatten)]
+    event: &'a Event,
+}
+
+pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
+    let is_live = args.takes.iter().any(|take| take == Path::new("-"));
+    if is_live && (args.takes.len() > 1 || args.output.is_some()) {
+        return Err(Failure::Refused("standard input (-) goes with no other take, and no manifest can name it".into()));
+    }
+    args.output.iter().try_for_each(|path| check_path(path, args.takes.iter().chain([&args.model])))?;
+    let model = stream::load(&args.model, context.terminal.clone())?;
+    let model = args.threshold.into_iter().try_fold(model, StreamModel::with_threshold)?;
+    let mut loader = args.reading.reader(context)?;
+    loader.reader = loader.reader.with_expected_channels(model.preparer().inputs());
+    if is_live { live(&model, &loader) } else { files(args, &model, &loader) }
+}
+
+fn files(args: &Args, model: &StreamModel, loader: &Loader) -> Result<Output, Failure> {
+    let (mut output, mut spotted) = (Output::default(), Vec::new());
+    for path in &args.takes {
+        let takes = loader.reader.read_takes(path).map_err(|error| output.error(error)).unwrap_or_default();
+        let results: Vec<_> = takes.par_iter().map(|take| model.spot(take.recording(), &*loader.terminal)).collect();
+        for (take, result) in takes.iter().zip(results) {
+            match result {
+                Ok(events) => spotted.push((take.recording().name().to_owned(), events)),
+                Err(cancelled @ stream::Error::Cancelled) => return Err(cancelled.into()),
+                Err(error) => output.error(error),
+            }
+        }
+    }
+    let found: Vec<Found> =
+        spotted.iter().flat_map(|(sample, events)| events.iter().map(move |event| Found { sample, event })).collect();
+    for (sample, events) in &spotted {
+        let row = |Event { label, frames, score, decided_at, .. }: &Event| {
+            vec![
+                label.clone(),
+                (frames.start + 1).to_string(),
+                frames.end.to_string(),
+                format!("{score:.2}"),
+                decided_at.to_string(),
+            ]
+        };
+        output.line(format!("{sample}: {} {}", events.len(), if events.len() == 1 { "event" } else { "events" }));
+        if !events.is_empty() {
+            output.line(table(&["label", "first", "last", "score", "decided at"], events.iter().map(row)));
+        }
+    }
+    if let Some(path) = &args.output {
+        write_manifest(path, &found)?;
+        output.line(format!("Saved {}", path.display()));
+    }
+    output.key("threshold", model.threshold())?;
+    output.key("events", found).map(|()| output)
+}
+
+/// A take within the manifest's folder is named from there, so that they can move together. Any other is named in full.
+fn write_manifest(path: &Path, found: &[Found]) -> Result<(), Failure> {
+    let folder = std::path::absolute(path).ok().and_then(|path| path.parent()?.canonicalize().ok()).unwrap_or_default();
+    let mut rows = vec![["path", "label", "first", "last"].map(String::from).to_vec()];
+    for Found { sample, event } in found {
+        let take = Path::new(sample).canonicalize();
+        let take = take
+            .map_err(|_| Failure::Refused(format!("no manifest can name {sample}, which is not a file of its own")))?;
+        check_path(path, [&take])?;
+        // The reader takes off the apostrophe that guards a formula, but not the one that guards a number.
+        let cell = |text: &str| if text.starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.into() };
+        let name = take.strip_prefix(&folder).unwrap_or(&take).display().to_string();
+        let name = if cell(&name) == name { name } else { format!("./{name}") };
+        rows.push(vec![name, cell(&event.label), (event.frames.start + 1).to_string(), event.frames.end.to_string()]);
+    }
+    write_sheet(path, rows)
+}
+
+/// A row that cannot be read is reported and counts as a gap, so that later frames keep their numbers.
+fn live(model: &StreamModel, loader: &Loader) -> Result<Output, Failure> {
+    let mut rows = loader.reader.read_live("standard input", stdin().lock())?;
+    let mut spotter = model.spotter(rows.columns().iter().map(String::as_str))?;
+    let (wanted, gap, mut bad_rows) = (spotter.columns().to_vec(), vec![f64::NAN; rows.columns().len()], 0_u64);
+    let mut was_lost = false;
+    loop {
+        let frame = match rows.next_row(&wanted) {
+            Ok(Some(frame)) => frame,
+            Ok(None) => break,
+            Err(error @ io::Error::Invalid { .. }) => {
+                loader.terminal.say("error", &error);
+                bad_rows += 1;
+                gap.clone()
+            }
+            Err(error) => return Err(error.into()),
+        };
+        print(&spotter.push(&frame)?)?;
+        if spotter.frames_lost() > 0 && !std::mem::replace(&mut was_lost, true) {
+            let message = format!("frame {} lies in a long gap; nothing is spotted in such gaps", spotter.frames());
+            loader.terminal.warn(Warning::new(WarningKind::Gaps, message));
+        }
+    }
+    print(&spotter.finish())?;
+    let mut output = Output::already_printed();
+    if bad_rows > 0 {
+        output.error(format!("{bad_rows} of {} rows could not be read, and were taken for gaps", spotter.frames()));
+    }
+    Ok(output)
+}
+
+fn print(events: &[Event]) -> Result<(), Failure> {
+    for event in events {
+        let line = serde_json::to_string(&Found { sample: "-", event })?;
+        writeln!(stdout(), "{line}").and_then(|()| stdout().flush()).map_err(Failure::Print)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,82 @@
+//! `train --stream`, `spot` and `evaluate --stream`.
+
+use std::f64::consts::{PI, TAU};
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use crate::support::{Lab, each};
+
+/// Each letter is 20 frames of a circle `o`, a wave `w` or a rest. The rows are labelled if `header` has three names.
+fn take(header: &str, script: &str) -> String {
+    let row = |(at, letter): (u32, char)| {
+        let t = f64::from(at % 20) / 20.0;
+        let ([a, b], label) = match letter {
+            'o' => ([(TAU * t).sin(), 1.0 - (TAU * t).cos()], "circle"),
+            'w' => ([-(TAU * t).sin(), -(PI * t).sin()], "wave"),
+            _ => ([0.0, 0.0], "none"),
+        };
+        let noise = 0.03 * f64::from(at * at).sin();
+        [format!("{:.3}", a + noise), format!("{:.3}", b - noise), label.into()][..header.split(',').count()].join(",")
+            + "\n"
+    };
+    format!("{header}\n{}", (0..).zip(script.chars().flat_map(|letter| [letter; 20])).map(row).collect::<String>())
+}
+
+fn trained() -> Lab {
+    let lab = Lab::empty();
+    lab.write("lesson.csv", take("a,b,label", ".o.w..w.o.o.w."));
+    lab.write("takes/new.csv", take("a,b", ".w.oo..w.o."));
+    assert_eq!(lab.json("train lesson.csv --stream -o m")["classes"], json!(["circle", "wave"]));
+    lab
+}
+
+#[test]
+fn events_become_a_manifest_that_train_and_evaluate_read() {
+    let lab = trained();
+    let events = lab.json("spot m takes/new.csv -o found.csv")["events"].clone();
+    assert_eq!(each(&events, "label"), json!(["wave", "circle", "circle", "wave", "circle"]));
+    let [first, last, decided_at] = ["first", "last", "decided_at"].map(|key| events[0][key].as_u64().unwrap());
+    assert!(first.abs_diff(21) <= 2 && last.abs_diff(40) <= 2 && (last..=50).contains(&decided_at), "{events}");
+    assert!(lab.read("found.csv").starts_with(&format!("path,label,first,last\ntakes/new.csv,wave,{first},{last}\n")));
+    assert_eq!(lab.json("spot m takes/new.csv --threshold 0.999")["events"], json!([]));
+
+    let score = &lab.json("evaluate lesson.csv --test found.csv --stream --report r.html")["methods"][0];
+    assert_eq!(["f1", "precision", "recall"].map(|key| score[key].as_f64()), [Some(1.0); 3]);
+    assert!(score["delay"].as_f64().unwrap() <= 10.0);
+    assert_eq!(lab.read("r.html").matches("<title>circle, frames").count(), 6);
+
+    lab.run("train found.csv -o ordinary", 0);
+    let [text, warnings] = lab.run("spot ordinary takes/new.csv", 0);
+    assert!(text.contains("5 events") && warnings.contains("no background"), "{text}{warnings}");
+
+    assert!(lab.run("predict m takes/new.csv", 1)[1].contains("it is a stream model"));
+    assert!(lab.run("spot m takes/new.csv --threshold 2", 1)[1].contains("--threshold must be between 0 and 1"));
+    assert!(lab.run("spot m absent.csv takes/new.csv", 1)[0].contains("5 events"));
+    assert!(lab.run("train takes/new.csv --stream -o m", 1)[1].contains("no event is marked"));
+    lab.run("train lesson.csv --stream --reject 0.1 -o m", 2);
+}
+
+#[test]
+fn standard_input_gives_each_event_before_it_ends_and_survives_a_bad_row() {
+    let lab = trained();
+    let mut expected = lab.json("spot m takes/new.csv")["events"].as_array().unwrap().clone();
+    expected.iter_mut().for_each(|event| event["sample"] = "-".into());
+    let mut command = lab.command("spot m - --json");
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let (mut input, output) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()));
+    let mut events = output.lines().map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
+
+    let text = lab.read("takes/new.csv") + "1,oops\n0,0\n";
+    let rows: Vec<&str> = text.split_inclusive('\n').collect();
+    let (early, late) = rows.split_at(1 + expected[0]["decided_at"].as_u64().unwrap() as usize);
+    input.write_all(early.concat().as_bytes()).unwrap();
+    assert_eq!(events.next().as_ref(), expected.first());
+    input.write_all(late.concat().as_bytes()).unwrap();
+    drop(input);
+    assert_eq!(events.collect::<Vec<_>>(), expected[1..]);
+    let ended = child.wait_with_output().unwrap();
+    assert!(String::from_utf8_lossy(&ended.stderr).contains("standard input, line 222: column b"));
+    assert_eq!(ended.status.code(), Some(1));
+}

@@ -1,0 +1,163 @@
+//! Prepares a stream frame by frame, without looking ahead.
+//!
+//! Each frame is prepared as the end of a trial of two frames. So the position and heading that are removed are those of
+//! the moment, and nothing depends on where or when the stream began. A channel that a trial measures from its start,
+//! such as a body's centre, *travels*: here it holds its change since the frame before.
+
+use std::borrow::Cow;
+
+use dtw_lmnn_core::{Monitor, Recording};
+
+use crate::recipe::{Input, Recipe, Role};
+use crate::{Error, GapPolicy, Preparation, Preparer, compute::Computation, names, trial::Trial};
+
+/// Past this size a value is a writer's mark for "missing", such as 3.4e38.
+const SENTINEL: f64 = 1e36;
+/// The most prepared frames that one recorded frame may become.
+const MOST_UPSAMPLING: f64 = 100.0;
+
+/// Prepares the frames of one stream, at their own rate. From [`Preparer::live`].
+#[derive(Debug, Clone)]
+pub struct LivePreparer {
+    recipe: Recipe,
+    needs: Vec<usize>,
+    /// The column of each needed input.
+    columns: Vec<usize>,
+    /// The needed inputs of each point that would be lost if it were at the origin.
+    points: Vec<Vec<usize>>,
+    /// Two frames of the needed inputs, with the stream's units and skeleton.
+    pair: Recording,
+    /// The latest value of each needed input, and the frames for which it has been missing since.
+    held: Vec<(f64, usize)>,
+    previous: Option<Vec<f64>>,
+    travels: Vec<bool>,
+    max_gap: usize,
+    step: f64,
+}
+
+impl Preparation {
+    /// As [`fit`](Self::fit), on trials that were cut from streams. Unless other rules for gaps are set, a short gap is
+    /// filled in a channel of any kind, and a trial with a long one is left out.
+    ///
+    /// # Errors
+    /// As `fit`.
+    pub fn fit_live(&self, trials: &[Recording], monitor: &dyn Monitor) -> Result<Preparer, Error> {
+        let max_gap = self.gap_rules().short(trials.first().and_then(Recording::frame_rate));
+        let on_gap = if self.on_gap == GapPolicy::Error { GapPolicy::DropTrial } else { self.on_gap };
+        self.clone().with_max_gap(max_gap).with_on_gap(on_gap).fit(trials, monitor)
+    }
+}
+
+impl Preparer {
+    /// Whether each prepared channel is measured from the start of a trial. In a stream it holds a change per frame.
+    pub fn travels(&self) -> Vec<bool> {
+        let Recipe { inputs, outputs, room, .. } = &self.recipe;
+        let travels = |input: &Input| match input.role {
+            Role::Offset => true,
+            Role::Centre => room.remove_position,
+            Role::Point(_) => room.remove_position && !room.is_up(input.axis()),
+            Role::Orientation(_) => room.remove_heading && room.is_up(input.axis()),
+            _ => false,
+        };
+        outputs.iter().map(|&at| travels(&inputs[at])).collect()
+    }
+
+    /// The frame rate that recordings are brought to, before any downsampling; `None` if the training data had none.
+    pub fn frame_rate(&self) -> Option<f64> {
+        self.recipe.timing.rate
+    }
+
+    /// The recording, with those of its set-aside columns as channels that this preparer takes.
+    pub fn with_asides<'a>(&self, recording: &'a Recording) -> Cow<'a, Recording> {
+        names::with_asides(&self.recipe.inputs, recording)
+    }
+
+    /// Starts on a stream that has the channels, units, frame rate and skeleton of `like`, whose values play no part.
+    ///
+    /// # Errors
+    /// If `like` lacks one of the [`inputs`](Self::inputs), or cannot be brought into agreement with the training data.
+    pub fn live(&self, like: &Recording) -> Result<LivePreparer, Error> {
+        let mut recipe = self.recipe.clone();
+        (recipe.gaps.trim, recipe.gaps.sentinels, recipe.gaps.own_times) = (false, false, false);
+        let (needs, located) = (recipe.needs(&recipe.outputs), names::locate(&recipe.inputs, like)?);
+        let missing = needs.iter().filter(|&&at| located[at].is_none());
+        let channels: Vec<String> = missing.map(|&at| recipe.inputs[at].name().into()).collect();
+        if !channels.is_empty() {
+            return Err(Error::mismatch(like.name(), format!("it lacks {}", names::list(&channels))));
+        }
+        let columns: Vec<usize> = needs.iter().filter_map(|&at| located[at]).collect();
+
+        // Under the recipe's own names, the channels are found again without a search.
+        let renamed =
+            |(&at, &column): (&usize, &usize)| like.channels()[column].clone().with_name(recipe.inputs[at].name());
+        let channels = needs.iter().zip(&columns).map(renamed).collect();
+        let values = (0..2 * needs.len()).map(|at| (at / 2 + 1) as f64).collect();
+        let pair = like.cut(0..1)?.with_channels(channels, values)?;
+        let trial = Trial::new(&pair, &recipe.inputs, &recipe.gaps)?;
+        recipe.admit(&trial, &needs)?;
+        Computation::new(&recipe, &trial, &needs)?;
+        let (step, _) = recipe.timing.step(&trial, &recipe.gaps)?;
+        if step < MOST_UPSAMPLING.recip() {
+            return Err(Error::mismatch(like.name(), "its frame rate is under a hundredth of the model's".into()));
+        }
+
+        let point = |&at: &usize| {
+            let members =
+                Some(recipe.inputs[at].role).filter(|role| matches!(role, Role::Point(_) | Role::Joint(_)))?.members();
+            let can_hide =
+                members.len() > 1 && members[0] == at && members.iter().any(|&at| !recipe.inputs[at].always_zero);
+            members.iter().map(|member| needs.binary_search(member).ok().filter(|_| can_hide)).collect()
+        };
+        let (points, held) = (needs.iter().filter_map(point).collect(), vec![(f64::NAN, 0); needs.len()]);
+        let (travels, max_gap) = (self.travels(), recipe.gaps.short(like.frame_rate()));
+        Ok(LivePreparer { recipe, needs, columns, points, pair, held, previous: None, travels, max_gap, step })
+    }
+}
+
+impl LivePreparer {
+    /// How many of the stream's frames make one frame of a prepared series.
+    pub fn step(&self) -> f64 {
+        self.step
+    }
+
+    /// The places in a frame of the values that are used.
+    pub fn columns(&self) -> &[usize] {
+        &self.columns
+    }
+
+    /// Prepares the next frame; `None` within a long gap, or if a body's joints are all in one place.
+    ///
+    /// A value that is not finite is a gap, and so is a point at the origin. A short gap holds the value before it.
+    pub fn push(&mut self, frame: &[f64]) -> Option<Vec<f64>> {
+        let mut values: Vec<f64> = self.columns.iter().map(|&at| frame.get(at).copied().unwrap_or(f64::NAN)).collect();
+        for point in &self.points {
+            if point.iter().all(|&at| values[at] == 0.0) {
+                point.iter().for_each(|&at| values[at] = f64::NAN);
+            }
+        }
+        for (value, (held, age)) in values.iter_mut().zip(&mut self.held) {
+            (*held, *age) = if value.abs() < SENTINEL { (*value, 0) } else { (*held, age.saturating_add(1)) };
+            *value = if *age <= self.max_gap { *held } else { f64::NAN };
+        }
+        let previous = self.previous.take();
+        let prepared = self.prepare(previous.as_ref().unwrap_or(&values), &values)?;
+        self.previous = Some(values);
+        Some(prepared)
+    }
+
+    fn prepare(&self, previous: &[f64], frame: &[f64]) -> Option<Vec<f64>> {
+        if frame.iter().any(|value| value.is_nan()) {
+            return None;
+        }
+        let values = previous.iter().zip(frame).flat_map(|(&before, &now)| [before, now]).collect();
+        let pair = self.pair.clone().with_values(values).ok()?;
+        let trial = Trial::new(&pair, &self.recipe.inputs, &self.recipe.gaps).ok()?;
+        let mut computation = Computation::new(&self.recipe, &trial, &self.needs).ok()?;
+        let mut both = Vec::with_capacity(2 * self.travels.len());
+        self.recipe.outputs.iter().for_each(|&at| computation.append(at, &mut both));
+        let latest = |(&[before, now], &travels): (&[f64; 2], &bool)| {
+            Some(if travels { now - before } else { now }).filter(|value| value.is_finite())
+        };
+        both.as_chunks().0.iter().zip(&self.travels).map(latest).collect()
+    }
+}

@@ -1,0 +1,22 @@
+#![doc = include_str!("../README.md")]
+
+mod basis;
+mod decide;
+mod error;
+mod evaluate;
+mod event;
+mod feed;
+mod judge;
+mod model;
+mod score;
+mod spotter;
+mod sums;
+mod train;
+mod window;
+
+pub use error::Error;
+pub use event::Event;
+pub use model::StreamModel;
+pub use score::{ClassScore, Evaluation, Outcome, Score, TakeResult};
+pub use spotter::Spotter;
+pub use train::{HeldOut, Trainer};

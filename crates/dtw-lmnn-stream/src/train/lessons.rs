@@ -1,0 +1,178 @@
+//! The windows that the judge is taught on.
+
+use std::{collections::HashMap, ops::Range};
+
+use rand::{RngExt, seq::SliceRandom};
+
+use super::{Random, rehearsal::Rehearsal, runs::Run};
+use crate::{basis::Basis, event::overlap, judge::Landmarks, window::Windows};
+
+const LANDMARKS: usize = 768;
+/// About this many windows are drawn close to events, and as many that are cut badly.
+const AROUND_EVENTS: f64 = 1500.0;
+/// The fewest and the most windows that are drawn from anywhere.
+const ANYWHERE: [f64; 2] = [3000.0, 12_000.0];
+/// The most mistakes that become lessons, and the least by which one is overrated.
+const MISTAKES: usize = 2000;
+const LEAST_EXCESS: f32 = 0.15;
+/// A mistake is the same as one of so many before it, if they overlap by so much.
+const RECENT: usize = 16;
+const SAME_WINDOW: f64 = 0.7;
+/// The variance that each of a description's blocks is scaled to, as a share: pose, shape, travel, speed and length.
+const BLOCK_SHARES: [f32; 5] = [1.0, 1.0, 1.0, 1.0, 0.1];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Source {
+    Main,
+    /// Runs that repeat the main ones' events. They give a quarter as many lessons.
+    Extra,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    /// An event of this class, as it is marked.
+    Exact(usize),
+    /// An event whose ends are moved a little.
+    Close,
+    /// A badly cut event, or any window.
+    Other,
+    /// A window that a judge scored far too high.
+    Mistake,
+}
+
+pub(super) struct Lesson {
+    pub(super) description: Vec<f32>,
+    /// What each of the judge's outputs should be.
+    pub(super) targets: Vec<f32>,
+    pub(super) fold: usize,
+    kind: Kind,
+}
+
+pub(super) struct Lessons<'a> {
+    basis: &'a Basis,
+    windows: &'a Windows,
+    pub(super) classes: usize,
+    pub(super) all: Vec<Lesson>,
+}
+
+impl<'a> Lessons<'a> {
+    pub(super) fn new(basis: &'a Basis, windows: &'a Windows, classes: usize) -> Self {
+        Self { basis, windows, classes, all: Vec::new() }
+    }
+
+    /// Draws windows from the runs: each event, copies of it whose ends are moved, and windows from anywhere.
+    pub(super) fn draw(&mut self, runs: &[Run], source: Source, random: &mut Random) {
+        let share = if source == Source::Main { 1.0 } else { 0.25 };
+        let events: usize = runs.iter().map(|run| run.marks.len()).sum();
+        let ticks = runs.iter().map(|run| run.sums.ticks()).sum::<usize>() as f64;
+        let copies = (share * AROUND_EVENTS / events as f64).ceil() as usize;
+        let anywhere = share * (4.0 * ticks / self.windows.median as f64).clamp(ANYWHERE[0], ANYWHERE[1]);
+        for run in runs {
+            for mark in &run.marks {
+                self.add(
+                    run,
+                    mark.frames.clone(),
+                    if source == Source::Main { Kind::Exact(mark.class) } else { Kind::Close },
+                );
+                for (kind, spread) in [(Kind::Close, 0.25), (Kind::Other, 0.85)].repeat(copies) {
+                    let [start, end] = [mark.frames.start, mark.frames.end].map(|tick| {
+                        let shift =
+                            (random.random::<f64>() - random.random::<f64>()) * spread * mark.frames.len() as f64;
+                        (tick as f64 + shift).round() as usize
+                    });
+                    self.add(run, start..end.min(run.sums.ticks()), kind);
+                }
+            }
+            for _ in 0..(anywhere * run.sums.ticks() as f64 / ticks).ceil() as usize {
+                let end = random.random_range(1..=run.sums.ticks());
+                let length = self.windows.lengths[random.random_range(0..self.windows.lengths.len())];
+                self.add(run, end.saturating_sub(length)..end, Kind::Other);
+            }
+        }
+    }
+
+    /// Adds the windows that a rehearsal overrated most. Of neighbours, only the worst is taken.
+    pub(super) fn add_mistakes(&mut self, runs: &[Run], rehearsal: &Rehearsal) {
+        let mut mistakes: Vec<(f32, &Run, Range<usize>)> = Vec::new();
+        for (run, verdicts) in runs.iter().zip(&rehearsal.verdicts) {
+            let first = mistakes.len();
+            for one in verdicts.iter().flat_map(|verdict| &verdict.candidates) {
+                let (window, excess) = (&one.mark.frames, one.output - run.target(&one.mark.frames, one.mark.class));
+                match mistakes[first..]
+                    .iter_mut()
+                    .rev()
+                    .take(RECENT)
+                    .find(|other| overlap(&other.2, window) > SAME_WINDOW)
+                {
+                    _ if excess < LEAST_EXCESS => {}
+                    Some(other) if other.0 < excess => *other = (excess, run, window.clone()),
+                    Some(_) => {}
+                    None => mistakes.push((excess, run, window.clone())),
+                }
+            }
+        }
+        mistakes.sort_by(|a, b| b.0.total_cmp(&a.0));
+        mistakes.into_iter().take(MISTAKES).for_each(|(_, run, window)| self.add(run, window, Kind::Mistake));
+    }
+
+    fn add(&mut self, run: &Run, window: Range<usize>, kind: Kind) {
+        if window.is_empty() {
+            return;
+        }
+        let mut targets = vec![0.0; self.classes + 1];
+        for mark in run.near(&window) {
+            targets[mark.class] = run.target(&window, mark.class);
+            // An event is going on once it has lasted 0.3 of the median, so the next does not hold up a decision.
+            if mark.frames.contains(&window.end) && 10 * (window.end - mark.frames.start) > 3 * self.windows.median {
+                targets[self.classes] = 1.0;
+            }
+        }
+        let description = self.windows.describe(self.basis, &run.sums, &window);
+        self.all.push(Lesson { description, targets, fold: run.folds.of(&window), kind });
+    }
+
+    /// Up to half are events, shared evenly among the classes. Up to a sixth are mistakes, and the rest are any lessons.
+    /// Each one's fold comes with them.
+    pub(super) fn landmarks(&self, random: &mut Random) -> (Landmarks, Vec<usize>) {
+        let mut shuffled: Vec<&Lesson> = self.all.iter().collect();
+        shuffled.shuffle(random);
+        let mut seen = HashMap::new();
+        let (mut events, mut mistakes, mut others) = (Vec::new(), Vec::new(), Vec::new());
+        for lesson in shuffled {
+            match lesson.kind {
+                Kind::Exact(class) => {
+                    events.push((*seen.entry(class).and_modify(|count| *count += 1).or_insert(0), lesson));
+                }
+                Kind::Mistake => mistakes.push(lesson),
+                Kind::Close | Kind::Other => others.push(lesson),
+            }
+        }
+        events.sort_by_key(|&(rank, _)| rank);
+        let events = events.into_iter().map(|(_, lesson)| lesson).take(LANDMARKS / 2);
+        let chosen = events.chain(mistakes.into_iter().take(LANDMARKS / 6)).chain(others).take(LANDMARKS);
+        let (descriptions, folds): (Vec<&[f32]>, _) =
+            chosen.map(|lesson| (&lesson.description[..], lesson.fold)).unzip();
+        (Landmarks::new(self.scaling(), &descriptions), folds)
+    }
+
+    /// Centres descriptions, and scales each block so that two events are at a root-mean-square distance of about 1.
+    fn scaling(&self) -> Vec<(f32, f32)> {
+        let events: Vec<&Lesson> =
+            self.all.iter().filter(|one| matches!(one.kind, Kind::Exact(_) | Kind::Close)).collect();
+        let mean = |of: &dyn Fn(&[f32]) -> f32| {
+            events.iter().map(|one| of(&one.description)).sum::<f32>() / events.len() as f32
+        };
+        let blocks = Windows::blocks(self.basis);
+        let total: f32 = blocks.iter().zip(BLOCK_SHARES).filter(|&(&size, _)| size > 0).map(|(_, share)| share).sum();
+        let mut scaling = Vec::new();
+        for (size, share) in blocks.into_iter().zip(BLOCK_SHARES) {
+            let block = scaling.len()..scaling.len() + size;
+            let centres: Vec<f32> = block.clone().map(|at| mean(&|all| all[at])).collect();
+            let variance =
+                mean(&|all| all[block.clone()].iter().zip(&centres).map(|(x, centre)| (x - centre).powi(2)).sum());
+            let scale = if variance > 1e-9 { (share / (2.0 * total * variance)).sqrt() } else { 0.0 };
+            scaling.extend(centres.into_iter().map(|centre| (centre, scale)));
+        }
+        scaling
+    }
+}

@@ -1,0 +1,219 @@
+//! Learns a [`StreamModel`].
+//!
+//! Takes become [`runs`], and [`splice`] adds runs in which the events follow each other closely. Windows are drawn
+//! from all of them as [`lessons`], to which [`ridge`] fits the judge. In a [`rehearsal`], each of the [`folds`] is then
+//! spotted by a judge that has not seen it. The first rehearsal's mistakes become more lessons, and the second sets the
+//! threshold.
+
+mod folds;
+mod lessons;
+mod rehearsal;
+mod ridge;
+mod runs;
+mod splice;
+
+use std::{fmt, sync::Arc};
+
+use dtw_lmnn_core::{Labels, Monitor, Series, Setting, Silent, Span, Step, Take, Warning, WarningKind, hint};
+use dtw_lmnn_prepare::{Posture, Preparation, Preparer};
+use rand::{SeedableRng, rngs::Xoshiro256PlusPlus};
+
+use self::lessons::{Lessons, Source};
+use self::rehearsal::Rehearsal;
+use self::runs::{Run, Ticks};
+use crate::model::{Lens, Parts, check_threshold};
+use crate::{Error, StreamModel, basis::Basis, window::Windows};
+pub(crate) use folds::units_of;
+pub use rehearsal::HeldOut;
+
+/// The generator is named, so that seeds keep their meaning.
+type Random = Xoshiro256PlusPlus;
+
+/// Each class needs some of the judge's landmarks.
+const MAX_CLASSES: usize = 128;
+/// With less than this share of its ticks unmarked, the training data has no background to speak of.
+const LEAST_BACKGROUND: f64 = 0.02;
+
+/// The settings for learning to spot.
+#[derive(Clone)]
+#[must_use]
+pub struct Trainer {
+    preparation: Preparation,
+    background: Vec<String>,
+    threshold: f64,
+    seed: u64,
+    pub(crate) monitor: Arc<dyn Monitor>,
+}
+
+impl Default for Trainer {
+    fn default() -> Self {
+        let background = ["none", "null", "background"].map(String::from).into();
+        Self { preparation: Preparation::default(), background, threshold: 0.5, seed: 0, monitor: Arc::new(Silent) }
+    }
+}
+
+impl fmt::Debug for Trainer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut out = f.debug_struct("Trainer");
+        out.field("background", &self.background).field("threshold", &self.threshold).finish_non_exhaustive()
+    }
+}
+
+impl Trainer {
+    /// Sets how frames are prepared. Its posture is [`Posture::Auto`] unless it says otherwise.
+    pub fn with_preparation(self, preparation: Preparation) -> Self {
+        Self { preparation, ..self }
+    }
+
+    /// Names the labels that mark no event, in any letter case. The default is `none`, `null` and `background`.
+    pub fn with_background(self, labels: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { background: labels.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Sets the model's [threshold](StreamModel::with_threshold).
+    pub fn with_threshold(self, threshold: f64) -> Self {
+        Self { threshold, ..self }
+    }
+
+    /// Sets the seed from which training windows are drawn. The default is 0.
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Sets who hears of progress and warnings, and may cancel.
+    pub fn with_monitor(self, monitor: Arc<dyn Monitor>) -> Self {
+        Self { monitor, ..self }
+    }
+
+    /// Learns from takes in which every event is marked. All other frames teach what is no event.
+    ///
+    /// A take without spans is one event if it has a label, and else all background. One class is enough.
+    ///
+    /// # Errors
+    /// If there is no event, a span has no label, there are more than 128 classes, or preparation fails.
+    pub fn fit(&self, takes: &[Take]) -> Result<StreamModel, Error> {
+        check_threshold(self.threshold)?;
+        let events = takes.iter().map(|take| self.events(take)).collect::<Result<Vec<_>, _>>()?;
+        let cut = |(take, events): (&Take, &Vec<Span>)| -> Vec<_> {
+            events.iter().map(|event| Ok(take.recording().cut(event.frames.clone())?.with_name(&event.name))).collect()
+        };
+        let trials = takes.iter().zip(&events).flat_map(cut).collect::<Result<Vec<_>, Error>>()?;
+        if trials.is_empty() {
+            return Err(no_events());
+        }
+        let preparer =
+            self.preparation.clone().with_default_posture(Posture::Auto).fit_live(&trials, &*self.monitor)?;
+        let classes = Labels::new(events.iter().flatten().filter_map(|event| event.label.as_ref())).names().to_vec();
+        let ticks = runs::of_takes(&preparer, takes, &events, &classes, &*self.monitor)?;
+        self.learn(preparer, classes, &ticks)
+    }
+
+    /// Learns from cut examples that `preparer` has prepared, such as an ordinary model holds. It warns that it has seen
+    /// no background.
+    ///
+    /// # Errors
+    /// If the examples lack labels or the preparer's channels, or as [`fit`](Self::fit).
+    pub fn fit_examples(
+        &self,
+        preparer: &Preparer,
+        examples: &[Series],
+        labels: &Labels,
+    ) -> Result<StreamModel, Error> {
+        check_threshold(self.threshold)?;
+        if labels.len() != examples.len() || examples.iter().any(|one| one.channels() != preparer.channels()) {
+            return Err(Error::Data("each example needs a label, and the preparer's channels".into()));
+        }
+        let classes = Labels::new(labels.iter().filter(|label| !self.is_background(label))).names().to_vec();
+        let class = |label| classes.iter().position(|class| class == label);
+        let travels = preparer.travels();
+        let ticks =
+            examples.iter().zip(labels.iter()).map(|(one, label)| Ticks::of_example(one, class(label), &travels));
+        let ticks: Vec<Ticks> = ticks.collect();
+        self.learn(preparer.clone(), classes, &ticks)
+    }
+
+    /// The events of a take, in order of their starts, each with its label and any group.
+    pub(crate) fn events(&self, take: &Take) -> Result<Vec<Span>, Error> {
+        let whole = take.recording();
+        let mut spans = take.spans().to_vec();
+        if spans.is_empty() && whole.label().is_some() {
+            spans.push(Span::new(whole.name(), 0..whole.frames()));
+        }
+        for span in &mut spans {
+            let label = span.label.take().or(whole.label().map(String::from));
+            span.label = Some(label.ok_or_else(|| Error::Data(format!("{} has no label", span.name)))?);
+            span.group = span.group.take().or(whole.group().map(String::from));
+        }
+        spans.retain(|span| !span.label.as_ref().is_some_and(|label| self.is_background(label)));
+        spans.sort_by_key(|span| span.frames.start);
+        Ok(spans)
+    }
+
+    fn is_background(&self, label: &str) -> bool {
+        self.background.iter().any(|background| background.eq_ignore_ascii_case(label))
+    }
+
+    fn learn(&self, preparer: Preparer, classes: Vec<String>, ticks: &[Ticks]) -> Result<StreamModel, Error> {
+        let lengths: Vec<usize> = ticks.iter().flat_map(|run| &run.marks).map(|mark| mark.frames.len()).collect();
+        if lengths.is_empty() {
+            return Err(no_events());
+        } else if classes.len() > MAX_CLASSES {
+            return Err(Error::Data(format!(
+                "there are {} classes, and at most {MAX_CLASSES} can be spotted",
+                classes.len()
+            )));
+        }
+        let marked: Vec<&[f64]> = ticks.iter().flat_map(Ticks::marked).collect();
+        let basis = Basis::fit(&marked, preparer.channels(), &preparer.travels());
+        if basis.components() == 0 {
+            return Err(Error::Data("no channel changes in or between the events".into()));
+        }
+        let all: usize = ticks.iter().map(|run| run.values.len()).sum();
+        let has_background = all.saturating_sub(marked.len()) as f64 >= LEAST_BACKGROUND * all as f64;
+        if !has_background {
+            let message = "the model has seen no background, so it may take other movements for events";
+            let hint = hint!["train on whole takes, and name any label that means no event with ", Setting::Background];
+            self.monitor.warn(Warning::new(WarningKind::Calibration, message).with_hint(hint));
+        }
+
+        let (windows, mut random) = (Windows::fit(lengths), Random::seed_from_u64(self.seed));
+        let runs: Vec<Run> =
+            ticks.iter().zip(folds::assign(ticks)).map(|(one, folds)| Run::new(one, &basis, folds)).collect();
+        let mut lessons = Lessons::new(&basis, &windows, classes.len());
+        let spliced = splice::runs(&runs, &basis, &windows, &mut random);
+        if has_background {
+            lessons.draw(&runs, Source::Main, &mut random);
+        }
+        lessons.draw(&spliced, if has_background { Source::Extra } else { Source::Main }, &mut random);
+
+        let mut fit = |lessons: &Lessons, round: u64| {
+            self.report(2 * round)?;
+            let (landmarks, their_folds) = lessons.landmarks(&mut random);
+            let lens = Lens { basis: basis.clone(), windows: windows.clone(), landmarks };
+            let fitted = ridge::fit(&lens.landmarks, &their_folds, lessons, has_background)?;
+            self.report(2 * round + 1)?;
+            let rehearsal = Rehearsal::new(&lens, &fitted.without_fold, if has_background { &runs } else { &[] });
+            Ok::<_, Error>((lens, fitted.all, rehearsal))
+        };
+        let (mut lens, mut weights, mut rehearsal) = fit(&lessons, 0)?;
+        if has_background {
+            lessons.add_mistakes(&runs, &rehearsal);
+            (lens, weights, rehearsal) = fit(&lessons, 1)?;
+        }
+        self.report(4)?;
+        let (balance, held_out) = rehearsal.balance(&runs, &windows);
+        if has_background && held_out.is_none() {
+            let message = "there are too few events to hold any out, so the threshold is not calibrated";
+            self.monitor.warn(Warning::new(WarningKind::Calibration, message));
+        }
+        StreamModel::new(Parts { preparer, classes, lens, weights, balance, held_out }).with_threshold(self.threshold)
+    }
+
+    fn report(&self, done: u64) -> Result<(), Error> {
+        if self.monitor.progress(Step::Learning, done, 4).is_break() { Err(Error::Cancelled) } else { Ok(()) }
+    }
+}
+
+fn no_events() -> Error {
+    Error::Data("no event is marked: give a manifest with first and last, or a label on each row".into())
+}

@@ -1,0 +1,121 @@
+//! What a spotter promises, whatever is pushed and however.
+
+use dtw_lmnn_core::{Recording, Silent};
+use dtw_lmnn_stream::{Error, Event, StreamModel, Trainer};
+use proptest::{prelude::*, test_runner::RngSeed};
+
+use crate::support::{CHANNELS, MODEL, frames, letters, spot, take};
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 32, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+    #[test]
+    fn chunks_change_no_event_and_a_cut_changes_none_decided_before_it(
+        script in "[owf.]{8}",
+        seed in 10..1000_u64,
+        gap in (0..160_usize, 0..25_usize),
+        sizes in prop::collection::vec(0..50_usize, 0..12),
+        cut in 0..250_usize,
+    ) {
+        let mut frames = frames(&take(&format!("{script}.o."), seed));
+        frames[gap.0..][..gap.1].iter_mut().for_each(|frame| frame[0] = f64::NAN);
+        let mut spotter = MODEL.spotter(CHANNELS).unwrap();
+        let mut singly: Vec<Event> = frames.iter().flat_map(|frame| spotter.push(frame).unwrap()).collect();
+        singly.extend(spotter.finish());
+        prop_assert!(!singly.is_empty() && singly.is_sorted_by(|a, b| a.frames.end <= b.frames.start));
+
+        let (mut spotter, mut chunked, mut rest) = (MODEL.spotter(CHANNELS).unwrap(), Vec::new(), &frames[..]);
+        for size in sizes.into_iter().chain([usize::MAX]) {
+            chunked.extend(spotter.push_chunk(rest.split_off(..size.min(rest.len())).unwrap()).unwrap());
+        }
+        chunked.extend(spotter.finish());
+        prop_assert_eq!(&chunked, &singly);
+
+        let cut = cut.min(frames.len());
+        let before = |events: Vec<Event>| Vec::from_iter(events.into_iter().filter(|event| event.decided_at < cut));
+        prop_assert_eq!(before(spot(&frames[..cut])), before(singly));
+    }
+}
+
+#[test]
+fn events_are_found_soon_and_repetitions_are_counted() {
+    let all = Trainer::default().score(&MODEL, &[take("o.f.oooo.f.www.ow", 7)]).unwrap();
+    assert_eq!((all.score.hits, all.score.false_alarms, all.score.marked), (10, 0, 10));
+    assert!(all.score.delay.unwrap() <= all.median_length.unwrap() / 2.0);
+}
+
+#[test]
+fn how_long_the_stream_has_run_changes_nothing() {
+    let (early, wait) = (frames(&take("...o.ww.", 8)), frames(&take(&".".repeat(100), 9)));
+    let mut late = spot(&[&wait[..], &early].concat());
+    for event in &mut late {
+        event.frames = event.frames.start - wait.len()..event.frames.end - wait.len();
+        event.decided_at -= wait.len();
+    }
+    assert_eq!((letters(&late), late), ("oww".into(), spot(&early)));
+}
+
+#[test]
+fn a_bad_frame_is_a_typed_error_and_changes_nothing() {
+    let (frames, mut spotter) = (frames(&take(".o.", 8)), MODEL.spotter(CHANNELS).unwrap());
+    assert_eq!(spotter.push_chunk(&frames[..30]).unwrap(), []);
+    assert!(matches!(spotter.push(&[1.0]), Err(Error::Channels { frame: 31, expected: 2, found: 1, .. })));
+    assert!(matches!(spotter.push_chunk(&[[0.0, 0.0], [0.0, f64::INFINITY]]), Err(Error::Infinite { frame: 32, .. })));
+    let events = [spotter.push_chunk(&frames[30..]).unwrap(), spotter.finish()].concat();
+    assert_eq!((letters(&events), events), ("o".into(), spot(&frames)));
+    assert_eq!(MODEL.spotter(["a", "c"]).unwrap_err().to_string(), "the stream: it lacks b");
+}
+
+#[test]
+fn channels_are_matched_by_name() {
+    let (frames, mut spotter) = (frames(&take(".w.", 8)), MODEL.spotter(["b", "clock", "a"]).unwrap());
+    let shuffled: Vec<[f64; 3]> = frames.iter().map(|frame| [frame[1], f64::NAN, frame[0]]).collect();
+    assert_eq!([spotter.push_chunk(&shuffled).unwrap(), spotter.finish()].concat(), spot(&frames));
+}
+
+#[test]
+fn a_short_gap_is_bridged_and_a_long_one_ends_the_open_event() {
+    let take = take(".o...w.", 8);
+    let (circle, mut frames) = (take.spans()[0].frames.clone(), frames(&take));
+    frames[circle.start + 8..][..3].fill(vec![f64::NAN, 3.4e38]);
+    assert_eq!(letters(&spot(&frames)), "ow");
+
+    frames[circle.end..][..40].fill(vec![f64::NAN; 2]);
+    let mut spotter = MODEL.spotter(CHANNELS).unwrap();
+    assert_eq!(letters(&spotter.push_chunk(&frames[..circle.end + 11]).unwrap()), "o");
+    let after = [spotter.push_chunk(&frames[circle.end + 11..]).unwrap(), spotter.finish()].concat();
+    assert_eq!((letters(&after), spotter.frames_lost()), ("w".into(), 30));
+    assert!(after[0].frames.start.abs_diff(take.spans()[1].frames.start) < 4);
+}
+
+#[test]
+fn values_unlike_any_that_were_taught_are_no_event() {
+    let wild = |scale: f64| Vec::from_iter((0..300_u32).map(|at| vec![scale * f64::from(at * at).sin(), scale]));
+    assert_eq!([0.0, 5.0, 1e30].map(|scale| spot(&wild(scale)).len()), [0; 3]);
+    assert_eq!(spot(&[]), []);
+}
+
+#[test]
+fn the_threshold_trades_misses_against_false_alarms() {
+    let take = take(".o.f.w.f.o.", 8);
+    let count = |threshold| {
+        let events = MODEL.clone().with_threshold(threshold).unwrap().spot(take.recording(), &Silent).unwrap();
+        assert!(events.iter().all(|event| (threshold..1.0).contains(&event.score)));
+        events.len()
+    };
+    assert!(count(1e-6) > 3 && count(0.5) == 3 && count(0.99) == 0);
+    assert!([0.0, 1.0, f64::NAN].iter().all(|&bad| MODEL.clone().with_threshold(bad).is_err()));
+}
+
+#[test]
+fn a_saved_model_spots_alike_and_a_damaged_one_is_refused() {
+    let (saved, take) = (serde_json::to_value(&*MODEL).unwrap(), take(".o.w.", 8));
+    let whole: &Recording = take.recording();
+    let restored: StreamModel = serde_json::from_value(saved.clone()).unwrap();
+    assert_eq!(restored.spot(whole, &Silent), MODEL.spot(whole, &Silent));
+    for list in ["classes", "weights", "weights/0", "lens/basis/axes", "lens/basis/centre", "lens/landmarks/tiles/0"] {
+        let mut damaged = saved.clone();
+        damaged.pointer_mut(&format!("/parts/{list}")).unwrap().as_array_mut().unwrap().pop();
+        assert!(serde_json::from_value::<StreamModel>(damaged).is_err(), "{list}");
+    }
+}

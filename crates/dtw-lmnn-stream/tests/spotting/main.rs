@@ -1,0 +1,5 @@
+//! Spotting, on made-up takes.
+
+mod live;
+mod support;
+mod training;
