@@ -2,7 +2,7 @@
 
 from importlib.metadata import version
 
-from . import dtw
+from . import dtw, stream
 from ._classifier import DtwLmnnClassifier
 from ._errors import DataError, DtwLmnnError, DtwLmnnWarning, MemoryLimitError, ModelError, SettingError
 from ._estimator import Certificate
@@ -32,4 +32,5 @@ __all__ = [
     "explain",
     "read",
     "regularize",
+    "stream",
 ]

@@ -19,7 +19,7 @@ pub(crate) struct Packed<'py> {
 
 impl Packed<'_> {
     /// Its series, in a `copy` of its values.
-    fn signals<'a>(&self, copy: &'a mut Vec<f64>) -> PyResult<Vec<Signal<'a>>> {
+    pub(crate) fn signals<'a>(&self, copy: &'a mut Vec<f64>) -> PyResult<Vec<Signal<'a>>> {
         copy.extend_from_slice(self.values.as_slice()?);
         let signal = |(values, name): (&'a [f64], &String)| {
             Signal::new(values, self.channels).map_err(|cause| DataError::new_err(format!("{name}: {cause}")))

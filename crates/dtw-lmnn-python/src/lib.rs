@@ -15,6 +15,7 @@ mod model;
 mod read;
 mod recording;
 mod regularize;
+mod stream;
 
 /// The Rust side of `dtw_lmnn`. It is private.
 #[pyo3::pymodule]
@@ -29,5 +30,6 @@ mod _native {
         read::read,
         recording::{Recording, recordings, restore_recording},
         regularize::regularize,
+        stream::{Spotter, StreamModel, Subsequence, evaluate_spotting, read_takes},
     };
 }

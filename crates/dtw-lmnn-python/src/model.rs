@@ -16,7 +16,7 @@ pub(crate) struct Model(dtw_lmnn::Model);
 
 impl Model {
     /// Runs `work` on this model, reporting to `job`.
-    fn run<T: Send>(
+    pub(crate) fn run<T: Send>(
         &self,
         py: Python<'_>,
         job: &Job,

@@ -13,7 +13,7 @@ use crate::{errors::from_json, job::Job, recording::Recording};
 /// The reader's settings, under the names that its messages use.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Options {
+pub(crate) struct Options {
     format: Option<String>,
     name_pattern: Option<String>,
     label_column: Option<String>,
@@ -32,7 +32,7 @@ struct Options {
 }
 
 impl Options {
-    fn reader(self) -> Result<Reader, io::Error> {
+    pub(crate) fn reader(self) -> Result<Reader, io::Error> {
         let mut reader = (Reader::default().with_c3d_extras(self.c3d_extras))
             .with_frames_first(self.frames_first)
             .with_series_rows(self.series_rows);

@@ -1,0 +1,227 @@
+"""Finds movements in a continuous stream, live.
+
+Frames count from 0 here, and `stop` is one past the last, so an event is `X[:, start:stop]`. Labels are text.
+"""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_is_fitted
+
+from . import _native
+from ._classifier import DtwLmnnClassifier
+from ._errors import DataError
+from ._job import Job, Progress
+from ._native import Recording
+from ._recordings import to_recordings
+from ._series import Collection, floats, pack
+from ._settings import count, mapping, to_json
+
+__all__ = ["Event", "Match", "Score", "Spotter", "StreamModel", "Subsequence", "Take", "evaluate", "read_takes"]
+
+
+class Take(NamedTuple):
+    """A whole recording, and the `(label, start, stop)` of every event in it.
+
+    `X` is a `Recording`, or an array of shape (n_channels, n_frames) that `channel_names` and `rate` describe.
+    """
+
+    X: Any
+    events: Sequence[tuple[Any, int, int]] = ()
+    group: Any = None
+    channel_names: Sequence[str] | None = None
+    rate: float | None = None
+
+
+class Event(NamedTuple):
+    """A movement that was found. `decided_at` is the number of frames that had been pushed by then."""
+
+    label: str
+    start: int
+    stop: int
+    score: float
+    decided_at: int
+
+
+def read_takes(path: str | os.PathLike[str], **options: Any) -> list[Take]:
+    """Reads whole takes, which a manifest or a label on each row marks. The options for files are those of `read`."""
+    switches = dict.fromkeys(["frames_first", "series_rows", "c3d_extras"], False)
+    with Job() as job:
+        return [Take(*take) for take in _native.read_takes(job, path, to_json(switches | options))]
+
+
+class Spotter:
+    """Takes a stream's frames, and gives each event as soon as it is decided. From `StreamModel.spotter`."""
+
+    def __init__(self, native: _native.Spotter) -> None:
+        self._native = native
+
+    def push(self, frames: ArrayLike) -> list[Event]:
+        """Takes a frame of shape (n_channels,), or a chunk of shape (n_channels, n_frames). NaN marks a gap.
+
+        After a `DataError`, nothing of the call is counted, and the spotter can go on.
+        """
+        values = floats("frames", frames)
+        if values.ndim not in (1, 2):
+            raise DataError(f"frames must be one frame, or channels × frames, but its shape is {values.shape}")
+        return [Event(*one) for one in self._native.push(np.require(np.atleast_2d(values.T), requirements="A"))]
+
+    def finish(self) -> list[Event]:
+        """Decides what is still open, as at the end of the stream."""
+        return [Event(*one) for one in self._native.finish()]
+
+
+class StreamModel:
+    """What a `Spotter` knows. From `fit`, `from_classifier` or `load`; it never changes, and can be pickled.
+
+    Attributes
+    ----------
+    classes, channel_names : list of str
+    threshold : float
+        The least score of an event.
+    """
+
+    def __init__(self, native: _native.StreamModel) -> None:
+        self._native = native
+        self.classes, self.channel_names, self.threshold = native.describe()
+
+    @classmethod
+    def fit(
+        cls,
+        takes: Sequence[Take],
+        *,
+        preparation: Mapping[str, Any] | None = None,
+        threshold: float = 0.5,
+        background: Sequence[str] | None = None,
+        random_state: int = 0,
+        n_jobs: int | None = -1,
+        progress: Progress = False,
+    ) -> Self:
+        """Learns from takes in which every event is marked. All other frames teach what is no event.
+
+        `background` names the labels that mark no event: by default "none", "null" and "background". For `threshold`
+        see `with_threshold`, and for the rest `DtwLmnnClassifier`.
+        """
+        training = _training(preparation, threshold, background, random_state)
+        with Job(n_jobs, progress) as job:
+            return cls(_native.StreamModel.fit(job, training, _marked(takes)))
+
+    @classmethod
+    def from_classifier(cls, classifier: DtwLmnnClassifier) -> Self:
+        """Learns from a fitted classifier's examples, with a warning that it has seen no background."""
+        check_is_fitted(classifier)
+        with Job(classifier.n_jobs) as job:
+            return cls(_native.StreamModel.of_model(job, classifier._model))
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Reads what `save` or `train --stream` wrote, or an ordinary model."""
+        with Job() as job:
+            return cls(_native.StreamModel.load(job, path))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the file that `dtw-lmnn spot` reads."""
+        self._native.save(path)
+
+    def with_threshold(self, threshold: float) -> Self:
+        """A copy with this least score, between 0 and 1. Lower misses fewer events; higher raises fewer alarms."""
+        return type(self)(self._native.with_threshold(threshold))
+
+    def spotter(self, channel_names: Sequence[str] | None = None) -> Spotter:
+        """Starts on a stream at the training data's rate. By default its frames have the model's `channel_names`."""
+        return Spotter(self._native.spotter(self.channel_names if channel_names is None else list(channel_names)))
+
+    def spot(self, X: Any, *, channel_names: Sequence[str] | None = None, rate: float | None = None) -> list[Event]:
+        """The events in a `Recording`, or in an array of shape (n_channels, n_frames), as a spotter finds them."""
+        take = Take(X, channel_names=self.channel_names if channel_names is None else channel_names, rate=rate)
+        with Job() as job:
+            return [Event(*one) for one in self._native.spot(job, _recording(take, 0))]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, (self._native.to_bytes(),)
+
+
+class Score(dict[str, Any]):
+    """The keys of a method in `evaluate --stream --json`, whose frames count from 1. `report` is its page of HTML."""
+
+    report: str
+
+    def save_report(self, path: str | os.PathLike[str]) -> None:
+        """Writes `report`, which opens offline."""
+        Path(path).write_text(self.report, encoding="utf-8")
+
+
+def evaluate(
+    takes: Sequence[Take],
+    test: Sequence[Take] | None = None,
+    *,
+    folds: int = 10,
+    preparation: Mapping[str, Any] | None = None,
+    threshold: float = 0.5,
+    background: Sequence[str] | None = None,
+    random_state: int = 0,
+    n_jobs: int | None = -1,
+    progress: Progress = False,
+) -> Score:
+    """Trains as `StreamModel.fit` does, and scores on `test`. Without it, groups or takes are held out in `folds`."""
+    training = _training(preparation, threshold, background, random_state)
+    tested = None if test is None else _marked(test)
+    with Job(n_jobs, progress) as job:
+        result, report = _native.evaluate_spotting(job, training, _marked(takes), tested, count("folds", folds, 2))
+    score = Score(json.loads(result))
+    score.report = report
+    return score
+
+
+class Match(NamedTuple):
+    """A stretch of a series, and its DTW distance to the template at this place in the list."""
+
+    template: int
+    start: int
+    stop: int
+    distance: float
+
+
+class Subsequence:
+    """Subsequence DTW: where templates fit best in a long series. Shapes and `cost` are as in `dtw_lmnn.dtw`."""
+
+    def __init__(self, templates: Collection, *, cost: str = "euclidean") -> None:
+        self._native = _native.Subsequence(pack("templates", templates, False, check_layout=False), cost)
+
+    def find(self, series: ArrayLike, n_matches: int = 1, *, n_jobs: int | None = -1) -> list[Match]:
+        """Each template's best matches that do not overlap: template by template, and the best first."""
+        packed = pack("series", [series], False, check_layout=False)
+        with Job(n_jobs) as job:
+            return [Match(*one) for one in self._native.find(job, packed, count("n_matches", n_matches, 0))]
+
+    def push(self, frame: ArrayLike) -> list[Match]:
+        """Takes the next frame, and gives each template's best match among those that end with it."""
+        return [Match(*one) for one in self._native.push(floats("frame", frame).flatten())]
+
+
+def _restore(state: bytes) -> StreamModel:
+    return StreamModel(_native.StreamModel.from_bytes(state))
+
+
+def _training(preparation: object, threshold: float, background: Sequence[str] | None, random_state: int) -> str:
+    prepared = mapping("preparation", preparation)
+    return to_json(dict(preparation=prepared, threshold=threshold, background=background, random_state=random_state))
+
+
+def _recording(take: Take, place: int) -> Recording:
+    return to_recordings([take.X], take.channel_names, take.rate, False, is_training=False, first=place)[0]
+
+
+def _marked(takes: Sequence[Take]) -> list[Any]:
+    def text(name: object) -> str | None:
+        return None if name is None else str(name)
+
+    def marks(take: Take) -> list[tuple[str | None, int, int]]:
+        return [(text(label), count("start", start, 0), count("stop", stop, 1)) for label, start, stop in take.events]
+
+    return [(_recording(take, place), marks(take), text(take.group)) for place, take in enumerate(takes)]
