@@ -31,7 +31,9 @@ def commands(page: str, folder: Path) -> str:
     blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.DOTALL)
     script = "\n".join(line for block in blocks for line in block.splitlines() if not line.startswith("cargo "))
     environment = os.environ | {"PATH": f"{BUILT}{os.pathsep}{os.environ['PATH']}"}
-    done = subprocess.run(["bash", "-ec", script], cwd=folder, env=environment, text=True, capture_output=True)
+    done = subprocess.run(
+        ["bash", "-ec", script], cwd=folder, env=environment, text=True, capture_output=True, check=False
+    )
     require(done.returncode == 0, f"the commands of {page} {done.stderr if done.returncode else 'run'}")
     return done.stdout + done.stderr
 

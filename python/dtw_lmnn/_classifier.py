@@ -19,6 +19,7 @@ from ._native import Recording
 from ._recordings import declare_kinds, is_matrix, to_recordings, were_read
 from ._series import Collection, Floats
 from ._settings import count
+from .stream import StreamModel
 
 
 class DtwLmnnClassifier(ClassifierMixin, Estimator):
@@ -56,7 +57,7 @@ class DtwLmnnClassifier(ClassifierMixin, Estimator):
         Names for an array's channels; "dim_0", "dim_1" and so on by default. Channels are matched by name.
     channel_kinds : {"position", "angle", "quaternion", "other"} or a list of those, optional
         What the named channels measure, so that they are prepared as a file's would be.
-    rate : float, optional
+    frame_rate : float, optional
         An array's frames per second.
     frames_first : bool, default=False
         Takes arrays in tslearn's layout, (n_samples, n_frames, n_channels).
@@ -92,7 +93,7 @@ class DtwLmnnClassifier(ClassifierMixin, Estimator):
 
     _takes_recordings = True
     _own_arguments = Estimator._own_arguments | {
-        *("rejection", "unknown_label", "channel_names", "channel_kinds", "rate", "frames_first")
+        *("rejection", "unknown_label", "channel_names", "channel_kinds", "frame_rate", "frames_first")
     }
 
     def __init__(
@@ -113,7 +114,7 @@ class DtwLmnnClassifier(ClassifierMixin, Estimator):
         unknown_label: object = None,
         channel_names: Sequence[str] | None = None,
         channel_kinds: str | Sequence[str] | None = None,
-        rate: float | None = None,
+        frame_rate: float | None = None,
         frames_first: bool = False,
         preparation: dict[str, Any] | None = None,
         max_memory: int | None = None,
@@ -137,7 +138,7 @@ class DtwLmnnClassifier(ClassifierMixin, Estimator):
         self.unknown_label = unknown_label
         self.channel_names = channel_names
         self.channel_kinds = channel_kinds
-        self.rate = rate
+        self.frame_rate = frame_rate
         self.frames_first = frames_first
         self.preparation = preparation
         self.max_memory = max_memory
@@ -250,6 +251,11 @@ class DtwLmnnClassifier(ClassifierMixin, Estimator):
             self._adopt_classes(self._fitted().remove_classes(job, names), self.classes_)
         return self
 
+    def for_streams(self) -> StreamModel:
+        """Learns to spot these classes in a stream, from the examples. It warns that it has seen no background."""
+        with self._job() as job:
+            return StreamModel(_native.StreamModel.of_model(job, self._fitted()))
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the model file that Rust and the command line read. It holds the training recordings."""
         self._with_current_rejection().save(path)
@@ -269,7 +275,7 @@ class DtwLmnnClassifier(ClassifierMixin, Estimator):
         names = self.channel_names
         if names is None and not reset:
             names = getattr(self, "_array_channels", None)
-        return to_recordings(X, names, self.rate, self.frames_first, is_training=reset, first=first)
+        return to_recordings(X, names, self.frame_rate, self.frames_first, is_training=reset, first=first)
 
     def _data(
         self, samples: list[Recording], labels: list[str] | None = None, groups: list[str] | None = None

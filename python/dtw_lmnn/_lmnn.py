@@ -129,7 +129,8 @@ class LMNN(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         return {"calibration": False} | super()._settings()
 
     def _samples(self, X: Any, *, reset: bool) -> Floats:
-        return np.require(validate_data(self, X, dtype=np.float64, reset=reset), requirements="A")
+        rows: Floats = np.require(validate_data(self, X, dtype=np.float64, reset=reset), requirements="A")
+        return rows
 
     def _data(self, samples: Floats, labels: list[str] | None = None, groups: list[str] | None = None) -> _native.Data:
         columns = list(self.feature_names_in_) if hasattr(self, "feature_names_in_") else None

@@ -1,7 +1,7 @@
 """Reading files."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -93,13 +93,18 @@ def read(
         As for `DtwLmnnClassifier`.
     """
     options = {name: value for name, value in locals().items() if name not in ("path", "n_jobs", "progress")}
-    options |= {name: str(value) for name, value in options.items() if name.endswith("_column") and value is not None}
     with Job(n_jobs, progress) as job:
-        found = _native.read(job, path, to_json(options))
+        found = _native.read(job, path, reading_options(options))
     if isinstance(found, dict):
         return Dataset(found["values"], _column(found["labels"]), _column(found["groups"]), found["columns"])
     labels, groups = _column([one.label for one in found]), _column([one.group for one in found])
     return Dataset(found, labels, groups, found[0].channel_names if found else None)
+
+
+def reading_options(options: Mapping[str, Any]) -> str:
+    """The options of `read` as JSON, in which a column's number is text."""
+    given = {name: value for name, value in options.items() if value is not None}
+    return to_json({name: str(value) if name.endswith("_column") else value for name, value in given.items()})
 
 
 def _column(values: Sequence[str | None] | None) -> NDArray[Any] | None:

@@ -36,7 +36,7 @@ def is_matrix(X: Any) -> bool:
 def to_recordings(
     X: Any,
     channel_names: Sequence[str] | None,
-    rate: float | None,
+    frame_rate: float | None,
     frames_first: bool,
     *,
     is_training: bool,
@@ -44,8 +44,8 @@ def to_recordings(
 ) -> list[Recording]:
     if were_read(X):
         return list(X)
-    if rate is not None and not (isinstance(rate, Real) and 0 < rate < np.inf):
-        raise SettingError(f"rate must be a positive number of frames per second, not {rate!r}")
+    if frame_rate is not None and not (isinstance(frame_rate, Real) and 0 < frame_rate < np.inf):
+        raise SettingError(f"frame_rate must be a positive number of frames per second, not {frame_rate!r}")
     packed = pack("X", X, frames_first, check_layout=is_training and channel_names is None, first=first)
     names = (
         [f"dim_{at}" for at in range(packed.channels)]
@@ -58,7 +58,7 @@ def to_recordings(
             f"its axes are read as samples × {'frames × channels' if frames_first else 'channels × frames'}, "
             "and channel_names and frames_first can say otherwise"
         )
-    return _native.recordings(packed.values, packed.frames, packed.names, names, rate)
+    return _native.recordings(packed.values, packed.frames, packed.names, names, frame_rate)
 
 
 def declare_kinds(

@@ -24,8 +24,9 @@ from ._errors import DataError
 from ._job import Job, Progress
 from ._series import Collection, Floats, Packed, one_series, pack
 from ._settings import to_json, to_settings
+from ._subsequence import Match, Subsequence
 
-__all__ = ["distance", "pairwise", "path"]
+__all__ = ["Match", "Subsequence", "distance", "pairwise", "path"]
 
 Coupling: TypeAlias = Literal["dependent", "per-channel", "shared-path"]
 Cost: TypeAlias = Literal["euclidean", "squared", "absolute"]

@@ -11,31 +11,30 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils.validation import check_is_fitted
 
 from . import _native
-from ._classifier import DtwLmnnClassifier
 from ._errors import DataError
 from ._job import Job, Progress
 from ._native import Recording
+from ._read import reading_options
 from ._recordings import to_recordings
-from ._series import Collection, floats, pack
+from ._series import floats
 from ._settings import count, mapping, to_json
 
-__all__ = ["Event", "Match", "Score", "Spotter", "StreamModel", "Subsequence", "Take", "evaluate", "read_takes"]
+__all__ = ["Evaluation", "Event", "Spotter", "StreamModel", "Take", "evaluate", "read_takes"]
 
 
 class Take(NamedTuple):
-    """A whole recording, and the `(label, start, stop)` of every event in it.
+    """A whole recording, and `spans`: the `(label, start, stop)` of every event in it.
 
-    `X` is a `Recording`, or an array of shape (n_channels, n_frames) that `channel_names` and `rate` describe.
+    `X` is a `Recording`, or an array of shape (n_channels, n_frames) that `channel_names` and `frame_rate` describe.
     """
 
     X: Any
-    events: Sequence[tuple[Any, int, int]] = ()
+    spans: Sequence[tuple[Any, int, int]] = ()
     group: Any = None
     channel_names: Sequence[str] | None = None
-    rate: float | None = None
+    frame_rate: float | None = None
 
 
 class Event(NamedTuple):
@@ -50,9 +49,8 @@ class Event(NamedTuple):
 
 def read_takes(path: str | os.PathLike[str], **options: Any) -> list[Take]:
     """Reads whole takes, which a manifest or a label on each row marks. The options for files are those of `read`."""
-    switches = dict.fromkeys(["frames_first", "series_rows", "c3d_extras"], False)
     with Job() as job:
-        return [Take(*take) for take in _native.read_takes(job, path, to_json(switches | options))]
+        return [Take(*take) for take in _native.read_takes(job, path, reading_options(options))]
 
 
 class Spotter:
@@ -77,18 +75,20 @@ class Spotter:
 
 
 class StreamModel:
-    """What a `Spotter` knows. From `fit`, `from_classifier` or `load`; it never changes, and can be pickled.
+    """What a `Spotter` knows. From `fit`, `load` or a classifier's `for_streams`. It can be pickled.
 
     Attributes
     ----------
-    classes, channel_names : list of str
+    classes : list of str
+    input_channels : list of str
+        The channels that a stream must have.
     threshold : float
         The least score of an event.
     """
 
     def __init__(self, native: _native.StreamModel) -> None:
         self._native = native
-        self.classes, self.channel_names, self.threshold = native.describe()
+        self.classes, self.input_channels, self.threshold = native.describe()
 
     @classmethod
     def fit(
@@ -112,13 +112,6 @@ class StreamModel:
             return cls(_native.StreamModel.fit(job, training, _marked(takes)))
 
     @classmethod
-    def from_classifier(cls, classifier: DtwLmnnClassifier) -> Self:
-        """Learns from a fitted classifier's examples, with a warning that it has seen no background."""
-        check_is_fitted(classifier)
-        with Job(classifier.n_jobs) as job:
-            return cls(_native.StreamModel.of_model(job, classifier._model))
-
-    @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Reads what `save` or `train --stream` wrote, or an ordinary model."""
         with Job() as job:
@@ -133,12 +126,16 @@ class StreamModel:
         return type(self)(self._native.with_threshold(threshold))
 
     def spotter(self, channel_names: Sequence[str] | None = None) -> Spotter:
-        """Starts on a stream at the training data's rate. By default its frames have the model's `channel_names`."""
-        return Spotter(self._native.spotter(self.channel_names if channel_names is None else list(channel_names)))
+        """Starts on a stream at the training data's rate. By default its frames have the model's `input_channels`."""
+        return Spotter(self._native.spotter(self.input_channels if channel_names is None else list(channel_names)))
 
-    def spot(self, X: Any, *, channel_names: Sequence[str] | None = None, rate: float | None = None) -> list[Event]:
+    def spot(
+        self, X: Any, *, channel_names: Sequence[str] | None = None, frame_rate: float | None = None
+    ) -> list[Event]:
         """The events in a `Recording`, or in an array of shape (n_channels, n_frames), as a spotter finds them."""
-        take = Take(X, channel_names=self.channel_names if channel_names is None else channel_names, rate=rate)
+        take = Take(
+            X, channel_names=self.input_channels if channel_names is None else channel_names, frame_rate=frame_rate
+        )
         with Job() as job:
             return [Event(*one) for one in self._native.spot(job, _recording(take, 0))]
 
@@ -146,7 +143,7 @@ class StreamModel:
         return _restore, (self._native.to_bytes(),)
 
 
-class Score(dict[str, Any]):
+class Evaluation(dict[str, Any]):
     """The keys of a method in `evaluate --stream --json`, whose frames count from 1. `report` is its page of HTML."""
 
     report: str
@@ -167,41 +164,15 @@ def evaluate(
     random_state: int = 0,
     n_jobs: int | None = -1,
     progress: Progress = False,
-) -> Score:
+) -> Evaluation:
     """Trains as `StreamModel.fit` does, and scores on `test`. Without it, groups or takes are held out in `folds`."""
     training = _training(preparation, threshold, background, random_state)
     tested = None if test is None else _marked(test)
     with Job(n_jobs, progress) as job:
         result, report = _native.evaluate_spotting(job, training, _marked(takes), tested, count("folds", folds, 2))
-    score = Score(json.loads(result))
-    score.report = report
-    return score
-
-
-class Match(NamedTuple):
-    """A stretch of a series, and its DTW distance to the template at this place in the list."""
-
-    template: int
-    start: int
-    stop: int
-    distance: float
-
-
-class Subsequence:
-    """Subsequence DTW: where templates fit best in a long series. Shapes and `cost` are as in `dtw_lmnn.dtw`."""
-
-    def __init__(self, templates: Collection, *, cost: str = "euclidean") -> None:
-        self._native = _native.Subsequence(pack("templates", templates, False, check_layout=False), cost)
-
-    def find(self, series: ArrayLike, n_matches: int = 1, *, n_jobs: int | None = -1) -> list[Match]:
-        """Each template's best matches that do not overlap: template by template, and the best first."""
-        packed = pack("series", [series], False, check_layout=False)
-        with Job(n_jobs) as job:
-            return [Match(*one) for one in self._native.find(job, packed, count("n_matches", n_matches, 0))]
-
-    def push(self, frame: ArrayLike) -> list[Match]:
-        """Takes the next frame, and gives each template's best match among those that end with it."""
-        return [Match(*one) for one in self._native.push(floats("frame", frame).flatten())]
+    evaluation = Evaluation(json.loads(result))
+    evaluation.report = report
+    return evaluation
 
 
 def _restore(state: bytes) -> StreamModel:
@@ -214,7 +185,7 @@ def _training(preparation: object, threshold: float, background: Sequence[str] |
 
 
 def _recording(take: Take, place: int) -> Recording:
-    return to_recordings([take.X], take.channel_names, take.rate, False, is_training=False, first=place)[0]
+    return to_recordings([take.X], take.channel_names, take.frame_rate, False, is_training=False, first=place)[0]
 
 
 def _marked(takes: Sequence[Take]) -> list[Any]:
@@ -222,6 +193,6 @@ def _marked(takes: Sequence[Take]) -> list[Any]:
         return None if name is None else str(name)
 
     def marks(take: Take) -> list[tuple[str | None, int, int]]:
-        return [(text(label), count("start", start, 0), count("stop", stop, 1)) for label, start, stop in take.events]
+        return [(text(label), count("start", start, 0), count("stop", stop, 1)) for label, start, stop in take.spans]
 
     return [(_recording(take, place), marks(take), text(take.group)) for place, take in enumerate(takes)]

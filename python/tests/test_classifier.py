@@ -121,7 +121,7 @@ def test_warnings_point_at_the_caller_and_have_a_kind() -> None:
     [
         *[("n_neighbors", value) for value in (0, -1, 2.5, "3", 10**30)],
         *[("band", value) for value in (-1, 1.5, "wide", float("nan"))],
-        *[("c", -1), ("c", float("inf")), ("preset", "quick"), ("frames", -3), ("n_jobs", 0), ("rate", 0)],
+        *[("c", -1), ("c", float("inf")), ("preset", "quick"), ("frames", -3), ("n_jobs", 0), ("frame_rate", 0)],
         *[("rejection", 1), ("channel_kinds", "joint"), ("channel_names", "abcd"), ("preparation", {"gap": 1})],
         *[("settings", 3), ("max_memory", 1), ("solver", object())],
     ],

@@ -56,7 +56,9 @@ def test_named_positions_with_a_rate_are_prepared_as_a_file_is(command: Command,
         )
     command("train", "data", "--positions", "hand*", "--rate", "25", "-o", "theirs.model")
     order = np.argsort(y, kind="stable")
-    model = DtwLmnnClassifier(channel_names=names, channel_kinds="position", rate=50, preparation={"frame_rate": 25})
+    model = DtwLmnnClassifier(
+        channel_names=names, channel_kinds="position", frame_rate=50, preparation={"frame_rate": 25}
+    )
     expected = DtwLmnnClassifier.load(tmp_path / "theirs.model").distances()
     np.testing.assert_allclose(model.fit(X[order], y[order]).distances(), expected, rtol=1e-6)
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from dtw_lmnn import DataError, DtwLmnnClassifier, DtwLmnnWarning, SettingError, dtw
-from dtw_lmnn.stream import StreamModel, Subsequence, Take, evaluate, read_takes
+from dtw_lmnn.stream import StreamModel, Take, evaluate, read_takes
 
 
 def take(script: str, seed: int) -> Take:
@@ -14,7 +14,7 @@ def take(script: str, seed: int) -> Take:
     shapes = {"o": np.array([np.sin(t), 1 - np.cos(t)]), "w": -np.array([np.sin(t), np.sin(t / 2)])}
     X = np.hstack([shapes.get(letter, np.zeros((2, 20))) for letter in script])
     events = [(letter, 20 * at, 20 * at + 20) for at, letter in enumerate(script) if letter in shapes]
-    return Take(X + np.random.default_rng(seed).normal(0, 0.03, X.shape), events, rate=20)
+    return Take(X + np.random.default_rng(seed).normal(0, 0.03, X.shape), events, frame_rate=20)
 
 
 LESSON, NEW = take(".o.w..w.o.o.w.", 0), take(".w.oo.", 1)
@@ -24,7 +24,7 @@ def test_frames_chunks_whole_takes_and_saved_models_give_the_same_events(tmp_pat
     model = StreamModel.fit([LESSON])
     events = model.spot(NEW.X)
     assert [event.label for event in events] == ["w", "o", "o"]
-    assert np.allclose([event[1:3] for event in events], [event[1:] for event in NEW.events], atol=2)
+    assert np.allclose([event[1:3] for event in events], [event[1:] for event in NEW.spans], atol=2)
 
     spotter = model.spotter()
     with pytest.raises(DataError, match="frame 1 has 3 values"):
@@ -41,25 +41,25 @@ def test_frames_chunks_whole_takes_and_saved_models_give_the_same_events(tmp_pat
 
 def test_takes_are_read_and_evaluated(tmp_path: Path) -> None:
     np.savetxt(tmp_path / "take.csv", NEW.X.T, delimiter=",", header="dim_0,dim_1", comments="")
-    rows = [f"take.csv,{label},ann,{start + 1},{stop}\n" for label, start, stop in NEW.events]
+    rows = [f"take.csv,{label},ann,{start + 1},{stop}\n" for label, start, stop in NEW.spans]
     (tmp_path / "test.csv").write_text("path,label,group,first,last\n" + "".join(rows))
     test = read_takes(tmp_path / "test.csv")
-    assert (test[0].events, test[0].group) == (NEW.events, "ann")
+    assert (test[0].spans, test[0].group) == (NEW.spans, "ann")
     score = evaluate([LESSON], test)
     assert (score["f1"], score["hits"]) == (1, 3) and "time-line" in score.report
 
 
 def test_a_classifier_can_spot_with_a_warning() -> None:
-    X, y = [LESSON.X[:, start:stop] for _, start, stop in LESSON.events], [event[0] for event in LESSON.events]
+    X, y = [LESSON.X[:, start:stop] for _, start, stop in LESSON.spans], [event[0] for event in LESSON.spans]
     with pytest.warns(DtwLmnnWarning) as heard:
-        model = StreamModel.from_classifier(DtwLmnnClassifier().fit(X, y))
+        model = DtwLmnnClassifier().fit(X, y).for_streams()
     assert any("no background" in str(warning.message) for warning in heard)
     assert [event.label for event in model.spot(NEW.X)] == ["w", "o", "o"]
 
 
 def test_a_match_has_the_plain_distance_of_its_stretch() -> None:
     template = LESSON.X[:, 20:40]
-    search = Subsequence([template])
+    search = dtw.Subsequence([template])
     best, second = search.find(NEW.X, 2)
     assert sorted(round(match.start / 20) for match in (best, second)) == [3, 4]
     assert best.distance == pytest.approx(dtw.distance(template, NEW.X[:, best.start : best.stop]))

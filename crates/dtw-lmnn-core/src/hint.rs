@@ -4,14 +4,13 @@ use std::fmt;
 
 use crate::Setting;
 
-/// The part of an error or a warning that names settings. [`hint!`](crate::hint) builds one.
+/// The part of an error or a warning that names settings.
 ///
 /// It prints with the command line's flags. Another front end gives [`worded`](Self::worded) its own names:
 ///
 /// ```
-/// use dtw_lmnn_core::{Setting, hint};
-///
-/// let hint = hint!["use ", Setting::Solver.to("diagonal"), " or raise ", Setting::MaxMemory];
+/// # use dtw_lmnn_core::{Setting, hint};
+/// # let hint = hint!["use ", Setting::Solver.to("diagonal"), " or raise ", Setting::MaxMemory];
 /// assert_eq!(hint.to_string(), "use --solver diagonal or raise --max-memory");
 /// assert_eq!(hint.worded(|mention| mention.setting.name().into()), "use solver or raise max_memory");
 /// ```
@@ -21,6 +20,7 @@ pub struct Hint(Vec<HintPart>);
 /// A piece of a [`Hint`].
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub enum HintPart {
     /// Words that every front end shows as they are.
     Text(String),
@@ -39,6 +39,7 @@ pub struct Mention {
 }
 
 /// Builds a [`Hint`](struct@crate::Hint) from pieces of text, [`Setting`]s and [`Mention`]s.
+#[doc(hidden)]
 #[macro_export]
 macro_rules! hint {
     ($($part:expr),+ $(,)?) => {
@@ -65,6 +66,7 @@ impl Hint {
     }
 
     /// A `message` that contains this hint as it prints, with the hint [`worded`](Self::worded) by `spell`.
+    #[doc(hidden)]
     pub fn reword(&self, message: &str, spell: impl Fn(&Mention) -> String) -> String {
         match message.rsplit_once(&self.to_string()) {
             Some((before, after)) => [before, &self.worded(spell), after].concat(),
@@ -74,6 +76,7 @@ impl Hint {
 
     /// This hint, and then `more`.
     #[must_use]
+    #[doc(hidden)]
     pub fn then(self, more: Self) -> Self {
         self.0.into_iter().chain(more.0).collect()
     }
@@ -81,6 +84,7 @@ impl Hint {
 
 impl Setting {
     /// This setting with a value.
+    #[doc(hidden)]
     pub fn to(self, value: impl fmt::Display) -> Mention {
         Mention { setting: self, value: Some(value.to_string()) }
     }

@@ -55,6 +55,7 @@ impl SparsePairs {
     ///
     /// # Errors
     /// As [`collect`](Self::collect).
+    #[doc(hidden)]
     pub fn collect_diagonal(
         aligner: &Aligner<'_>,
         series: &[Series],

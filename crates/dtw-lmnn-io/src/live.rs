@@ -10,6 +10,7 @@ use crate::{Error, Place, Reader, text};
 
 /// The rows of a table that is still being written, such as standard input. From [`Reader::read_live`].
 #[derive(Debug)]
+#[doc(hidden)]
 pub struct LiveRows<R> {
     name: PathBuf,
     rows: csv::Reader<Chain<Cursor<Vec<u8>>, R>>,
@@ -27,6 +28,7 @@ impl Reader {
     ///
     /// # Errors
     /// If the input is empty, or cannot be read.
+    #[doc(hidden)]
     pub fn read_live<R: BufRead>(&self, name: impl AsRef<Path>, mut input: R) -> Result<LiveRows<R>, Error> {
         let (name, mut line) = (name.as_ref(), Vec::new());
         while line.trim_ascii().is_empty() && input.read_until(b'\n', &mut line).map_err(Error::io(name))? > 0 {}

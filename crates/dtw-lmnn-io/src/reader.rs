@@ -112,6 +112,7 @@ impl Reader {
     }
 
     /// The file of labels that was named.
+    #[doc(hidden)]
     pub fn labels_file(&self) -> Option<&Path> {
         self.labels_file.as_deref()
     }
@@ -194,6 +195,7 @@ impl Reader {
     }
 
     /// Says that the data is to learn from, so that a file with regression targets is refused, and not read without them.
+    #[doc(hidden)]
     pub fn with_labels_needed(self, needs_labels: bool) -> Self {
         Self { needs_labels, ..self }
     }

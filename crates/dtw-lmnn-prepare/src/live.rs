@@ -18,6 +18,7 @@ const MOST_UPSAMPLING: f64 = 100.0;
 
 /// Prepares the frames of one stream, at their own rate. From [`Preparer::live`].
 #[derive(Debug, Clone)]
+#[doc(hidden)]
 pub struct LivePreparer {
     recipe: Recipe,
     needs: Vec<usize>,
@@ -41,6 +42,7 @@ impl Preparation {
     ///
     /// # Errors
     /// As `fit`.
+    #[doc(hidden)]
     pub fn fit_live(&self, trials: &[Recording], monitor: &dyn Monitor) -> Result<Preparer, Error> {
         let max_gap = self.gap_rules().short(trials.first().and_then(Recording::frame_rate));
         let on_gap = if self.on_gap == GapPolicy::Error { GapPolicy::DropTrial } else { self.on_gap };
@@ -50,6 +52,7 @@ impl Preparation {
 
 impl Preparer {
     /// Whether each prepared channel is measured from the start of a trial. In a stream it holds a change per frame.
+    #[doc(hidden)]
     pub fn travels(&self) -> Vec<bool> {
         let Recipe { inputs, outputs, room, .. } = &self.recipe;
         let travels = |input: &Input| match input.role {
@@ -68,6 +71,7 @@ impl Preparer {
     }
 
     /// The recording, with those of its set-aside columns as channels that this preparer takes.
+    #[doc(hidden)]
     pub fn with_asides<'a>(&self, recording: &'a Recording) -> Cow<'a, Recording> {
         names::with_asides(&self.recipe.inputs, recording)
     }
@@ -76,6 +80,7 @@ impl Preparer {
     ///
     /// # Errors
     /// If `like` lacks one of the [`inputs`](Self::inputs), or cannot be brought into agreement with the training data.
+    #[doc(hidden)]
     pub fn live(&self, like: &Recording) -> Result<LivePreparer, Error> {
         let mut recipe = self.recipe.clone();
         (recipe.gaps.trim, recipe.gaps.sentinels, recipe.gaps.own_times) = (false, false, false);

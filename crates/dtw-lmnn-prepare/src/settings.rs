@@ -173,6 +173,7 @@ impl Preparation {
     }
 
     /// Sets the posture unless it is set already. This is how a preset gives its default.
+    #[doc(hidden)]
     pub fn with_default_posture(self, posture: Posture) -> Self {
         Self { posture: self.posture.or(Some(posture)), ..self }
     }

@@ -7,6 +7,7 @@ use crate::{Posture, Preparation};
 
 impl Preparation {
     /// Warns of the settings that a feature table ignores: all but the patterns that include and exclude.
+    #[doc(hidden)]
     pub fn review_for_table(&self, monitor: &dyn Monitor) {
         let default = Self::default();
         let settings = [

@@ -11,8 +11,8 @@ use crate::arrays::{Matrix, to_numpy};
 use crate::{errors::from_json, job::Job, recording::Recording};
 
 /// The reader's settings, under the names that its messages use.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub(crate) struct Options {
     format: Option<String>,
     name_pattern: Option<String>,

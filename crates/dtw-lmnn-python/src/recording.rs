@@ -45,7 +45,7 @@ impl Recording {
 
     /// Frames per second, or None.
     #[getter]
-    fn rate(&self) -> Option<f64> {
+    fn frame_rate(&self) -> Option<f64> {
         self.0.frame_rate()
     }
 
@@ -91,7 +91,7 @@ struct Details {
     channels: Vec<Channel>,
     label: Option<String>,
     group: Option<String>,
-    rate: Option<f64>,
+    frame_rate: Option<f64>,
     times: Option<Vec<f64>>,
     asides: Vec<Aside>,
     up: Option<Axis>,
@@ -105,7 +105,7 @@ impl Details {
             channels: recording.channels().into(),
             label: recording.label().map(String::from),
             group: recording.group().map(String::from),
-            rate: recording.frame_rate(),
+            frame_rate: recording.frame_rate(),
             times: recording.times().map(Vec::from),
             asides: recording.asides().into(),
             up: recording.up(),
@@ -121,7 +121,7 @@ impl Details {
         recording = self.group.into_iter().fold(recording, Recording::with_group);
         recording = self.up.into_iter().fold(recording, Recording::with_up);
         recording = self.skeleton.into_iter().fold(recording, Recording::with_skeleton);
-        recording = self.rate.into_iter().try_fold(recording, Recording::with_frame_rate)?;
+        recording = self.frame_rate.into_iter().try_fold(recording, Recording::with_frame_rate)?;
         recording = self.times.into_iter().try_fold(recording, Recording::with_times)?;
         self.asides.into_iter().try_fold(recording, Recording::with_aside)
     }
@@ -141,12 +141,12 @@ pub(crate) fn recordings(
     frames: Vec<usize>,
     names: Vec<String>,
     channels: Vec<String>,
-    rate: Option<f64>,
+    frame_rate: Option<f64>,
 ) -> PyResult<Vec<Recording>> {
     let channels: Arc<[Channel]> = channels.into_iter().map(Channel::new).collect();
     let build = |(name, values): (String, &[f64])| {
         let recording = dtw_lmnn::Recording::from_channel_major(name, channels.clone(), values.to_vec())?;
-        rate.into_iter().try_fold(recording, dtw_lmnn::Recording::with_frame_rate).map(Recording)
+        frame_rate.into_iter().try_fold(recording, dtw_lmnn::Recording::with_frame_rate).map(Recording)
     };
     let series = split(values.as_slice()?, channels.len(), &frames)?;
     names.into_iter().zip(series).map(build).collect::<Result<_, _>>().map_err(raise)

@@ -70,6 +70,7 @@ impl Spotter {
     }
 
     /// The places in a frame of the values that the model takes. The others may be NaN throughout.
+    #[doc(hidden)]
     pub fn columns(&self) -> &[usize] {
         self.feed.columns()
     }

@@ -25,7 +25,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "SCORE", allow_negative_numbers = true)]
     threshold: Option<f64>,
     /// Write the events as a manifest, which train reads
-    #[arg(short, long, value_name = "FILE.csv", alias = "manifest")]
+    #[arg(short, long, value_name = "FILE.csv")]
     output: Option<PathBuf>,
     #[command(flatten)]
     reading: Reading,

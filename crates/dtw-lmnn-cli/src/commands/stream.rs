@@ -39,9 +39,7 @@ fn read(loader: &Loader, paths: &[PathBuf]) -> Result<Vec<Take>, Failure> {
     let frames: usize = takes.iter().map(|take| take.recording().frames()).sum();
     let spans: usize = takes.iter().map(|take| take.spans().len()).sum();
     let plural = if takes.len() == 1 { "" } else { "s" };
-    loader
-        .terminal
-        .say("read", &format_args!("{} take{plural}; frames: {frames}; marked stretches: {spans}", takes.len()));
+    loader.terminal.say("read", &format_args!("{} take{plural}; frames: {frames}; marked spans: {spans}", takes.len()));
     Ok(takes)
 }
 

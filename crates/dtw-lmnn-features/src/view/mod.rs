@@ -101,6 +101,7 @@ impl View {
     /// The id of a saved view that aligns all frames, with no guide.
     pub const ID: &str = "view";
     /// Each id under which a view may be saved, and what restores it.
+    #[doc(hidden)]
     pub const RESTORERS: &[(&str, Restore)] =
         &[(Self::ID, Self::restore), (AlignedView::ID, AlignedView::restore), (SummaryView::ID, SummaryView::restore)];
 
@@ -136,6 +137,7 @@ impl View {
     }
 
     /// The views of the `fast` preset. With a distance that has no shared path, each channel takes its own.
+    #[doc(hidden)]
     pub fn for_fast(distance: &dyn Distance) -> Vec<Self> {
         use Transform::{Derivative, Direction, Values, ZScore};
         let shared = distance.supports(Coupling::SharedPath);
@@ -146,8 +148,8 @@ impl View {
         [Values, ZScore, Direction].map(aligned).into_iter().chain(unaligned).collect()
     }
 
-    /// Brings every series to this many frames before aligning, as [`coarse_frames`](crate::coarse_frames) might
-    /// choose. `None`, the default, aligns all frames. Views that do not align always see all.
+    /// Brings every series to this many frames before aligning. `None`, the default, aligns all frames. Views that do
+    /// not align always see all.
     ///
     /// A band's radius is still given in a series' own frames: it is scaled as the median training series is.
     #[must_use]

@@ -32,6 +32,7 @@ impl BalancedRidge {
     }
 
     /// About the most memory that fitting takes.
+    #[doc(hidden)]
     pub fn working_bytes(samples: usize) -> u64 {
         (samples as u64).saturating_pow(2).saturating_mul(8 * 4)
     }

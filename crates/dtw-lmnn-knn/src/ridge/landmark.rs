@@ -41,6 +41,7 @@ impl LandmarkRidge {
     }
 
     /// About the most memory that fitting takes on the current thread pool, beside the distances that it is given.
+    #[doc(hidden)]
     pub fn working_bytes(samples: usize, landmarks: usize) -> u64 {
         let matrices = (FOLDS + 1 + rayon::current_num_threads().min(FOLDS)) as u64;
         let per_sample = (samples as u64).saturating_mul(300);

@@ -88,6 +88,7 @@ fn faults(recordings: &[Recording]) -> Option<Vec<Warning>> {
 }
 
 /// Warns of recordings that hold the same values, as [`inspect`] does among much else.
+#[doc(hidden)]
 pub fn duplicates(recordings: &[Recording]) -> Vec<Warning> {
     let mut inspection = Inspection::default();
     samples::duplicates(recordings, &mut inspection);

@@ -113,6 +113,7 @@ impl Trainer {
     ///
     /// # Errors
     /// If the examples lack labels or the preparer's channels, or as [`fit`](Self::fit).
+    #[doc(hidden)]
     pub fn fit_examples(
         &self,
         preparer: &Preparer,

@@ -34,7 +34,7 @@ impl Model {
     /// that no background was seen. [`Trainer::fit`] on whole takes raises far fewer false alarms.
     ///
     /// # Errors
-    /// If the model is of a feature table, or as [`Trainer::fit_examples`].
+    /// If the model is of a feature table, or as [`Trainer::fit`].
     pub fn for_streams(&self) -> Result<StreamModel, crate::Error> {
         let preparer =
             self.preparer().ok_or_else(|| crate::Error::Mismatch("a model of a feature table cannot spot".into()))?;
