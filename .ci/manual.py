@@ -1,55 +1,72 @@
-"""Runs every Rust snippet of the README and the manual, the commands of its worked examples, and the examples."""
+"""Runs the examples, and every Rust and shell snippet of the README and the manual. Checks their links too."""
 
 import os
 import re
-import shutil
 import subprocess
-import tempfile
 from pathlib import Path
 
 from built import BUILT, ROOT, require, run
+from pages import PAGES, blocks, clone
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 MOTIONS = [ROOT / f"examples/data/BasicMotions_{part}.ts" for part in ["TRAIN", "TEST"]]
 
+# What is already built stands in for Cargo. Other steps of CI test and install.
+CARGO = """
+cargo() {
+    case "$*" in
+        "run --release --example "*) "$BUILT/examples/$4" "${@:5}" ;;
+        "test --workspace" | "install --locked --path crates/dtw-lmnn-cli") ;;
+        *) echo "nothing checks 'cargo $*', so it belongs inline" >&2; return 1 ;;
+    esac
+}
+"""
 
-def snippets() -> None:
-    libraries = [f"--extern={name}={BUILT}/lib{name}.rlib" for name in ["dtw_lmnn", "dtw_lmnn_gpu"]]
-    for page in PAGES:
-        if "```rust" in page.read_text(encoding="utf-8"):
-            command = ["rustdoc", "--test", str(page), "--edition=2024", f"-Ldependency={BUILT}/deps", *libraries]
-            subprocess.run(command, cwd=ROOT, check=True)
-
-
-def links() -> None:
-    targets = [(page, link) for page in PAGES for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text("utf-8"))]
-    require(not (broken := [link for page, link in targets if not (page.parent / link).exists()]), f"links {broken}")
-
-
-def commands(page: str, folder: Path) -> str:
-    """Runs a page's shell blocks, less its `cargo` lines, and gives all that they print."""
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.DOTALL)
-    script = "\n".join(line for block in blocks for line in block.splitlines() if not line.startswith("cargo "))
-    environment = os.environ | {"PATH": f"{BUILT}{os.pathsep}{os.environ['PATH']}"}
-    done = subprocess.run(
-        ["bash", "-ec", script], cwd=folder, env=environment, text=True, capture_output=True, check=False
-    )
-    require(done.returncode == 0, f"the commands of {page} {done.stderr if done.returncode else 'run'}")
-    return done.stdout + done.stderr
+# Patterns for what a page says that its commands print.
+PROMISES = {
+    "tutorial.md": [r"Joints by gain: (LeftKnee|RightShoulder) [\d.]+, (LeftKnee|RightShoulder)", r"limp.bvh\tlimp"],
+    "worked-examples.md": ["12 recordings of 6 channels", r"new\ttwist", "16 recordings of 10 channels", r"csv\twave"],
+    "streams.md": ["session.csv: 5 events"],
+}
 
 
-def exports(folder: Path) -> None:
-    output = commands("worked-examples.md", shutil.copytree(ROOT / "fixtures/manual", folder / "exports"))
-    for said in ["12 recordings of 6 channels", "new\ttwist", "16 recordings of 10 channels", "new.csv\twave"]:
-        require(said in output, f"the worked examples print {said!r}")
+def links(page: Path) -> None:
+    def leads_somewhere(path: str, anchor: str) -> bool:
+        target = page.parent / (path or page.name)
+        if not (anchor and target.is_file()):
+            return target.exists()
+        headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+        return anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+    found = re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text(encoding="utf-8"))
+    broken = [link for link in found if not leads_somewhere(*link)]
+    require(not broken, f"the links of {page.relative_to(ROOT)} lead somewhere {broken or ''}")
 
 
-def tutorial(folder: Path) -> None:
-    """Its `cargo` lines only install the binary and write the data, so those that are built stand in for them."""
-    run("examples/walkers", folder / "tutorial")
-    output = commands("tutorial.md", folder)
-    require(re.search(r"Joints by gain: (LeftKnee|RightShoulder) [\d.]+, (LeftKnee|RightShoulder)", output), "joints")
-    require("s7_limp.bvh\tlimp" in output, "the tutorial recognises the limp")
+def languages(page: Path) -> None:
+    """A tag such as `rust,no_run` or `bash` would let a snippet go unchecked."""
+    tags = set(re.findall(r"```(.*)\n(?s:.*?)```", page.read_text(encoding="utf-8")))
+    require(tags <= {"rust", "python", "sh", "text"}, f"each block of {page.relative_to(ROOT)} runs, or is text")
+
+
+def rust(page: Path) -> None:
+    if blocks(page, "rust"):
+        libraries = [f"--extern={path.stem[3:]}={path}" for path in BUILT.glob("libdtw_lmnn*.rlib")]
+        command = ["rustdoc", "--test", str(page), "--edition=2024", f"-Ldependency={BUILT}/deps", *libraries]
+        with clone() as folder:
+            subprocess.run(command, cwd=folder, check=True)
+
+
+def shell(page: Path) -> None:
+    """Runs a page's shell blocks as one script."""
+    if not (commands := blocks(page, "sh")):
+        return
+    environment = os.environ | {"BUILT": str(BUILT), "PATH": f"{BUILT}{os.pathsep}{os.environ['PATH']}"}
+    bash = ["bash", "-eo", "pipefail", "-c", CARGO + "".join(commands)]
+    with clone() as folder:
+        done = subprocess.run(bash, cwd=folder, env=environment, text=True, capture_output=True, check=False)
+    require(done.returncode == 0, f"the commands of {page.relative_to(ROOT)} run {done.stderr * bool(done.returncode)}")
+    for promise in PROMISES.get(page.name, []):
+        require(re.search(promise, done.stdout + done.stderr), f"they print {promise}")
 
 
 def examples(folder: Path) -> None:
@@ -64,9 +81,8 @@ def examples(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    links()
-    snippets()
-    with tempfile.TemporaryDirectory() as scratch:
-        tutorial(Path(scratch))
-        exports(Path(scratch))
-        examples(Path(scratch))
+    for check in [links, languages, rust, shell]:
+        for page in PAGES:
+            check(page)
+    with clone() as folder:
+        examples(folder)
