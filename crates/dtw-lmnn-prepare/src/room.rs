@@ -72,7 +72,7 @@ pub(crate) fn warn_if_heading_stays(
             hint!["set ", Setting::Up, " and ", markers],
         ),
     };
-    let message = format!("the start heading is not removed, so the model may learn the room: {cause}");
+    let message = format!("the start heading is not removed, so the model may learn which way subjects face: {cause}");
     monitor.warn(Warning::new(WarningKind::Preparation, message).with_hint(hint));
 }
 

@@ -56,7 +56,7 @@ pub(super) fn train(trainer: &Trainer, loader: &Loader, data: &[PathBuf], path: 
     if let Some(held_out) = model.held_out() {
         let (events, f1) = (held_out.events, percent(held_out.f1));
         output.line(format!(
-            "Calibrated on {events} held-out events, with F1 {f1}. That is a little high: evaluate --stream tests it."
+            "Calibrated on {events} held-out events, with F1 {f1}. That is optimistic; use evaluate --stream to test it."
         ));
     }
     output.line(format!("Saved {}", path.display()));
@@ -95,7 +95,7 @@ pub(super) fn evaluate(
     output.line(format!("\nFalse alarms: {}.", false_alarms(&found)));
     let length = found.median_length.unwrap_or(0.0);
     output.line(format!(
-        "The delay is the median, in frames, from an event's last to its decision. The median event has {length}."
+        "The delay is the median number of frames from an event's end to its report. The median event lasts {length}."
     ));
 
     let mut method = serde_json::to_value(&found)?;
