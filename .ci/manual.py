@@ -23,7 +23,11 @@ cargo() {
 
 # Patterns for what a page says that its commands print.
 PROMISES = {
-    "tutorial.md": [r"Joints by gain: (LeftKnee|RightShoulder) [\d.]+, (LeftKnee|RightShoulder)", r"limp.bvh\tlimp"],
+    "tutorial.md": [
+        "The most weight goes to LeftKnee, RightShoulder",
+        "LeftKnee.rx is 14° lower than in the other classes from 56% to 82% of the movement, and by up to 20° at 69%",
+        r"limp.bvh\tlimp",
+    ],
     "worked-examples.md": ["12 recordings of 6 channels", r"new\ttwist", "16 recordings of 10 channels", r"csv\twave"],
     "streams.md": ["session.csv: 5 events"],
 }
@@ -77,6 +81,7 @@ def examples(folder: Path) -> None:
     require("not built in" in run("examples/own_stages"), "own_stages")
     require(re.search(r"Wine LMNN: error  [0-4]\.", run("examples/iris_and_wine", folder=folder)), "iris_and_wine")
     require(run("examples/paper_tables", f"Motions={MOTIONS[0]}").count("| Motions |") == 2, "paper_tables")
+    require(run("examples/planted", "1").count("%") > 12, "planted")
     require("20% loose" in run("examples/open_set", *MOTIONS), "open_set")
 
 

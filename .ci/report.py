@@ -10,11 +10,11 @@ from built import require, run
 from playwright.sync_api import Browser, sync_playwright
 
 SCORES = {"methods", "confusion", "map-before", "map-after"}
-EXPLAINED = SCORES | {"body", "relevance", "relevance-unregularized", "channel-curve"}
+EXPLAINED = SCORES | {"body", "leading", "relevance", "channel-curve", "curves"}
 FULL_METRIC = {"dims-curve", "eigenvalues"}
 REPORTS = {
-    "explain": EXPLAINED | {"gain"},
-    "explain --preset paper": EXPLAINED | FULL_METRIC | {"relevance-scale-free"},
+    "explain": EXPLAINED,
+    "explain --preset paper --effective-dims 3": EXPLAINED | FULL_METRIC | {"relevance-unregularized", "relevance-scale-free"},
     "evaluate --method dtw-lmnn,dtw-knn": SCORES,
 }
 
@@ -26,13 +26,15 @@ def check(browser: Browser, report: Path, figures: set[str]) -> None:
     page.on("pageerror", lambda error: faults.append(error.message))
     page.on("request", lambda request: None if request.url == report.as_uri() else faults.append(request.url))
     page.goto(report.as_uri())
-    found = {figure.get_attribute("id") for figure in page.locator("figure:has(svg:visible)").all()}
-    require(found == figures, f"the figures are {sorted(figures)}")
+    for fold in page.locator("summary").all():
+        fold.click()
+    found = [figure.get_attribute("id") or "" for figure in page.locator("figure:has(svg:visible)").all()]
+    require({name.rstrip("-0123456789") for name in found} == figures, f"the figures are {sorted(figures)}")
     require(page.locator("script").count() == 1, "the only script is ours")
     require("<script>" in (page.locator("#confusion svg").text_content() or ""), "a class named <script> is text")
 
     cells: set[str] = set()
-    for figure in figures:
+    for figure in found:
         for kind in ["svg", "csv"]:
             with page.expect_download() as download:
                 page.locator(f"#{figure} button[data-save={kind}]").click()

@@ -1,9 +1,10 @@
-//! Writes a folder of simulated walks as BVH files, for the tutorial. Subjects differ in every joint, but the classes
-//! differ in two: a `limp` bends the left knee less, and a `stiff_arm` swings the right shoulder less.
+//! Writes a folder of simulated strides as BVH files, for the tutorial. Subjects differ in every joint, and strides in
+//! their pace, but the classes differ in two joints. A `limp` bends the left knee less from 55% to 85% of the stride, by
+//! 20° at most. A `stiff_arm` swings the right shoulder less throughout.
 //!
 //!     cargo run --release --example walkers FOLDER
 
-use std::{f64::consts::TAU, fs, path::PathBuf};
+use std::{f64::consts::PI, f64::consts::TAU, fs, path::PathBuf};
 
 use dtw_lmnn::BoxError;
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
@@ -26,8 +27,16 @@ const JOINTS: [(usize, &str, [i32; 3], f64); 15] = [
     (3, "RightElbow", [-8, -28, 0], 10.0),
     (4, "RightWrist", [-4, -25, 0], 5.0),
 ];
-/// Each class, and the joint that it holds back.
-const CLASSES: [(&str, &str); 3] = [("normal", ""), ("limp", "LeftKnee"), ("stiff_arm", "RightShoulder")];
+const CLASSES: [&str; 3] = ["normal", "limp", "stiff_arm"];
+
+/// The angle that a class takes from a joint, given the share of the stride that has passed.
+fn held_back(class: &str, joint: &str, angle: f64, stride: f64) -> f64 {
+    match (class, joint) {
+        ("limp", "LeftKnee") if (0.55..0.85).contains(&stride) => 20.0 * (PI * (stride - 0.55) / 0.3).sin(),
+        ("stiff_arm", "RightShoulder") => 0.45 * angle,
+        _ => 0.0,
+    }
+}
 
 fn hierarchy() -> String {
     let mut text = "HIERARCHY\n".to_owned();
@@ -42,19 +51,22 @@ fn hierarchy() -> String {
     text
 }
 
-/// One walk, from anywhere in the room and in any direction. `style` scales each of the subject's joints.
-fn walk(held_back: &str, style: &[f64; 15], rng: &mut Xoshiro256PlusPlus) -> String {
+/// One stride, from anywhere in the room and in any direction. `style` scales each of the subject's joints.
+fn walk(class: &str, style: &[f64; 15], rng: &mut Xoshiro256PlusPlus) -> String {
     let (frames, heading) = (rng.random_range(50..70), rng.random_range(-180.0..180.0_f64));
     let ([x, z], (sin, cos)) = ([(); 2].map(|()| rng.random_range(-300.0..300.0)), heading.to_radians().sin_cos());
-    let vigour = style.map(|habit| habit * rng.random_range(0.9..1.1));
-    let mut text = format!("{}MOTION\nFrames: {frames}\nFrame Time: 0.033333\n", hierarchy());
+    let (vigour, haste) = (style.map(|habit| habit * rng.random_range(0.9..1.1)), rng.random_range(-0.06..0.06));
+    let mut text = format!("{}MOTION\nFrames: {frames}\nFrame Time: 0.02\n", hierarchy());
     for frame in 0..frames {
-        let strides = 2.0 * f64::from(frame) / f64::from(frames);
-        let (way, bounce) = (140.0 * strides * vigour[0], 2.0 * (2.0 * TAU * strides).sin());
+        let time = f64::from(frame) / f64::from(frames - 1);
+        let stride = time + haste * (PI * time).sin();
+        let (way, bounce) = (140.0 * stride * vigour[0], 2.0 * (2.0 * TAU * stride).sin());
         let mut values = vec![x + way * sin, 92.0 + bounce, z + way * cos];
         for ((depth, name, _, swing), vigour) in JOINTS.into_iter().zip(vigour) {
-            let angle = swing * vigour * (TAU * strides - depth as f64).sin();
-            let forward = if name == held_back { 0.55 * angle } else { angle };
+            // Each joint lags the one above it, and a knee never bends the wrong way.
+            let angle = swing * vigour * (TAU * stride - 1.4 * depth as f64).sin();
+            let forward =
+                angle + if name.ends_with("Knee") { 35.0 } else { 0.0 } - held_back(class, name, angle, stride);
             let angles = [0.2 * angle + if depth == 0 { heading } else { 0.0 }, forward, 0.1 * angle];
             values.extend(angles.map(|angle| angle + rng.random_range(-1.0..1.0)));
         }
@@ -68,7 +80,7 @@ fn main() -> Result<(), BoxError> {
     let rng = &mut Xoshiro256PlusPlus::seed_from_u64(0);
     for subject in 1..=7 {
         let style = [(); 15].map(|()| rng.random_range(0.85..1.15));
-        for (class, held_back) in CLASSES {
+        for class in CLASSES {
             let files = match subject {
                 7 => vec![root.join("new").join(format!("s7_{class}.bvh"))],
                 _ => {
@@ -77,7 +89,7 @@ fn main() -> Result<(), BoxError> {
             };
             for path in files {
                 fs::create_dir_all(path.parent().unwrap_or(&root))?;
-                fs::write(path, walk(held_back, &style, rng))?;
+                fs::write(path, walk(class, &style, rng))?;
             }
         }
     }

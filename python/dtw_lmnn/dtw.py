@@ -1,7 +1,7 @@
 """Dynamic time warping of arrays as they are, with no preparation.
 
-A series has shape (n_channels, n_frames), or (n_frames,) for one channel. Its values must be finite. All three
-functions take:
+A series has shape (n_channels, n_frames), or (n_frames,) for one channel. Its values must be finite. The
+functions share these arguments:
 
 cost : {"euclidean", "squared", "absolute"}, default="euclidean"
     The root of the summed squared differences along the path, that sum itself, or the summed absolute differences.
@@ -20,13 +20,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._errors import DataError
+from ._errors import DataError, SettingError
 from ._job import Job, Progress
 from ._series import Collection, Floats, Packed, one_series, pack
-from ._settings import to_json, to_settings
+from ._settings import count, to_json, to_settings
 from ._subsequence import Match, Subsequence
 
-__all__ = ["Match", "Subsequence", "distance", "pairwise", "path"]
+__all__ = ["Match", "Subsequence", "average", "distance", "pairwise", "path"]
 
 Coupling: TypeAlias = Literal["dependent", "per-channel", "shared-path"]
 Cost: TypeAlias = Literal["euclidean", "squared", "absolute"]
@@ -109,6 +109,45 @@ def path(
     return np.array(steps, dtype=np.intp)
 
 
+def average(
+    X: Collection,
+    *,
+    start: ArrayLike | None = None,
+    frames: int | None = None,
+    rounds: int = 30,
+    band: float | None = None,
+    precision: Precision = "f64",
+    frames_first: bool = False,
+    n_jobs: int | None = -1,
+    progress: Progress = False,
+) -> Floats:
+    """The DTW barycentre of series whose timing differs. Each round lowers their summed squared distance to it.
+
+    Parameters
+    ----------
+    X, n_jobs, progress
+        As for `pairwise`.
+    start : series, optional
+        The first guess, whose length it keeps. By default, the plain mean once all are stretched to one length.
+    frames : int, optional
+        That length; by default the median series'.
+    rounds : int, default=30
+        The most rounds. It stops sooner once it has settled.
+
+    Returns
+    -------
+    ndarray of shape (n_channels, n_frames), or the reverse with `frames_first`
+    """
+    if start is not None and frames is not None:
+        raise SettingError("give start or frames, not both: the average keeps the length of start")
+    series, length = pack("X", X, frames_first), None if frames is None else count("frames", frames, 1)
+    first = None if start is None else _packed("start", one_series("start", start, frames_first))
+    with Job(n_jobs, progress) as job:
+        dtw = _settings("squared", band, precision)
+        values = _native.average(job, dtw, series, first, length, count("rounds", rounds, 0))
+    return values.reshape(series.channels, -1).T if frames_first else values.reshape(series.channels, -1)
+
+
 def _settings(cost: str, band: float | None, precision: str) -> str:
     return to_json({"cost": cost, "band": "none", "precision": precision} | to_settings({"band": band}))
 
@@ -117,7 +156,8 @@ def _pair(a: ArrayLike, b: ArrayLike, frames_first: bool) -> tuple[Packed, Packe
     first, second = one_series("a", a, frames_first), one_series("b", b, frames_first)
     if len(first) != len(second):
         raise DataError(f"a has {len(first)} channels, but b has {len(second)}; see frames_first")
-    return (
-        Packed(first.flatten(), len(first), [first.shape[1]], ["a"]),
-        Packed(second.flatten(), len(second), [second.shape[1]], ["b"]),
-    )
+    return _packed("a", first), _packed("b", second)
+
+
+def _packed(name: str, series: Floats) -> Packed:
+    return Packed(series.flatten(), len(series), [series.shape[1]], [name])

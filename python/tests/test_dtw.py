@@ -72,3 +72,18 @@ def test_bad_input_is_named() -> None:
         dtw.pairwise(EQUAL, EQUAL[:, :2])
     with pytest.raises(MemoryLimitError, match="blocks"):
         dtw.pairwise(np.zeros((400_000, 1)))
+
+
+def test_the_average_equals_aeons() -> None:
+    theirs = import_module("aeon.clustering.averaging").elastic_barycenter_average
+    expected = theirs(EQUAL, distance="dtw", init_barycenter=EQUAL.mean(axis=0), max_iters=50, tol=0)
+    np.testing.assert_allclose(dtw.average(EQUAL, rounds=50), expected, rtol=1e-9)
+
+
+def test_an_average_of_unequal_lengths_takes_either_layout() -> None:
+    average = dtw.average(RAGGED, frames=15)
+    assert average.shape == (3, 15)
+    np.testing.assert_array_equal(dtw.average([one.T for one in RAGGED], frames=15, frames_first=True), average.T)
+    np.testing.assert_array_equal(dtw.average(RAGGED, start=average), average)
+    with pytest.raises(DataError, match="channels"):
+        dtw.average(RAGGED, start=average[:2])

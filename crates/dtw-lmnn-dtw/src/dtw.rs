@@ -90,6 +90,19 @@ impl Dtw {
         coupling.check_output(channels - self.guides(coupling, channels), pairs, out)
     }
 
+    /// The [`path`](Distance::path) from `a` to each of `others`. Each lane finds one, so this is far quicker than a loop.
+    ///
+    /// # Errors
+    /// If the channels differ; [`Error::PathMemory`] or [`Error::Cancelled`].
+    pub fn paths(
+        &self,
+        a: Signal<'_>,
+        others: &[Signal<'_>],
+        progress: Progress<'_>,
+    ) -> Result<Vec<Vec<(usize, usize)>>, Error> {
+        Engine::new(*self, Coupling::SharedPath, &[&[a], others].concat())?.paths(a, others, progress)
+    }
+
     /// The cost.
     pub fn cost(&self) -> Cost {
         self.cost
@@ -153,7 +166,7 @@ impl Distance for Dtw {
     }
 
     fn path(&self, a: Signal<'_>, b: Signal<'_>) -> Result<Vec<(usize, usize)>, Error> {
-        Engine::path(*self, a, b)
+        Ok(self.paths(a, &[b], &|_, _| ControlFlow::Continue(()))?.concat())
     }
 
     fn scratch_bytes(&self, coupling: Coupling, channels: usize, frames: usize) -> u64 {

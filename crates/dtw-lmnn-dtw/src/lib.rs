@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod average;
 #[cfg(any(test, feature = "contract"))]
 pub mod contract;
 mod distance;
@@ -10,6 +11,7 @@ mod settings;
 mod signal;
 mod subsequence;
 
+pub use average::{Average, Averaging};
 pub use distance::{Bound, Coupling, Distance, Progress};
 pub use dtw::Dtw;
 pub use error::Error;

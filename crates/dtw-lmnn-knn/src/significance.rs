@@ -47,6 +47,21 @@ pub fn chance(right: u64, trials: u64, guess: f64) -> Result<f64, Error> {
     }
 }
 
-fn incomplete_beta(a: f64, b: f64, x: f64) -> Result<f64, Error> {
+/// The area under the ROC curve: how often a positive sample scores above a negative one, with ties as half.
+/// Each sample is its score, and whether it is positive. `None` unless there are both kinds.
+pub fn area_under_curve(samples: &[(f64, bool)]) -> Option<f64> {
+    let mut samples = samples.to_vec();
+    samples.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let (mut positives, mut negatives, mut wins) = (0.0, 0.0, 0.0);
+    for tied in samples.chunk_by(|a, b| a.0 == b.0) {
+        let positive = tied.iter().filter(|sample| sample.1).count() as f64;
+        let negative = tied.len() as f64 - positive;
+        wins += positive * (negatives + negative / 2.0);
+        (positives, negatives) = (positives + positive, negatives + negative);
+    }
+    (positives * negatives > 0.0).then(|| wins / (positives * negatives))
+}
+
+pub(crate) fn incomplete_beta(a: f64, b: f64, x: f64) -> Result<f64, Error> {
     checked_beta_reg(a, b, x).map_err(|_| Error::Input("a score or a probability is out of range".into()))
 }

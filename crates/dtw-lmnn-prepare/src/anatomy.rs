@@ -84,6 +84,23 @@ pub(crate) fn level(name: &str) -> Option<usize> {
     levels.into_iter().find_map(|(parts, level)| mentions(&name, parts).map(|_| level))
 }
 
+/// How far the `(name, value)`s of the upper body lie above those of the legs; `None` unless both are named.
+pub(crate) fn rise<'a>(points: impl Iterator<Item = (&'a str, f64)> + Clone) -> Option<f64> {
+    let mean_at = |levels: [usize; 2]| mean(points.clone(), |name| level(name).is_some_and(|at| levels.contains(&at)));
+    Some(mean_at([3, 4])? - mean_at([0, 1])?)
+}
+
+/// Likewise, how far the toes lie ahead of the ankles and heels.
+pub(crate) fn toes_ahead<'a>(points: impl Iterator<Item = (&'a str, f64)> + Clone) -> Option<f64> {
+    let mean_of = |parts| mean(points.clone(), |name| mentions(&name.to_ascii_lowercase(), parts).is_some());
+    Some(mean_of(&["toe", "foot"])? - mean_of(&["ank", "hee"])?)
+}
+
+fn mean<'a>(points: impl Iterator<Item = (&'a str, f64)>, is_wanted: impl Fn(&str) -> bool) -> Option<f64> {
+    let values: Vec<f64> = points.filter(|(name, _)| is_wanted(name)).map(|(_, value)| value).collect();
+    (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
+}
+
 /// How well a [`Pair`] with this stem follows the heading of the trunk; lower is better.
 pub(crate) fn heading_rank(stem: &str) -> Option<usize> {
     mentions(stem, &[PELVIS, SHOULDERS, &["pv", "th"], LEGS].concat())

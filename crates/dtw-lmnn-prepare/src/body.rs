@@ -4,8 +4,8 @@ use dtw_lmnn_core::nalgebra::Vector3;
 use dtw_lmnn_core::{Axis, Recording, Skeleton};
 use serde::Serialize;
 
-use crate::recipe::{Heading, Recipe, Role, Triple, body_axes};
-use crate::{Preparer, anatomy, names, trial::Trial, up};
+use crate::recipe::{Heading, Input, Point, Recipe, Role, body_axes};
+use crate::{Preparer, anatomy, names, posture::Poses, trial::Trial, up};
 
 /// How many recordings are searched for a frame in which the subject stands.
 const SEARCHED: usize = 32;
@@ -16,6 +16,8 @@ const SEARCHED: usize = 32;
 pub struct Body {
     /// Its joints or markers. Parents come before their children.
     pub points: Vec<BodyPoint>,
+    /// The lines to draw, as indexes of points. Without a skeleton, they join the points that keep their distance best.
+    pub bones: Vec<[usize; 2]>,
 }
 
 /// One joint or marker of a [`Body`].
@@ -24,7 +26,7 @@ pub struct Body {
 pub struct BodyPoint {
     /// The joint's name, as the prepared channels give it. No channel names the tip of a limb.
     pub name: String,
-    /// The index of the point that a bone joins it to. Markers and roots have none.
+    /// The index of the point above it in the skeleton. Markers and roots have none.
     pub parent: Option<usize>,
     /// Towards the viewer's right, which is the subject's left.
     pub x: f64,
@@ -53,30 +55,28 @@ fn stick_figure(skeleton: &Skeleton, recipe: &Recipe) -> Body {
     let spine = up::spine(skeleton).filter(|spine| spine.norm() > 0.0);
     let up = spine.map_or(recipe.room.up().unwrap_or(Axis::Y), |spine| Axis::ALL[spine.iamax()]);
     let sign = spine.map_or(1.0, |spine| spine[up.index()].signum());
-    let across: Vector3<f64> = anatomy::pairs(&names).iter().map(|p| positions[p.left] - positions[p.right]).sum();
-    let left = leftwards(across, &positions, up);
+    let left = leftwards(across(&names, &positions), &positions, up);
     let point = |at: usize| BodyPoint {
         name: names[at].into(),
         parent: joints[at].parent(),
         x: positions[at].dot(&left),
         y: sign * positions[at][up.index()],
     };
-    Body { points: (0..joints.len()).map(point).collect() }
+    let bones = joints.iter().zip(0..).filter_map(|(joint, at)| Some([joint.parent()?, at])).collect();
+    Body { points: (0..joints.len()).map(point).collect(), bones }
 }
 
 fn cloud(recordings: &[Recording], recipe: &Recipe) -> Option<Body> {
-    let markers: Vec<(&str, Triple)> = (recipe.inputs.iter().enumerate())
-        .filter_map(|(at, input)| match input.role {
-            Role::Point([Some(x), Some(y), Some(z)]) | Role::Joint([Some(x), Some(y), Some(z)]) if x == at => {
-                Some((input.owner(), [x, y, z]))
-            }
-            _ => None,
-        })
-        .collect();
+    let marker = |(at, input): (usize, &Input)| match input.role {
+        Role::Point(point) | Role::Joint(point) if point.iter().flatten().next() == Some(&at) => Some(point),
+        _ => None,
+    };
+    let markers: Vec<Point> = recipe.inputs.iter().enumerate().filter_map(marker).collect();
     let trials = recordings.iter().step_by(recordings.len().div_ceil(SEARCHED).max(1));
     let trials: Vec<Trial> = trials.filter_map(|recording| recipe.trial(recording).ok()).collect();
-    let seen = |trial: &Trial, frame: usize| -> (Vec<&str>, Vec<Vector3<f64>>) {
-        markers.iter().filter_map(|(name, point)| Some((*name, trial.point(*point, frame)?))).unzip()
+    let seen = |trial: &Trial, frame: usize| -> (Vec<Point>, Vec<Vector3<f64>>) {
+        let place = |point: &Point| Vector3::from(point.map(|at| at.map_or(0.0, |at| trial.value(at, frame))));
+        markers.iter().map(|point| (*point, place(point))).filter(|(_, place)| place.sum().is_finite()).unzip()
     };
     let upright = |positions: &[Vector3<f64>]| recipe.room.up().unwrap_or_else(|| Axis::ALL[extent(positions).imax()]);
 
@@ -87,21 +87,33 @@ fn cloud(recordings: &[Recording], recipe: &Recipe) -> Option<Body> {
         let extent = extent(&positions);
         (positions.len(), (1e6 * extent[upright(&positions).index()] / extent.norm()) as u64)
     })?;
-    let (names, positions) = Some(seen(trial, frame)).filter(|(names, _)| names.len() >= 3)?;
+    let (markers, positions) = Some(seen(trial, frame)).filter(|(markers, _)| markers.len() >= 3)?;
+    let names: Vec<&str> =
+        markers.iter().filter_map(|point| Some(recipe.inputs[*point.iter().flatten().next()?].owner())).collect();
     let up = upright(&positions);
-    let across = match recipe.room.heading {
+    // In a picture, y grows downwards.
+    let heights = names.iter().copied().zip(positions.iter().map(|position| position[up.index()]));
+    let sign = anatomy::rise(heights).map_or(1.0, f64::signum);
+    let hips = match recipe.room.heading {
         Some(Heading::Markers { left, right }) => trial.point(left, frame).zip(trial.point(right, frame)),
         _ => None,
     };
-    let left = leftwards(across.map_or_else(Vector3::zeros, |(left, right)| left - right), &positions, up);
+    let left = leftwards(hips.map_or_else(|| across(&names, &positions), |(left, right)| left - right), &positions, up);
     let centre = positions.iter().sum::<Vector3<f64>>() / positions.len() as f64;
     let point = |(name, position): (&str, Vector3<f64>)| BodyPoint {
         name: name.into(),
         parent: None,
         x: (position - centre).dot(&left),
-        y: position[up.index()],
+        y: sign * position[up.index()],
     };
-    Some(Body { points: names.into_iter().zip(positions).map(point).collect() })
+    let poses = Poses::sample(&markers, &recipe.inputs, trials.iter().map(|trial| &*trial.recording)).ok();
+    let bones = poses.filter(Poses::is_body).map(|poses| poses.steady_bones()).unwrap_or_default();
+    Some(Body { points: names.into_iter().zip(positions).map(point).collect(), bones })
+}
+
+/// The sum of the lines from each right joint to its left twin.
+fn across(names: &[&str], positions: &[Vector3<f64>]) -> Vector3<f64> {
+    anatomy::pairs(names).iter().map(|pair| positions[pair.left] - positions[pair.right]).sum()
 }
 
 fn extent(positions: &[Vector3<f64>]) -> Vector3<f64> {

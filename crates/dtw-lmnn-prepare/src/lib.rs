@@ -3,6 +3,7 @@
 mod anatomy;
 mod angles;
 mod body;
+mod captions;
 mod catalogue;
 mod clock;
 mod compute;
@@ -36,6 +37,7 @@ mod zeros;
 
 pub use anatomy::mirror;
 pub use body::{Body, BodyPoint, body};
+pub use captions::{Caption, captions};
 pub use error::Error;
 pub use inspect::{Extent, Gaps, Inspection, duplicates, inspect};
 pub use live::LivePreparer;

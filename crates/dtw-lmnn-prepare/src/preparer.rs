@@ -55,11 +55,9 @@ impl Preparer {
         &self.channels
     }
 
-    /// The way that a prepared coordinate points on the body: `forward`, `sideways` or `vertical`.
-    ///
-    /// It is `None` unless trials are turned to face one way, which can make `hand_x` hold what a file calls `hand_y`.
-    pub fn direction(&self, channel: usize) -> Option<&'static str> {
-        self.recipe.direction(*self.recipe.outputs.get(channel)?)
+    /// The frames in a second of a series, after any downsampling; `None` if the training data had no rate.
+    pub fn series_rate(&self) -> Option<f64> {
+        Some(self.frame_rate()? / self.recipe.timing.downsample as f64)
     }
 
     /// The indexes of the channels that never changed in training. They are zero in every series.

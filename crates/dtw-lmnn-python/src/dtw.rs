@@ -1,6 +1,6 @@
 //! DTW on arrays as they are, with no preparation.
 
-use dtw_lmnn::dtw::{Coupling, Distance, Dtw, Signal};
+use dtw_lmnn::dtw::{Averaging, Coupling, Distance, Dtw, Signal};
 use dtw_lmnn::{Monitor, Step};
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
@@ -95,4 +95,29 @@ pub(crate) fn path(
         (&[a], &[b]) => job.run(py, |_| Ok(dtw.path(a, b)?)),
         _ => Err(DataError::new_err("a path joins two series")),
     }
+}
+
+/// The DTW average, one channel after another.
+#[pyfunction]
+pub(crate) fn average<'py>(
+    py: Python<'py>,
+    job: &Job,
+    dtw: &str,
+    series: Packed<'_>,
+    start: Option<Packed<'_>>,
+    frames: Option<usize>,
+    rounds: usize,
+) -> PyResult<Bound<'py, PyArray1<f64>>> {
+    let (dtw, mut values, mut start_values) = (from_json::<Dtw>(dtw)?, Vec::new(), Vec::new());
+    let series = series.signals(&mut values)?;
+    let start = start.map(|start| start.signals(&mut start_values)).transpose()?;
+    let average = job.run(py, |monitor| {
+        let progress = |done, total| monitor.progress(Step::Aligning, done, total);
+        let averaging = Averaging::default().with_band(dtw.band())?.with_precision(dtw.precision()).with_rounds(rounds);
+        Ok(match start.iter().flatten().next() {
+            Some(&start) => averaging.refine(start, &series, &progress)?,
+            None => frames.into_iter().fold(averaging, Averaging::with_frames).average(&series, &progress)?,
+        })
+    })?;
+    Ok(PyArray1::from_vec(py, average.values))
 }

@@ -23,7 +23,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         data::Data,
-        dtw::{pairwise, path},
+        dtw::{average, pairwise, path},
         experiment::{evaluate, explain},
         job::Job,
         model::Model,

@@ -1,28 +1,57 @@
 //! Accuracy by method, by class, and against the number of channels and dimensions.
 
-use dtw_lmnn::{Evaluation, Explanation, MethodScore};
+use dtw_lmnn::{Evaluation, Explanation, HeldOut, MethodScore};
 use maud::{Markup, html};
 
 use crate::figure::{Figure, header, row, table};
 use crate::plot::{Curves, GRID, INK, Scale, WIDTH, colour, dashed, label, line, px, shortened};
 use crate::text::{p_value, percent, some};
 
+/// The most mistakes that are listed. The JSON has all.
+const MISTAKES: usize = 500;
+
 pub(crate) fn tables(evaluation: &Evaluation) -> Markup {
+    let (first, compares) = (&evaluation.methods[0], evaluation.methods.len() > 1);
+    let mut names = vec!["Method", "Accuracy", "95% interval", "Balanced"];
+    let mut caption = "Balanced accuracy weighs each class equally.".to_owned();
+    if let Some(two) = &first.two_classes {
+        names.extend(["Sensitivity", "Specificity", "AUC"]);
+        caption += &format!(" The positive class is {}.", two.positive);
+    }
+    if first.predictions.iter().any(|one| one.group.is_some()) {
+        caption += " The interval allows for a subject's samples being alike.";
+    }
+    names.push("p, against chance");
+    if compares {
+        names.push("p, against the first");
+        caption += " Methods are compared by a paired t-test, with Nadeau and Bengio's correction for shared training samples.";
+    }
     let rows = evaluation.methods.iter().enumerate().map(|(place, score)| {
-        let tests = [score.p_value, score.p_value_corrected].map(|p| if place == 0 { "–".into() } else { p_value(p) });
-        let own = [score.name.clone(), percent(score.accuracy), percent(score.std), p_value(score.p_value_chance)];
-        own.into_iter().chain(tests).collect()
+        let mut cells = vec![score.name.clone(), percent(score.accuracy), score.interval.map(percent).join(" to ")];
+        cells.push(percent(score.balanced_accuracy));
+        let two = score.two_classes.iter();
+        cells.extend(
+            two.flat_map(|two| [percent(two.sensitivity), percent(two.specificity), format!("{:.3}", two.auc)]),
+        );
+        cells.push(p_value(score.p_value_chance));
+        cells.extend((compares && place > 0).then(|| p_value(score.p_value_corrected)));
+        cells
     });
-    let caption = "The paired t-test is against the first method. Folds share their training samples, so trust the \
-                   p-value with Nadeau and Bengio's correction.";
-    let first = &evaluation.methods[0];
     html! {
-        (table(caption, &["Method", "Accuracy", "Deviation", "p, chance", "p, paired", "p, corrected"], rows))
+        (table(&caption, &names, rows))
         @if !first.by_group.is_empty() {
             @let groups = first.by_group.iter().map(|group| format!("{} {}", group.name, percent(group.accuracy)));
-            p { strong { (first.name) " by group: " } (some(groups, 100)) "." }
+            p.note { strong { (first.name) " by group: " } (some(groups, 100)) "." }
         }
     }
+}
+
+pub(crate) fn mistakes(score: &MethodScore) -> Markup {
+    let row = |one: &HeldOut| vec![one.sample.clone(), one.truth.clone(), one.label.clone(), one.fold.to_string()];
+    let (wrong, all) = (score.mistakes.len(), score.predictions.len());
+    let cut = if wrong > MISTAKES { format!(" These are the first {MISTAKES}.") } else { String::new() };
+    let caption = format!("{wrong} of {}'s {all} answers were wrong.{cut}", score.name);
+    table(&caption, &["Sample", "Class", "Taken for", "Split"], score.mistakes.iter().take(MISTAKES).map(row))
 }
 
 pub(crate) fn methods(evaluation: &Evaluation) -> Figure {
@@ -48,7 +77,7 @@ pub(crate) fn methods(evaluation: &Evaluation) -> Figure {
         (1..).zip(&score.fold_accuracies).map(|(split, &accuracy)| row(&[&score.name], [f64::from(split), accuracy]))
     });
     Figure {
-        id: "methods",
+        id: "methods".into(),
         title: "Each split".into(),
         caption: "A dot is one split's accuracy, and the bar is that of all test samples together.".into(),
         height: bottom + 20.0,
@@ -86,7 +115,7 @@ pub(crate) fn confusion(score: &MethodScore) -> Figure {
     let rows =
         classes.iter().zip(counts).map(|(class, counts)| row(&[class], counts.iter().map(|&count| count as f64)));
     Figure {
-        id: "confusion",
+        id: "confusion".into(),
         title: format!("What {} took each class for", score.name),
         caption: "Rows are the true classes, and columns the answers, counted over all splits.".into(),
         height: top + extent + 4.0,
@@ -95,9 +124,10 @@ pub(crate) fn confusion(score: &MethodScore) -> Figure {
     }
 }
 
-pub(crate) fn curves(found: &Explanation) -> Vec<Figure> {
+/// The figures on fewer channels, and those on fewer dimensions.
+pub(crate) fn curves(found: &Explanation) -> [Vec<Figure>; 2] {
     let (chance, kept) = (Some(found.evaluation.chance), Some((found.effective_dims, "kept")));
-    let channels = Curves {
+    let mut channels = Curves {
         titles: ["channels", "test accuracy"],
         counts: found.channel_curve.iter().map(|point| point.channels).collect(),
         lines: vec![
@@ -107,8 +137,11 @@ pub(crate) fn curves(found: &Explanation) -> Vec<Figure> {
         chance,
         chosen: (!found.selected.is_empty()).then_some((found.selected.len(), "selected")),
     };
+    if channels.lines[0].1 == channels.lines[1].1 {
+        channels.lines = vec![("held out", channels.lines.remove(0).1)];
+    }
     let dims = Curves {
-        titles: ["effective dimensions", "accuracy"],
+        titles: ["dimensions kept", "kNN's accuracy"],
         counts: found.dims_curve.iter().map(|point| point.dims).collect(),
         lines: vec![
             ("test", found.dims_curve.iter().map(|point| point.test_accuracy).collect()),
@@ -122,7 +155,7 @@ pub(crate) fn curves(found: &Explanation) -> Vec<Figure> {
         Some(*sum)
     });
     let eigenvalues = Curves {
-        titles: ["eigenvalue", "share of their sum"],
+        titles: ["dimension", "share of the differences"],
         counts: (1..=found.eigenvalues.len()).collect(),
         lines: vec![("each", found.eigenvalues.clone()), ("running total", running.collect())],
         chance: None,
@@ -131,13 +164,15 @@ pub(crate) fn curves(found: &Explanation) -> Vec<Figure> {
     let captions = [
         "Each training fold ranks the channels, keeps its first few and learns again. Its test fold only scores them. \
          Except at the selected size, shared paths are still steered by all channels, which may flatter.",
-        "kNN under the metric, cut to the leading eigenvectors of C. The training figure leaves each sample out of its vote.",
-        "How the pair features spread over directions, averaged over folds. Few large ones mean that channels move together.",
+        "The metric is cut to its first few dimensions, and scored by a vote of the nearest neighbours (kNN). If another \
+         classifier gave the accuracy above, this curve need not reach it. In training, each sample is left out of its own vote.",
+        "A dimension is a mix of channels along which pairs of samples differ. These are the eigenvalues of C, the sum of \
+         D Dᵀ over training pairs, where D holds a pair's distances. A few large ones mean that channels move together.",
     ];
     let named = [
         ("channel-curve", "Accuracy with the most relevant channels", channels),
-        ("dims-curve", "Accuracy with the leading dimensions", dims),
-        ("eigenvalues", "The eigenvalues of C", eigenvalues),
+        ("dims-curve", "kNN's accuracy with the first dimensions", dims),
+        ("eigenvalues", "How much each dimension holds", eigenvalues),
     ];
     let figure = |((id, title, curves), caption): ((&'static str, &str, Curves<'_>), &str)| {
         let names: Vec<&str> = [curves.titles[0]].into_iter().chain(curves.lines.iter().map(|line| line.0)).collect();
@@ -147,7 +182,8 @@ pub(crate) fn curves(found: &Explanation) -> Vec<Figure> {
             });
         let (drawing, height) = curves.draw();
         let numbers = [header(&names)].into_iter().chain(rows).collect();
-        Figure { id, title: title.into(), caption: caption.into(), height, drawing, numbers }
+        Figure { id: id.into(), title: title.into(), caption: caption.into(), height, drawing, numbers }
     };
-    named.into_iter().zip(captions).filter(|((.., curves), _)| !curves.counts.is_empty()).map(figure).collect()
+    let all = named.into_iter().zip(captions).filter(|((.., curves), _)| !curves.counts.is_empty()).map(figure);
+    <(Vec<_>, Vec<_>)>::into(all.partition(|figure| figure.id == "channel-curve"))
 }

@@ -7,7 +7,7 @@ use crate::sheet;
 
 pub(crate) struct Figure {
     /// Its anchor, and the name of its saved files.
-    pub(crate) id: &'static str,
+    pub(crate) id: String,
     pub(crate) title: String,
     pub(crate) caption: String,
     pub(crate) height: f64,

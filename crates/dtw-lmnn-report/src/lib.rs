@@ -5,11 +5,12 @@
 mod accuracy;
 mod body;
 mod figure;
-mod finding;
-mod gain;
 mod maps;
+mod movement;
 mod plot;
+mod protocol;
 mod relevance;
+pub mod sentences;
 pub mod sheet;
 pub mod text;
 mod time_line;
@@ -22,35 +23,43 @@ use crate::text::printable;
 /// The page for an evaluation, with the `warnings` that its run gave.
 pub fn of_evaluation(evaluation: &Evaluation, warnings: &[Warning]) -> String {
     let content = html! {
-        section #finding { p { (finding::accuracy(evaluation)) } }
-        (finding::protocol(evaluation, warnings))
+        section #finding { p { (sentences::accuracy(evaluation)) } }
+        (protocol::summary(evaluation, warnings))
         (scores(evaluation))
-        (maps(evaluation))
+        (more(evaluation))
     };
     page("How well the classes are recognised", &content)
 }
 
 /// The page for an explanation, with the `warnings` that its run gave.
 pub fn of_explanation(found: &Explanation, warnings: &[Warning]) -> String {
+    let [channels, dimensions] = accuracy::curves(found);
     let content = html! {
         section #finding {
-            p { (finding::accuracy(&found.evaluation)) }
-            @for paragraph in finding::channels(found) { p { (paragraph) } }
+            p { (sentences::accuracy(&found.evaluation)) " " (sentences::learning(found)) }
+            p { (sentences::weights(found)) }
+            ul { @for sentence in sentences::differences(found) { li { (sentence) } } }
         }
-        (finding::protocol(&found.evaluation, warnings))
-        h2 { "Relevance" }
+        (protocol::summary(&found.evaluation, warnings))
+        h2 { "What the classifier relies on" }
         div.figures {
             @if let Some(body) = &found.body { (body::figure(body, found)) }
-            @if let Some(gain) = gain::figure(found) { (gain) }
+            div { (relevance::leading(found)) @if found.body.is_some() { (relevance::evidence(found)) } }
+            @if found.body.is_none() { div { (relevance::evidence(found)) } }
         }
-        (relevance::tables(found))
-        div.figures { @for profile in relevance::profiles(found) { (profile) } }
-        h2 { "Fewer channels and dimensions" }
-        div.figures { @for curve in accuracy::curves(found) { (curve) } }
+        @if let Some(movement) = &found.movement { (movement::section(found, movement)) }
         (scores(&found.evaluation))
-        (maps(&found.evaluation))
+        (folded("The weight of every channel and view", &html! {
+            (relevance::totals(found))
+            div.figures { @for profile in relevance::profiles(found) { (profile) } }
+        }))
+        (folded("Would fewer channels do?", &html! { (relevance::selection(found)) div.figures { @for one in channels { (one) } } }))
+        @if !dimensions.is_empty() {
+            (folded("Would fewer dimensions do?", &html! { div.figures { @for one in dimensions { (one) } } }))
+        }
+        (more(&found.evaluation))
     };
-    page("Which channels matter", &content)
+    page("Which channels matter, and when", &content)
 }
 
 /// The page for an evaluation of spotting, with the `warnings` that its run gave.
@@ -83,17 +92,24 @@ fn scores(evaluation: &Evaluation) -> Markup {
     html! {
         h2 { "Accuracy" }
         (accuracy::tables(evaluation))
-        div.figures { (accuracy::methods(evaluation)) (accuracy::confusion(&evaluation.methods[0])) }
+        div.figures { (accuracy::confusion(&evaluation.methods[0])) (accuracy::methods(evaluation)) }
     }
 }
 
-fn maps(evaluation: &Evaluation) -> Markup {
+/// What both pages fold away at their end.
+fn more(evaluation: &Evaluation) -> Markup {
+    let first = &evaluation.methods[0];
     html! {
+        @if !first.mistakes.is_empty() { (folded("The mistakes", &accuracy::mistakes(first))) }
         @if let Some(maps) = &evaluation.maps {
-            h2 { "The samples on a map" }
-            div.figures { @for map in maps::figures(maps) { (map) } }
+            (folded("The samples on a map", &html! { div.figures { @for map in maps::figures(maps) { (map) } } }))
         }
+        (folded("Preparation and settings", &protocol::settings(evaluation)))
     }
+}
+
+fn folded(title: &str, content: &Markup) -> Markup {
+    html! { details { summary { (title) } (content) } }
 }
 
 fn page(title: &str, content: &Markup) -> String {

@@ -18,7 +18,7 @@ pub(crate) fn figures(maps: &Maps) -> [Figure; 2] {
     ]
 }
 
-fn figure(id: &'static str, title: &str, points: &[MapPoint], kept: f64, of: fn(&MapPoint) -> [f64; 2]) -> Figure {
+fn figure(id: &str, title: &str, points: &[MapPoint], kept: f64, of: fn(&MapPoint) -> [f64; 2]) -> Figure {
     let classes = Labels::new(points.iter().map(|point| &point.label));
     let place = fit(&points.iter().map(of).collect::<Vec<_>>(), [12.0, 12.0, WIDTH - 12.0, HEIGHT - 12.0]);
     let names: Vec<&str> = classes.names().iter().take(SHOWN.1).map(String::as_str).collect();
@@ -37,7 +37,7 @@ fn figure(id: &'static str, title: &str, points: &[MapPoint], kept: f64, of: fn(
         .iter()
         .map(|point| row(&[&point.sample, &point.label], [f64::from(point.held_out)].into_iter().chain(of(point))));
     Figure {
-        id,
+        id: id.into(),
         title: title.into(),
         caption: format!(
             "Classical scaling of the first split, which keeps {} of the distances. Large hollow marks were held out.",

@@ -5,10 +5,10 @@ use maud::{Markup, html};
 pub(crate) const WIDTH: f64 = 520.0;
 pub(crate) const INK: &str = "#1d2329";
 pub(crate) const GREY: &str = "#9aa3ad";
-pub(crate) const PALE: &str = "#ccd3da";
 pub(crate) const GRID: &str = "#e3e7eb";
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
-const PALETTE: [&str; 7] = ["#0072b2", "#e69f00", "#009e73", "#56b4e9", "#d55e00", "#cc79a7", "#000000"];
+const PALETTE: [&str; COLOURS] = ["#0072b2", "#e69f00", "#009e73", "#56b4e9", "#d55e00", "#cc79a7", "#000000"];
+pub(crate) const COLOURS: usize = 7;
 
 pub(crate) fn colour(series: usize) -> &'static str {
     PALETTE[series % PALETTE.len()]
@@ -47,6 +47,20 @@ impl Scale {
     }
 }
 
+/// A few round values from `low` to `high`, each with its text.
+pub(crate) fn ticks([low, high]: [f64; 2]) -> Vec<(f64, String)> {
+    let power = ((high - low) / 6.0).log10().floor();
+    let step =
+        [1.0, 2.0, 5.0, 10.0].map(|digit| digit * 10_f64.powf(power)).into_iter().find(|step| 6.0 * step >= high - low);
+    let Some(step) = step.filter(|step| step.is_normal()) else { return Vec::new() };
+    let decimals = (-(1.01 * step).log10().floor()).max(0.0) as usize;
+    let text = |tick: f64| {
+        if decimals > 4 || tick.abs() >= 1e6 { format!("{tick:.1e}") } else { format!("{tick:.decimals$}") }
+    };
+    let ticks = (0..=6).map(|at| ((low / step).ceil() + f64::from(at)) * step).filter(|&tick| tick <= high);
+    ticks.map(|tick| (tick, text(tick))).collect()
+}
+
 /// Fits points into a box, `[left, top, right, bottom]`, with y upwards and both axes at the same scale.
 pub(crate) fn fit(points: &[[f64; 2]], [left, top, right, bottom]: [f64; 4]) -> impl Fn([f64; 2]) -> [f64; 2] + use<> {
     let [(x, width), (y, height)] = [0, 1].map(|axis| {
@@ -68,18 +82,11 @@ pub(crate) fn bar([start, end]: [f64; 2], y: f64, height: f64, fill: &str) -> Ma
     html! { @if end > start { rect x=(start) y=(px(y - height / 2.0)) width=(px(end - start)) height=(px(height)) fill=(fill) {} } }
 }
 
-/// Bars end to end from `floor`, one for each of `parts`, filled by its index.
-pub(crate) fn stack(
-    x: Scale,
-    floor: f64,
-    parts: &[f64],
-    y: f64,
-    height: f64,
-    fill: impl Fn(usize) -> &'static str,
-) -> Markup {
+/// Bars end to end from zero, one for each of `parts`, filled by its index.
+pub(crate) fn stack(x: Scale, parts: &[f64], y: f64, height: f64, fill: impl Fn(usize) -> &'static str) -> Markup {
     html! {
         @for (at, part) in parts.iter().enumerate() {
-            @let start = floor + parts[..at].iter().sum::<f64>();
+            @let start = parts[..at].iter().sum::<f64>();
             (bar([x.at(start), x.at(start + part)], y, height, fill(at)))
         }
     }
@@ -116,7 +123,7 @@ pub(crate) fn legend(names: &[&str], top: f64, sign: impl Fn([f64; 2], usize) ->
     let key = html! {
         @for (at, name) in names.iter().enumerate() {
             @let [x, y] = [56.0 + 155.0 * (at % 3) as f64, top + 8.0 + 15.0 * (at / 3) as f64];
-            (sign([x, y], at)) (label([x + 10.0, y], "start", &shortened(name, 24)))
+            (sign([x, y], at)) (label([x + 10.0, y], "start", &shortened(name, 20)))
         }
     };
     (key, 15.0 * names.len().div_ceil(3) as f64 + 4.0)
@@ -162,7 +169,8 @@ impl Curves<'_> {
             @for (series, (_, shares)) in self.lines.iter().enumerate().rev() {
                 @let places: Vec<_> = self.counts.iter().zip(shares).map(|(&count, &share)| [x(count), y.at(share)]).collect();
                 @let points: Vec<_> = places.iter().map(|[x, y]| format!("{x},{y}")).collect();
-                polyline points=(points.join(" ")) fill="none" stroke=(colour(series)) stroke-width="2" {}
+                polyline points=(points.join(" ")) fill="none" stroke=(colour(series)) stroke-width="2"
+                    stroke-dasharray=[(series == 0 && self.lines.len() > 1).then_some("6 4")] {}
                 @for &place in places.iter().take(20) { (mark(place, series, 2.5, false)) }
             }
             (key)
@@ -177,6 +185,12 @@ mod tests {
     fn a_long_name_keeps_both_ends() {
         assert_eq!(super::shortened("LeftHandIndex1.rx", 10), "LeftH…1.rx");
         assert_eq!(super::shortened("épaule.rx", 9), "épaule.rx");
+    }
+
+    #[test]
+    fn ticks_are_round() {
+        let texts = |values| super::ticks(values).into_iter().map(|(_, text)| text).collect::<Vec<_>>().join(" ");
+        assert_eq!([[-0.13, 0.31], [3.0, 64.0], [2.0, 2.0]].map(texts), ["-0.1 0.0 0.1 0.2 0.3", "20 40 60", ""]);
     }
 
     #[test]

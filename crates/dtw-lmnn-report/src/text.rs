@@ -14,6 +14,17 @@ pub fn p_value(p: f64) -> String {
     if p < 0.001 { "<0.001".into() } else { format!("{p:.3}") }
 }
 
+/// A size to two significant digits, or as a whole number, with its unit.
+pub(crate) fn amount(size: f64, unit: Option<&str>) -> String {
+    let decimals = if size > 0.0 { (1.0 - size.log10().floor()).max(0.0) as usize } else { 0 };
+    let number = if decimals > 5 || size >= 1e6 { format!("{size:.1e}") } else { format!("{size:.decimals$}") };
+    match unit {
+        Some("degrees") => number + "°",
+        Some(unit) => format!("{number} {unit}"),
+        None => number,
+    }
+}
+
 /// What to bear in mind when no groups were kept apart.
 pub fn caveat(evaluation: &Evaluation) -> Option<&'static str> {
     (evaluation.groups == 0).then_some(match evaluation.protocol {

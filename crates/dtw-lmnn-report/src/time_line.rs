@@ -49,7 +49,7 @@ pub(crate) fn figure(all: &Evaluation) -> Figure {
         "A hollow bar is a miss if it is marked, and a false alarm if it was found. Pointing at a bar names it.{more}"
     );
     let height = top + LINE_HEIGHT * drawn as f64;
-    Figure { id: "time-line", title: "Marked and found events".into(), caption, height, drawing, numbers }
+    Figure { id: "time-line".into(), title: "Marked and found events".into(), caption, height, drawing, numbers }
 }
 
 /// The frames of a take from `start` up to `end`.

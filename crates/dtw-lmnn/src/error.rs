@@ -259,6 +259,16 @@ impl From<dtw_lmnn_stream::Error> for Error {
     }
 }
 
+impl From<dtw_lmnn_curves::Error> for Error {
+    fn from(error: dtw_lmnn_curves::Error) -> Self {
+        match error {
+            dtw_lmnn_curves::Error::Cancelled => Self::Cancelled,
+            dtw_lmnn_curves::Error::Dtw(error) => error.into(),
+            other => Self::Mismatch(other.to_string()),
+        }
+    }
+}
+
 impl From<dtw_lmnn_knn::Error> for Error {
     fn from(error: dtw_lmnn_knn::Error) -> Self {
         use dtw_lmnn_knn::Error::{Cancelled, Custom};

@@ -38,6 +38,7 @@ pub use params::{
 pub use train::Optimum;
 
 pub use dtw_lmnn_core as vocabulary;
+pub use dtw_lmnn_curves as curves;
 pub use dtw_lmnn_dtw as dtw;
 pub use dtw_lmnn_features::{self as features, prepare};
 #[cfg(feature = "io")]

@@ -74,12 +74,25 @@ pub(super) fn scores(evaluation: &Evaluation, output: &mut Output) {
     let row = |(place, score): (usize, &MethodScore)| {
         let tests =
             [score.p_value, score.p_value_corrected].map(|p| if place == 0 { String::new() } else { p_value(p) });
-        [[score.name.clone(), format!("{:.2}%", 100.0 * score.accuracy), percent(score.std)].as_slice(), &tests]
-            .concat()
+        let (accuracy, interval) =
+            (format!("{:.2}%", 100.0 * score.accuracy), score.interval.map(percent).join(" to "));
+        [
+            [score.name.clone(), accuracy, percent(score.std), interval, percent(score.balanced_accuracy)].as_slice(),
+            &tests,
+        ]
+        .concat()
     };
-    let header = &["method", "accuracy", "std", "p", "p corrected"][..if evaluation.methods.len() > 1 { 5 } else { 3 }];
+    let header = &["method", "accuracy", "std", "95% interval", "balanced", "p", "p corrected"]
+        [..if evaluation.methods.len() > 1 { 7 } else { 5 }];
     let chance = vec!["chance".into(), format!("{:.2}%", 100.0 * evaluation.chance)];
     output.line(format!("\n{}", table(header, evaluation.methods.iter().enumerate().map(row).chain([chance]))));
+    for (name, two) in evaluation.methods.iter().filter_map(|score| Some((&score.name, score.two_classes.as_ref()?))) {
+        let ([sensitivity, specificity], auc) = ([two.sensitivity, two.specificity].map(percent), two.auc);
+        output.line(format!(
+            "\n{name} detects {} with sensitivity {sensitivity}, specificity {specificity} and AUC {auc:.3}",
+            two.positive
+        ));
+    }
     for score in evaluation.methods.iter().filter(|score| !score.by_group.is_empty()) {
         let groups = score.by_group.iter().map(|group| format!("{} {}", group.name, percent(group.accuracy)));
         output.line(format!("\n{} by group: {}", score.name, some(groups, 30)));

@@ -4,7 +4,7 @@ use super::{Context, evaluate::scores};
 use crate::args::{Learning, Reading, Sources, Testing, one_of};
 use crate::output::{Output, check_path, write_bytes};
 use crate::text::{joints, leading, p_value, percent, some, table, views};
-use crate::{failure::Failure, input::Input, report};
+use crate::{failure::Failure, input::Input, report, report::sentences};
 
 /// The channels that are listed; the JSON and the report have all.
 const LISTED: usize = 15;
@@ -47,13 +47,21 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
     args.learning.save(&settings, &score.params)?;
     Learning::describe(&score.settings, &score.params, &mut output)?;
     scores(&explanation.evaluation, &mut output);
+    output.line(format!("\n{}", sentences::learning(&explanation)));
     if score.beats_chance {
+        output.line(sentences::weights(&explanation));
         channels(&explanation, &mut output);
         selection(&explanation, &mut output);
     } else {
-        output.line("\nThat does not beat chance, so nothing can be said about which channels matter.");
+        output.line("The accuracy does not beat chance, so nothing can be said about which channels matter.");
     }
+    sentences::differences(&explanation).iter().for_each(|sentence| output.line(format!("\n{sentence}")));
     output.keys(explanation).map(|()| output)
+}
+
+/// A diagonal metric is not, unless that is asked for.
+fn is_regularised(found: &Explanation) -> bool {
+    !found.eigenvalues.is_empty()
 }
 
 fn channels(found: &Explanation, output: &mut Output) {
@@ -61,8 +69,9 @@ fn channels(found: &Explanation, output: &mut Output) {
     ranked.sort_by(|a, b| b.relevance.total_cmp(&a.relevance));
     let columns = [
         ("channel", true),
+        ("which is", ranked.iter().any(|channel| channel.caption.title != channel.name)),
         ("relevance", true),
-        ("unregularised", true),
+        ("unregularised", is_regularised(found)),
         ("scale-free", found.unequal_scales),
         ("top view", found.views.len() > 1),
         ("p", found.permutations > 0),
@@ -71,6 +80,7 @@ fn channels(found: &Explanation, output: &mut Output) {
         let top_view = found.views.iter().zip(&channel.by_view).max_by(|a, b| a.1.total_cmp(b.1));
         let cells = [
             channel.name.clone(),
+            Some(channel.caption.title.clone()).filter(|title| *title != channel.name).unwrap_or_default(),
             format!("{:.2} ± {:.2}", channel.relevance, channel.std),
             format!("{:.2} ± {:.2}", channel.relevance_unregularized, channel.std_unregularized),
             format!("{:.2}", channel.relevance_scale_free),
@@ -92,9 +102,10 @@ fn channels(found: &Explanation, output: &mut Output) {
     output.line(table(&header, ranked.iter().take(LISTED).map(row)));
 
     let (variance, before) = (found.total_variance, found.total_variance_unregularized);
+    let effect = format!(" with {} effective dimensions, {before:.3} unregularised", found.effective_dims);
     output.line(format!(
-        "\nTotal variance over folds: {variance:.3} with {} effective dimensions, {before:.3} unregularised",
-        found.effective_dims
+        "\nTotal variance over folds: {variance:.3}{}",
+        if is_regularised(found) { &effect } else { "" }
     ));
     let (measure, joints) = joints(found);
     if !joints.is_empty() {
@@ -110,10 +121,11 @@ fn channels(found: &Explanation, output: &mut Output) {
 }
 
 fn selection(found: &Explanation, output: &mut Output) {
-    for (how, selected, accuracy) in [
+    let selections = [
         ("Selected", &found.selected, found.selected_accuracy),
         ("Selected without regularising", &found.selected_unregularized, found.selected_accuracy_unregularized),
-    ] {
+    ];
+    for (how, selected, accuracy) in selections.into_iter().take(1 + usize::from(is_regularised(found))) {
         output.line(format!("{how} ({} when each fold selects its own): {}", percent(accuracy), some(selected, 20)));
     }
     if !found.joint_tests.is_empty() {

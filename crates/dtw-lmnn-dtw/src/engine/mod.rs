@@ -11,13 +11,13 @@ mod trace;
 mod window;
 mod worker;
 
-use std::{iter::from_fn, ops::ControlFlow, sync::Mutex};
+use std::{iter::from_fn, sync::Mutex};
 
 use fearless_simd::Level;
 use rayon::prelude::*;
 
 use self::{
-    plan::{Columns, JOB, Member, Plan, Problem, Shape, members},
+    plan::{Columns, JOB, Member, Plan, Problem, Shape, members, next_batch},
     shared::{Meter, Output, lock},
     tile::Track,
     trace::Trace,
@@ -58,11 +58,23 @@ impl Engine {
         self.run(Shape::Triangle, &columns.members, &columns, out, progress)
     }
 
-    pub(crate) fn path(dtw: Dtw, a: Signal<'_>, b: Signal<'_>) -> Result<Vec<(usize, usize)>, Error> {
-        let engine = Self::new(dtw, Coupling::SharedPath, &[a, b])?;
-        let [row, column] = &[a, b].map(|signal| Track::new(&engine, signal.values(), engine.channels));
-        let meter = Meter::new(&|_, _| ControlFlow::Continue(()), 0);
-        Worker::new(&engine, &meter).path(Problem { row, column, at: 0 })
+    /// The path from `a` to each of `others`. The coupling must be the shared path.
+    pub(crate) fn paths(
+        &self,
+        a: Signal<'_>,
+        others: &[Signal<'_>],
+        progress: Progress<'_>,
+    ) -> Result<Vec<Vec<(usize, usize)>>, Error> {
+        let (row, columns) = (&Track::new(self, a.values(), self.channels), members(self, others));
+        let problems = columns.iter().map(|column| Problem { row, column: &column.tracks[0], at: column.index });
+        let meter = Meter::new(progress, problems.clone().map(|problem| problem.cells()).sum());
+        let mut problems = problems.peekable();
+        let batches: Vec<_> = from_fn(|| next_batch(&mut problems, self.lanes())).collect();
+        let found = batches.par_iter().map_init(|| Worker::new(self, &meter), |worker, batch| worker.paths(batch));
+        let found: Vec<_> = found.collect::<Result<_, _>>()?;
+        let mut paths = vec![Vec::new(); others.len()];
+        columns.iter().zip(found.into_iter().flatten()).for_each(|(column, path)| paths[column.index] = path);
+        Ok(paths)
     }
 
     pub(crate) fn scratch_bytes(dtw: Dtw, coupling: Coupling, channels: usize, (p, q): (usize, usize)) -> u64 {

@@ -189,7 +189,7 @@ impl<'a> Plan<'a> {
 }
 
 /// Takes up to `lanes` problems whose lengths are alike on both sides.
-fn next_batch<'a>(
+pub(super) fn next_batch<'a>(
     problems: &mut Peekable<impl Iterator<Item = Problem<'a>>>,
     lanes: usize,
 ) -> Option<Vec<Problem<'a>>> {

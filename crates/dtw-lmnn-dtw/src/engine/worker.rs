@@ -55,10 +55,15 @@ impl<'a> Worker<'a> {
         self.meter.add(self.unreported)
     }
 
-    /// The cells of a problem's path, first to last. The engine's coupling must be the shared path.
-    pub(super) fn path(mut self, problem: Problem<'_>) -> Result<Vec<(usize, usize)>, Error> {
-        self.solve_loose(&[problem], &mut Tile::default())?;
-        Ok(self.paths[0].iter().rev().map(|&(i, j)| (i as usize, j as usize)).collect())
+    /// The cells of each problem's path, first to last. The engine's coupling must be the shared path.
+    pub(super) fn paths(&mut self, batch: &[Problem<'_>]) -> Result<Vec<Vec<(usize, usize)>>, Error> {
+        let (lanes, mut y) = (self.engine.lanes(), Tile::default());
+        self.x.gather(lanes, batch.iter().map(|problem| problem.row));
+        y.gather(lanes, batch.iter().map(|problem| problem.column));
+        self.trace_paths(batch, &y, batch.iter().map(Problem::cells).sum())?;
+        self.meter.add(take(&mut self.unreported))?;
+        let forwards = |path: &Vec<(u32, u32)>| path.iter().rev().map(|&(i, j)| (i as usize, j as usize)).collect();
+        Ok(self.paths[..batch.len()].iter().map(forwards).collect())
     }
 
     fn solve_groups(&mut self, plan: Plan<'_>, row: &Member, groups: &[Group]) -> Result<(), Error> {
@@ -120,6 +125,13 @@ impl<'a> Worker<'a> {
     }
 
     fn solve_shared(&mut self, problems: &[Problem<'_>], y: &Tile, cells: u64) -> Result<(), Error> {
+        self.trace_paths(problems, y, cells)?;
+        dispatch!(self.engine.level, simd => self.sum_paths(simd, problems));
+        self.places.extend(problems.iter().map(|problem| problem.at));
+        Ok(())
+    }
+
+    fn trace_paths(&mut self, problems: &[Problem<'_>], y: &Tile, cells: u64) -> Result<(), Error> {
         // The series themselves settle a tie, and not which of them happens to be the row.
         let row_first = problems
             .iter()
@@ -127,8 +139,6 @@ impl<'a> Worker<'a> {
         self.trace.prefer_up = row_first.enumerate().map(|(lane, first)| u16::from(first) << lane).sum();
         self.align(y, false, cells)?;
         self.trace.walk(problems.iter().map(|problem| (problem.row.frames, problem.column.frames)), &mut self.paths);
-        dispatch!(self.engine.level, simd => self.sum_paths(simd, problems));
-        self.places.extend(problems.iter().map(|problem| problem.at));
         Ok(())
     }
 

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::recipe::{Heading, Input, Point, Room, UpSource, body_axes};
 use crate::{Error, Preparation, anatomy, gaps::fill, room, trial::Trial};
-use poses::Poses;
+pub(crate) use poses::Poses;
 
 /// How many trials vote on the way that bodies usually face.
 const VOTERS: usize = 48;

@@ -200,8 +200,7 @@ impl Recipe {
     /// The way that an input's prepared channel points on the body, if the trial is turned to face one way.
     pub(crate) fn direction(&self, at: usize) -> Option<&'static str> {
         let (facing, up) = (self.facing(at)?, self.room.up()?);
-        let words =
-            if facing % 2 == 0 { ["sideways", "vertical", "forward"] } else { ["forward", "vertical", "sideways"] };
+        let words = if facing % 2 == 0 { ["sideways", "up", "forward"] } else { ["forward", "up", "sideways"] };
         Some(words[body_axes(up).iter().position(|&axis| axis == self.inputs[at].axis())?])
     }
 

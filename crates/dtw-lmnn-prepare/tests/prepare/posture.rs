@@ -2,7 +2,7 @@
 
 use dtw_lmnn_core::nalgebra::Vector3;
 use dtw_lmnn_core::{Axis, Channel, Recording, Silent};
-use dtw_lmnn_prepare::{Error, GapPolicy, Posture, Preparation, Preparer, body};
+use dtw_lmnn_prepare::{Error, GapPolicy, Posture, Preparation, Preparer, body, captions};
 use proptest::prelude::*;
 
 use crate::support::*;
@@ -73,12 +73,37 @@ fn axes_keep_their_meaning_when_the_subjects_face_one_way() {
         let training = [table(Walker { heading, ..Walker::default() }, PLUG_IN_GAIT)];
         let preparer = auto().fit(&training, &Silent).unwrap();
         assert!(channel(&preparer.apply(&training[0]).unwrap(), travel)[FRAMES - 1] > 3.0);
-        assert_eq!((preparer.direction(0), preparer.direction(1)), (Some(direction), Some("vertical")));
+        let captions = captions(&preparer, &[]);
+        assert_eq!([&captions[0].title, &captions[1].title], [&format!("LASI {direction}"), "LASI up"]);
         assert_mentions(&summary(&preparer), &["8 joints are a body", &format!("x is {direction}"), "4 pairs"]);
     }
     // Without a posture, a body always faces +X when Z is up.
     let preparer = fit(&[Walker { up: Axis::Z, ..Walker::default() }.markers(PLUG_IN_GAIT)]);
-    assert_mentions(&summary(&preparer), &["x is forward, y is sideways, z is vertical"]);
+    assert_mentions(&summary(&preparer), &["x is forward, y is sideways, z is up"]);
+}
+
+#[test]
+fn captions_know_left_up_and_forward_whichever_way_the_body_faces_or_the_axes_point() {
+    for (heading, is_upside_down) in [0.0, 90.0, 180.0, 270.0].into_iter().flat_map(|one| [(one, false), (one, true)]) {
+        // As a camera sees it, y and z are both reversed.
+        let training = [edit(&table(Walker { heading, ..Walker::default() }, PLUG_IN_GAIT), |columns| {
+            let reversed = columns.iter_mut().filter(|(channel, _)| is_upside_down && !channel.name().ends_with('x'));
+            reversed.for_each(|(_, values)| values.iter_mut().for_each(|value| *value = -*value));
+        })];
+        let preparer = auto().with_up(Axis::Y).fit(&training, &Silent).unwrap();
+        let series = [preparer.apply(&training[0]).unwrap()];
+        let captions = captions(&preparer, &series);
+        let sense = |title: &str| {
+            let at = captions.iter().position(|caption| caption.title == title).unwrap();
+            captions[at].senses[usize::from(series[0].channel_values(at).unwrap()[FRAMES - 1] < 0.0)]
+        };
+        let senses = ["LSHO sideways", "LSHO up", "centre forward"].map(sense);
+        assert_eq!(senses, ["further left", "further up", "further forward"], "{heading} {is_upside_down}");
+
+        let body = body(&training, &preparer).unwrap();
+        let [shoulder, heel] = ["LSHO", "RHEE"].map(|name| body.points.iter().find(|one| one.name == name).unwrap());
+        assert!(shoulder.x > heel.x && shoulder.y > heel.y && body.bones.len() == 7, "{body:?}");
+    }
 }
 
 #[test]

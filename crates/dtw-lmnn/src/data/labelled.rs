@@ -32,6 +32,13 @@ impl RawSamples {
         if let Self::Recordings(recordings) = self { recordings } else { &[] }
     }
 
+    pub(crate) fn names(&self) -> Vec<&str> {
+        match self {
+            Self::Recordings(recordings) => recordings.iter().map(Recording::name).collect(),
+            Self::Rows(_, rows) => rows.iter().map(Series::name).collect(),
+        }
+    }
+
     pub(crate) fn select(&self, samples: &[usize]) -> Self {
         match self {
             Self::Recordings(recordings) => Self::Recordings(pick(recordings, samples)),

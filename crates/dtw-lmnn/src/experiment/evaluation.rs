@@ -33,6 +33,13 @@ pub struct MethodScore {
     pub name: String,
     /// The share of right answers, pooled over all test samples.
     pub accuracy: f64,
+    /// A 95% interval for the accuracy. With groups, it allows for a subject's samples being right or wrong together.
+    pub interval: [f64; 2],
+    /// The mean of `recall` over the classes that were tested.
+    pub balanced_accuracy: f64,
+    /// More scores, if there are two classes.
+    #[serde(flatten)]
+    pub two_classes: Option<TwoClassScore>,
     /// The standard deviation of `fold_accuracies`; 0 for a single split.
     pub std: f64,
     /// The paired t-test against the first method, over the splits, or over the samples of a single split.
@@ -58,6 +65,40 @@ pub struct MethodScore {
     pub settings: Settings,
     /// The settings that repeat this method, with the preset's values filled in.
     pub params: Params,
+    /// The answer to each test sample, split by split.
+    pub predictions: Vec<HeldOut>,
+    /// Those of `predictions` that are wrong.
+    pub mistakes: Vec<HeldOut>,
+}
+
+/// How well one of two classes is detected.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct TwoClassScore {
+    /// The class whose name sorts last, as `patient` does beside `control`.
+    pub positive: String,
+    /// The share of its samples that were recognised.
+    pub sensitivity: f64,
+    /// The same for the other class.
+    pub specificity: f64,
+    /// The area under the ROC curve, of the held-out scores of all splits together.
+    pub auc: f64,
+}
+
+/// The answer to a sample that was held out of training.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct HeldOut {
+    /// Its name.
+    pub sample: String,
+    /// Its group, if groups were kept apart.
+    pub group: Option<String>,
+    /// Its true class.
+    pub truth: String,
+    /// The class that it was taken for.
+    pub label: String,
+    /// The split that tested it, counted from 1.
+    pub fold: usize,
 }
 
 /// How well one group's samples were recognised.

@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 
 use dtw_lmnn_core::{Monitor, Silent, Warning, WarningKind};
-use dtw_lmnn_features::prepare::body;
+use dtw_lmnn_features::prepare::{Caption, body, captions};
 use dtw_lmnn_knn::Split;
 
-use super::evaluate::{Outcome, resolve_cold};
 use super::splits::{SplitData, Testing};
 use super::study::{FoldStudy, Sizes};
 use super::summary::{Summary, joints};
 use super::{ChannelRelevance, Experiment, Explanation, copies::near_copies, permutations::p_values, run::TestSet};
+use super::{evaluate::resolve_cold, evidence::evidence, movement::Movement, score::Outcome};
 use crate::data::{Data, FittedPreparation};
 use crate::order::{curve_sizes, ranking};
 use crate::params::{DtwLmnn, Selection};
@@ -22,7 +22,8 @@ const UNEQUAL: f64 = 10.0;
 const MAX_PERMUTATIONS: usize = 100_000;
 
 impl Experiment {
-    /// Cross-validates one method that learns a metric, and finds which channels it relies on.
+    /// Cross-validates one method that learns a metric, and finds which channels it relies on, and when and how
+    /// the classes differ in them.
     ///
     /// Each pair is aligned once, unless a feature map depends on the training set or pairs are sparse. Selected
     /// channels are aligned again if they share a path. Curves are measured at every size up to 6, and then each at 1.5 times the last.
@@ -77,10 +78,13 @@ impl Experiment {
         };
         let job = |fitted: &Fitted, test: &TestSet<'_>, monitor: &dyn Monitor| {
             let outcome = Outcome::new(fitted, test, self.maps, monitor)?;
-            Ok((outcome, FoldStudy::new(fitted, test, &sizes, self.joint_tests, monitor)?))
+            let mut unlearned = outcome.clone();
+            unlearned.decisions = fitted.decide_unlearned(&test.queries(&fitted.set)?, monitor)?;
+            Ok(((outcome, unlearned), FoldStudy::new(fitted, test, &sizes, self.joint_tests, monitor)?))
         };
         let mut measured = None;
-        let results = all.run(&settings, &monitor, job, |pool| {
+        let sharing = all.sharing_preparation(&settings, &monitor)?;
+        let results = all.run(&settings, &sharing, &monitor, job, |pool| {
             measured = Some(measured.take().map_or_else(|| measure(pool), Ok)?);
             Ok(())
         })?;
@@ -90,12 +94,17 @@ impl Experiment {
         };
         let (near_copies, p_values) = measured.map_or_else(afresh, Ok)?;
 
-        let (outcomes, studies): (_, Vec<FoldStudy>) = results.into_iter().unzip();
-        let evaluation = all.score(vec![outcomes])?;
+        let ((outcomes, unlearned), studies): ((_, _), Vec<FoldStudy>) = results.into_iter().unzip();
+        let mut evaluation = all.score(vec![outcomes, unlearned])?;
+        let unlearned = evaluation.methods.remove(1);
         let trusted = evaluation.methods[0].beats_chance;
         let tested = all.splits.iter().map(|split| split.test.len()).sum::<usize>() as f64;
         let summary = Summary { studies, layout, sizes, tested };
-        let mut channels = summary.channels();
+        let preparer = whole.pool.preparation.preparer();
+        let plain = || summary.layout.channels.iter().map(Caption::new).collect();
+        let mut channels = summary.channels(preparer.map_or_else(plain, |one| captions(one, &whole.pool.series)));
+        let movement =
+            preparer.map(|one| Movement::new(&whole, one, &mut channels, self.seed, &monitor)).transpose()?;
         for channel in &mut channels {
             channel.p_value = p_values.get(&channel.name).copied();
             channel.significant = trusted && channel.p_value.is_some_and(|p_value| p_value <= 0.05);
@@ -114,6 +123,14 @@ impl Experiment {
         let own_choice = |profile: usize| summary.accuracy(|study| study.selections[profile].right_when_chosen());
         let explanation = Explanation {
             evaluation,
+            accuracy_unlearned: unlearned.accuracy,
+            p_value_unlearned: unlearned.p_value_corrected,
+            evidence: if trusted {
+                evidence(&all, &settings, &sharing, &summary, &channels, &monitor)?
+            } else {
+                Vec::new()
+            },
+            movement,
             joints: joints(&channels),
             views: summary.views(&channels),
             even_relevance: summary.even_relevance(),
@@ -131,7 +148,7 @@ impl Experiment {
             selected_accuracy_unregularized: own_choice(1),
             joint_tests: if self.joint_tests { summary.joint_tests(&selected) } else { Vec::new() },
             permutations: self.permutations,
-            body: whole.pool.preparation.preparer().and_then(|preparer| body(all.data.raw.recordings(), preparer)),
+            body: preparer.and_then(|preparer| body(all.data.raw.recordings(), preparer)),
             channels,
         };
         warn(&explanation, &monitor);

@@ -1,7 +1,8 @@
-use dtw_lmnn_features::prepare::Body;
+use dtw_lmnn_curves::{ClassCurve, Contrast, Span};
+use dtw_lmnn_features::prepare::{Body, Caption};
 use serde::Serialize;
 
-use super::Evaluation;
+use super::{Evaluation, JointEvidence, Movement};
 
 /// Which channels tell the classes apart, and how far that can be trusted. From
 /// [`Experiment::explain`](super::Experiment::explain).
@@ -15,6 +16,14 @@ pub struct Explanation {
     /// The accuracy with all channels, as the one method of an evaluation.
     #[serde(flatten)]
     pub evaluation: Evaluation,
+    /// The accuracy of the same method on the same splits, with equal weights.
+    pub accuracy_unlearned: f64,
+    /// The corrected paired test of the two accuracies.
+    pub p_value_unlearned: f64,
+    /// The accuracy with and without each leading joint. Empty if the method does not beat chance.
+    pub evidence: Vec<JointEvidence>,
+    /// What sets each class apart; `None` for a table.
+    pub movement: Option<Movement>,
     /// The channels, in the order of the data.
     pub channels: Vec<ChannelRelevance>,
     /// The joints or markers; empty if channels have none.
@@ -68,6 +77,9 @@ pub struct ChannelRelevance {
     pub name: String,
     /// Its joint or marker.
     pub joint: Option<String>,
+    /// How to name it and its unit for a reader.
+    #[serde(flatten)]
+    pub caption: Caption,
     /// The mean, after regularisation.
     pub relevance: f64,
     /// Its standard deviation.
@@ -91,6 +103,13 @@ pub struct ChannelRelevance {
     pub p_value: Option<f64>,
     /// Whether `p_value` is at most 0.05, and the method beats chance.
     pub significant: bool,
+    /// The parts of the movement in which a class differs from the others, the clearest first.
+    pub when: Vec<Span>,
+    /// The classes in which its range is wider or narrower, the clearest first.
+    pub range: Vec<Contrast>,
+    /// Each class's mean and spread, if it is one of the [`leading`](Movement::leading) channels.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub curves: Vec<ClassCurve>,
 }
 
 /// The relevance of a joint's channels, summed, and scaled so that the largest joint has 1.

@@ -3,22 +3,27 @@
 mod copies;
 mod evaluate;
 mod evaluation;
+mod evidence;
 mod explain;
 mod explanation;
 mod maps;
+mod movement;
 mod permutations;
 mod run;
+mod score;
 mod splits;
 mod study;
 mod summary;
 
 use dtw_lmnn_knn::Splitter;
 
-pub use evaluation::{Evaluation, GroupScore, MethodScore};
+pub use evaluation::{Evaluation, GroupScore, HeldOut, MethodScore, TwoClassScore};
+pub use evidence::JointEvidence;
 pub use explanation::{
     ChannelPoint, ChannelRelevance, DimsPoint, Explanation, JointRelevance, JointTest, ViewRelevance,
 };
 pub use maps::{MapPoint, Maps};
+pub use movement::{ClassChannels, Movement};
 
 /// How methods are tested. The default is one stratified 10-fold cross-validation that keeps groups apart.
 ///

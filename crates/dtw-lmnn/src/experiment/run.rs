@@ -10,7 +10,7 @@ use crate::data::{FittedPreparation, LabelledData, frames_for};
 use crate::pairs::{PairFeatures, Queries, TrainingSet, check_job, is_dense};
 use crate::params::{Amount, Resolved, Selection};
 use crate::progress::{report, run_each};
-use crate::train::{self, Fitted, warn_of_small_classes};
+use crate::train::{self, Fitted, right_among, warn_of_small_classes};
 
 /// One split's test samples.
 pub(super) struct TestSet<'a> {
@@ -26,6 +26,10 @@ impl TestSet<'_> {
         &self.data.labels
     }
 
+    pub(super) fn count_right(&self, fitted: &Fitted, monitor: &dyn Monitor) -> Result<usize, Error> {
+        Ok(right_among(&fitted.decide(&self.queries(&fitted.set)?, monitor)?, &fitted.set.labels, self.truth()))
+    }
+
     /// The samples as queries for `set`. If that has left the pool, they are prepared as its model would prepare them.
     pub(super) fn queries(&self, set: &TrainingSet) -> Result<Queries, Error> {
         Ok(match self.pooled {
@@ -34,6 +38,9 @@ impl TestSet<'_> {
         })
     }
 }
+
+/// A preparation, and the splits that can share the alignments of the samples that it gives.
+pub(super) type Sharing = (FittedPreparation, Vec<usize>);
 
 impl SplitData {
     /// The training set of one split, as a pool of its own.
@@ -47,15 +54,21 @@ impl SplitData {
     pub(super) fn run<T: Send>(
         &self,
         settings: &Resolved,
+        sharing: &[Sharing],
         monitor: &dyn Monitor,
         job: impl Fn(&Fitted, &TestSet<'_>, &dyn Monitor) -> Result<T, Error> + Sync,
         mut on_pool: impl FnMut(&TrainingSet) -> Result<(), Error>,
     ) -> Result<Vec<T>, Error> {
         warn_of_small_classes(settings, self.splits.iter().map(|split| self.labels.select(&split.train)), monitor);
+        // A pool has only the channels that were selected by name.
+        let named = if let Selection::Channels(names) = &settings.selection { Some(names) } else { None };
+        let pooled =
+            Resolved { selection: named.map_or(settings.selection.clone(), |_| Selection::All), ..settings.clone() };
         let run = |split: usize, whole: Option<&TrainingSet>, monitor: &dyn Monitor| {
             let (train, test) = (&self.splits[split].train, &self.splits[split].test[..]);
             let set = whole.map_or_else(|| self.training_set(settings, split), |whole| Ok(whole.select(train)))?;
             let test = TestSet { split, data: self.test_of(split), pooled: whole.map(|whole| (whole, test)) };
+            let settings = if whole.is_some() { &pooled } else { settings };
             if settings.selection == Selection::All {
                 // A test sample that cannot be prepared should not wait for training to say so.
                 test.queries(&set)?;
@@ -63,7 +76,13 @@ impl SplitData {
             Ok((split, job(&train::fit(settings, &set, monitor)?, &test, monitor)?))
         };
         let mut results = BTreeMap::new();
-        for (preparation, splits) in self.sharing_preparation(settings, monitor)? {
+        for (preparation, splits) in sharing {
+            let is_named = |at: &usize| {
+                named.is_some_and(|names| names.iter().any(|name| name == preparation.channels()[*at].name()))
+            };
+            let kept: Vec<usize> = (0..preparation.channels().len()).filter(is_named).collect();
+            let narrowed = if named.is_some() { preparation.select(&kept)? } else { None };
+            let preparation = narrowed.unwrap_or_else(|| preparation.clone());
             // The pool aligns at the length that a fit of its first training set would choose.
             let first = preparation.apply(&self.data.raw.select(&self.splits[splits[0]].train))?;
             let frames = frames_for(settings, &first).map_or(Amount::All, Amount::Count);
@@ -73,8 +92,7 @@ impl SplitData {
             }
             check_job(settings, &whole.pool, true, monitor)?;
             let whole = whole.with_pairs(PairFeatures::all(settings, &whole.pool, monitor)?);
-            results
-                .extend(run_each(&splits, Step::Validating, monitor, |&at, monitor| run(at, Some(&whole), monitor))?);
+            results.extend(run_each(splits, Step::Validating, monitor, |&at, monitor| run(at, Some(&whole), monitor))?);
             on_pool(&whole)?;
         }
         // A split that aligns on its own is parallel and large, so those take turns. A table's splits run side by side.
@@ -87,11 +105,11 @@ impl SplitData {
 
     /// Gathers the splits whose training sets prepare all samples alike, and so can share their alignments; commonest
     /// first. There are none where sharing would leak, or would save nothing.
-    fn sharing_preparation(
+    pub(super) fn sharing_preparation(
         &self,
         settings: &Resolved,
         monitor: &dyn Monitor,
-    ) -> Result<Vec<(FittedPreparation, Vec<usize>)>, Error> {
+    ) -> Result<Vec<Sharing>, Error> {
         if self.test_set.is_some()
             || settings.method.takes_table()
             || settings.landmark_count(self.labels.len()).is_some()

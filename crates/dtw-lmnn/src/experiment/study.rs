@@ -61,9 +61,7 @@ pub(super) fn mirror_of<'a>(joint: &str, channels: &'a [Channel]) -> Option<&'a 
 type Score = (f64, usize);
 
 fn score(fitted: &Fitted, test: &TestSet<'_>, monitor: &dyn Monitor) -> Result<Score, Error> {
-    let predicted = fitted.predict(&test.queries(&fitted.set)?, monitor)?;
-    let right = predicted.iter().zip(test.truth().iter()).filter(|(predicted, truth)| predicted == truth).count();
-    Ok((leave_one_out(&fitted.set, fitted.settings.k, &fitted.metric, monitor)?, right))
+    Ok((leave_one_out(&fitted.set, fitted.settings.k, &fitted.metric, monitor)?, test.count_right(fitted, monitor)?))
 }
 
 /// Fits a fold again with some of its channels, each set of them once.

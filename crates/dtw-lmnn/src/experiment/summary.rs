@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use dtw_lmnn_core::{Channel, Labels};
+use dtw_lmnn_features::prepare::Caption;
 
 use super::study::{FoldStudy, Sizes, joint_of, mirror_of};
 use super::{ChannelPoint, ChannelRelevance, DimsPoint, JointRelevance, JointTest, ViewRelevance, mean_and_variance};
@@ -51,7 +52,7 @@ impl Summary {
         self.layout.channels.iter().map(of).map(|(mean, variance)| (mean, variance.sqrt())).collect()
     }
 
-    pub(super) fn channels(&self) -> Vec<ChannelRelevance> {
+    pub(super) fn channels(&self, captions: Vec<Caption>) -> Vec<ChannelRelevance> {
         let profiles: [fn(&Weights) -> &[f64]; 3] = [|w| &w.regularized, |w| &w.unregularized, |w| &w.scale_free];
         let [plain, unregularized, scale_free] = profiles
             .map(|profile| self.over_folds(|study| normalised(study.layout.by_channel(profile(&study.weights)))));
@@ -74,9 +75,10 @@ impl Summary {
             let total = excess().sum::<f64>().max(f64::MIN_POSITIVE);
             excess().map(|excess| gain(at) * (excess / total)).collect()
         };
-        let describe = |(at, channel): (usize, &Channel)| ChannelRelevance {
+        let describe = |(at, (channel, caption)): (usize, (&Channel, Caption))| ChannelRelevance {
             name: channel.name().into(),
-            joint: channel.joint().map(Into::into),
+            joint: caption.joint.clone(),
+            caption,
             relevance: plain[at].0,
             std: plain[at].1,
             relevance_unregularized: unregularized[at].0,
@@ -88,8 +90,11 @@ impl Summary {
             gain_by_view: gain_by_view(at),
             p_value: None,
             significant: false,
+            when: Vec::new(),
+            range: Vec::new(),
+            curves: Vec::new(),
         };
-        self.layout.channels.iter().enumerate().map(describe).collect()
+        self.layout.channels.iter().zip(captions).enumerate().map(describe).collect()
     }
 
     pub(super) fn views(&self, channels: &[ChannelRelevance]) -> Vec<ViewRelevance> {

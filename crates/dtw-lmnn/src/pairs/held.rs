@@ -1,6 +1,6 @@
 //! The ways to hold the features of training pairs.
 
-use dtw_lmnn_core::{DensePairs, Monitor, PairSource, VectorPairs};
+use dtw_lmnn_core::{DensePairs, Metric, Monitor, PairSource, VectorPairs};
 use dtw_lmnn_features::{Aligner, FeatureSet, SparsePairs};
 use nalgebra::DMatrix;
 
@@ -38,6 +38,37 @@ impl PairFeatures {
             Self::Sparse(pairs) => pairs,
             Self::Rows(pairs) => pairs,
         }
+    }
+}
+
+/// Distances from features that are all held.
+pub(super) struct HeldDistances<'a> {
+    pairs: &'a DensePairs,
+    /// The only features to read, if a mask leaves few; `metric` then takes only these.
+    weighted: Option<Vec<usize>>,
+    metric: Metric,
+}
+
+impl<'a> HeldDistances<'a> {
+    pub(super) fn new(pairs: &'a DensePairs, metric: &Metric, is_masked: bool) -> Result<Self, Error> {
+        let Some(l) = metric.as_diagonal().filter(|l| is_masked && l.amax() > 0.0) else {
+            return Ok(Self { pairs, weighted: None, metric: metric.clone() });
+        };
+        let weighted: Vec<usize> = (0..l.len()).filter(|&feature| l[feature] != 0.0).collect();
+        Ok(Self { pairs, metric: Metric::from_diagonal(l.select_rows(&weighted))?, weighted: Some(weighted) })
+    }
+
+    /// The distances of one sample to others.
+    pub(super) fn row(&self, sample: usize, others: &[usize]) -> Vec<f64> {
+        let mut features = Vec::with_capacity(others.len() * self.metric.features());
+        for &other in others {
+            match (self.pairs.stored(sample, other), &self.weighted) {
+                (Some(all), None) => features.extend_from_slice(all),
+                (Some(all), Some(weighted)) => features.extend(weighted.iter().map(|&feature| all[feature])),
+                (None, _) => features.resize(features.len() + self.metric.features(), 0.0),
+            }
+        }
+        self.metric.distances(&features)
     }
 }
 

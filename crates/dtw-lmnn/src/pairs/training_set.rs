@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use dtw_lmnn_core::{Labels, Metric, Monitor, PairSource, PairView, Series, Step};
+use dtw_lmnn_core::{Labels, Metric, Monitor, PairView, Series, Step};
 use dtw_lmnn_knn::{Splitter, Training};
 use rayon::prelude::*;
 
-use super::{PairFeatures, ReferenceSet, aligner};
+use super::{PairFeatures, ReferenceSet, aligner, held::HeldDistances};
 use crate::data::{FittedPreparation, LabelledData, PreparedSamples};
 use crate::order::{evenly, pairs_among, pick};
 use crate::{Error, params::Resolved, progress::report};
@@ -136,7 +136,8 @@ impl TrainingSet {
         let reference = || ReferenceSet::new(&self.samples(), metric);
         match (queries, self.pairs.as_deref()) {
             (Queries::Pooled(queries), Some(PairFeatures::Dense(pairs))) => {
-                let row = |(at, &query): (usize, &usize)| answer(at, &held_row(pairs, metric, query, &self.members));
+                let held = HeldDistances::new(pairs, metric, self.mask.is_some())?;
+                let row = |(at, &query): (usize, &usize)| answer(at, &held.row(query, &self.members));
                 let answers = queries.par_iter().enumerate().map(row).collect();
                 report(monitor, Step::Classifying, 1, 1).and(answers)
             }
@@ -153,7 +154,8 @@ impl TrainingSet {
         monitor: &dyn Monitor,
     ) -> Result<Vec<f64>, Error> {
         if let Some(PairFeatures::Dense(pairs)) = self.pairs.as_deref() {
-            let row = |(at, &sample): (usize, &usize)| held_row(pairs, metric, sample, &self.members[..at]);
+            let held = HeldDistances::new(pairs, metric, self.mask.is_some())?;
+            let row = |(at, &sample): (usize, &usize)| held.row(sample, &self.members[..at]);
             return Ok(self.members.par_iter().enumerate().flat_map_iter(row).collect());
         }
         let Some(set) = &self.pool.feature_set else {
@@ -168,13 +170,4 @@ impl TrainingSet {
         })?;
         Ok(all)
     }
-}
-
-/// The distances of one sample to others, from features that are all held.
-fn held_row(pairs: &dyn PairSource, metric: &Metric, sample: usize, others: &[usize]) -> Vec<f64> {
-    let mut features = vec![0.0; others.len() * pairs.features()];
-    for (&other, vector) in others.iter().zip(features.chunks_mut(pairs.features())) {
-        pairs.pair(sample, other, vector);
-    }
-    metric.distances(&features)
 }

@@ -33,16 +33,15 @@ impl TrainedClassifier {
         Ok(Self { fitted, distances: asked.into_inner() })
     }
 
-    /// The class of each query, given the set and the metric that it was fitted with.
-    pub(crate) fn predict(
+    /// The answer to each query, given the set and the metric that it was fitted with.
+    pub(crate) fn decide(
         &self,
         set: &TrainingSet,
         queries: &Queries,
         metric: &Metric,
         monitor: &dyn Monitor,
-    ) -> Result<Labels, Error> {
-        let answer = |_, row: &[f64]| Ok(&set.labels.names()[decide(&*self.fitted, &set.labels, row)?.class]);
-        Ok(Labels::new(set.map(queries, metric, monitor, answer)?))
+    ) -> Result<Vec<Decision>, Error> {
+        set.map(queries, metric, monitor, |_, row| decide(&*self.fitted, &set.labels, row))
     }
 }
 
@@ -63,8 +62,13 @@ pub(crate) fn count_right(
     (queries, truth): (&Queries, &Labels),
     monitor: &dyn Monitor,
 ) -> Result<usize, Error> {
-    let predicted = TrainedClassifier::new(settings, set, metric, monitor)?.predict(set, queries, metric, monitor)?;
-    Ok(predicted.iter().zip(truth.iter()).filter(|(predicted, truth)| predicted == truth).count())
+    let decisions = TrainedClassifier::new(settings, set, metric, monitor)?.decide(set, queries, metric, monitor)?;
+    Ok(right_among(&decisions, &set.labels, truth))
+}
+
+/// How many `decisions`, of a classifier that was trained on `labels`, name the true class.
+pub(crate) fn right_among(decisions: &[Decision], labels: &Labels, truth: &Labels) -> usize {
+    decisions.iter().zip(truth.iter()).filter(|(decision, truth)| labels.names()[decision.class] == *truth).count()
 }
 
 /// The share of the members that kNN recognises from the others, or from those of other groups.

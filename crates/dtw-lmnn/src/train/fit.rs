@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use dtw_lmnn_core::{Labels, Metric, Monitor, Warning, WarningKind};
 use dtw_lmnn_dtw::Dtw;
-use dtw_lmnn_knn::KernelRidge;
+use dtw_lmnn_knn::{Decision, KernelRidge};
 
 use super::{LearnedMetric, TrainedClassifier, landmarks_of, select, tune, with_pair_features};
 use crate::pairs::{Queries, TrainingSet};
@@ -49,19 +49,37 @@ pub(crate) fn fit(settings: &Resolved, all: &TrainingSet, monitor: &dyn Monitor)
     }
     let learned = LearnedMetric::new(&tuned, &set, monitor)?;
     let metric = learned.metric()?;
-    let classifier = match landmarks.as_deref().filter(|_| settings.uses_ridge()) {
-        Some(landmarks) => {
-            TrainedClassifier::on_landmarks(&all.samples(), &all.for_classifier(monitor)?, landmarks, &metric)?
-        }
-        None => TrainedClassifier::new(&tuned, &set, &metric, monitor)?,
-    };
+    let classifier = fit_classifier(&tuned, all, landmarks.as_deref(), &set, &metric, monitor)?;
     Ok(Fitted { settings: tuned, all: all.clone(), landmarks, set, learned, metric, classifier })
 }
 
+fn fit_classifier(
+    settings: &Resolved,
+    all: &TrainingSet,
+    landmarks: Option<&[usize]>,
+    set: &TrainingSet,
+    metric: &Metric,
+    monitor: &dyn Monitor,
+) -> Result<TrainedClassifier, Error> {
+    match landmarks.filter(|_| settings.uses_ridge()) {
+        Some(landmarks) => {
+            TrainedClassifier::on_landmarks(&all.samples(), &all.for_classifier(monitor)?, landmarks, metric)
+        }
+        None => TrainedClassifier::new(settings, set, metric, monitor),
+    }
+}
+
 impl Fitted {
-    /// The class of each query.
-    pub(crate) fn predict(&self, queries: &Queries, monitor: &dyn Monitor) -> Result<Labels, Error> {
-        self.classifier.predict(&self.set, queries, &self.metric, monitor)
+    /// The classifier's answer to each query.
+    pub(crate) fn decide(&self, queries: &Queries, monitor: &dyn Monitor) -> Result<Vec<Decision>, Error> {
+        self.classifier.decide(&self.set, queries, &self.metric, monitor)
+    }
+
+    /// The answers that the same fit would give if it had learned no weights.
+    pub(crate) fn decide_unlearned(&self, queries: &Queries, monitor: &dyn Monitor) -> Result<Vec<Decision>, Error> {
+        let (Self { settings, all, landmarks, set, .. }, metric) = (self, self.learned.unlearned_metric()?);
+        fit_classifier(settings, all, landmarks.as_deref(), set, &metric, monitor)?
+            .decide(set, queries, &metric, monitor)
     }
 
     /// The settings as they were used.

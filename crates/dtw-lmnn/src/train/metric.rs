@@ -46,7 +46,9 @@ impl LearnedMetric {
         if !settings.method.learns() {
             return Ok(Self::identity(total, wanted));
         }
-        let squares = set.member_pairs()?.mean_squares();
+        let mut squares = vec![0.0; total];
+        let of_wanted = set.member_pairs()?.with_features(wanted.clone())?.mean_squares();
+        wanted.iter().zip(of_wanted).for_each(|(&feature, square)| squares[feature] = square);
         if let Some(feature) = squares.iter().position(|square| !square.is_finite()) {
             return Err(Error::Mismatch(format!("feature {} is too large to square; rescale the data", feature + 1)));
         }

@@ -13,7 +13,7 @@ mod tune;
 
 pub(crate) use align::with_pair_features;
 pub(crate) use calibration::{Calibration, KnownExamples, Probe};
-pub(crate) use classify::{TrainedClassifier, count_right, decide, leave_one_out};
+pub(crate) use classify::{TrainedClassifier, count_right, decide, leave_one_out, right_among};
 pub(crate) use fit::{Fitted, fit, warn_of_small_classes};
 pub(crate) use landmarks::{landmarks_of, with_first_of_each_class};
 pub(crate) use metric::{LearnedMetric, Weights};

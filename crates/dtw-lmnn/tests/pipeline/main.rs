@@ -1,6 +1,7 @@
 //! The whole pipeline, on recordings that the tests make themselves.
 
 mod certificate;
+mod evidence;
 mod experiments;
 mod explaining;
 mod fast;

@@ -1,0 +1,31 @@
+#![doc = include_str!("../README.md")]
+
+mod axis;
+mod design;
+mod differences;
+mod judge;
+mod statistic;
+
+pub use axis::POINTS;
+pub use differences::{ChannelDifferences, ClassCurve, Differences};
+pub use judge::{Contrast, Span};
+
+/// Why curves could not be compared.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The series, labels and groups do not belong together.
+    #[error(
+        "curves need series with the same channels, of two classes or more, each with a label and a group if any has"
+    )]
+    Input,
+    /// Aligning failed.
+    #[error(transparent)]
+    Dtw(#[from] dtw_lmnn_dtw::Error),
+    /// Shuffling failed.
+    #[error(transparent)]
+    Shuffle(#[from] dtw_lmnn_knn::Error),
+    /// The monitor asked to stop.
+    #[error("cancelled")]
+    Cancelled,
+}

@@ -1,0 +1,195 @@
+//! Findings in plain sentences, for the report and for front ends that must agree with it.
+
+use dtw_lmnn::curves::{Contrast, Span};
+use dtw_lmnn::{ChannelRelevance, Evaluation, Explanation, Movement};
+
+use crate::text::{amount, percent, some};
+
+/// The most differences that a summary states.
+const STATED: usize = 4;
+/// The most spans that a sentence gives one by one.
+const NAMED_SPANS: usize = 3;
+/// Weights are nearly equal while the largest is under this many times what equal weights would give.
+const NEARLY_EQUAL: f64 = 1.5;
+
+/// How well the first method does, and the others beside it.
+pub fn accuracy(evaluation: &Evaluation) -> String {
+    let (first, chance) = (&evaluation.methods[0], percent(evaluation.chance));
+    let (name, accuracy, [low, high]) = (&first.name, percent(first.accuracy), first.interval.map(percent));
+    let verdict = if first.beats_chance { "" } else { " The method does no better than that." };
+    let mut text = format!(
+        "{name} recognises {accuracy} of the samples that it was not trained on (95% interval: {low} to {high}). \
+         Chance is {chance}.{verdict}"
+    );
+    for other in &evaluation.methods[1..] {
+        let verdict = match other.p_value_corrected <= 0.05 {
+            true if other.accuracy > first.accuracy => "which is better",
+            true => "which is worse",
+            false => "a difference that may be luck",
+        };
+        let (name, accuracy, p) = (&other.name, percent(other.accuracy), with_p(other.p_value_corrected));
+        text += &format!(" {name} recognises {accuracy}, {verdict} (corrected {p}).");
+    }
+    text
+}
+
+/// What learning the weights gained over equal ones.
+pub fn learning(found: &Explanation) -> String {
+    let (equal, p) = (percent(found.accuracy_unlearned), with_p(found.p_value_unlearned));
+    match found.p_value_unlearned <= 0.05 {
+        _ if !gains(found) => format!("Learning the weights gains nothing here: equal weights give {equal}."),
+        true => format!("Learning the weights helps: equal weights give {equal} ({p})."),
+        false => format!("Equal weights give {equal}, so the gain from learning may be luck ({p})."),
+    }
+}
+
+fn gains(found: &Explanation) -> bool {
+    found.evaluation.methods[0].accuracy > found.accuracy_unlearned
+}
+
+/// Whether learning has left the channels' weights much as they were.
+pub(crate) fn are_nearly_equal(found: &Explanation) -> bool {
+    found.channels.iter().all(|channel| channel.relevance < NEARLY_EQUAL * found.even_relevance)
+}
+
+/// Where the weights lean, and how far the accuracy bears them out.
+pub fn weights(found: &Explanation) -> String {
+    let score = &found.evaluation.methods[0];
+    if !score.beats_chance {
+        return "So the weights say nothing: some channel has the largest even when labels are random.".into();
+    }
+    let Some(first) = found.evidence.first() else { return "No joint or channel has more weight than another.".into() };
+    let leading = some(found.evidence.iter().map(|test| &test.joint), usize::MAX);
+    let doubt = match are_nearly_equal(found) {
+        true => ", but the weights are nearly equal, so that is only a hint",
+        false if found.unequal_scales => ", but a weight is large wherever values are small, so that is only a hint",
+        false if !gains(found) => ", but as learning gains no accuracy, that is only a hint",
+        false => "",
+    };
+    let needed = found.evidence.iter().filter(|test| test.accuracy_without < score.interval[0]);
+    let verdict = match some(needed.map(|test| format!("{} without {}", percent(test.accuracy_without), test.joint)), 9)
+    {
+        none if none.is_empty() => {
+            let least = found.evidence.iter().map(|test| test.accuracy_without).fold(1.0, f64::min);
+            format!(
+                "None of them is shown to be needed: without any one, the accuracy stays at {} or more.",
+                percent(least)
+            )
+        }
+        losses => format!("The accuracy falls to {losses}."),
+    };
+    let alone = percent(first.accuracy_alone);
+    format!("The most weight goes to {leading}{doubt}. {verdict} {} alone gives {alone}.", first.joint)
+}
+
+/// The clearest differences in the movement, each in another channel, and in its duration.
+pub fn differences(found: &Explanation) -> Vec<String> {
+    let Some(movement) = &found.movement else { return Vec::new() };
+    let per_class = if found.evaluation.methods[0].confusion.classes().len() == 2 { 3 } else { 1 };
+    let mut clearest: Vec<(&ChannelRelevance, &str)> = Vec::new();
+    for one in movement.classes.iter().filter(|one| one.significant) {
+        let channels = one.channels.iter().take(per_class).filter_map(|name| channel(found, name));
+        clearest.extend(channels.map(|channel| (channel, one.class.as_str())));
+    }
+    // Only a finding whose curves are drawn goes into the summary.
+    clearest.retain(|(channel, _)| !channel.curves.is_empty());
+    clearest.sort_by(|a, b| largest_t(b.0, b.1).total_cmp(&largest_t(a.0, a.1)));
+    let is_first = |at: &usize| clearest[..*at].iter().all(|earlier| earlier.0.name != clearest[*at].0.name);
+    let stated = (0..clearest.len()).filter(is_first).take(STATED).map(|at| clearest[at]);
+    let mut sentences: Vec<String> =
+        stated.filter_map(|(one, class)| of_channel(found, one, class).into_iter().next()).collect();
+    if sentences.is_empty() {
+        sentences.push("No channel's curve or range differs between the classes by more than chance allows.".into());
+    }
+    sentences.push(movement.duration.first().map_or_else(
+        || "No class clearly takes more or less time than the others.".into(),
+        |contrast| format!("In “{}”, the movement takes {}.", contrast.class, duration(found, movement, contrast)),
+    ));
+    sentences
+}
+
+pub(crate) fn channel<'a>(found: &'a Explanation, name: &str) -> Option<&'a ChannelRelevance> {
+    found.channels.iter().find(|channel| channel.name == name)
+}
+
+/// How clearly one class differs in a channel; 0 if it does not.
+pub(crate) fn largest_t(channel: &ChannelRelevance, class: &str) -> f64 {
+    let spans = channel.when.iter().map(|span| (&span.class, span.t));
+    let all = spans.chain(channel.range.iter().map(|range| (&range.class, range.t)));
+    all.filter(|(own, _)| *own == class).map(|(_, t)| t).fold(0.0, f64::max)
+}
+
+/// How one class differs in a channel: in its curve, and in its range. The curve leads, unless it is far less clear, or
+/// differs in so many spans that the movement seems to repeat.
+pub(crate) fn of_channel(found: &Explanation, channel: &ChannelRelevance, class: &str) -> Vec<String> {
+    let spans: Vec<&Span> = channel.when.iter().filter(|span| span.class == class).collect();
+    let range = channel.range.iter().find(|range| range.class == class);
+    let mut sentences = [of_spans(found, channel, &spans), range.map(|range| of_range(found, channel, range))];
+    if spans.len() > NAMED_SPANS || spans.first().zip(range).is_some_and(|(span, range)| 2.0 * span.t < range.t) {
+        sentences.reverse();
+    }
+    sentences.into_iter().flatten().collect()
+}
+
+/// The `spans` of one class, the clearest first.
+fn of_spans(found: &Explanation, channel: &ChannelRelevance, spans: &[&Span]) -> Option<String> {
+    let ((main, rest), caption) = (spans.split_first()?, &channel.caption);
+    let (class, others, p) = (&main.class, others(found, &main.class), with_p(main.p_value));
+    let size = |size: f64| amount(size.abs(), caption.unit.as_deref());
+    let sense = |span: &Span| caption.senses[usize::from(span.mean < 0.0)];
+    let share = |share: f64| format!("{:.0}%", 100.0 * share);
+    let time = |span: &Span| match [span.from, span.to].map(share) {
+        [from, to] if from == to => format!("at {from}"),
+        [from, to] => format!("from {from} to {to}"),
+    };
+    if spans.len() > NAMED_SPANS {
+        let covered = share(spans.iter().map(|span| span.to - span.from + 0.01).sum::<f64>().min(1.0));
+        let (count, peak) = (spans.len(), size(spans.iter().map(|span| span.peak.abs()).fold(0.0, f64::max)));
+        return Some(format!(
+            "In “{class}”, {} differs from {others} by up to {peak}, in {count} spans that cover {covered} of the movement ({p}).",
+            caption.title
+        ));
+    }
+    // "Hand is further left" needs no direction in its subject.
+    let subject = channel.joint.as_ref().filter(|_| sense(main).starts_with("further")).unwrap_or(&caption.title);
+    let (mean, peak) = (size(main.mean), size(main.peak));
+    let most = if peak == mean { String::new() } else { format!(", and by up to {peak} at {}", share(main.peak_at)) };
+    let also: Vec<String> =
+        rest.iter().map(|span| format!("{} {} {}", size(span.mean), sense(span), time(span))).collect();
+    let also = if also.is_empty() { String::new() } else { format!(" It is also {}.", also.join(", and ")) };
+    Some(format!(
+        "In “{class}”, {subject} is {mean} {} than in {others} {} of the movement{most} ({p}).{also}",
+        sense(main),
+        time(main)
+    ))
+}
+
+/// A p-value that stays on one line.
+fn with_p(p: f64) -> String {
+    if p < 0.001 { "p\u{a0}<\u{a0}0.001".into() } else { format!("p\u{a0}=\u{a0}{p:.3}") }
+}
+
+fn of_range(found: &Explanation, channel: &ChannelRelevance, range: &Contrast) -> String {
+    let size = compared(found, range, 1.0, channel.caption.unit.as_deref());
+    format!("In “{}”, {} has a range of {size}.", range.class, channel.caption.title)
+}
+
+/// A class's duration, beside the others'.
+pub(crate) fn duration(found: &Explanation, movement: &Movement, contrast: &Contrast) -> String {
+    let (factor, unit) = movement.frame_rate.map_or((1.0, "frames"), |rate| (rate.recip(), "s"));
+    compared(found, contrast, factor, Some(unit))
+}
+
+fn compared(found: &Explanation, contrast: &Contrast, factor: f64, unit: Option<&str>) -> String {
+    let [mean, difference] = [contrast.mean, contrast.difference.abs()].map(|size| amount(factor * size, unit));
+    let (sense, p) = (if contrast.difference > 0.0 { "more" } else { "less" }, with_p(contrast.p_value));
+    format!("{mean}, which is {difference} {sense} than in {} ({p})", others(found, &contrast.class))
+}
+
+/// What a class is compared with.
+pub(crate) fn others(found: &Explanation, class: &str) -> String {
+    match found.evaluation.methods[0].confusion.classes() {
+        [first, second] => format!("“{}”", if first == class { second } else { first }),
+        _ => "the other classes".into(),
+    }
+}

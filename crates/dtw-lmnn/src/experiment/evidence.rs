@@ -1,0 +1,64 @@
+//! Tests what the weights suggest, by training with a joint alone and without it.
+
+use dtw_lmnn_core::{Labels, Monitor};
+use serde::Serialize;
+
+use super::{ChannelRelevance, run::Sharing, splits::SplitData, summary::Summary};
+use crate::params::{Resolved, Selection};
+use crate::{Error, order::ranking, progress::NoWarnings};
+
+/// How many joints are tested. Each takes a little longer than one `evaluate`.
+const LEADING: usize = 3;
+
+/// What one leading joint is worth, on the same splits. It was picked on all the data, which flatters it a little.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct JointEvidence {
+    /// The joint, or the channel if it has none.
+    pub joint: String,
+    /// The held-out accuracy with its channels alone.
+    pub accuracy_alone: f64,
+    /// The held-out accuracy with all other channels.
+    pub accuracy_without: f64,
+}
+
+pub(super) fn evidence(
+    all: &SplitData,
+    settings: &Resolved,
+    sharing: &[Sharing],
+    summary: &Summary,
+    channels: &[ChannelRelevance],
+    monitor: &dyn Monitor,
+) -> Result<Vec<JointEvidence>, Error> {
+    let in_every_fold =
+        |one: &&ChannelRelevance| summary.studies.iter().all(|study| study.layout.find(&one.name).is_ok());
+    let channels: Vec<&ChannelRelevance> = channels.iter().filter(in_every_fold).collect();
+    let joints = Labels::new(channels.iter().map(|one| one.joint.as_ref().unwrap_or(&one.name)));
+    let weight = |&at: &usize| if settings.shrinkage > 0.0 { channels[at].gain } else { channels[at].relevance };
+    let weights: Vec<f64> = joints.members().iter().map(|members| members.iter().map(weight).sum()).collect();
+
+    let accuracy = |joint: usize, alone: bool| {
+        let kept = channels.iter().zip(joints.ids()).filter(|&(_, &own)| (own == joint) == alone);
+        let names: Vec<String> = kept.map(|(channel, _)| channel.name.clone()).collect();
+        let rank = settings.rank.map(|rank| rank.min(names.len() * summary.layout.views.names().len()));
+        let settings = Resolved { selection: Selection::Channels(names), rank, observer: None, ..settings.clone() };
+        let right = all.run(
+            &settings,
+            sharing,
+            &NoWarnings(monitor),
+            |fitted, test, monitor| test.count_right(fitted, monitor),
+            |_| Ok(()),
+        )?;
+        Ok::<_, Error>(right.iter().sum::<usize>() as f64 / summary.tested)
+    };
+    let test = |joint: usize| {
+        let (accuracy_alone, accuracy_without) = (accuracy(joint, true)?, accuracy(joint, false)?);
+        Ok(JointEvidence { joint: joints.names()[joint].clone(), accuracy_alone, accuracy_without })
+    };
+    ranking(&weights)
+        .into_iter()
+        .filter(|&joint| weights.len() > 1 && weights[joint] > 0.0)
+        .take(LEADING)
+        .map(test)
+        .collect()
+}

@@ -1,0 +1,177 @@
+//! Sums up what methods answered.
+
+use dtw_lmnn_core::{Labels, Monitor};
+use dtw_lmnn_features::prepare::Preparer;
+use dtw_lmnn_knn::{Confusion, Decision, PairedTest, accuracy_interval, area_under_curve, chance, group_classes};
+
+use super::{Evaluation, GroupScore, HeldOut, Maps, MethodScore, TwoClassScore, mean_and_variance};
+use super::{run::TestSet, splits::SplitData};
+use crate::params::{Params, Settings};
+use crate::{Error, train::Fitted};
+
+/// What one method did on one split.
+#[derive(Clone)]
+pub(super) struct Outcome {
+    /// The training classes, which the decisions count.
+    classes: Vec<String>,
+    pub(super) decisions: Vec<Decision>,
+    settings: Settings,
+    params: Params,
+    preparation: Vec<String>,
+    maps: Option<Maps>,
+}
+
+impl Outcome {
+    /// With `maps`, the first split is also drawn.
+    pub(super) fn new(fitted: &Fitted, test: &TestSet<'_>, maps: bool, monitor: &dyn Monitor) -> Result<Self, Error> {
+        let (queries, maps) = (test.queries(&fitted.set)?, maps && test.split == 0 && fitted.settings.method.learns());
+        Ok(Self {
+            classes: fitted.set.labels.names().to_vec(),
+            decisions: fitted.decide(&queries, monitor)?,
+            settings: fitted.describe(),
+            params: fitted.settings.saved.clone(),
+            preparation: fitted.set.pool.preparation.preparer().map(Preparer::summary).unwrap_or_default(),
+            maps: maps.then(|| Maps::new(fitted, &queries, test.truth(), monitor)).transpose()?,
+        })
+    }
+
+    fn predicted(&self) -> impl Iterator<Item = &str> {
+        self.decisions.iter().map(|decision| self.classes[decision.class].as_str())
+    }
+
+    /// For each test sample, the score of `class` less those of the others.
+    fn leads(&self, class: &str) -> impl Iterator<Item = f64> {
+        let signed = move |(name, &score): (&String, &f64)| if name == class { score } else { -score };
+        self.decisions.iter().map(move |decision| self.classes.iter().zip(&decision.scores).map(signed).sum())
+    }
+}
+
+/// `None` unless there are two classes, and both were tested.
+fn two_classes(confusion: &Confusion, truth: &Labels, outcomes: &[Outcome]) -> Option<TwoClassScore> {
+    let ([first, second], recall) = (confusion.classes(), confusion.recall()) else { return None };
+    let at = usize::from(second > first);
+    let positive = &confusion.classes()[at];
+    let leads = outcomes.iter().flat_map(|outcome| outcome.leads(positive));
+    let auc = area_under_curve(&leads.zip(truth.iter().map(|truth| truth == positive)).collect::<Vec<_>>())?;
+    Some(TwoClassScore { positive: positive.clone(), sensitivity: recall[at]?, specificity: recall[1 - at]?, auc })
+}
+
+fn mean(values: impl Iterator<Item = f64> + Clone) -> f64 {
+    mean_and_variance(values).0
+}
+
+/// For each name, the mean of the `values` of its `samples`; `None` where it has none.
+fn mean_by(names: &Labels, samples: &[usize], values: &[f64]) -> Vec<Option<f64>> {
+    let mut sums = vec![(0.0, 0.0); names.names().len()];
+    for (&sample, value) in samples.iter().zip(values) {
+        let (sum, count) = &mut sums[names.ids()[sample]];
+        (*sum, *count) = (*sum + value, *count + 1.0);
+    }
+    sums.into_iter().map(|(sum, count)| (count > 0.0).then(|| sum / count)).collect()
+}
+
+/// The share of the commonest name.
+fn commonest(labels: &Labels) -> f64 {
+    labels.members().iter().map(Vec::len).max().unwrap_or(0) as f64 / labels.len() as f64
+}
+
+impl SplitData {
+    fn held_out(&self, outcomes: &[Outcome]) -> Vec<HeldOut> {
+        let names: Vec<&str> =
+            [&self.data].into_iter().chain(&self.test_set).flat_map(|data| data.raw.names()).collect();
+        let mut all = Vec::new();
+        for ((split, outcome), fold) in self.splits.iter().zip(outcomes).zip(1..) {
+            all.extend(split.test.iter().zip(outcome.predicted()).map(|(&at, label)| HeldOut {
+                sample: names[at].into(),
+                group: self.subjects().and_then(|groups| groups.get(at)).map(Into::into),
+                truth: self.labels.names()[self.labels.ids()[at]].clone(),
+                label: label.into(),
+                fold,
+            }));
+        }
+        all
+    }
+
+    /// The groups, unless a fixed test set names none.
+    fn subjects(&self) -> Option<&Labels> {
+        self.groups.as_ref().filter(|_| self.test_set.as_ref().is_none_or(|test| test.groups.is_some()))
+    }
+
+    /// Each sample counts once, however often it was tested.
+    fn interval(&self, tested: &[usize], right: &[f64]) -> Result<[f64; 2], Error> {
+        let by_sample = mean_by(&Labels::new(0..self.labels.len()), tested, right);
+        let (samples, right): (Vec<usize>, Vec<f64>) =
+            (0..).zip(by_sample).filter_map(|(at, one)| Some((at, one?))).unzip();
+        let groups = self.subjects().map(|groups| groups.select(&samples));
+        Ok(accuracy_interval(&right, &self.labels.select(&samples), groups.as_ref())?)
+    }
+
+    /// Sums up each method's outcome on each split.
+    pub(super) fn score(&self, mut outcomes: Vec<Vec<Outcome>>) -> Result<Evaluation, Error> {
+        let (labels, groups) = (&self.labels, self.groups.as_ref());
+        let tested: Vec<usize> = self.splits.iter().flat_map(|split| split.test.clone()).collect();
+        let truth = labels.select(&tested);
+        let test_over_train =
+            tested.len() as f64 / self.splits.iter().map(|split| split.train.len() as f64).sum::<f64>();
+        // What counts as one independent trial against chance, and its class.
+        let pure = groups.and_then(|groups| Some((groups.clone(), group_classes(labels, groups)?)));
+        let (units, unit_classes) = pure.clone().unwrap_or_else(|| (Labels::new(0..labels.len()), labels.clone()));
+
+        let (mut methods, mut first) = (Vec::new(), None);
+        for outcomes in &outcomes {
+            let pairs = || truth.iter().zip(outcomes.iter().flat_map(Outcome::predicted));
+            let right: Vec<f64> = pairs().map(|(truth, predicted)| f64::from(truth == predicted)).collect();
+            let mut rest = right.iter().copied();
+            let folds: Vec<f64> = self
+                .splits
+                .iter()
+                .map(|split| rest.by_ref().take(split.test.len()).sum::<f64>() / split.test.len() as f64)
+                .collect();
+            let (paired, overlap) = if folds.len() > 1 { (&folds, test_over_train) } else { (&right, 0.0) };
+            let test = PairedTest::new(paired, first.get_or_insert_with(|| paired.clone()), overlap)?;
+
+            let by_unit = mean_by(&units, &tested, &right);
+            let trials: Vec<usize> = (0..by_unit.len()).filter(|&unit| by_unit[unit].is_some()).collect();
+            let successes = by_unit.iter().flatten().sum::<f64>().round() as u64;
+            let p_value_chance = chance(successes, trials.len() as u64, commonest(&unit_classes.select(&trials)))?;
+            let by_group =
+                groups.into_iter().flat_map(|groups| groups.names().iter().zip(mean_by(groups, &tested, &right)));
+            let confusion = Confusion::new(labels.names(), pairs());
+            let predictions = self.held_out(outcomes);
+            methods.push(MethodScore {
+                name: outcomes[0].settings.method.clone(),
+                accuracy: confusion.accuracy(),
+                interval: self.interval(&tested, &right)?,
+                balanced_accuracy: mean(confusion.recall().into_iter().flatten()),
+                two_classes: two_classes(&confusion, &truth, outcomes),
+                mistakes: predictions.iter().filter(|one| one.label != one.truth).cloned().collect(),
+                predictions,
+                std: mean_and_variance(folds.iter().copied()).1.sqrt(),
+                p_value: test.p_value,
+                p_value_corrected: test.p_value_corrected,
+                p_value_chance,
+                beats_chance: p_value_chance <= 0.05,
+                fold_accuracies: folds,
+                recall: confusion.recall(),
+                confusion,
+                by_group: by_group
+                    .filter_map(|(name, accuracy)| Some(GroupScore { name: name.clone(), accuracy: accuracy? }))
+                    .collect(),
+                group_accuracy: pure
+                    .as_ref()
+                    .map(|_| mean(by_unit.iter().flatten().map(|&share| f64::from(share > 0.5)))),
+                settings: outcomes[0].settings.clone(),
+                params: outcomes[0].params.clone(),
+            });
+        }
+        Ok(Evaluation {
+            protocol: self.protocol,
+            samples: labels.len(),
+            groups: groups.map_or(0, |groups| groups.names().len()),
+            preparation: outcomes[0][0].preparation.clone(),
+            chance: commonest(&truth),
+            methods,
+            maps: outcomes[0][0].maps.take(),
+        })
+    }
+}
