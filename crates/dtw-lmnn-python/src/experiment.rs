@@ -29,6 +29,7 @@ fn experiment(testing: &str) -> PyResult<Experiment> {
         .with_groups(!mix_groups)
         .with_permutations(permutations)
         .with_joint_tests(joint_tests)
+        .with_evidence(true)
         .with_maps(true);
     Ok(holdout.into_iter().fold(experiment, Experiment::with_holdout))
 }

@@ -58,7 +58,10 @@ pub fn weights(found: &Explanation) -> String {
     if !score.beats_chance {
         return "So the weights say nothing: some channel has the largest even when labels are random.".into();
     }
-    let Some(first) = found.evidence.first() else { return "No joint or channel has more weight than another.".into() };
+    let Some(first) = found.evidence.first() else {
+        let untested = "No joint or channel was tested by itself, so the weights are only a hint.";
+        return if are_nearly_equal(found) { "The weights are nearly equal." } else { untested }.into();
+    };
     let leading = some(found.evidence.iter().map(|test| &test.joint), usize::MAX);
     let doubt = match are_nearly_equal(found) {
         true => ", but the weights are nearly equal, so that is only a hint",

@@ -35,7 +35,8 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
     let settings = args.learning.settings(args.method, &args.data.paths, context)?;
     let input = Input::labelled(&args.reading.reader(context)?, &args.data.paths)?;
     let experiment = args.testing.experiment(settings.params().seed);
-    let experiment = experiment.with_permutations(args.permutations).with_joint_tests(args.joint_tests);
+    let experiment =
+        experiment.with_permutations(args.permutations).with_joint_tests(args.joint_tests).with_evidence(true);
     let explanation = experiment.explain(&settings, input.data())?;
 
     if let Some(path) = &args.testing.report {

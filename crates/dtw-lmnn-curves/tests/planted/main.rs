@@ -48,7 +48,8 @@ fn subjects_that_only_differ_from_each_other_are_seldom_marked() {
 fn a_class_that_is_only_slower_differs_in_duration_alone() {
     let slowed = |one: Recording| {
         let times = if one.label() == Some("b") { 2 } else { 1 };
-        let slowed = |values: &[f64]| values.iter().flat_map(|&value| vec![value; times]).collect::<Vec<_>>();
+        let between = |values: &[f64], at: usize| (values[at / times] + values[at.div_ceil(times)]) / 2.0;
+        let slowed = |values: &[f64]| Vec::from_iter((0..=times * (values.len() - 1)).map(|at| between(values, at)));
         let values: Vec<_> = one.values().chunks(one.frames()).map(slowed).collect();
         let slow = Recording::from_channels(one.name(), one.channels().to_vec(), &values).unwrap();
         slow.with_label(one.label().unwrap()).with_group(one.group().unwrap())

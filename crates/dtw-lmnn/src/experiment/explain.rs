@@ -125,7 +125,7 @@ impl Experiment {
             evaluation,
             accuracy_unlearned: unlearned.accuracy,
             p_value_unlearned: unlearned.p_value_corrected,
-            evidence: if trusted {
+            evidence: if self.evidence && trusted {
                 evidence(&all, &settings, &sharing, &summary, &channels, &monitor)?
             } else {
                 Vec::new()

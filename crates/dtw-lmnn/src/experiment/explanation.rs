@@ -20,7 +20,8 @@ pub struct Explanation {
     pub accuracy_unlearned: f64,
     /// The corrected paired test of the two accuracies.
     pub p_value_unlearned: f64,
-    /// The accuracy with and without each leading joint. Empty if the method does not beat chance.
+    /// The accuracy with and without each leading joint, if [asked for](super::Experiment::with_evidence).
+    /// Empty if the method does not beat chance.
     pub evidence: Vec<JointEvidence>,
     /// What sets each class apart; `None` for a table.
     pub movement: Option<Movement>,

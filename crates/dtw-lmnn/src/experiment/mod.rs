@@ -40,11 +40,20 @@ pub struct Experiment {
     maps: bool,
     permutations: usize,
     joint_tests: bool,
+    evidence: bool,
 }
 
 impl Default for Experiment {
     fn default() -> Self {
-        Self { splitter: Splitter::default(), seed: 0, groups: true, maps: false, permutations: 0, joint_tests: false }
+        Self {
+            splitter: Splitter::default(),
+            seed: 0,
+            groups: true,
+            maps: false,
+            permutations: 0,
+            joint_tests: false,
+            evidence: false,
+        }
     }
 }
 
@@ -88,6 +97,12 @@ impl Experiment {
     /// Has [`explain`](Self::explain) also score each selected joint dropped, and swapped for its mirror.
     pub fn with_joint_tests(self, joint_tests: bool) -> Self {
         Self { joint_tests, ..self }
+    }
+
+    /// Has [`explain`](Self::explain) also train with each of the three leading joints alone, and without it.
+    /// That aligns the pairs six more times. The command line and Python always ask for it.
+    pub fn with_evidence(self, evidence: bool) -> Self {
+        Self { evidence, ..self }
     }
 }
 

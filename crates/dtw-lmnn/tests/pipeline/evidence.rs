@@ -36,7 +36,7 @@ fn held_out_predictions_add_up_to_the_scores() {
 
 #[test]
 fn a_channels_evidence_is_what_selecting_channels_scores() {
-    let (data, experiment) = (gestures(0..4, 8, 1), Experiment::default().with_folds(4));
+    let (data, experiment) = (gestures(0..4, 8, 1), Experiment::default().with_folds(4).with_evidence(true));
     let found = experiment.explain(&paper(), &data).unwrap();
     assert!(found.accuracy_unlearned < found.evaluation.methods[0].accuracy);
     assert!(!found.evidence.is_empty());
