@@ -7,7 +7,8 @@
 // The host puts HEIGHT, WORKGROUP, SQUARED, BANDED, JOINT, GUIDES and TRACED in front, and repeats each line that has a
 // hash sign for every row of a strip, with the row in the sign's place. Rows are then registers on any compiler.
 
-// WGSL does not promise infinities. Values are scaled so that real sums stay far below this.
+// Compilers may assume that no value is infinite or NaN, and may reorder sums: on Metal, wgpu leaves fast-math on.
+// So this stands for infinity. Values are scaled so that real sums stay below 2¹¹¹, and cannot make it overflow.
 const FAR = 1e38f;
 
 // Series side by side: word `row` of series `s` is at `start + row * count + s`, so neighbours read neighbours.
@@ -16,7 +17,7 @@ struct Sheet {
     count: u32,
     // The rows of one channel: its centre, then its frames.
     pitch: u32,
-    unused: u32,
+    zero: u32,
 }
 
 const FRAMES_ROW = 0u;
@@ -122,10 +123,14 @@ fn find_problem() -> Problem {
     return Problem(x, y, padding, y.radius, y.radius + y.frames - x.frames);
 }
 
-// A column's value, measured from the rows' centre.
+// The same number. The compiler cannot know that, so it cannot merge the sums on the two sides of this call.
+fn opaque(number: f32) -> f32 { return bitcast<f32>(bitcast<u32>(number) | dispatch.rows.zero); }
+
+// A column's value, measured from the rows' centre. The centres must cancel before a value is added, or a large centre
+// would round it away. The factors are powers of two, so the products are exact whether or not they are fused.
 fn column_value(problem: Problem, channel: u32, j: i32) -> f32 {
     let shift = value(problem.y, channel, -1) * problem.y.factor - value(problem.x, channel, -1) * problem.x.factor;
-    return fma(value(problem.y, channel, j), problem.y.factor, shift);
+    return opaque(fma(value(problem.y, channel, j), problem.y.factor, opaque(shift)));
 }
 
 fn row_value(problem: Problem, channel: u32, i: i32) -> f32 {
@@ -239,7 +244,8 @@ fn walk(@builtin(global_invocation_id) id: vec3<u32>) {
     }
     for (var turn = dispatch.first_turn; turn < dispatch.end_turn && min(i, j) >= 0; turn++) {
         for (var channel = GUIDES; channel < dispatch.width; channel++) {
-            let sum = select(0.0, load_sum(RESULT_SLOTS + channel - GUIDES), turn > 0u);
+            // At first the slot holds stale bits, which may be a NaN's, so the choice is made on integers.
+            let sum = bitcast<f32>(select(0u, load(RESULT_SLOTS + channel - GUIDES), turn > 0u));
             let difference = column_value(problem, channel, j) - row_value(problem, channel, i);
             store_sum(RESULT_SLOTS + channel - GUIDES, plus_cost(sum, difference));
         }
