@@ -1,58 +1,46 @@
 //! Reads a table row by row, as its rows arrive.
 
-use std::io::{BufRead, Chain, Cursor, Read};
+use std::io::{BufRead, Bytes};
 use std::path::{Path, PathBuf};
 
-use csv::{ByteRecord, ReaderBuilder, Trim};
-
 use crate::error::{Fault, Parsed, refuse};
-use crate::{Error, Place, Reader, text};
+use crate::{Error, Place, Reader, sheet::line::LineDialect, text};
 
 /// The rows of a table that is still being written, such as standard input. From [`Reader::read_live`].
 #[derive(Debug)]
 #[doc(hidden)]
 pub struct LiveRows<R> {
-    name: PathBuf,
-    rows: csv::Reader<Chain<Cursor<Vec<u8>>, R>>,
+    lines: Lines<R>,
+    dialect: LineDialect,
     columns: Vec<String>,
-    /// The first row, if it was no header.
-    first: Option<ByteRecord>,
-    has_decimal_commas: bool,
+    /// The first line, if it was no header.
+    first: Option<String>,
 }
 
 impl Reader {
     /// Starts on a plain table whose rows are frames, and waits only for its first line. `name` is for messages.
     ///
-    /// That line gives the delimiter: a tab, semicolon, comma or space. Unless it is all numbers, it also names the
-    /// columns. Otherwise they have the [names](Self::with_names) that were set, or are `dim_0`, `dim_1` and so on.
+    /// That line gives the delimiter: a tab, semicolon, comma, bar or spaces. Unless it is all numbers, it also names
+    /// the columns. Otherwise they have the [names](Self::with_names) that were set, or are `dim_0`, `dim_1` and so on.
     ///
     /// # Errors
     /// If the input is empty, or cannot be read.
     #[doc(hidden)]
-    pub fn read_live<R: BufRead>(&self, name: impl AsRef<Path>, mut input: R) -> Result<LiveRows<R>, Error> {
-        let (name, mut line) = (name.as_ref(), Vec::new());
-        while line.trim_ascii().is_empty() && input.read_until(b'\n', &mut line).map_err(Error::io(name))? > 0 {}
-        let delimiter = b"\t;, ".iter().copied().find(|mark| line.trim_ascii().contains(mark)).unwrap_or(b',');
-        let mut builder = ReaderBuilder::new();
-        builder.delimiter(delimiter).has_headers(false).flexible(true).trim(Trim::All);
-        let rows = builder.from_reader(Cursor::new(line).chain(input));
-        let mut live = LiveRows {
-            name: name.into(),
-            rows,
-            columns: Vec::new(),
-            first: None,
-            has_decimal_commas: delimiter != b',',
-        };
-
-        let first = live.next_record()?.ok_or_else(|| Fault::new("it is empty").in_file(name))?;
-        if first.iter().any(|cell| live.value(cell).is_err()) {
-            live.columns = first.iter().map(|cell| text::composed(&text::decode(cell))).collect();
+    pub fn read_live<R: BufRead>(&self, name: impl AsRef<Path>, input: R) -> Result<LiveRows<R>, Error> {
+        let mut lines = Lines { name: name.as_ref().into(), bytes: input.bytes(), number: 0, last: 0 };
+        let first = lines.next()?.ok_or_else(|| Fault::new("it is empty").in_file(&lines.name))?;
+        let mut dialect = LineDialect::of(&first);
+        let cells = dialect.split(&first);
+        let is_header = cells.iter().any(|cell| LineDialect::is_text(cell));
+        let columns = if is_header {
+            let named = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
+            cells[..named].iter().map(|cell| text::composed(cell)).collect()
+        } else if self.names.is_empty() {
+            (0..cells.len()).map(|at| format!("dim_{at}")).collect()
         } else {
-            let numbered = || (0..first.len()).map(|at| format!("dim_{at}")).collect();
-            live.columns = if self.names.is_empty() { numbered() } else { self.names.clone() };
-            live.first = Some(first);
-        }
-        Ok(live)
+            self.names.clone()
+        };
+        Ok(LiveRows { lines, dialect, columns, first: (!is_header).then_some(first) })
     }
 }
 
@@ -69,35 +57,58 @@ impl<R: BufRead> LiveRows<R> {
     /// [`Error::Invalid`] for a row with too few or too many cells, or a wanted cell that is no number. The next row can
     /// still be read. [`Error::Io`] if the input cannot be read.
     pub fn next_row(&mut self, wanted: &[usize]) -> Result<Option<Vec<f64>>, Error> {
-        let Some(row) = self.next_record()? else { return Ok(None) };
-        let place = Place::Line(row.position().map_or(1, |position| position.line() as usize));
-        self.parse(&row, wanted).map(Some).map_err(|fault| fault.place(place).in_file(&self.name))
+        let Some(line) = self.first.take().map(Ok).or_else(|| self.lines.next().transpose()).transpose()? else {
+            return Ok(None);
+        };
+        let place = Place::Line(self.lines.number);
+        self.parse(&line, wanted).map(Some).map_err(|fault| fault.place(place).in_file(&self.lines.name))
     }
 
-    fn next_record(&mut self) -> Result<Option<ByteRecord>, Error> {
-        match self.first.take() {
-            Some(first) => Ok(Some(first)),
-            None => self.rows.byte_records().next().transpose().map_err(|cause| Error::io(&self.name)(cause.into())),
-        }
-    }
-
-    fn parse(&self, row: &ByteRecord, wanted: &[usize]) -> Parsed<Vec<f64>> {
-        let width = self.columns.len();
-        if row.len() < width || row.iter().skip(width).any(|cell| !cell.is_empty()) {
-            refuse!("expected {width} cells, found {}", row.len());
+    fn parse(&mut self, line: &str, wanted: &[usize]) -> Parsed<Vec<f64>> {
+        let (cells, width) = (self.dialect.split(line), self.columns.len());
+        if cells.len() < width || cells.iter().skip(width).any(|cell| !cell.is_empty()) {
+            refuse!("expected {width} cells, found {}", cells.len());
         }
         let mut values = vec![f64::NAN; width];
         for &at in wanted.iter().filter(|&&at| at < width) {
-            values[at] =
-                self.value(&row[at]).map_err(|fault| fault.within(format_args!("column {}", self.columns[at])))?;
+            values[at] = self.dialect.value(&cells[at], &self.columns[at])?;
         }
         Ok(values)
     }
+}
 
-    fn value(&self, cell: &[u8]) -> Parsed<f64> {
-        let cell = String::from_utf8_lossy(cell);
-        if self.has_decimal_commas { text::spaced_value(&cell) } else { text::value(&cell) }
+/// Lines that end at LF, CRLF or CR. It never reads past the end of one, where it might have to wait.
+#[derive(Debug)]
+struct Lines<R> {
+    name: PathBuf,
+    bytes: Bytes<R>,
+    /// That of the latest line, from 1.
+    number: usize,
+    /// The latest byte.
+    last: u8,
+}
+
+impl<R: BufRead> Lines<R> {
+    /// The next line that is not blank.
+    fn next(&mut self) -> Result<Option<String>, Error> {
+        let mut line = Vec::new();
+        for byte in &mut self.bytes {
+            let byte = byte.map_err(|cause| Error::io(&self.name)(cause))?;
+            match [std::mem::replace(&mut self.last, byte), byte] {
+                [b'\r', b'\n'] => {}
+                [_, b'\r' | b'\n'] if is_blank(&line) => (self.number, line) = (self.number + 1, Vec::new()),
+                [_, b'\r' | b'\n'] => break,
+                _ => line.push(byte),
+            }
+        }
+        self.number += 1;
+        Ok((!is_blank(&line)).then(|| text::decode(&line).into()))
     }
+}
+
+/// A line of tabs is a row of empty cells.
+fn is_blank(line: &[u8]) -> bool {
+    line.iter().all(|&byte| byte == b' ')
 }
 
 #[cfg(test)]
@@ -114,12 +125,35 @@ mod tests {
             let mut next = || rows.next_row(&[0, 2]).map_or_else(|error| error.to_string(), |row| format!("{row:?}"));
             assert_eq!(next(), "Some([1.5, NaN, 2.0])");
             assert_eq!(next(), "input, line 3: expected 3 cells, found 1");
-            assert!(next().starts_with("input, line 4: column y: "));
+            assert!(next().starts_with("input, line 4: \"oops\" in column y "));
             assert_eq!([next(), next()], ["Some([NaN, NaN, 5.0])", "None"]);
         }
         let mut rows = Reader::default().read_live("input", &b"1 2\n"[..]).unwrap();
         assert_eq!(rows.columns(), ["dim_0", "dim_1"]);
         assert_eq!(rows.next_row(&[0, 1]).unwrap(), Some(vec![1.0, 2.0]));
         assert!(Reader::default().read_live("input", &b"\n"[..]).is_err());
+    }
+
+    /// Each row's first two values, or its error.
+    fn rows(text: &str) -> Vec<String> {
+        let mut rows = Reader::default().read_live("input", text.as_bytes()).unwrap();
+        let all = std::iter::from_fn(|| rows.next_row(&[0, 1]).transpose());
+        all.map(|row| row.map_or_else(|error| error.to_string(), |row| format!("{:?}", &row[..2]))).collect()
+    }
+
+    #[test]
+    fn rows_are_read_as_those_of_a_file_are() {
+        for text in [
+            "x\ty\n1.5\t1,065\n2\t3\n",
+            "x;y\r1,5;1.065\r\r2;3\r",
+            " 1.5   1065\n 2     3\n",
+            "x|y\n1.5|1065\n2|3",
+            "x,y;\n1.5,\"1,065\";\n2,3;\n",
+            "x,y,,\n1.5,1065,,\n2,3\n",
+        ] {
+            assert_eq!(rows(text), ["[1.5, 1065.0]", "[2.0, 3.0]"], "{text:?}");
+        }
+        assert!(rows("x\ty\n1\t1,065\n")[0].contains("may be 1.065 or 1065"));
+        assert_eq!(rows("x,y\n\"1,2\n3,4\n"), ["input, line 2: expected 2 cells, found 1", "[3.0, 4.0]"]);
     }
 }

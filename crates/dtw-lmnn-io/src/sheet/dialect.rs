@@ -71,6 +71,35 @@ impl Decimal {
     }
 }
 
+/// How many of a table's first cells prove each decimal mark.
+#[derive(Debug, Default)]
+pub(super) struct Votes {
+    points: usize,
+    commas: usize,
+}
+
+impl Votes {
+    pub(super) fn are_wanted(&self) -> bool {
+        self.points + self.commas < 100
+    }
+
+    pub(super) fn count<'a>(&mut self, cells: impl Iterator<Item = &'a str>) {
+        if self.are_wanted() {
+            for mark in cells.filter(|cell| cell.contains([',', '.'])).filter_map(Decimal::proved_by) {
+                *if mark == Decimal::Point { &mut self.points } else { &mut self.commas } += 1;
+            }
+        }
+    }
+
+    pub(super) fn winner(&self) -> Option<Decimal> {
+        (self.points + self.commas > 0).then_some(if self.commas > self.points {
+            Decimal::Comma
+        } else {
+            Decimal::Point
+        })
+    }
+}
+
 /// A plain number with a decimal comma, read without allocating.
 fn with_comma(cell: &str) -> Option<f64> {
     let mut buffer = [0; 64];

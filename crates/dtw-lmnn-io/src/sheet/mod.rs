@@ -3,6 +3,7 @@
 mod dialect;
 mod header;
 pub(crate) mod layout;
+pub(crate) mod line;
 pub(crate) mod recognise;
 pub(crate) mod roles;
 
@@ -10,7 +11,7 @@ use std::{borrow::Cow, ops::Range};
 
 use crate::error::{Fault, Parsed, Place};
 use crate::text;
-use dialect::Decimal;
+use dialect::{Decimal, Votes};
 
 /// The most rows above the header of an export or a manifest.
 pub(crate) const TITLE_ROWS: usize = 16;
@@ -71,22 +72,14 @@ impl<'a> Sheet<'a> {
 
     /// The mark that most of the first telling cells prove.
     fn find_decimal(&self) -> Decimal {
-        const ENOUGH: usize = 100;
         if !self.text.contains(if self.delimiter == b',' { '"' } else { ',' }) {
             return Decimal::Point;
         }
-        let (mut rows, mut points, mut commas) = (self.rows(), 0, 0);
-        while let Some(row) = rows.next().filter(|_| points + commas < ENOUGH) {
-            for mark in row.cells().filter(|cell| cell.contains([',', '.'])).filter_map(Decimal::proved_by) {
-                *if mark == Decimal::Point { &mut points } else { &mut commas } += 1;
-            }
+        let (mut rows, mut votes) = (self.rows(), Votes::default());
+        while let Some(row) = rows.next().filter(|_| votes.are_wanted()) {
+            votes.count(row.cells());
         }
-        match (points, commas) {
-            (0, 0) if self.delimiter == b';' => Decimal::Comma,
-            (0, 0) => Decimal::Unknown,
-            _ if commas > points => Decimal::Comma,
-            _ => Decimal::Point,
-        }
+        votes.winner().unwrap_or(if self.delimiter == b';' { Decimal::Comma } else { Decimal::Unknown })
     }
 
     pub(crate) fn rows(&self) -> Rows<'_> {
