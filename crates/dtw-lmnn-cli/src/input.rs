@@ -136,7 +136,8 @@ impl Loader {
     fn announce_recordings(&self, recordings: &[Recording]) {
         let mut line =
             format!("{} of {}", count(recordings.len(), "recording"), count(channels(recordings).len(), "channel"));
-        let asides: BTreeSet<&str> = recordings.iter().flat_map(Recording::asides).map(|aside| aside.name()).collect();
+        let asides = recordings.iter().flat_map(Recording::asides).map(|aside| aside.name());
+        let asides: BTreeSet<&str> = asides.filter(|name| !self.terminal.includes(name)).collect();
         if !asides.is_empty() {
             line += &format!("; set aside as clocks or confidences: {}", some(asides, 4));
         }

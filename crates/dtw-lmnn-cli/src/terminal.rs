@@ -1,9 +1,10 @@
 //! Progress bars, warnings and errors, all on standard error.
 
+use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
-use std::{fmt::Display, io::Write, ops::ControlFlow, sync::Mutex};
+use std::{fmt::Display, io::Write, ops::ControlFlow};
 
-use dtw_lmnn::{Monitor, Step, Warning};
+use dtw_lmnn::{Hint, Mention, Monitor, Setting, Step, Warning};
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
 use crate::{interrupt, text::printable};
@@ -18,6 +19,8 @@ pub(crate) struct Terminal {
     bar: Mutex<Option<(Step, ProgressBar)>>,
     log: Mutex<Schedule>,
     warnings: Mutex<Vec<Warning>>,
+    /// The names given to `--include`. The reader does not know of them, and would advise what was already done.
+    pub(crate) included: OnceLock<Vec<String>>,
 }
 
 /// When to log the next line of progress.
@@ -55,6 +58,18 @@ impl Terminal {
         self.clear();
         // With standard error closed, there is nobody to tell.
         let _ = writeln!(std::io::stderr(), "{level}: {}", printable(&message.to_string()));
+    }
+
+    pub(crate) fn includes(&self, column: &str) -> bool {
+        self.included.get().into_iter().flatten().any(|name| name.eq_ignore_ascii_case(column))
+    }
+
+    /// Whether all that a hint advises is to include a column that is included. It may go with `*`, for the others.
+    fn is_followed(&self, hint: &Hint) -> bool {
+        let names_one = |Mention { value, .. }: &Mention| {
+            value.as_deref().map(|name| name.trim_matches('\'')).is_some_and(|name| name != "*" && self.includes(name))
+        };
+        hint.mentions().all(|mention| mention.setting == Setting::Include) && hint.mentions().any(names_one)
     }
 
     /// Sorted, since threads raise them in any order.
@@ -98,6 +113,9 @@ impl Monitor for Terminal {
     }
 
     fn warn(&self, warning: Warning) {
+        if warning.hint.as_ref().is_some_and(|hint| self.is_followed(hint)) {
+            return;
+        }
         self.say("warning", &warning);
         if let Ok(mut warnings) = self.warnings.lock() {
             warnings.push(warning);

@@ -45,6 +45,12 @@ impl<'a> Clock<'a> {
         Some(Dropout { after: self.start + at + 1, frames, seconds: step - 1.0 / self.rate })
     }
 
+    /// How many frames each dropout lacks. A step that lacks only one may be a late frame, and does not count.
+    pub(crate) fn missing_frames(&self) -> impl Iterator<Item = usize> {
+        let missing = |pair: &[f64]| (((pair[1] - pair[0]) * self.rate).round() as usize).saturating_sub(1);
+        self.times.windows(2).map(missing).filter(|&frames| frames > 1)
+    }
+
     /// How many evenly spaced frames cover the same time.
     pub(crate) fn even_frames(&self, name: &str) -> Result<usize, Error> {
         let duration = self.times[self.times.len() - 1] - self.times[0];

@@ -47,6 +47,7 @@ impl Aligning {
     pub(crate) fn settings(&self, context: &Context) -> Result<DtwLmnn, Failure> {
         let mut params = self.settings.as_deref().map(read_params).transpose()?.unwrap_or_default();
         params.preparation = self.preparing.over(params.preparation);
+        context.terminal.included.get_or_init(|| self.preparing.include.clone());
         Ok(DtwLmnn::from(params)
             .with_monitor(context.terminal.clone())
             .maybe(self.seed, DtwLmnn::with_seed)

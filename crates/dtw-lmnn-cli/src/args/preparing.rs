@@ -8,7 +8,7 @@ use super::Maybe;
 pub(crate) struct Preparing {
     /// Keep only the channels or joints that match, such as 'l*,root.ry'
     #[arg(long, value_name = "PATTERNS", value_delimiter = ',')]
-    include: Vec<String>,
+    pub(super) include: Vec<String>,
     /// Leave out the channels or joints that match
     #[arg(long, value_name = "PATTERNS", value_delimiter = ',')]
     exclude: Vec<String>,

@@ -142,7 +142,9 @@ fn a_clock_neither_gives_the_class_away_nor_drowns_the_sensors() {
     assert!(accuracy("clock_leak").unwrap() <= 0.75);
     assert!(accuracy("nanoseconds").unwrap() >= 0.9);
     let lab = Lab::empty();
-    let kept = run(&format!("train nanoseconds --include * --include ts -o {}", lab.path("m").display())).0;
+    let train = |options| run(&format!("train nanoseconds {options} -o {}", lab.path("m").display()));
+    let (kept, said) = train("--include * --include ts");
+    assert!(!said.contains("set aside") && train("--include *").1.contains("set aside"), "{said}");
     assert_eq!(each(&kept["channels"], "name"), json!(["ax", "ay", "ts"]));
 }
 

@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::{Lab, each};
 
@@ -84,4 +84,5 @@ fn the_leading_channel_is_the_column_that_differs_or_is_called_forward() {
 fn a_dropout_is_a_gap() {
     let lab = lab(&["dropout.csv"]);
     assert!(lab.run("inspect dropout.csv", 0).concat().contains("(1.96 s after frame 4)"));
+    assert_eq!(lab.json("inspect dropout.csv")["gaps"], json!({"recordings": 1, "values": 196, "longest": 196}));
 }

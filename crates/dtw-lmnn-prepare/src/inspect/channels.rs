@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use dtw_lmnn_core::{Channel, Recording, Setting, Unit, WarningKind, hint};
 
-use super::Inspection;
+use super::{Gaps, Inspection};
+use crate::clock::Clock;
 use crate::extremes::{Extremes, noise_floor};
 use crate::gaps;
 use crate::names::{Named, Subjects};
@@ -57,8 +58,9 @@ pub(super) fn describe(recordings: &[Recording], inspection: &mut Inspection) {
             }
         }
         if gaps::has_gaps(recording.values()) {
-            flaws.add(recording, &named, inspection);
+            flaws.add(recording, &named);
         }
+        count_gaps(recording, &mut inspection.gaps);
     }
     inspection.channels = columns.iter().map(|column| column.name.into()).collect();
     inspection.units = seen_units.into_iter().map(units::name).collect();
@@ -84,6 +86,19 @@ pub(super) fn describe(recordings: &[Recording], inspection: &mut Inspection) {
     inspection.advise(WarningKind::Gaps, what, &distinct(flaws.long));
 }
 
+/// Adds the runs of missing values, and the frames that the clock skips, which every channel lacks.
+fn count_gaps(recording: &Recording, total: &mut Gaps) {
+    let (channels, clock) =
+        (recording.values().chunks(recording.frames()), Clock::uneven(recording, 0..recording.frames()));
+    let skipped = clock.iter().flat_map(Clock::missing_frames).map(|frames| (frames, recording.channels().len()));
+    let mut all = channels.flat_map(gaps::runs).map(|run| (run.len(), 1)).chain(skipped).peekable();
+    total.recordings += usize::from(all.peek().is_some());
+    for (frames, channels) in all {
+        total.values = total.values.saturating_add(frames.saturating_mul(channels));
+        total.longest = total.longest.max(frames);
+    }
+}
+
 /// Names a marker once, not for each of its coordinates.
 fn distinct<T: PartialEq>(places: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut places = Vec::from_iter(places);
@@ -99,7 +114,7 @@ struct Flaws {
 }
 
 impl Flaws {
-    fn add(&mut self, recording: &Recording, named: &[Named], inspection: &mut Inspection) {
+    fn add(&mut self, recording: &Recording, named: &[Named]) {
         let rules = Preparation::default().gap_rules();
         let columns = || named.iter().zip(recording.values().chunks(recording.frames()));
         let own = || columns().filter(|(named, _)| !named.is_prop);
@@ -111,11 +126,6 @@ impl Flaws {
         };
         let window = gaps::in_view(recording.frames(), &watched(true), &watched(false));
 
-        inspection.gaps.recordings += 1;
-        for gap in columns().flat_map(|(_, values)| gaps::runs(values)) {
-            inspection.gaps.values += gap.len();
-            inspection.gaps.longest = inspection.gaps.longest.max(gap.len());
-        }
         for (named, values) in own() {
             let place = || format!("{} in {}", named.joint.unwrap_or(named.name), recording.name());
             let limit = rules.limit(named.channel.kind(), recording.frame_rate());

@@ -44,7 +44,7 @@ pub struct Extent {
     pub max: usize,
 }
 
-/// The missing values in a set of recordings, those at their edges included.
+/// The missing values in a set of recordings, those at their edges and in frames that a clock skips included.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Gaps {
