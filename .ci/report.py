@@ -14,7 +14,9 @@ EXPLAINED = SCORES | {"body", "leading", "relevance", "channel-curve", "curves"}
 FULL_METRIC = {"dims-curve", "eigenvalues"}
 REPORTS = {
     "explain": EXPLAINED,
-    "explain --preset paper --effective-dims 3": EXPLAINED | FULL_METRIC | {"relevance-unregularized", "relevance-scale-free"},
+    "explain --preset paper --effective-dims 3": EXPLAINED
+    | FULL_METRIC
+    | {"relevance-unregularized", "relevance-scale-free"},
     "evaluate --method dtw-lmnn,dtw-knn": SCORES,
 }
 

@@ -1,8 +1,9 @@
-//! Tables 1 and 2 of the DTW-LMNN paper, by 10 × 10 folds, with one row for each data set given.
+//! Tables 1 and 2 of the DTW-LMNN paper, by 10 × 10 folds, for each data set given. Table 1 has a second row for the
+//! absolute cost, with which the authors' own distances were computed.
 //!
 //!     cargo run --release --example paper_tables Walking=walks/ Cricket=Cricket_TRAIN.ts,Cricket_TEST.ts
 
-use dtw_lmnn::{BoxError, DtwLmnn, Experiment, Method, MethodScore, Preset};
+use dtw_lmnn::{BoxError, DtwLmnn, Experiment, Method, MethodScore, Preset, dtw::Cost};
 
 /// A row of a table whose first method is DTW-LMNN.
 fn row(name: &str, scores: &[MethodScore]) -> String {
@@ -20,6 +21,7 @@ fn main() -> Result<(), BoxError> {
     }
     let paper = |method| DtwLmnn::default().with_preset(Preset::Paper).with_method(method);
     let full = [Method::DtwLmnn, Method::EuclideanLmnn, Method::DtwKnn, Method::DtwiKnn].map(paper);
+    let absolute = full.clone().map(|method| method.with_cost(Cost::Absolute));
     let low = [Method::DtwLmnn, Method::EuclideanLmnn, Method::PcaDtwKnn].map(|method| paper(method).with_rank(3));
     let experiment = Experiment::default().with_folds(10).with_repeats(10);
 
@@ -31,8 +33,8 @@ fn main() -> Result<(), BoxError> {
         let (name, paths) = set.split_once('=').unwrap_or((set, set));
         let recordings = paths.split(',').map(dtw_lmnn::read).collect::<Result<Vec<_>, _>>()?.concat();
         eprintln!("{name}: {} recordings", recordings.len());
-        for (table, methods) in tables.iter_mut().zip([&full[..], &low]) {
-            *table += &row(name, &experiment.evaluate(methods, &recordings)?.methods);
+        for (table, note, methods) in [(0, "", &full[..]), (0, ", absolute cost", &absolute), (1, "", &low)] {
+            tables[table] += &row(&format!("{name}{note}"), &experiment.evaluate(methods, &recordings)?.methods);
         }
     }
     println!("{}", tables.join("\n"));

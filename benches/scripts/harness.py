@@ -36,7 +36,9 @@ def build(*target: str) -> str:
     """Builds one Cargo target for release, and returns its executable."""
     command = ["cargo", "build", "--quiet", "--release", "--workspace", "--message-format=json-render-diagnostics"]
     # With a bench among the targets, all targets share one build of the libraries.
-    built = subprocess.run([*command, *target, "--bench", "classify_job"], cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True)
+    built = subprocess.run(
+        [*command, *target, "--bench", "classify_job"], cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True
+    )
     artifacts = [artifact for artifact in map(json.loads, built.stdout.splitlines()) if artifact.get("executable")]
     return str(next(artifact["executable"] for artifact in artifacts if artifact["target"]["name"] == target[-1]))
 

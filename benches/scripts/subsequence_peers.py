@@ -28,7 +28,9 @@ def compare(program: str, templates: int, channels: int) -> None:
     queries = [series[at : at + TEMPLATE_FRAMES] + random.normal(size=(TEMPLATE_FRAMES, channels)) for at in starts]
     with tempfile.TemporaryDirectory() as folder:
         job = Path(folder) / "job.json"
-        job.write_text(json.dumps([channels, [walk.T.ravel().tolist() for walk in [series, *queries]]]), encoding="utf-8")
+        job.write_text(
+            json.dumps([channels, [walk.T.ravel().tolist() for walk in [series, *queries]]]), encoding="utf-8"
+        )
         ours = json.loads(subprocess.check_output([program, job]))
 
     if channels == 1:
