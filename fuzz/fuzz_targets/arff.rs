@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| dtw_lmnn_fuzz::parse(dtw_lmnn_io::Format::Arff, bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| dtw_lmnn_fuzz::parse(dtw_lmnn::io::Format::Arff, bytes));

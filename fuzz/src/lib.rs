@@ -1,62 +1,15 @@
-//! What the fuzz targets do with their bytes. Any input may be refused, by an error that names its file.
+//! What the fuzz targets do with their bytes. Any input may be refused, but none may panic, hang or exhaust memory.
 
-use std::path::PathBuf;
+mod models;
+mod mutate;
+mod readers;
 
-use dtw_lmnn_io::{Error, Format, Reader, read};
-use tempfile::TempDir;
+pub use models::{model, params, stream_model};
+pub use mutate::{mutate_json, mutate_model};
+pub use readers::{asf, gz, labels, live, parse, sensors, table};
 
-fn check<T>(result: Result<T, Error>) {
-    if let Err(error) = result {
-        assert!(error.path().is_some(), "{error}");
-    }
-}
-
-/// Writes the files into a new folder, and gives the path of the first.
-fn write(files: &[(&str, &[u8])]) -> (TempDir, PathBuf) {
-    let folder = tempfile::tempdir().unwrap();
-    for (name, bytes) in files {
-        std::fs::write(folder.path().join(name), bytes).unwrap();
-    }
-    let first = folder.path().join(files[0].0);
-    (folder, first)
-}
-
-/// The bytes as a file of this format. A manifest's paths are not followed.
-pub fn parse(format: Format, bytes: &[u8]) {
-    check(format.parse("input", bytes));
-}
-
-/// The bytes as the skeleton of a trial.
-pub fn asf(bytes: &[u8]) {
-    let (_folder, trial) = write(&[("01_01.amc", b"1\nroot 1 2 3 4 5 6\n"), ("01.asf", bytes)]);
-    check(read(trial));
-}
-
-/// The bytes as the labels of an array.
-pub fn labels(bytes: &[u8]) {
-    let array = b"\x93NUMPY\x01\x00\x1d\x00{'descr':'|u1','shape':(2,2)}abcd";
-    let (_folder, array) = write(&[("x.npy", array), ("x_labels.txt", bytes)]);
-    check(read(array));
-}
-
-/// The bytes as a table to recognise, to learn from, and to predict for.
-pub fn table(bytes: &[u8]) {
-    let ((_folder, path), reader) = (write(&[("input.tsv", bytes)]), Reader::default());
-    check(reader.format_of(&path));
-    check(reader.read_table(&path));
-    check(reader.read_table_for(&path, Some(&["a".into(), "b".into()]), 2));
-}
-
-/// The bytes as a gzipped table.
-pub fn gz(bytes: &[u8]) {
-    let (_folder, path) = write(&[("input.csv.gz", bytes)]);
-    check(read(path));
-}
-
-/// The bytes, split at the first NUL, as two sensors' files of one take.
-pub fn sensors(bytes: &[u8]) {
-    let mut halves = bytes.splitn(2, |&byte| byte == 0);
-    let files = ["acc.csv", "gyro.csv"].map(|name| (name, halves.next().unwrap_or_default()));
-    let (folder, _) = write(&files);
-    check(read(folder.path()));
+/// Keeps rayon's work on the fuzzer's thread, so that an input always takes the same branches.
+fn use_one_thread() {
+    // Only the first call can succeed.
+    let _ = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global();
 }
