@@ -80,7 +80,7 @@ def examples(folder: Path) -> None:
     require(run("examples/regularize_alone").count("becomes [1.00, 0.00, 0.00]") == 3, "regularize_alone")
     require("not built in" in run("examples/own_stages"), "own_stages")
     require(re.search(r"Wine LMNN: error  [0-4]\.", run("examples/iris_and_wine", folder=folder)), "iris_and_wine")
-    require(run("examples/paper_tables", f"Motions={MOTIONS[0]}").count("| Motions |") == 2, "paper_tables")
+    require(run("examples/paper_tables", f"Motions={MOTIONS[0]}").count("| Motions") == 3, "paper_tables")
     require(run("examples/planted", "1").count("%") > 12, "planted")
     require("20% loose" in run("examples/open_set", *MOTIONS), "open_set")
 

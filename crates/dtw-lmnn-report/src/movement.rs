@@ -42,7 +42,9 @@ fn by_class(found: &Explanation, movement: &Movement) -> Markup {
     let title = |name: &String| channel(found, name).map(|channel| &channel.caption.title);
     html! {
         table.words #classes {
-            caption { "Each class is compared with all others together, so one unusual class makes the rest differ from it too." }
+            @if movement.classes.len() > 1 {
+                caption { "Each class is compared with all others together, so one unusual class makes the rest differ from it too." }
+            }
             tr { th { "Class" } th { "The channels that set it apart, the clearest first" } th { "Its clearest difference" } }
             @for one in &movement.classes {
                 @let first = one.channels.first().and_then(|name| channel(found, name));
@@ -145,7 +147,7 @@ fn figure(found: &Explanation, channel: &ChannelRelevance, place: usize) -> Figu
             format!("{} ({})", caption.title, channel.name)
         },
         caption: class.map_or_else(
-            || "It has much weight, but no class's curve or range differs by more than chance allows.".into(),
+            || "It is drawn for its weight. No class's curve or range differs by more than chance allows.".into(),
             |class| of_channel(found, channel, class).join(" "),
         ),
         height: BOTTOM + 36.0 + key_height,

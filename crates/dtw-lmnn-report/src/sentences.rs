@@ -75,7 +75,7 @@ pub fn weights(found: &Explanation) -> String {
         none if none.is_empty() => {
             let least = found.evidence.iter().map(|test| test.accuracy_without).fold(1.0, f64::min);
             format!(
-                "None of them is shown to be needed: without any one, the accuracy stays at {} or more.",
+                "None of them is shown to be needed: without any one, the accuracy is still at least {}.",
                 percent(least)
             )
         }
