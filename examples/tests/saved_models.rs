@@ -3,10 +3,10 @@
 use std::{fs, path::Path};
 
 use approx::assert_relative_eq;
-use dtw_lmnn::{Model, io::Reader};
+use dtw_lmnn::{Model, Silent, io::Reader, stream};
 use serde_json::{Value, from_value};
 
-const VERSIONS: [&str; 1] = ["v1"];
+const VERSIONS: [&str; 2] = ["v1", "v2"];
 
 #[test]
 fn every_saved_model_answers_as_it_did_and_again_once_saved_anew() {
@@ -33,4 +33,17 @@ fn every_saved_model_answers_as_it_did_and_again_once_saved_anew() {
             assert_eq!(whole(&again), whole(&model));
         }
     }
+}
+
+#[test]
+fn the_saved_stream_model_finds_the_events_that_it_did() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let model = stream::from_bytes(&fs::read(root.join("tests/models/stream-v1/gestures.model")).unwrap()).unwrap();
+    let session = dtw_lmnn::read(root.join("../fixtures/manual/gestures/session.csv")).unwrap().remove(0);
+    let events = model.spot(&session, &Silent).unwrap();
+    assert_eq!(
+        Vec::from_iter(events.iter().map(|event| (event.label.as_str(), event.frames.clone()))),
+        [("shake", 28..47), ("circle", 71..96), ("circle", 96..119), ("flick", 131..150), ("shake", 170..193)]
+    );
+    assert_relative_eq!(events[0].score, 0.92978, max_relative = 1e-3);
 }
