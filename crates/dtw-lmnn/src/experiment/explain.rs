@@ -1,6 +1,6 @@
 //! Finds which channels matter.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use dtw_lmnn_core::{Monitor, Silent, Warning, WarningKind};
 use dtw_lmnn_features::prepare::{Caption, body, captions};
@@ -103,8 +103,11 @@ impl Experiment {
         let preparer = whole.pool.preparation.preparer();
         let plain = || summary.layout.channels.iter().map(Caption::new).collect();
         let mut channels = summary.channels(preparer.map_or_else(plain, |one| captions(one, &whole.pool.series)));
+        // A sample that is only ever tested, as under a holdout, must not help to pick channels.
+        let trained: BTreeSet<usize> = all.splits.iter().flat_map(|split| &split.train).copied().collect();
+        let trained = whole.select(&Vec::from_iter(trained));
         let movement =
-            preparer.map(|one| Movement::new(&whole, one, &mut channels, self.seed, &monitor)).transpose()?;
+            preparer.map(|one| Movement::new(&trained, one, &mut channels, self.seed, &monitor)).transpose()?;
         for channel in &mut channels {
             channel.p_value = p_values.get(&channel.name).copied();
             channel.significant = trusted && channel.p_value.is_some_and(|p_value| p_value <= 0.05);

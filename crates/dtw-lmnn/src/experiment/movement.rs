@@ -55,13 +55,13 @@ pub struct ClassChannels {
 impl Movement {
     /// It also gives each of `channels` its differences.
     pub(super) fn new(
-        whole: &TrainingSet,
+        set: &TrainingSet,
         preparer: &Preparer,
         channels: &mut [ChannelRelevance],
         seed: u64,
         monitor: &dyn Monitor,
     ) -> Result<Self, Error> {
-        let set = whole.select(&choose_landmarks(&whole.labels, whole.groups.as_ref(), MOST_RECORDINGS)?);
+        let set = set.select(&choose_landmarks(&set.labels, set.groups.as_ref(), MOST_RECORDINGS)?);
         let in_units = |&at: &usize| {
             let one = &set.pool.series[at];
             let channels = one.values().chunks(one.frames()).zip(&*channels);

@@ -53,7 +53,7 @@ fn a_channels_evidence_is_what_selecting_channels_scores() {
 #[test]
 fn the_channel_that_differs_has_its_curves_and_its_size() {
     let data = by_subject(gestures(0..2, 16, 1), 8);
-    let found = Experiment::default().with_folds(4).explain(&DtwLmnn::default(), &data).unwrap();
+    let found = Experiment::default().with_folds(4).with_evidence(true).explain(&DtwLmnn::default(), &data).unwrap();
     let (movement, level) = (found.movement.unwrap(), &found.channels[1]);
     assert_eq!((&*movement.leading[0], &movement.classes[0].channels[..]), ("level", &["level".to_owned()][..]));
     let [span] = &level.when[..] else { panic!("{:?}", level.when) };
