@@ -26,7 +26,8 @@ def check(commit: str, folder: Path) -> None:
         programs = [entry for entry in release if is_program(Path(entry.name).parts)]
         release.extractall(folder, programs, filter="data")
     environment = os.environ | {"CARGO_TARGET_DIR": str(BUILT.parent / "released")}
-    command = ["cargo", "check", "--quiet", "--workspace", "--examples", "--test", "*", "--bench", "*"]
+    targets = ["--examples", "--test", "*", "--bench", "*"]
+    command = ["cargo", "check", "--quiet", "--workspace", "--all-features", *targets]
     subprocess.run(command, cwd=folder, env=environment, check=True)
 
 
