@@ -18,6 +18,8 @@ const LEAST_EXCESS: f32 = 0.15;
 /// A mistake is the same as one of so many before it, if they overlap by so much.
 const RECENT: usize = 16;
 const SAME_WINDOW: f64 = 0.7;
+/// The most by which each component of a lesson's pose is moved, in deviations of the first component.
+const POSE_SHIFT: f64 = 0.75;
 /// The variance that each of a description's blocks is scaled to, as a share: pose, shape, travel, speed and length.
 const BLOCK_SHARES: [f32; 5] = [1.0, 1.0, 1.0, 1.0, 0.1];
 
@@ -69,30 +71,24 @@ impl<'a> Lessons<'a> {
         let anywhere = share * (4.0 * ticks / self.windows.median as f64).clamp(ANYWHERE[0], ANYWHERE[1]);
         for run in runs {
             for mark in &run.marks {
-                self.add(
-                    run,
-                    mark.frames.clone(),
-                    if source == Source::Main { Kind::Exact(mark.class) } else { Kind::Close },
-                );
+                let kind = if source == Source::Main { Kind::Exact(mark.class) } else { Kind::Close };
+                self.add(run, mark.frames.clone(), kind, random);
                 for (kind, spread) in [(Kind::Close, 0.25), (Kind::Other, 0.85)].repeat(copies) {
-                    let [start, end] = [mark.frames.start, mark.frames.end].map(|tick| {
-                        let shift =
-                            (random.random::<f64>() - random.random::<f64>()) * spread * mark.frames.len() as f64;
-                        (tick as f64 + shift).round() as usize
-                    });
-                    self.add(run, start..end.min(run.sums.ticks()), kind);
+                    let [start, end] = [mark.frames.start, mark.frames.end]
+                        .map(|tick| (tick as f64 + shift(spread * mark.frames.len() as f64, random)).round() as usize);
+                    self.add(run, start..end.min(run.sums.ticks()), kind, random);
                 }
             }
             for _ in 0..(anywhere * run.sums.ticks() as f64 / ticks).ceil() as usize {
                 let end = random.random_range(1..=run.sums.ticks());
                 let length = self.windows.lengths[random.random_range(0..self.windows.lengths.len())];
-                self.add(run, end.saturating_sub(length)..end, Kind::Other);
+                self.add(run, end.saturating_sub(length)..end, Kind::Other, random);
             }
         }
     }
 
     /// Adds the windows that a rehearsal overrated most. Of neighbours, only the worst is taken.
-    pub(super) fn add_mistakes(&mut self, runs: &[Run], rehearsal: &Rehearsal) {
+    pub(super) fn add_mistakes(&mut self, runs: &[Run], rehearsal: &Rehearsal, random: &mut Random) {
         let mut mistakes: Vec<(f32, &Run, Range<usize>)> = Vec::new();
         for (run, verdicts) in runs.iter().zip(&rehearsal.verdicts) {
             let first = mistakes.len();
@@ -112,10 +108,10 @@ impl<'a> Lessons<'a> {
             }
         }
         mistakes.sort_by(|a, b| b.0.total_cmp(&a.0));
-        mistakes.into_iter().take(MISTAKES).for_each(|(_, run, window)| self.add(run, window, Kind::Mistake));
+        mistakes.into_iter().take(MISTAKES).for_each(|(_, run, window)| self.add(run, window, Kind::Mistake, random));
     }
 
-    fn add(&mut self, run: &Run, window: Range<usize>, kind: Kind) {
+    fn add(&mut self, run: &Run, window: Range<usize>, kind: Kind, random: &mut Random) {
         if window.is_empty() {
             return;
         }
@@ -127,7 +123,11 @@ impl<'a> Lessons<'a> {
                 targets[self.classes] = 1.0;
             }
         }
-        let description = self.windows.describe(self.basis, &run.sums, &window);
+        let mut description = self.windows.describe(self.basis, &run.sums, &window);
+        if !matches!(kind, Kind::Exact(_)) {
+            // A new subject holds themselves differently, or wears the sensor at another angle.
+            description[..self.basis.levels].iter_mut().for_each(|pose| *pose += shift(POSE_SHIFT, random) as f32);
+        }
         self.all.push(Lesson { description, targets, fold: run.folds.of(&window), kind });
     }
 
@@ -175,4 +175,9 @@ impl<'a> Lessons<'a> {
         }
         scaling
     }
+}
+
+/// A random amount of up to `most` either way. Small ones are the likeliest.
+fn shift(most: f64, random: &mut Random) -> f64 {
+    (random.random::<f64>() - random.random::<f64>()) * most
 }

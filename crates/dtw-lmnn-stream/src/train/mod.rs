@@ -187,19 +187,19 @@ impl Trainer {
         }
         lessons.draw(&spliced, if has_background { Source::Extra } else { Source::Main }, &mut random);
 
-        let mut fit = |lessons: &Lessons, round: u64| {
+        let fit = |lessons: &Lessons, round: u64, random: &mut Random| {
             self.report(2 * round)?;
-            let (landmarks, their_folds) = lessons.landmarks(&mut random);
+            let (landmarks, their_folds) = lessons.landmarks(random);
             let lens = Lens { basis: basis.clone(), windows: windows.clone(), landmarks };
             let fitted = ridge::fit(&lens.landmarks, &their_folds, lessons, has_background)?;
             self.report(2 * round + 1)?;
             let rehearsal = Rehearsal::new(&lens, &fitted.without_fold, if has_background { &runs } else { &[] });
             Ok::<_, Error>((lens, fitted.all, rehearsal))
         };
-        let (mut lens, mut weights, mut rehearsal) = fit(&lessons, 0)?;
+        let (mut lens, mut weights, mut rehearsal) = fit(&lessons, 0, &mut random)?;
         if has_background {
-            lessons.add_mistakes(&runs, &rehearsal);
-            (lens, weights, rehearsal) = fit(&lessons, 1)?;
+            lessons.add_mistakes(&runs, &rehearsal, &mut random);
+            (lens, weights, rehearsal) = fit(&lessons, 1, &mut random)?;
         }
         self.report(4)?;
         let (balance, held_out) = rehearsal.balance(&runs, &windows);
