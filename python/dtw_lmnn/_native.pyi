@@ -12,6 +12,7 @@ __all__ = [
     "Spotter",
     "StreamModel",
     "Subsequence",
+    "average",
     "evaluate",
     "evaluate_spotting",
     "explain",
