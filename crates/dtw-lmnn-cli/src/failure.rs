@@ -21,5 +21,5 @@ pub(crate) enum Failure {
     #[error("the threads cannot be started: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),
     #[error("Ctrl-C cannot be caught: {0}")]
-    Signal(#[from] ctrlc::Error),
+    Signal(std::io::Error),
 }

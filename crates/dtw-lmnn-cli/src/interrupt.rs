@@ -1,7 +1,7 @@
 //! Stops on Ctrl-C without leaving half a file.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::{sync::Mutex, time::Duration};
+use std::{io, sync::Mutex, time::Duration};
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 static WRITING: Mutex<()> = Mutex::new(());
@@ -10,40 +10,32 @@ static WRITING: Mutex<()> = Mutex::new(());
 const GRACE: Duration = Duration::from_millis(700);
 
 /// Catches Ctrl-C, a hang-up and a request to terminate, unless the process was started with that signal ignored, as
-/// under `nohup`. It must be called before any thread starts.
-pub(crate) fn listen() -> Result<(), ctrlc::Error> {
-    let stop = || {
-        INTERRUPTED.store(true, Relaxed);
-        std::thread::sleep(GRACE);
-        shielded(|| std::process::exit(1))
-    };
-    if block_ignored_signals().is_some() {
-        return ctrlc::set_handler(stop);
-    }
-    // This catches nothing if any of the three is ignored. The other two then end the process at once.
+/// under `nohup`.
+#[cfg(target_os = "linux")]
+pub(crate) fn listen() -> io::Result<()> {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored = status.lines().find_map(|line| u128::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    let is_wanted = |signal: &i32| ignored.is_some_and(|mask| mask & (1 << (signal - 1)) == 0);
+    let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGTERM].into_iter().filter(is_wanted))?;
+    std::thread::Builder::new().spawn(move || signals.forever().for_each(|_| stop())).map(drop)
+}
+
+/// Only Linux tells safe code which signals are ignored. Elsewhere nothing is caught if any of the three is, and the
+/// other two then end the process at once.
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn listen() -> io::Result<()> {
     match ctrlc::try_set_handler(stop) {
         Err(ctrlc::Error::MultipleHandlers) => Ok(()),
-        result => result,
+        result => result.map_err(io::Error::other),
     }
 }
 
-/// `ctrlc` handles all three signals or none. A blocked one never reaches its handler, and threads inherit the block.
-#[cfg(target_os = "linux")]
-fn block_ignored_signals() -> Option<()> {
-    use nix::sys::signal::{SigSet, Signal};
-
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let mask = u128::from_str_radix(status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?.trim(), 16).ok()?;
-    let is_ignored = |&signal: &Signal| mask & (1 << (signal as u32 - 1)) != 0;
-    SigSet::from_iter([Signal::SIGHUP, Signal::SIGINT, Signal::SIGTERM].into_iter().filter(is_ignored))
-        .thread_block()
-        .ok()
-}
-
-/// Only Linux tells safe code which signals are ignored.
-#[cfg(not(target_os = "linux"))]
-fn block_ignored_signals() -> Option<()> {
-    None
+fn stop() {
+    INTERRUPTED.store(true, Relaxed);
+    std::thread::sleep(GRACE);
+    shielded(|| std::process::exit(1));
 }
 
 pub(crate) fn requested() -> bool {

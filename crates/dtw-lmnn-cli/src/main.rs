@@ -31,7 +31,7 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: &Cli, terminal: &Arc<Terminal>) -> Result<ExitCode, Failure> {
-    interrupt::listen()?;
+    interrupt::listen().map_err(Failure::Signal)?;
     rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).build_global()?;
     let context = commands::Context::new(cli.device, terminal.clone())?;
     let output = commands::run(&cli.command, &context)?;
