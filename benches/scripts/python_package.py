@@ -20,7 +20,7 @@ from typing import Any
 
 from harness import build, header, row, uea
 
-REPEATS = 7
+REPEATS = 21
 
 
 def people(data: Path, name: str) -> tuple[Path, Path]:
