@@ -1,4 +1,4 @@
-use std::{fmt, ops::ControlFlow};
+use std::{fmt, ops::ControlFlow, path::Path};
 
 use serde::Serialize;
 
@@ -15,6 +15,11 @@ pub trait Monitor: Send + Sync {
     /// Something may hurt the result, but the job goes on.
     fn warn(&self, warning: Warning) {
         let _ = warning;
+    }
+
+    /// This file is about to be read. A program that also writes files can thus keep from replacing its inputs.
+    fn reads(&self, file: &Path) {
+        let _ = file;
     }
 
     /// Whether anyone hears the warnings. If not, work that only finds warnings is skipped.

@@ -37,6 +37,7 @@ settings! {
     Names: "names", "--names";
     Array: "array", "--array";
     FramesFirst: "frames_first", "--frames-first";
+    ChannelsFirst: "channels_first", "--channels-first";
     SeriesRows: "series_rows", "--series-rows";
     TimeUnit: "time_unit", "--time-unit";
     Join: "join", "--join";

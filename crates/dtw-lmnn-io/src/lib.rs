@@ -11,6 +11,7 @@ mod live;
 mod log;
 mod names;
 mod packed;
+mod read;
 mod reader;
 mod sheet;
 mod source;

@@ -2,12 +2,11 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::{fmt, sync::Arc};
 
-use dtw_lmnn_core::{Monitor, Recording, Setting, Silent, Table, Take};
+use dtw_lmnn_core::{Monitor, Setting, Silent};
 
-use crate::collection::{Scan, Scanned, load, pattern::Pattern};
-use crate::formats::table::{self, Wanted};
-use crate::sheet::{Row, Sheet, recognise::Context, roles};
-use crate::{Error, Format, log::Log, packed, source::Source, text};
+use crate::collection::pattern::Pattern;
+use crate::sheet::{Row, Sheet, roles};
+use crate::{Error, Format, packed, text};
 
 /// Settings for reading files, folders, manifests and feature tables.
 ///
@@ -30,6 +29,7 @@ pub struct Reader {
     pub(crate) names: Vec<String>,
     pub(crate) array: Option<String>,
     pub(crate) frames_first: bool,
+    pub(crate) channels_first: bool,
     pub(crate) series_rows: bool,
     pub(crate) time_unit: Option<f64>,
     pub(crate) join: Option<bool>,
@@ -53,6 +53,7 @@ impl Default for Reader {
             names: Vec::new(),
             array: None,
             frames_first: false,
+            channels_first: false,
             series_rows: false,
             time_unit: None,
             join: None,
@@ -153,6 +154,11 @@ impl Reader {
         Self { frames_first, ..self }
     }
 
+    /// Says that arrays are samples × channels × frames, even where their values seem to run along the other axis.
+    pub fn with_channels_first(self, channels_first: bool) -> Self {
+        Self { channels_first, ..self }
+    }
+
     /// Says that each row of a table, or of an array with two axes, is a series of one channel.
     pub fn with_series_rows(self, series_rows: bool) -> Self {
         Self { series_rows, ..self }
@@ -210,81 +216,6 @@ impl Reader {
         Self { monitor, ..self }
     }
 
-    /// Reads the recordings of a file, folder or manifest. A folder's files are read in parallel, and come sorted by
-    /// path. A plain table is read as one recording, even if [`format_of`](Self::format_of) takes it for features.
-    ///
-    /// # Errors
-    /// The first that [`scan`](Self::scan) finds.
-    pub fn read(&self, path: impl AsRef<Path>) -> Result<Vec<Recording>, Error> {
-        self.scan(path)?.into_iter().collect()
-    }
-
-    /// Reads all that can be read, with one error in the place of each unreadable file or manifest row.
-    ///
-    /// # Errors
-    /// If `path` does not exist, is a folder with no recordings or a broken manifest, or the monitor cancels.
-    pub fn scan(&self, path: impl AsRef<Path>) -> Result<Vec<Result<Recording, Error>>, Error> {
-        Ok(trials(Scan::run(self, &[path.as_ref()], false).remove(0)?))
-    }
-
-    /// As [`scan`](Self::scan), for paths that make one data set: clocks are judged on all of them, and each warning is
-    /// given once. A path that cannot be read is an error in its place.
-    pub fn scan_all(&self, paths: &[impl AsRef<Path>]) -> Vec<Result<Recording, Error>> {
-        let all = Scan::run(self, &paths.iter().map(AsRef::as_ref).collect::<Vec<_>>(), false);
-        all.into_iter().flat_map(|scanned| scanned.map_or_else(|error| vec![Err(error)], trials)).collect()
-    }
-
-    /// Reads whole takes, with the spans that a manifest or a label on each row marks. [`read`](Self::read) cuts them.
-    ///
-    /// # Errors
-    /// As [`read`](Self::read).
-    pub fn read_takes(&self, path: impl AsRef<Path>) -> Result<Vec<Take>, Error> {
-        Scan::run(self, &[path.as_ref()], true).remove(0)?.into_iter().collect()
-    }
-
-    /// The format that was set, or else the one that the file's name and content suggest; `None` for a folder.
-    ///
-    /// # Errors
-    /// If the file cannot be read or is not recognised.
-    pub fn format_of(&self, path: impl AsRef<Path>) -> Result<Option<Format>, Error> {
-        let path = path.as_ref();
-        if path.is_dir() {
-            return Ok(None);
-        }
-        load(Source { path, reader: self, log: &Log::default() }, Context::Open).map(|(format, _)| Some(format))
-    }
-
-    /// Reads a feature table with labels, which are in the last column unless another is named.
-    ///
-    /// # Errors
-    /// If a feature is empty or not a number, a label is empty, or a named column is missing.
-    pub fn read_table(&self, path: impl AsRef<Path>) -> Result<Table, Error> {
-        self.table(path.as_ref(), None)
-    }
-
-    /// Reads new rows for a model of `width` features, named `columns` if it knows their names.
-    ///
-    /// Features are picked by name, in the model's order, when the file has a header too. Otherwise the file must
-    /// have `width` columns, or one more that holds labels. The table has labels if the file has one for every row.
-    ///
-    /// # Errors
-    /// As [`read_table`](Self::read_table), and if the model's features are not there.
-    pub fn read_table_for(
-        &self,
-        path: impl AsRef<Path>,
-        columns: Option<&[String]>,
-        width: usize,
-    ) -> Result<Table, Error> {
-        self.table(path.as_ref(), Some(Wanted { names: columns, width }))
-    }
-
-    fn table(&self, path: &Path, wanted: Option<Wanted>) -> Result<Table, Error> {
-        let (bytes, log) = (packed::read(path)?, Log::default());
-        let table = table::parse(Source { path, reader: self, log: &log }, &text::decode(&bytes), wanted);
-        log.close(self, table.is_ok());
-        table.map_err(|fault| fault.in_file(path))
-    }
-
     /// The settings that were given and that only some files have a use for, and what those are.
     pub(crate) fn given(&self) -> impl Iterator<Item = (Setting, &'static str)> {
         let all = [
@@ -296,6 +227,7 @@ impl Reader {
             (!self.names.is_empty(), Setting::Names, "arrays, and tables with no header and a name for each column"),
             (self.array.is_some(), Setting::Array, ".npz files"),
             (self.frames_first, Setting::FramesFirst, "arrays"),
+            (self.channels_first, Setting::ChannelsFirst, "arrays"),
             (self.series_rows, Setting::SeriesRows, "plain tables, and arrays with two axes"),
             (self.time_unit.is_some(), Setting::TimeUnit, "clocks that state no unit"),
             (self.join.is_some(), Setting::Join, "folders with several tables"),
@@ -304,12 +236,4 @@ impl Reader {
         ];
         all.into_iter().filter(|setting| setting.0).map(|(_, setting, purpose)| (setting, purpose))
     }
-}
-
-/// Cuts each take into its trials.
-fn trials(takes: Scanned) -> Vec<Result<Recording, Error>> {
-    let cut = |take: Result<Take, Error>| {
-        take.map_or_else(|error| vec![Err(error)], |take| take.into_trials().into_iter().map(Ok).collect())
-    };
-    takes.into_iter().flat_map(cut).collect()
 }

@@ -35,6 +35,9 @@ pub(crate) struct Reading {
     /// Arrays are samples × frames × channels
     #[arg(long)]
     frames_first: bool,
+    /// Arrays are samples × channels × frames, even where their values seem to run the other way
+    #[arg(long, conflicts_with = "frames_first")]
+    channels_first: bool,
     /// Each row of a table or array is a series of one channel
     #[arg(long)]
     series_rows: bool,
@@ -58,6 +61,7 @@ impl Reading {
             .with_monitor(context.terminal.clone())
             .with_c3d_extras(self.c3d_extras)
             .with_frames_first(self.frames_first)
+            .with_channels_first(self.channels_first)
             .with_series_rows(self.series_rows)
             .maybe(self.array.clone(), Reader::with_array)
             .maybe(self.join.as_ref().map(|when| when == "always"), Reader::with_join)

@@ -1,32 +1,11 @@
 //! Small imitations of real exports, in `fixtures/cases`, and the result that each must give.
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
-
 use serde_json::{Value, json};
 
-use crate::support::{Lab, each};
-
-fn fixtures() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures")
-}
-
-/// The JSON, if there is any, and standard error, of a run in a folder of the fixtures.
-fn run_in(folder: &str, line: &str, status: i32) -> (Value, String) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_dtw-lmnn"));
-    let output = command.current_dir(fixtures().join(folder)).args(line.split(' ')).arg("--json").output().unwrap();
-    let said = String::from_utf8(output.stderr).unwrap();
-    assert_eq!(output.status.code(), Some(status), "{line}: {said}");
-    (serde_json::from_slice(&output.stdout).unwrap_or_default(), said)
-}
+use crate::support::{Lab, assert_says, each, fixtures, run_in};
 
 fn run(line: &str) -> (Value, String) {
     run_in("cases", line, 0)
-}
-
-#[track_caller]
-fn assert_says(said: &str, expected: &str) {
-    assert!(said.contains(expected), "expected {expected:?} in {said:?}");
 }
 
 #[test]

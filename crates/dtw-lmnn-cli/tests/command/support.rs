@@ -1,5 +1,5 @@
 use std::process::Command;
-use std::{fs, path::PathBuf};
+use std::{fs, path::Path, path::PathBuf};
 
 use serde_json::Value;
 
@@ -67,4 +67,22 @@ pub(crate) fn recording(pace: f64, take: u32) -> String {
 /// The field `key` of each object in an array.
 pub(crate) fn each(array: &Value, key: &str) -> Value {
     array.as_array().unwrap().iter().map(|item| item.get(key).unwrap().clone()).collect()
+}
+
+pub(crate) fn fixtures() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures")
+}
+
+/// The JSON, if there is any, and standard error, of a run in a folder of the fixtures.
+pub(crate) fn run_in(folder: &str, line: &str, status: i32) -> (Value, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_dtw-lmnn"));
+    let output = command.current_dir(fixtures().join(folder)).args(line.split(' ')).arg("--json").output().unwrap();
+    let said = String::from_utf8(output.stderr).unwrap();
+    assert_eq!(output.status.code(), Some(status), "{line}: {said}");
+    (serde_json::from_slice(&output.stdout).unwrap_or_default(), said)
+}
+
+#[track_caller]
+pub(crate) fn assert_says(said: &str, expected: &str) {
+    assert!(said.contains(expected), "expected {expected:?} in {said:?}");
 }

@@ -1,0 +1,1 @@
+//! Data on which a careless test or split gives a wrong answer.

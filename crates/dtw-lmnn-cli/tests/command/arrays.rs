@@ -1,0 +1,1 @@
+//! NumPy arrays: their axes and their labels.

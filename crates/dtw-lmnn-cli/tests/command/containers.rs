@@ -1,0 +1,1 @@
+//! Archives, workbooks, MATLAB and JSON files.

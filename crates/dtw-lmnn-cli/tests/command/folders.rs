@@ -1,0 +1,1 @@
+//! How files and folders form recordings, classes and groups.

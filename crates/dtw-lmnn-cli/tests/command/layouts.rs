@@ -1,0 +1,1 @@
+//! Layouts of tables, as labs and loggers save them.
