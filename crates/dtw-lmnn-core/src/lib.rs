@@ -10,6 +10,8 @@
 //! Long jobs report to a [`Monitor`], which can cancel them.
 
 mod aside;
+#[doc(hidden)]
+pub mod axes;
 mod channel;
 #[doc(hidden)]
 pub mod cholesky;
