@@ -78,8 +78,14 @@ impl Reader {
         self.table(path.as_ref(), Some(Wanted { names: columns, width }))
     }
 
+    /// A file's bytes, of which the monitor hears first.
+    pub(crate) fn bytes_of(&self, path: &Path) -> Result<Vec<u8>, Error> {
+        self.monitor.reads(path);
+        packed::read(path)
+    }
+
     fn table(&self, path: &Path, wanted: Option<Wanted>) -> Result<Table, Error> {
-        let (bytes, log) = (packed::read(path)?, Log::default());
+        let (bytes, log) = (self.bytes_of(path)?, Log::default());
         let table = table::parse(Source { path, reader: self, log: &log }, &text::decode(&bytes), wanted);
         log.close(self, table.is_ok());
         table.map_err(|fault| fault.in_file(path))

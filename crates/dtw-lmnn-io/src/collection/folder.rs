@@ -13,6 +13,8 @@ use crate::{Error, Format, packed, source::Source, text};
 pub(super) fn list(folder: Source) -> Result<Vec<Result<PathBuf, Error>>, Error> {
     let mut paths = Vec::new();
     walk(folder.path, &mut Vec::new(), &mut paths)?;
+    let may_be_data = |path: &&PathBuf| Format::from_extension(path).is_some() || packed::extension(path) == "txt";
+    paths.iter().flatten().filter(may_be_data).for_each(|path| folder.reader.monitor.reads(path));
 
     let wanted = folder.reader.format.map(|format| if format.is_tabular() { Format::Csv } else { format });
     let is_wanted = |path: &PathBuf| Format::from_extension(path).is_some_and(|own| wanted.is_none_or(|w| w == own));

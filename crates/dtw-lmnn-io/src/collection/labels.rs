@@ -27,7 +27,9 @@ pub(super) fn read(source: Source, format: Format, bytes: &[u8]) -> Result<Vec<R
             let array = Array::parse(bytes).map_err(in_file)?;
             array.recordings(source, &tags_for(source, array.samples())?).map_err(in_file)
         }
-        (Format::Npz, Some(labels)) => npz::parse(source, bytes, Some(read_tags(labels, None)?)).map_err(in_file),
+        (Format::Npz, Some(labels)) => {
+            npz::parse(source, bytes, Some(read_tags(source, labels, None)?)).map_err(in_file)
+        }
         _ => {
             source.uses(&[Setting::SeriesRows]);
             let series = ucr::parse(source, &text::decode(bytes), false).map_err(in_file)?;
@@ -46,7 +48,7 @@ fn tags_for(source: Source, samples: usize) -> Result<Vec<Tags>, Error> {
     let shared = || beside(source.path, ["labels".into()]).filter(|_| samples > 1);
     let Some(path) = own.clone().or_else(shared) else { return Ok(Vec::new()) };
 
-    let tags = read_tags(&path, Some(samples))?;
+    let tags = read_tags(source, &path, Some(samples))?;
     let miscount = format!("it has {samples} samples, and {} has {} labels", path.display(), tags.len());
     match own {
         _ if tags.len() == samples => Ok(tags),
@@ -65,8 +67,8 @@ fn beside(array: &Path, stems: impl IntoIterator<Item = String>) -> Option<PathB
     names.map(|name| array.with_file_name(name)).find(|path| path != array && path.is_file())
 }
 
-fn read_tags(path: &Path, samples: Option<usize>) -> Result<Vec<Tags>, Error> {
-    let bytes = packed::read(path)?;
+fn read_tags(source: Source, path: &Path, samples: Option<usize>) -> Result<Vec<Tags>, Error> {
+    let bytes = source.reader.bytes_of(path)?;
     let tags = if bytes.starts_with(npy::MAGIC) {
         let labels = Array::parse(&bytes).and_then(|array| array.labels());
         labels.map(|labels| labels.into_iter().map(|label| Tags { label: Some(label), group: None }).collect())

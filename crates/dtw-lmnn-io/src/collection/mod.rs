@@ -18,7 +18,7 @@ use rayon::prelude::*;
 use crate::clock::behaviour;
 use crate::error::{Fault, Parsed};
 use crate::sheet::recognise::Context;
-use crate::{Error, Format, Reader, formats, log::Log, names, packed, source::Source, text};
+use crate::{Error, Format, Reader, formats, log::Log, names, source::Source, text};
 use skeletons::Skeletons;
 
 /// The takes of a collection in order, with an error in the place of each unreadable file.
@@ -166,7 +166,7 @@ impl<'a> Scan<'a> {
 
 /// A file's format and its bytes.
 pub(crate) fn load(source: Source, context: Context) -> Result<(Format, Vec<u8>), Error> {
-    let bytes = packed::read(source.path)?;
+    let bytes = source.reader.bytes_of(source.path)?;
     Ok((Format::recognise(source, &bytes, context)?, bytes))
 }
 

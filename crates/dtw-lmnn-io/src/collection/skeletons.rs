@@ -30,13 +30,14 @@ impl Skeletons {
         let listings: Vec<_> = folders.map(|folder| self.list(folder)).collect();
 
         if let Some(named) = listings.iter().find_map(|listing| named_for(source.path, text, listing)) {
-            let skeleton = self.load(named).map_err(|error| Fault::new(format!("its skeleton is at fault: {error}")));
+            let skeleton =
+                self.load(source, named).map_err(|error| Fault::new(format!("its skeleton is at fault: {error}")));
             let read = skeleton.and_then(|skeleton| parse(Some(&skeleton)));
             return read.map_err(|fault| fault.in_file(source.path));
         }
         // A lone skeleton nearby is only a guess, so it is used if it fits.
         let lone = listings.iter().take(2).find(|listing| !listing.is_empty()).filter(|listing| listing.len() == 1);
-        let guessed = lone.and_then(|listing| parse(Some(&*self.load(&listing[0]).ok()?)).ok());
+        let guessed = lone.and_then(|listing| parse(Some(&*self.load(source, &listing[0]).ok()?)).ok());
         guessed.map_or_else(|| parse(None), Ok).map_err(|fault| fault.in_file(source.path))
     }
 
@@ -61,12 +62,12 @@ impl Skeletons {
         self.listings.lock().unwrap_or_else(PoisonError::into_inner).entry(folder.into()).or_insert_with(list).clone()
     }
 
-    fn load(&self, path: &Path) -> Result<Arc<asf::Asf>, Error> {
+    fn load(&self, source: Source, path: &Path) -> Result<Arc<asf::Asf>, Error> {
         let mut parsed = self.parsed.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = parsed.get(path) {
             return Ok(known.clone());
         }
-        let bytes = packed::read(path)?;
+        let bytes = source.reader.bytes_of(path)?;
         let skeleton = Arc::new(asf::parse(&text::decode(&bytes)).map_err(|fault| fault.in_file(path))?);
         parsed.insert(path.into(), skeleton.clone());
         Ok(skeleton)

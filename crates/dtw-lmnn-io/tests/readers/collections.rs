@@ -1,9 +1,10 @@
-use std::{ops::ControlFlow, sync::Arc};
+use std::sync::{Arc, Mutex};
+use std::{collections::BTreeSet, ops::ControlFlow, path::Path};
 
 use dtw_lmnn_core::{Monitor, Step};
 use dtw_lmnn_io::{Error, Format, Reader, read};
 
-use crate::samples::MANIFEST;
+use crate::samples::{AMC, ASF, MANIFEST, counting_npy};
 use crate::{Lab, assert_says, contents, read_warned};
 
 #[test]
@@ -98,4 +99,31 @@ fn a_monitor_can_cancel() {
     let lab = Lab::with(&[("a.csv", "1"), ("b.csv", "2")]);
     let scanned = Reader::default().with_monitor(Arc::new(AfterOneFile)).scan(lab.path(""));
     assert!(matches!(scanned, Err(Error::Cancelled)));
+}
+
+#[test]
+fn a_monitor_hears_of_every_file_that_belongs_to_the_data() {
+    #[derive(Default)]
+    struct Files(Mutex<BTreeSet<String>>);
+    impl Monitor for Files {
+        fn reads(&self, file: &Path) {
+            self.0.lock().unwrap().insert(file.file_name().unwrap().to_string_lossy().into());
+        }
+    }
+    let lab = Lab::with(&[
+        ("07.asf", ASF),
+        ("set/up/07_01.amc", AMC),
+        ("set/up/empty.csv", ""),
+        ("set/subjects.csv", "age\n30"),
+        ("list.csv", "path\nx.npy\n"),
+        ("x_labels.txt", "a\nb\n"),
+    ]);
+    lab.write("x.npy", counting_npy("(2, 3)", 6));
+    for (path, expected) in
+        [("set", "07.asf 07_01.amc empty.csv subjects.csv"), ("list.csv", "list.csv x.npy x_labels.txt")]
+    {
+        let files = Arc::new(Files::default());
+        Reader::default().with_monitor(files.clone()).scan(lab.path(path)).unwrap();
+        assert_eq!(Vec::from_iter(files.0.lock().unwrap().clone()).join(" "), expected);
+    }
 }
