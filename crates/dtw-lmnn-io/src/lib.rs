@@ -23,7 +23,7 @@ use dtw_lmnn_core::Recording;
 
 pub use error::{Error, Place};
 pub use format::Format;
-pub use live::LiveRows;
+pub use live::{LiveFrame, LiveRows};
 pub use reader::Reader;
 
 /// Reads the recordings in a file, or in a folder with one subfolder for each class.

@@ -17,6 +17,19 @@ pub struct LiveRows<R> {
     first: Option<String>,
 }
 
+/// One frame of [`LiveRows`].
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+#[doc(hidden)]
+pub struct LiveFrame {
+    /// One for each of [`LiveRows::columns`]; NaN in a gap.
+    pub values: Vec<f64>,
+    /// In seconds, if the table has a clock.
+    pub time: Option<f64>,
+    /// How many frame numbers are missing before it.
+    pub skipped: usize,
+}
+
 impl Reader {
     /// Starts on a plain table whose rows are frames, and waits only for its first line. `name` is for messages.
     ///
@@ -48,6 +61,21 @@ impl<R: BufRead> LiveRows<R> {
     /// The names of the columns.
     pub fn columns(&self) -> &[String] {
         &self.columns
+    }
+
+    /// The frames per second, if the table states them.
+    pub fn frame_rate(&self) -> Option<f64> {
+        None
+    }
+
+    /// Waits for the next frame; `None` at the end. A column named `time` counts seconds.
+    ///
+    /// # Errors
+    /// As [`next_row`](Self::next_row).
+    pub fn next_frame(&mut self) -> Result<Option<LiveFrame>, Error> {
+        let clock = self.columns.iter().position(|name| name == "time");
+        let row = self.next_row(&Vec::from_iter(0..self.columns.len()))?;
+        Ok(row.map(|values| LiveFrame { time: clock.map(|at| values[at]), values, skipped: 0 }))
     }
 
     /// Waits for the next row; `None` at the end. Only the `wanted` columns are parsed, and the others are NaN, as an
