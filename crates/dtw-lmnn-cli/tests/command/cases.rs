@@ -163,7 +163,7 @@ fn new_rows_are_read_as_the_training_rows_were() {
 fn classes_whose_names_are_not_text_are_refused_and_pipes_are_passed_over() {
     use std::{ffi::OsStr, fs, os::unix::ffi::OsStrExt};
     let lab = Lab::new();
-    assert!(Command::new("mkfifo").arg(lab.path("data/slow/live.csv")).status().unwrap().success());
+    assert!(std::process::Command::new("mkfifo").arg(lab.path("data/slow/live.csv")).status().unwrap().success());
     assert_eq!(lab.json("inspect data")["samples"], 24);
     for (class, name) in [("slow", b"M\xfcller"), ("fast", b"M\xf6ller")] {
         fs::rename(lab.path("data").join(class), lab.path("data").join(OsStr::from_bytes(name))).unwrap();
