@@ -1,11 +1,13 @@
 //! A front view of the body, to draw.
 
+mod bones;
+
 use dtw_lmnn_core::nalgebra::Vector3;
 use dtw_lmnn_core::{Axis, Recording, Skeleton};
 use serde::Serialize;
 
 use crate::recipe::{Heading, Input, Point, Recipe, Role, body_axes};
-use crate::{Preparer, anatomy, names, posture::Poses, trial::Trial, up};
+use crate::{Preparer, anatomy, names, trial::Trial, up};
 
 /// How many recordings are searched for a frame in which the subject stands.
 const SEARCHED: usize = 32;
@@ -16,7 +18,7 @@ const SEARCHED: usize = 32;
 pub struct Body {
     /// Its joints or markers. Parents come before their children.
     pub points: Vec<BodyPoint>,
-    /// The lines to draw, as indexes of points. Without a skeleton, they join the points that keep their distance best.
+    /// The lines to draw, as indexes of points. Without a skeleton, they are those that the points' names imply.
     pub bones: Vec<[usize; 2]>,
 }
 
@@ -106,8 +108,7 @@ fn cloud(recordings: &[Recording], recipe: &Recipe) -> Option<Body> {
         x: (position - centre).dot(&left),
         y: sign * position[up.index()],
     };
-    let poses = Poses::sample(&markers, &recipe.inputs, trials.iter().map(|trial| &*trial.recording)).ok();
-    let bones = poses.filter(Poses::is_body).map(|poses| poses.steady_bones()).unwrap_or_default();
+    let bones = bones::by_names(&names);
     Some(Body { points: names.into_iter().zip(positions).map(point).collect(), bones })
 }
 

@@ -59,28 +59,15 @@ impl Poses {
         self.joints[to].iter().zip(&self.joints[from]).map(|(to, from)| to - from).filter(|span| span.sum().is_finite())
     }
 
-    /// The tree that joins each joint to one that always stays near it.
+    /// The tree that joins each joint to one that always stays near it: a minimum spanning tree, by Prim's method.
     pub(crate) fn bones(&self) -> Vec<[usize; 2]> {
-        self.tree(|squares| quantile(squares, 0.9))
-    }
-
-    /// The tree that looks most like a skeleton. A walker's knees stay near each other, but not at one distance.
-    pub(crate) fn steady_bones(&self) -> Vec<[usize; 2]> {
-        self.tree(|squares| {
-            let [short, long] = [0.1, 0.9].map(|share| quantile(squares, share).sqrt());
-            long + 3.0 * (long - short)
-        })
-    }
-
-    /// A minimum spanning tree, by Prim's method. A bone's `cost` comes from its squared length in each pose.
-    fn tree(&self, cost: impl Fn(&mut [f64]) -> f64) -> Vec<[usize; 2]> {
         let mut open: Vec<([usize; 2], f64)> = (1..self.joints.len()).map(|to| ([0, to], f64::INFINITY)).collect();
         let (mut bones, mut newest, mut squares) = (Vec::new(), 0, Vec::new());
         while !open.is_empty() {
             for (bone, reach) in &mut open {
                 squares.clear();
                 squares.extend(self.spans([newest, bone[1]]).map(|span| span.norm_squared()));
-                let from_newest = cost(&mut squares);
+                let from_newest = quantile(&mut squares, 0.9);
                 if from_newest < *reach {
                     (bone[0], *reach) = (newest, from_newest);
                 }

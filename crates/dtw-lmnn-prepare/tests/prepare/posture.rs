@@ -102,7 +102,7 @@ fn captions_know_left_up_and_forward_whichever_way_the_body_faces_or_the_axes_po
 
         let body = body(&training, &preparer).unwrap();
         let [shoulder, heel] = ["LSHO", "RHEE"].map(|name| body.points.iter().find(|one| one.name == name).unwrap());
-        assert!(shoulder.x > heel.x && shoulder.y > heel.y && body.bones.len() == 7, "{body:?}");
+        assert!(shoulder.x > heel.x && shoulder.y > heel.y && body.bones.len() == 4, "{body:?}");
     }
 }
 
