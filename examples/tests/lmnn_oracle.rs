@@ -6,9 +6,7 @@ use std::ops::ControlFlow;
 use dtw_lmnn_core::{DensePairs, Labels, Metric, PairSource, VectorPairs};
 use dtw_lmnn_dtw::{Coupling, Distance, Dtw, Signal};
 use dtw_lmnn_examples::{data, oracle};
-use dtw_lmnn_solver::{
-    Control, Diagonal, Error, Lagrangian, NearestTargets, Problem, Sdp, Solver, TargetChooser, Targets,
-};
+use dtw_lmnn_solver::{Control, Diagonal, Lagrangian, NearestTargets, Problem, Sdp, Solver, TargetChooser, Targets};
 use nalgebra::DMatrix;
 use serde_json::Value;
 
@@ -41,11 +39,7 @@ fn series(name: &str) -> (DensePairs, Labels) {
 
 /// The solver must end within its tolerance of an optimum that lies in `low..=high`, and its bound must not pass it.
 fn check(solver: &dyn Solver, problem: &Problem<'_>, [low, high]: [f64; 2]) {
-    let solution = match solver.solve(problem, &Control::default()) {
-        // Only a build with the solver's feature `sdp` has that one.
-        Err(Error::SdpUnavailable) => return,
-        result => result.unwrap(),
-    };
+    let solution = solver.solve(problem, &Control::default()).unwrap();
     let (objective, bound) = (solution.objective, solution.lower_bound.unwrap());
     assert!(solution.stop_reason.is_converged(), "{solver:?} {}", solution.stop_reason);
     assert!(low <= objective && objective <= high * (1.0 + 1.1e-5), "{solver:?}: {objective} is not {high}");
@@ -53,44 +47,44 @@ fn check(solver: &dyn Solver, problem: &Problem<'_>, [low, high]: [f64; 2]) {
 }
 
 /// Checks each optimum that `expected` has. Clarabel's are good to six digits.
-fn check_all(problem: &Problem<'_>, expected: &Value, full_solvers: &[&dyn Solver]) {
+fn check_all(problem: &Problem<'_>, expected: &Value, solver: &dyn Solver) {
     let around = |key: &str| expected[key].as_f64().map(|optimum| [optimum * (1.0 - 1e-6), optimum * (1.0 + 1e-6)]);
     let bracket =
         around("optimum_clarabel").or_else(|| serde_json::from_value(expected["optimum_between"].clone()).ok());
-    full_solvers.iter().for_each(|&solver| check(solver, problem, bracket.unwrap()));
+    check(solver, problem, bracket.unwrap());
     if let Some(bracket) = around("optimum_diagonal_clarabel") {
         check(&Diagonal::default(), problem, bracket);
     }
 }
 
-fn check_data_set(name: &str, (pairs, labels): (impl PairSource, Labels), full_solvers: &[&dyn Solver]) {
+fn check_data_set(name: &str, (pairs, labels): (impl PairSource, Labels), solver: &dyn Solver) {
     let expected = expected(name);
     let targets = targets(&expected);
     // Rounding breaks the ties between Iris's neighbours.
     if name != "iris" {
         assert_eq!(NearestTargets.choose(&pairs, &labels, 3, &Metric::identity(pairs.features())).unwrap(), targets);
     }
-    check_all(&Problem::new(&pairs, &labels, &targets).unwrap(), &expected, full_solvers);
+    check_all(&Problem::new(&pairs, &labels, &targets).unwrap(), &expected, solver);
 }
 
 #[test]
 fn iris() {
-    check_data_set("iris", table("iris"), &[&Lagrangian::default(), &Sdp::default()]);
+    check_data_set("iris", table("iris"), &Lagrangian::default());
 }
 
 #[test]
 fn wine() {
-    check_data_set("wine", table("wine"), &[&Lagrangian::default(), &Sdp::default()]);
+    check_data_set("wine", table("wine"), &Lagrangian::default());
 }
 
 #[test]
 fn basic_motions() {
-    check_data_set("BasicMotions", series("BasicMotions"), &[&Lagrangian::default(), &Sdp::default()]);
+    check_data_set("BasicMotions", series("BasicMotions"), &Lagrangian::default());
 }
 
 #[test]
 fn japanese_vowels() {
-    check_data_set("JapaneseVowels", series("JapaneseVowels"), &[&Lagrangian::default()]);
+    check_data_set("JapaneseVowels", series("JapaneseVowels"), &Lagrangian::default());
 }
 
 /// The features of `oracles/shrinkage.py`.
@@ -105,18 +99,33 @@ fn seeded_pairs(samples: usize, features: usize) -> DensePairs {
     DensePairs::new(samples, features, values).unwrap()
 }
 
-#[test]
-fn shrinkage() {
+/// The cases that have fewer than so many features.
+fn check_shrinkage(solver: &dyn Solver, feature_limit: f64) {
     let cases = expected("shrinkage");
-    assert_eq!(cases.as_array().unwrap().len(), 5);
-    for case in cases.as_array().unwrap() {
+    let all = cases.as_array().unwrap().iter();
+    let cases: Vec<_> = all.filter(|case| case["features"].as_f64().unwrap() < feature_limit).collect();
+    assert!(cases.len() >= 2);
+    for case in cases {
         let [samples, features, c, lambda] =
             ["samples", "features", "c", "lambda"].map(|key| case[key].as_f64().unwrap());
         let (pairs, targets) = (seeded_pairs(samples as usize, features as usize), targets(case));
         let labels = Labels::new((0..pairs.samples()).map(|sample| sample % 3));
         let problem =
             Problem::new(&pairs, &labels, &targets).unwrap().with_c(c).unwrap().with_shrinkage(lambda).unwrap();
-        let solvers: [&dyn Solver; 2] = [&Lagrangian::default(), &Sdp::default()];
-        check_all(&problem, case, &solvers[..if features < 10.0 { 2 } else { 1 }]);
+        check_all(&problem, case, solver);
     }
+}
+
+#[test]
+fn shrinkage() {
+    check_shrinkage(&Lagrangian::default(), f64::INFINITY);
+}
+
+#[test]
+#[ignore = "it needs the solver's feature sdp, and fails without it; .ci/run turns that on"]
+fn the_sdp_solver_finds_the_same_optima() {
+    check_data_set("iris", table("iris"), &Sdp::default());
+    check_data_set("wine", table("wine"), &Sdp::default());
+    check_data_set("BasicMotions", series("BasicMotions"), &Sdp::default());
+    check_shrinkage(&Sdp::default(), 10.0);
 }
