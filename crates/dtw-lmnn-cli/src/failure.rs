@@ -23,3 +23,13 @@ pub(crate) enum Failure {
     #[error("Ctrl-C cannot be caught: {0}")]
     Signal(std::io::Error),
 }
+
+impl Failure {
+    /// Whether it is how a job ends when one of its outputs is refused.
+    pub(crate) fn may_follow_refusal(&self) -> bool {
+        match self {
+            Self::Library(error) => error.kind() == dtw_lmnn::ErrorKind::Cancelled,
+            other => matches!(other, Self::Refused(_) | Self::Stream(stream::Error::Cancelled)),
+        }
+    }
+}

@@ -4,6 +4,7 @@ mod args;
 mod commands;
 mod device;
 mod failure;
+mod files;
 mod input;
 mod interrupt;
 mod output;
@@ -34,6 +35,13 @@ fn run(cli: &Cli, terminal: &Arc<Terminal>) -> Result<ExitCode, Failure> {
     interrupt::listen().map_err(Failure::Signal)?;
     rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).build_global()?;
     let context = commands::Context::new(cli.device, terminal.clone())?;
-    let output = commands::run(&cli.command, &context)?;
-    output.print(cli.json, &context)
+    let output = commands::run(&cli.command, &context);
+    terminal.count_warnings();
+    if let (Err(failure), Err(refusal)) = (&output, terminal.files.check()) {
+        if !failure.may_follow_refusal() {
+            terminal.say("error", failure);
+        }
+        return Err(refusal);
+    }
+    output?.print(cli.json, &context)
 }

@@ -1,17 +1,22 @@
-//! What a command gives back: lines or JSON on standard output, and files.
+//! What a command gives back: lines or JSON on standard output.
 
 use std::io::{BufWriter, Write};
-use std::{fs::File, path::Path, path::PathBuf, process::ExitCode};
+use std::process::ExitCode;
 
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::{commands::Context, failure::Failure, interrupt, sheet, text::printable};
+use crate::report::{Page, warnings::counted};
+use crate::text::{Lines, safe_json};
+use crate::{commands::Context, failure::Failure, files::Destination};
+
+/// The most entries of a page's key that are printed. Subjects and mistakes come first, and the JSON has all.
+const KEY_LINES: usize = 200;
 
 /// A command's result, in both forms.
 #[derive(Default)]
 pub(crate) struct Output {
-    lines: Vec<String>,
+    lines: Vec<Lines>,
     json: Map<String, Value>,
     /// Inputs that failed, when the others did not. They make the exit status 1.
     errors: Vec<String>,
@@ -24,7 +29,7 @@ impl Output {
         Self { is_printed: true, ..Self::default() }
     }
 
-    pub(crate) fn line(&mut self, line: impl Into<String>) {
+    pub(crate) fn line(&mut self, line: impl Into<Lines>) {
         self.lines.push(line.into());
     }
 
@@ -45,6 +50,19 @@ impl Output {
         self.errors.push(error.to_string());
     }
 
+    /// Saves a page, and gives the key to its numbers.
+    pub(crate) fn report(&mut self, file: &Destination, page: &Page) -> Result<(), Failure> {
+        file.write_bytes(page.html.as_bytes())?;
+        let numbered =
+            if page.key.is_empty() { "" } else { ". It gives numbers in place of names, and this is the key:" };
+        self.line(format!("\nSaved {file}{numbered}"));
+        page.key.iter().take(KEY_LINES).for_each(|(number, name)| self.line(format!("  {number}: {name}")));
+        if page.key.len() > KEY_LINES {
+            self.line(format!("  and {} more, which --json gives", page.key.len() - KEY_LINES));
+        }
+        self.key("report_key", page.key_as_json())
+    }
+
     pub(crate) fn print(mut self, json: bool, context: &Context) -> Result<ExitCode, Failure> {
         context.terminal.clear();
         self.errors.iter().for_each(|error| context.terminal.say("error", error));
@@ -52,45 +70,26 @@ impl Output {
         let mut out = BufWriter::new(std::io::stdout().lock());
         let printed = if json && !self.is_printed {
             context.device.adapter.as_ref().map_or(Ok(()), |adapter| self.key("adapter", adapter))?;
-            self.key("warnings", context.terminal.warnings())?;
+            self.key("warnings", counted(&context.terminal.warnings()))?;
             self.key("errors", self.errors.clone())?;
-            writeln!(out, "{:#}", Value::Object(self.json))
+            writeln!(out, "{}", safe_json(&format!("{:#}", Value::Object(self.json))))
         } else {
-            self.lines.iter().try_for_each(|line| writeln!(out, "{}", printable(line)))
+            self.lines.iter().try_for_each(|line| writeln!(out, "{}", line.0))
         };
         printed.and_then(|()| out.flush()).map(|()| code).map_err(Failure::Print)
     }
 }
 
-/// Refuses, before the long work, an output that could not be written or that would replace one of the `inputs`.
-pub(crate) fn check_path<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<(), Failure> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let fault = match path.canonicalize() {
-        Ok(real) if real.is_dir() => "it is a folder",
-        Ok(real) if inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == real)) => {
-            "it is an input, which would be lost"
-        }
-        _ if !folder.is_dir() => "its folder does not exist",
-        _ => return Ok(()),
-    };
-    Err(Failure::Refused(format!("{} cannot be written: {fault}", path.display())))
-}
-
-/// Writes a whole file, or leaves what was there.
-pub(crate) fn write_file(
-    path: &Path,
-    write: impl FnOnce(&mut BufWriter<&File>) -> Result<(), dtw_lmnn::Error>,
+// Only `spot` still calls these two. They go once it claims its output.
+pub(crate) fn check_path<'a>(
+    path: &std::path::Path,
+    inputs: impl IntoIterator<Item = &'a std::path::PathBuf>,
 ) -> Result<(), Failure> {
-    let unless_interrupted = || if interrupt::requested() { Err(dtw_lmnn::Error::Cancelled) } else { Ok(()) };
-    Ok(interrupt::shielded(|| {
-        dtw_lmnn::write_atomically(path, |file| write(file).and_then(|()| unless_interrupted()))
-    })?)
+    let files = std::sync::Arc::new(crate::files::Files::default());
+    inputs.into_iter().for_each(|input| files.reads(input));
+    files.claim(path, crate::files::kinds::EVENTS).and_then(|_| files.check())
 }
 
-pub(crate) fn write_bytes(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
-    write_file(path, |file| Ok(file.write_all(bytes)?))
-}
-
-pub(crate) fn write_sheet(path: &Path, rows: impl IntoIterator<Item = Vec<String>>) -> Result<(), Failure> {
-    write_file(path, |file| Ok(sheet::write(file, rows)?))
+pub(crate) fn write_sheet(path: &std::path::Path, rows: Vec<Vec<String>>) -> Result<(), Failure> {
+    std::sync::Arc::new(crate::files::Files::default()).claim(path, crate::files::kinds::EVENTS)?.write_sheet(rows)
 }

@@ -1,13 +1,15 @@
 //! Progress bars, warnings and errors, all on standard error.
 
-use std::sync::{Mutex, OnceLock};
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
-use std::{fmt::Display, io::Write, ops::ControlFlow};
+use std::{fmt::Display, io::Write, ops::ControlFlow, path::Path};
 
 use dtw_lmnn::{Hint, Mention, Monitor, Setting, Step, Warning};
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
-use crate::{interrupt, text::printable};
+use crate::report::warnings::{GIVEN, gist};
+use crate::{files::Files, interrupt, text::printable};
 
 /// A job logs no progress before it is this old. The wait then grows with the job's age, up to the longest.
 const FIRST_WAIT: Duration = Duration::from_secs(10);
@@ -18,9 +20,18 @@ const LONGEST_WAIT: Duration = Duration::from_secs(300);
 pub(crate) struct Terminal {
     bar: Mutex<Option<(Step, ProgressBar)>>,
     log: Mutex<Schedule>,
-    warnings: Mutex<Vec<Warning>>,
+    /// The warnings, by their gist.
+    warnings: Mutex<BTreeMap<String, Alike>>,
+    pub(crate) files: Arc<Files>,
     /// The names given to `--include`. The reader does not know of them, and would advise what was already done.
     pub(crate) included: OnceLock<Vec<String>>,
+}
+
+/// Warnings that differ only in their numbers and file names.
+#[derive(Default)]
+struct Alike {
+    printed: Vec<Warning>,
+    others: Vec<Warning>,
 }
 
 /// When to log the next line of progress.
@@ -72,11 +83,19 @@ impl Terminal {
         hint.mentions().all(|mention| mention.setting == Setting::Include) && hint.mentions().any(names_one)
     }
 
-    /// Sorted, since threads raise them in any order.
     pub(crate) fn warnings(&self) -> Vec<Warning> {
-        let mut warnings = self.warnings.lock().map(|warnings| warnings.clone()).unwrap_or_default();
-        warnings.sort_by(|a, b| a.message.cmp(&b.message));
-        warnings
+        let Ok(warnings) = self.warnings.lock() else { return Vec::new() };
+        warnings.values().flat_map(|alike| alike.printed.iter().chain(&alike.others)).cloned().collect()
+    }
+
+    /// Says how many warnings were not printed.
+    pub(crate) fn count_warnings(&self) {
+        let Ok(warnings) = self.warnings.lock() else { return };
+        for Alike { others, .. } in warnings.values() {
+            if let Some(last) = others.last() {
+                self.say("warning", &format_args!("{} more like this: {last}", others.len()));
+            }
+        }
     }
 }
 
@@ -109,16 +128,25 @@ impl Monitor for Terminal {
                 let _ = writeln!(std::io::stderr(), "{}", plain_line(step, bar.position(), total, bar.eta()));
             }
         }
-        if interrupt::requested() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        let is_refused = step != Step::Reading && self.files.check().is_err();
+        if is_refused || interrupt::requested() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    fn reads(&self, file: &Path) {
+        self.files.reads(file);
     }
 
     fn warn(&self, warning: Warning) {
         if warning.hint.as_ref().is_some_and(|hint| self.is_followed(hint)) {
             return;
         }
-        self.say("warning", &warning);
-        if let Ok(mut warnings) = self.warnings.lock() {
-            warnings.push(warning);
+        let Ok(mut warnings) = self.warnings.lock() else { return };
+        let alike = warnings.entry(gist(&warning)).or_default();
+        if alike.printed.len() < GIVEN && !alike.printed.contains(&warning) {
+            self.say("warning", &warning);
+            alike.printed.push(warning);
+        } else {
+            alike.others.push(warning);
         }
     }
 }

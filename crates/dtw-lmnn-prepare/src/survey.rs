@@ -21,6 +21,7 @@ pub(crate) struct Survey<'a> {
     pub(crate) trials: Vec<Trial<'a>>,
     /// The channels that were dropped for what the trials lack.
     pub(crate) dropped: Vec<String>,
+    /// What was left out. Reports show these, so they name no person or file.
     pub(crate) notes: Vec<String>,
     rules: GapRules,
     monitor: &'a dyn Monitor,
@@ -44,11 +45,11 @@ impl<'a> Survey<'a> {
         let (outputs, dropped) = Default::default();
         let mut survey = Self { inputs, outputs, excluded, trials, dropped, notes, rules, monitor };
         if let Some(prop) = props.first() {
-            let note = format!("left out the markers of {}, as not the subject's", list(&props));
+            let message = format!("left out the markers of {}, as not the subject's", list(&props));
             let hint =
                 hint![Setting::Include.to("'*'"), " ", Setting::Include.to(format!("'{prop}:*'")), " keeps them"];
-            monitor.warn(Warning::new(WarningKind::Preparation, &note).with_hint(hint));
-            survey.notes.push(note);
+            monitor.warn(Warning::new(WarningKind::Preparation, message).with_hint(hint));
+            survey.notes.push("left out the markers that are not the subject's".into());
         }
         survey.drop_strays()?;
         if rules.policy == GapPolicy::DropChannel {
@@ -129,7 +130,11 @@ impl<'a> Survey<'a> {
         });
         match first_flaw {
             Some(flaw) if self.trials.is_empty() => return Err(flaw.no_trial_left()),
-            Some(_) => self.note(WarningKind::Gaps, format!("left out the trials {}, for long gaps", list(&names))),
+            Some(_) => {
+                let message = format!("left out the trials {}, for long gaps", list(&names));
+                self.monitor.warn(Warning::new(WarningKind::Gaps, message));
+                self.notes.push(format!("left out {} of the trials, for long gaps", names.len()));
+            }
             None => {}
         }
         Ok(())

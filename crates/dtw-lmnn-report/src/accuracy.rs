@@ -24,7 +24,7 @@ pub(crate) fn tables(evaluation: &Evaluation) -> Markup {
     names.push("p, against chance");
     if compares {
         names.push("p, against the first");
-        caption += " Methods are compared by a paired t-test, with Nadeau and Bengio's correction for shared training samples.";
+        caption += " Methods are compared by an exact paired test, or by a corrected t-test over the splits if that is more cautious.";
     }
     let rows = evaluation.methods.iter().enumerate().map(|(place, score)| {
         let mut cells = vec![score.name.clone(), percent(score.accuracy), score.interval.map(percent).join(" to ")];

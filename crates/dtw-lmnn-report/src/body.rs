@@ -102,7 +102,7 @@ fn caption(body: &Body, found: &Explanation, by_joint: &HashMap<&str, f64>) -> S
             &format!(" Not drawn: {}, with {:.0}% of the most.", joint.name, 100.0 * by_joint[joint.name.as_str()]);
     }
     if !body.bones.is_empty() && body.points.iter().all(|point| point.parent.is_none()) {
-        caption += " Lines join the joints that keep their distance best, so they may not be true bones.";
+        caption += " The bones follow the joints' names.";
     }
     caption + " The subject's left is on your right. Joints that would overlap are moved apart."
 }

@@ -20,7 +20,7 @@ pub(crate) struct Figure {
 impl Render for Figure {
     fn render(&self) -> Markup {
         let mut csv = Vec::new();
-        let csv = sheet::write(&mut csv, self.numbers.iter().cloned()).map(|()| String::from_utf8_lossy(&csv));
+        let csv = sheet::write(&mut csv, b',', self.numbers.iter().cloned()).map(|()| String::from_utf8_lossy(&csv));
         html! {
             figure id=(self.id) data-csv=[csv.ok()] {
                 h3 { (self.title) }

@@ -1,12 +1,16 @@
 //! An experiment's results as one HTML file that opens offline.
 //!
-//! Every name from a user's file passes through maud, which escapes it.
+//! Pages get passed around, so by default they number subjects and recordings, and name no file. Every other name from
+//! a user's file passes through maud, which escapes it.
 
 mod accuracy;
 mod body;
+mod escape;
 mod figure;
+mod key;
 mod maps;
 mod movement;
+mod pages;
 mod plot;
 mod protocol;
 mod relevance;
@@ -14,125 +18,105 @@ pub mod sentences;
 pub mod sheet;
 pub mod text;
 mod time_line;
+#[doc(hidden)]
+pub mod warnings;
 
-use dtw_lmnn::{Evaluation, Explanation, Warning};
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use dtw_lmnn::{Evaluation, Explanation, FileKind, Warning, stream};
+use maud::{Markup, html};
 
-use crate::text::printable;
+use crate::key::Key;
 
-/// The page for an evaluation, with the `warnings` that its run gave.
+/// How pages are made. Each call takes results, and the `warnings` that their run gave.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Report {
+    show_names: bool,
+}
+
+/// A page, and the key to its numbers.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Page {
+    /// The whole file.
+    pub html: String,
+    /// What the page says, such as "Subject 1", and the name that it stands for. Empty if names are shown.
+    pub key: Vec<(String, String)>,
+}
+
+impl Page {
+    #[doc(hidden)]
+    pub const KIND: FileKind = FileKind {
+        name: "a page",
+        extensions: &["html", "htm"],
+        recognises: |head| String::from_utf8_lossy(head).trim_start().to_lowercase().starts_with("<!doctype html"),
+    };
+
+    /// The key as a JSON object.
+    pub fn key_as_json(&self) -> serde_json::Value {
+        self.key.iter().cloned().collect()
+    }
+}
+
+impl Report {
+    /// Whether pages name subjects and recordings, and give warnings in full. Off by default.
+    #[must_use]
+    pub fn with_show_names(self, show_names: bool) -> Self {
+        Self { show_names }
+    }
+
+    /// The page for an evaluation.
+    pub fn of_evaluation(self, evaluation: &Evaluation, warnings: &[Warning]) -> Page {
+        self.page(evaluation, warnings, Key::hide_evaluation, pages::evaluation)
+    }
+
+    /// The page for an explanation.
+    pub fn of_explanation(self, found: &Explanation, warnings: &[Warning]) -> Page {
+        self.page(found, warnings, |key, found| key.hide_evaluation(&mut found.evaluation), pages::explanation)
+    }
+
+    /// The page for an evaluation of spotting.
+    pub fn of_spotting(self, found: &stream::Evaluation, warnings: &[Warning]) -> Page {
+        self.page(found, warnings, Key::hide_spotting, pages::spotting)
+    }
+
+    /// `draw` sees only what the page may show.
+    fn page<T: Clone>(
+        self,
+        results: &T,
+        heard: &[Warning],
+        hide: fn(&mut Key, &mut T),
+        draw: fn(&T, &Markup) -> String,
+    ) -> Page {
+        let (mut results, mut key) = (results.clone(), Key::default());
+        let sentences = if self.show_names {
+            warnings::counted(heard).into_iter().map(|warning| warning.message).collect()
+        } else {
+            hide(&mut key, &mut results);
+            warnings::nameless(heard)
+        };
+        let notes = html! {
+            @for sentence in &sentences { p.note { strong { "Warning: " } (sentence) } }
+            @if !self.show_names {
+                p.note {
+                    "This page gives numbers in place of names. The run that made it gave the key"
+                    @if !heard.is_empty() { ", and each warning in full" } "."
+                }
+            }
+        };
+        Page { html: draw(&results, &notes), key: key.entries }
+    }
+}
+
+/// The HTML of [`Report::of_evaluation`], with numbers in place of names.
 pub fn of_evaluation(evaluation: &Evaluation, warnings: &[Warning]) -> String {
-    let content = html! {
-        section #finding { p { (sentences::accuracy(evaluation)) } }
-        (protocol::summary(evaluation, warnings))
-        (scores(evaluation))
-        (more(evaluation))
-    };
-    page("How well the classes are recognised", &content)
+    Report::default().of_evaluation(evaluation, warnings).html
 }
 
-/// The page for an explanation, with the `warnings` that its run gave.
+/// The HTML of [`Report::of_explanation`], with numbers in place of names.
 pub fn of_explanation(found: &Explanation, warnings: &[Warning]) -> String {
-    let [channels, dimensions] = accuracy::curves(found);
-    let content = html! {
-        section #finding {
-            p { (sentences::accuracy(&found.evaluation)) " " (sentences::learning(found)) }
-            p { (sentences::weights(found)) }
-            ul { @for sentence in sentences::differences(found) { li { (sentence) } } }
-        }
-        (protocol::summary(&found.evaluation, warnings))
-        h2 { "What the classifier relies on" }
-        div.figures {
-            @if let Some(body) = &found.body { (body::figure(body, found)) }
-            div { (relevance::leading(found)) @if found.body.is_some() { (relevance::evidence(found)) } }
-            @if found.body.is_none() { div { (relevance::evidence(found)) } }
-        }
-        @if let Some(movement) = &found.movement { (movement::section(found, movement)) }
-        (scores(&found.evaluation))
-        (folded("The weight of every channel and view", &html! {
-            (relevance::totals(found))
-            div.figures { @for profile in relevance::profiles(found) { (profile) } }
-        }))
-        (folded("Would fewer channels do?", &html! { (relevance::selection(found)) div.figures { @for one in channels { (one) } } }))
-        @if !dimensions.is_empty() {
-            (folded("Would fewer dimensions do?", &html! { div.figures { @for one in dimensions { (one) } } }))
-        }
-        (more(&found.evaluation))
-    };
-    page("Which channels matter, and when", &content)
+    Report::default().of_explanation(found, warnings).html
 }
 
-/// The page for an evaluation of spotting, with the `warnings` that its run gave.
-pub fn of_spotting(found: &dtw_lmnn::stream::Evaluation, warnings: &[Warning]) -> String {
-    let score = &found.score;
-    let content = html! {
-        section #finding {
-            p {
-                (score.hits) " of " (score.marked) " events were found, for an F1 of " (text::percent(score.f1))
-                ". False alarms: " (text::false_alarms(found)) "."
-                @if let Some(delay) = score.delay { " The median hit was decided " (delay) " frames after its event's last." }
-            }
-        }
-        section #protocol {
-            h2 { "Protocol" }
-            ul {
-                li { "Tested by " (found.protocol) "." }
-                @for warning in warnings { li { strong { "Warning: " } (warning.message) } }
-            }
-        }
-        h2 { "By class" }
-        (time_line::scores(found))
-        h2 { "On a time line" }
-        (time_line::figure(found))
-    };
-    page("How well the events are spotted", &content)
-}
-
-fn scores(evaluation: &Evaluation) -> Markup {
-    html! {
-        h2 { "Accuracy" }
-        (accuracy::tables(evaluation))
-        div.figures { (accuracy::confusion(&evaluation.methods[0])) (accuracy::methods(evaluation)) }
-    }
-}
-
-/// What both pages fold away at their end.
-fn more(evaluation: &Evaluation) -> Markup {
-    let first = &evaluation.methods[0];
-    html! {
-        @if !first.mistakes.is_empty() { (folded("The mistakes", &accuracy::mistakes(first))) }
-        @if let Some(maps) = &evaluation.maps {
-            (folded("The samples on a map", &html! { div.figures { @for map in maps::figures(maps) { (map) } } }))
-        }
-        (folded("Preparation and settings", &protocol::settings(evaluation)))
-    }
-}
-
-fn folded(title: &str, content: &Markup) -> Markup {
-    html! { details { summary { (title) } (content) } }
-}
-
-fn page(title: &str, content: &Markup) -> String {
-    let policy = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
-    let page = html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content=(policy);
-                link rel="icon" href="data:,";
-                title { (title) }
-                style { (PreEscaped(include_str!("report.css"))) }
-            }
-            body {
-                h1 { (title) }
-                (content)
-                footer { "Made by dtw-lmnn " (env!("CARGO_PKG_VERSION")) "." }
-                script { (PreEscaped(include_str!("save.js"))) }
-            }
-        }
-    };
-    // A control character in a name would make a saved figure invalid XML.
-    printable(&page.into_string().replace("\r\n", "\n"))
+/// The HTML of [`Report::of_spotting`], with numbers in place of names.
+pub fn of_spotting(found: &stream::Evaluation, warnings: &[Warning]) -> String {
+    Report::default().of_spotting(found, warnings).html
 }

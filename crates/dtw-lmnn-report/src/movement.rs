@@ -25,7 +25,7 @@ pub(crate) fn section(found: &Explanation, movement: &Movement) -> Markup {
         p.note {
             "Lines are class means, and bands are one standard deviation of the recordings. Recordings were warped to one "
             "time axis without their labels, so the curves hide differences in timing. They are sharpest when each recording holds one cycle. Each p-value is from "
-            (movement.shuffles) " shuffles of the labels, and allows for every channel, moment and class having been searched. "
+            (movement.shuffles) " random draws, and allows for every channel, moment and class having been searched. "
             @if movement.by_subject {
                 "Each subject counts once."
             } @else {
@@ -43,7 +43,7 @@ fn by_class(found: &Explanation, movement: &Movement) -> Markup {
     html! {
         table.words #classes {
             @if movement.classes.len() > 1 {
-                caption { "Each class is compared with all others together, so one unusual class makes the rest differ from it too." }
+                caption { "A class is set apart where it differs from " (others(found, "")) ", in one direction." }
             }
             tr { th { "Class" } th { "The channels that set it apart, the clearest first" } th { "Its clearest difference" } }
             @for one in &movement.classes {

@@ -1,12 +1,12 @@
 //! How the figures were made.
 
-use dtw_lmnn::{Evaluation, Warning};
+use dtw_lmnn::Evaluation;
 use maud::{Markup, html};
 
 use crate::text::caveat;
 
 /// What a reader must know before trusting a figure.
-pub(crate) fn summary(evaluation: &Evaluation, warnings: &[Warning]) -> Markup {
+pub(crate) fn summary(evaluation: &Evaluation, warnings: &Markup) -> Markup {
     let classes = evaluation.methods[0].confusion.classes().len();
     html! {
         section #protocol {
@@ -14,7 +14,7 @@ pub(crate) fn summary(evaluation: &Evaluation, warnings: &[Warning]) -> Markup {
                 "Tested by " (evaluation.protocol.to_string()) ", on " (evaluation.samples) " samples of " (classes)
                 " classes. " (caveat(evaluation).unwrap_or_default())
             }
-            @for warning in warnings { p.note { strong { "Warning: " } (warning.message) } }
+            (warnings)
         }
     }
 }

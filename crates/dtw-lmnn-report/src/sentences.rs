@@ -3,7 +3,7 @@
 use dtw_lmnn::curves::{Contrast, Span};
 use dtw_lmnn::{ChannelRelevance, Evaluation, Explanation, Movement};
 
-use crate::text::{amount, percent, some};
+use crate::text::{amount, percent, shuffled_p_value, some};
 
 /// The most differences that a summary states.
 const STATED: usize = 4;
@@ -137,7 +137,7 @@ pub(crate) fn of_channel(found: &Explanation, channel: &ChannelRelevance, class:
 /// The `spans` of one class, the clearest first.
 fn of_spans(found: &Explanation, channel: &ChannelRelevance, spans: &[&Span]) -> Option<String> {
     let ((main, rest), caption) = (spans.split_first()?, &channel.caption);
-    let (class, others, p) = (&main.class, others(found, &main.class), with_p(main.p_value));
+    let (class, others, p) = (&main.class, others(found, &main.class), with_shuffled_p(found, main.p_value));
     let size = |size: f64| amount(size.abs(), caption.unit.as_deref());
     let sense = |span: &Span| caption.senses[usize::from(span.mean < 0.0)];
     let share = |share: f64| format!("{:.0}%", 100.0 * share);
@@ -172,6 +172,12 @@ fn with_p(p: f64) -> String {
     if p < 0.001 { "p\u{a0}<\u{a0}0.001".into() } else { format!("p\u{a0}=\u{a0}{p:.3}") }
 }
 
+/// The same for a test of the movement, which is by shuffles.
+fn with_shuffled_p(found: &Explanation, p: f64) -> String {
+    let shown = shuffled_p_value(p, found.movement.as_ref().map_or(0, |movement| movement.shuffles));
+    if shown.starts_with("at most") { format!("p {shown}") } else { with_p(p) }
+}
+
 fn of_range(found: &Explanation, channel: &ChannelRelevance, range: &Contrast) -> String {
     let size = compared(found, range, 1.0, channel.caption.unit.as_deref());
     format!("In “{}”, {} has a range of {size}.", range.class, channel.caption.title)
@@ -185,7 +191,8 @@ pub(crate) fn duration(found: &Explanation, movement: &Movement, contrast: &Cont
 
 fn compared(found: &Explanation, contrast: &Contrast, factor: f64, unit: Option<&str>) -> String {
     let [mean, difference] = [contrast.mean, contrast.difference.abs()].map(|size| amount(factor * size, unit));
-    let (sense, p) = (if contrast.difference > 0.0 { "more" } else { "less" }, with_p(contrast.p_value));
+    let (sense, p) =
+        (if contrast.difference > 0.0 { "more" } else { "less" }, with_shuffled_p(found, contrast.p_value));
     format!("{mean}, which is {difference} {sense} than in {} ({p})", others(found, &contrast.class))
 }
 
@@ -193,6 +200,7 @@ fn compared(found: &Explanation, contrast: &Contrast, factor: f64, unit: Option<
 pub(crate) fn others(found: &Explanation, class: &str) -> String {
     match found.evaluation.methods[0].confusion.classes() {
         [first, second] => format!("“{}”", if first == class { second } else { first }),
-        _ => "the other classes".into(),
+        [_, _, _] => "the other classes".into(),
+        _ => "most other classes".into(),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use dtw_lmnn::nalgebra::DMatrix;
+use crate::escape::printable_lines;
 
 /// `text` as a cell that a spreadsheet will not run as a formula, nor turn into another number or a date.
 /// Such text gets a leading apostrophe. Whole numbers, which show as they are written, do not.
@@ -11,23 +11,22 @@ pub fn text(text: &str) -> String {
     let formula = text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r', '\n']);
     let numeric = text.contains(|c: char| c.is_ascii_digit())
         && text.chars().all(|c| c.is_ascii_digit() || "-+/.,:eE% ".contains(c));
-    if (formula || numeric) && !whole { format!("'{text}") } else { text.into() }
-}
-
-/// The rows of a matrix whose `rows` and `columns` are named samples, header first.
-pub fn matrix(rows: &[&str], columns: &[&str], values: &DMatrix<f64>) -> impl Iterator<Item = Vec<String>> {
-    let header = ["sample"].iter().chain(columns).map(|name| text(name)).collect();
-    let row = |(at, name): (usize, &&str)| {
-        [text(name)].into_iter().chain(values.row(at).iter().map(f64::to_string)).collect()
-    };
-    [header].into_iter().chain(rows.iter().enumerate().map(row))
+    if (formula || numeric) && !whole { format!("'{}", printable_lines(text)) } else { printable_lines(text) }
 }
 
 /// Writes rows whose users' text has been through [`text`].
-pub fn write(out: impl Write, rows: impl IntoIterator<Item = Vec<String>>) -> std::io::Result<()> {
-    let mut writer = csv::Writer::from_writer(out);
+pub fn write(out: impl Write, delimiter: u8, rows: impl IntoIterator<Item = Vec<String>>) -> std::io::Result<()> {
+    let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(out);
     rows.into_iter().try_for_each(|row| writer.write_record(row))?;
     writer.flush()
+}
+
+/// The first two rows of what [`write()`] wrote, with a comma or a tab as its delimiter.
+pub fn first_rows(bytes: &[u8]) -> [Vec<String>; 2] {
+    let delimiter = bytes.iter().copied().find(|byte| b",\t".contains(byte)).unwrap_or(b',');
+    let reader = csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(bytes);
+    let mut rows = reader.into_records().map_while(Result::ok);
+    std::array::from_fn(|_| rows.next().iter().flatten().map(String::from).collect())
 }
 
 #[cfg(test)]

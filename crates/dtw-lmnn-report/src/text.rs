@@ -4,6 +4,8 @@ use std::fmt::Display;
 
 use dtw_lmnn::{Evaluation, Explanation, JointRelevance, ViewRelevance, knn::Protocol};
 
+pub use crate::escape::{printable, safe_json};
+
 /// A share from 0 to 1, as a percentage.
 pub fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
@@ -12,6 +14,12 @@ pub fn percent(share: f64) -> String {
 /// A p-value, to three decimals.
 pub fn p_value(p: f64) -> String {
     if p < 0.001 { "<0.001".into() } else { format!("{p:.3}") }
+}
+
+/// The p-value of a test by so many `shuffles`. The least that they can give is only an upper bound.
+pub fn shuffled_p_value(p: f64, shuffles: usize) -> String {
+    let floor = 1.0 / (shuffles + 1) as f64;
+    if p <= floor { format!("at most {:.3}", (1000.0 * floor).ceil() / 1000.0) } else { p_value(p) }
 }
 
 /// A size to two significant digits, or as a whole number, with its unit.
@@ -64,12 +72,6 @@ pub fn some<T: Display>(items: impl IntoIterator<Item = T>, most: usize) -> Stri
         0 => items.join(", "),
         more => format!("{} and {more} more", items[..most].join(", ")),
     }
-}
-
-/// `text` with control characters made visible, so that a name from a file cannot drive the terminal.
-pub fn printable(text: &str) -> String {
-    let shown = |c: char| if c.is_control() && !matches!(c, '\n' | '\t') { char::REPLACEMENT_CHARACTER } else { c };
-    text.chars().map(shown).collect()
 }
 
 /// The number of false alarms, and how often they came.

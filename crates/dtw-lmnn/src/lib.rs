@@ -30,8 +30,10 @@ pub use error::{Error, ErrorKind};
 pub use experiment::*;
 pub use format::Stages;
 #[cfg(feature = "io")]
-pub use format::files::{read, write_atomically};
+pub use format::files::{FileKind, read, write_atomically};
 pub use model::{Comparison, Embedding, Model, Neighbour, Prediction, Reasons, Relevance};
+#[doc(hidden)]
+pub use pairs::npy_header;
 pub use params::{
     Amount, ClassifierKind, Dims, DtwLmnn, Grid, Method, PairStorage, Params, Preset, Selection, Settings, SolverKind,
 };

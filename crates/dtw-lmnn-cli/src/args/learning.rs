@@ -9,8 +9,8 @@ use dtw_lmnn::features::View;
 use dtw_lmnn::{Amount, ClassifierKind, Dims, DtwLmnn, Grid, Method, PairStorage, Params, Preset, Selection, Settings};
 
 use super::{Maybe, Preparing, one_of};
-use crate::output::{Output, check_path, write_bytes};
-use crate::{commands::Context, failure::Failure};
+use crate::files::{Destination, kinds};
+use crate::{commands::Context, failure::Failure, output::Output};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Aligning")]
@@ -45,6 +45,7 @@ pub(crate) struct Aligning {
 
 impl Aligning {
     pub(crate) fn settings(&self, context: &Context) -> Result<DtwLmnn, Failure> {
+        self.settings.iter().for_each(|path| context.terminal.files.reads(path));
         let mut params = self.settings.as_deref().map(read_params).transpose()?.unwrap_or_default();
         params.preparation = self.preparing.over(params.preparation);
         context.terminal.included.get_or_init(|| self.preparing.include.clone());
@@ -164,14 +165,11 @@ pub(crate) fn selection(text: &str) -> Result<Selection, std::convert::Infallibl
 }
 
 impl Learning {
-    /// `inputs` are the files that the run reads, and must not write over.
-    pub(crate) fn settings(
-        &self,
-        method: Option<Method>,
-        inputs: &[PathBuf],
-        context: &Context,
-    ) -> Result<DtwLmnn, Failure> {
-        self.save_settings.iter().try_for_each(|path| check_path(path, inputs))?;
+    pub(crate) fn claim_settings(&self, context: &Context) -> Result<Option<Destination>, Failure> {
+        self.save_settings.as_ref().map(|path| context.claim(path, kinds::SETTINGS)).transpose()
+    }
+
+    pub(crate) fn settings(&self, method: Option<Method>, context: &Context) -> Result<DtwLmnn, Failure> {
         let solver = self.solver.map(|solver| match solver {
             Solver::Lagrangian => SolverKind::Lagrangian,
             Solver::Diagonal => SolverKind::Diagonal,
@@ -203,11 +201,11 @@ impl Learning {
     }
 
     /// Saves the settings as they were `given`, if that was asked for. The preset is named, since its default may change.
-    pub(crate) fn save(&self, given: &DtwLmnn, used: &Params) -> Result<(), Failure> {
-        let Some(path) = &self.save_settings else { return Ok(()) };
+    pub(crate) fn save(file: Option<Destination>, given: &DtwLmnn, used: &Params) -> Result<(), Failure> {
+        let Some(file) = file else { return Ok(()) };
         let mut params = given.params().clone();
         params.preset = params.preset.or(used.method.map(Preset::default_for));
-        write_bytes(path, (serde_json::to_string_pretty(&params)? + "\n").as_bytes())
+        file.write_bytes((serde_json::to_string_pretty(&params)? + "\n").as_bytes())
     }
 
     /// Adds the keys `settings` and `params`.

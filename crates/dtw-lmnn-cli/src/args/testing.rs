@@ -3,6 +3,8 @@ use std::path::PathBuf;
 use dtw_lmnn::Experiment;
 
 use super::Maybe;
+use crate::report::{Page, Report};
+use crate::{commands::Context, failure::Failure, files::Destination};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Testing")]
@@ -21,10 +23,19 @@ pub(crate) struct Testing {
     mix_groups: bool,
     /// Write a report that opens offline
     #[arg(long, value_name = "FILE.html")]
-    pub(crate) report: Option<PathBuf>,
+    report: Option<PathBuf>,
+    /// Name subjects and files in the report, in place of numbering them
+    #[arg(long, requires = "report")]
+    show_names: bool,
 }
 
 impl Testing {
+    /// Where the page goes and how it is made, if one was asked for.
+    pub(crate) fn claim_report(&self, context: &Context) -> Result<Option<(Destination, Report)>, Failure> {
+        let report = Report::default().with_show_names(self.show_names);
+        self.report.as_ref().map(|path| Ok((context.claim(path, Page::KIND)?, report))).transpose()
+    }
+
     pub(crate) fn experiment(&self, seed: u64) -> Experiment {
         (Experiment::default().with_folds(self.folds).with_repeats(self.repeats).with_seed(seed))
             .with_groups(!self.mix_groups)

@@ -1,22 +1,19 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use dtw_lmnn::{DtwLmnn, Method, Recording};
 use serde_json::json;
 
 use super::Context;
 use crate::args::{Aligning, Reading, Sources};
-use crate::output::{Output, check_path, write_file, write_sheet};
-use crate::{failure::Failure, input::recordings, sheet};
-
-/// Extensions that promise a format which is not written. Any other but `csv` gets `.npy`'s bytes.
-const NOT_WRITTEN: [&str; 7] = ["tsv", "txt", "json", "xls", "xlsx", "mat", "npz"];
+use crate::files::{Destination, kinds};
+use crate::{failure::Failure, input::recordings, output::Output};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     #[command(flatten)]
     data: Sources,
-    /// Where to write the distances; a .csv takes the dependent matrix only. The preset does not change them
-    #[arg(short, long, value_name = "FILE.npy|FILE.csv")]
+    /// Where to write the distances, as .npy; the dependent matrix may also be .csv or .tsv. The preset does not change them
+    #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// How the channels of a pair are aligned
     #[arg(long, value_enum, default_value = "per-channel")]
@@ -37,16 +34,23 @@ enum Coupling {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
-    check_path(&args.output, &args.data.paths)?;
-    let is_csv = is_csv(&args.output, args.coupling)?;
+    let file = context.claim(&args.output, kinds::DTW_DISTANCES)?;
+    if args.coupling == Coupling::PerChannel && (file.is("csv") || file.is("tsv")) {
+        let fault = "per-channel distances have three axes, and a sheet has two";
+        let advice = "name a .npy file, or use --coupling dependent";
+        return Err(Failure::Refused(format!("{file} cannot be written: {fault}; {advice}")));
+    }
     let settings = context.device.apply(args.aligning.settings(context)?.with_method(Method::DtwiKnn))?;
     let recordings = recordings(&args.reading.reader(context)?, &args.data.paths)?;
-    let (samples, channels) = if is_csv { write_csv } else { write_npy }(args, &settings, &recordings)?;
+    let (samples, channels) = match file.is("npy") {
+        true => write_npy(&file, args.coupling, &settings, &recordings)?,
+        false => write_sheet(&file, &settings, &recordings)?,
+    };
 
     let mut shape = vec![samples.len(); 2];
     shape.extend((args.coupling == Coupling::PerChannel).then_some(channels.len()));
     let (mut output, lengths) = (Output::default(), shape.iter().map(usize::to_string).collect::<Vec<_>>());
-    output.line(format!("Wrote {} distances to {}", lengths.join(" × "), args.output.display()));
+    output.line(format!("Wrote {} distances to {file}", lengths.join(" × ")));
     let (dtw, preparation) = (settings.dtw()?, &settings.params().preparation);
     let (cost, band, precision) = (dtw.cost().to_string(), dtw.band().to_string(), dtw.precision().to_string());
     output
@@ -55,37 +59,24 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
     output.keys(json!({ "shape": shape, "samples": samples, "channels": channels })).map(|()| output)
 }
 
-/// Whether the name asks for CSV. A name that the content would belie is refused.
-fn is_csv(path: &Path, coupling: Coupling) -> Result<bool, Failure> {
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let fault = match (extension.as_str(), coupling) {
-        ("csv", Coupling::PerChannel) => {
-            "per-channel distances have three axes, and CSV has two; name a .npy file, or use --coupling dependent"
-        }
-        (other, _) if NOT_WRITTEN.contains(&other) => "distances are written as .npy or .csv",
-        (other, _) => return Ok(other == "csv"),
-    };
-    Err(Failure::Refused(format!("{} cannot be written: {fault}", path.display())))
-}
-
 /// The names of the samples, and of the channels.
 type Names = (Vec<String>, Vec<String>);
 
-fn write_npy(args: &Args, settings: &DtwLmnn, recordings: &[Recording]) -> Result<Names, Failure> {
+fn write_npy(file: &Destination, coupling: Coupling, settings: &DtwLmnn, all: &[Recording]) -> Result<Names, Failure> {
     let mut names = Names::default();
-    write_file(&args.output, |file| {
-        names = match args.coupling {
-            Coupling::PerChannel => settings.write_distances(recordings, file)?,
-            Coupling::Dependent => settings.write_dependent_distances(recordings, file)?,
+    file.write(|file| {
+        names = match coupling {
+            Coupling::PerChannel => settings.write_distances(all, file)?,
+            Coupling::Dependent => settings.write_dependent_distances(all, file)?,
         };
         Ok(())
     })?;
     Ok(names)
 }
 
-fn write_csv(args: &Args, settings: &DtwLmnn, recordings: &[Recording]) -> Result<Names, Failure> {
-    let (matrix, (samples, channels)) = settings.dependent_distances(recordings)?;
+fn write_sheet(file: &Destination, settings: &DtwLmnn, all: &[Recording]) -> Result<Names, Failure> {
+    let (matrix, (samples, channels)) = settings.dependent_distances(all)?;
     let names: Vec<&str> = samples.iter().map(String::as_str).collect();
-    write_sheet(&args.output, sheet::matrix(&names, &names, &matrix))?;
+    file.write_distances(&names, &names, &matrix)?;
     Ok((samples, channels))
 }

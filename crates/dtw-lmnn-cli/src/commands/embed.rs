@@ -1,11 +1,9 @@
 use std::path::PathBuf;
 
-use dtw_lmnn::nalgebra::DMatrix;
 use serde_json::json;
 
 use super::Context;
-use crate::output::{Output, check_path, write_sheet};
-use crate::{args::Reading, failure::Failure, input::Input, sheet, text::percent};
+use crate::{args::Reading, failure::Failure, files::kinds, input::Input, output::Output, sheet, text::percent};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -14,8 +12,8 @@ pub(crate) struct Args {
     /// New samples to place beside the model's examples
     #[arg(value_name = "DATA")]
     paths: Vec<PathBuf>,
-    /// Where to write the coordinates
-    #[arg(short, long, value_name = "FILE.csv")]
+    /// Where to write the coordinates, as .csv, .tsv or .npy
+    #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// The map's dimensions: 2 or 3
     #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u8).range(2..=3))]
@@ -25,28 +23,25 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
-    check_path(&args.output, args.paths.iter().chain([&args.model]))?;
+    let file = context.claim(&args.output, kinds::MAP)?;
     let (model, mut output) = context.load(&args.model)?;
+    let reader = args.reading.reader(context)?;
+    let input = (!args.paths.is_empty()).then(|| Input::for_model(&model, &reader, &args.paths)).transpose()?;
     let map = model.embed(args.dims.into())?;
-    let header = ["sample", "label", "new", "x", "y", "z"].into_iter().take(3 + usize::from(args.dims));
-    let mut rows: Vec<Vec<String>> = vec![header.map(Into::into).collect()];
-    let mut add = |samples: Vec<(&str, Option<&str>)>, new: bool, places: DMatrix<f64>| {
-        for ((name, label), place) in samples.into_iter().zip(places.row_iter()) {
-            let known = [sheet::text(name), sheet::text(label.unwrap_or_default()), new.to_string()];
-            rows.push(known.into_iter().chain(place.iter().map(f64::to_string)).collect());
-        }
-    };
-    add(model.examples().zip(model.labels().iter().map(Some)).collect(), false, map.examples()?);
-    if !args.paths.is_empty() {
-        let input = Input::for_model(&model, &args.reading.reader(context)?, &args.paths)?;
-        add(input.samples(), true, map.place(input.data())?);
+    let mut samples: Vec<_> = model.examples().zip(model.labels().iter().map(Some)).collect();
+    let (examples, mut places) = (samples.len(), map.examples()?);
+    if let Some(input) = &input {
+        let new = map.place(input.data())?;
+        samples.extend(input.samples());
+        places.resize_vertically_mut(samples.len(), 0.0);
+        places.rows_mut(examples, new.nrows()).copy_from(&new);
     }
-    let samples = rows.len() - 1;
-    write_sheet(&args.output, rows)?;
-    output.line(format!(
-        "Wrote {samples} places to {}; they keep {} of the distances",
-        args.output.display(),
-        percent(map.kept())
-    ));
-    output.keys(json!({ "samples": samples, "dims": args.dims, "kept": map.kept() })).map(|()| output)
+    let header = ["sample", "label", "new", "x", "y", "z"].into_iter().take(3 + usize::from(args.dims));
+    file.write_numbers(&places, header.map(Into::into).collect(), |at, place| {
+        let (name, label) = samples[at];
+        [vec![sheet::text(name), sheet::text(label.unwrap_or_default()), (at >= examples).to_string()], place].concat()
+    })?;
+    let (names, kept): (Vec<&str>, _) = (samples.iter().map(|(name, _)| *name).collect(), map.kept());
+    output.line(format!("Wrote {} places to {file}; they keep {} of the distances", names.len(), percent(kept)));
+    output.keys(json!({ "samples": names.len(), "rows": names, "dims": args.dims, "kept": kept })).map(|()| output)
 }

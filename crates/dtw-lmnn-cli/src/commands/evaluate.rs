@@ -4,9 +4,8 @@ use dtw_lmnn::{DtwLmnn, Evaluation, Method, MethodScore, Selection};
 
 use super::{Context, stream};
 use crate::args::{Learning, Maybe, Reading, Sources, Testing, one_of, selection};
-use crate::output::{Output, check_path, write_bytes};
 use crate::text::{caveat, p_value, percent, some, table};
-use crate::{failure::Failure, input::Input, report};
+use crate::{failure::Failure, input::Input, output::Output};
 
 /// Past this many classes, the confusion matrix is left to the JSON and the report.
 const WIDEST_MATRIX: usize = 15;
@@ -36,17 +35,15 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
-    let inputs = [&args.data.paths[..], &args.test].concat();
-    args.testing.report.iter().try_for_each(|report| check_path(report, &inputs))?;
-    let settings = |method| {
-        Ok(args.learning.settings(method, &inputs, context)?.maybe(args.select.clone(), DtwLmnn::with_selection))
-    };
+    let (report, settings_file) = (args.testing.claim_report(context)?, args.learning.claim_settings(context)?);
+    let settings =
+        |method| Ok(args.learning.settings(method, context)?.maybe(args.select.clone(), DtwLmnn::with_selection));
     let named = args.method.iter().copied().map(Some).chain(args.method.is_empty().then_some(None));
     let methods = named.map(settings).collect::<Result<Vec<_>, Failure>>()?;
     let (reader, experiment) = (args.reading.reader(context)?, args.testing.experiment(methods[0].params().seed));
     if args.spotting.stream {
         let trainer = args.spotting.trainer(&methods[0]);
-        return stream::evaluate(&trainer, &reader, [&args.data.paths, &args.test], &args.testing);
+        return stream::evaluate(&trainer, &reader, [&args.data.paths, &args.test], args.testing.folds, report);
     }
     let input = Input::labelled(&reader, &args.data.paths)?;
     let evaluation = match &args.test[..] {
@@ -54,15 +51,14 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
         test => experiment.evaluate_on(&methods, input.data(), input.more(&reader, test)?.data())?,
     };
 
-    if let Some(path) = &args.testing.report {
-        write_bytes(path, report::of_evaluation(&evaluation, &context.terminal.warnings()).as_bytes())?;
-    }
-
     let mut output = Output::default();
-    args.learning.save(&methods[0], &evaluation.methods[0].params)?;
+    Learning::save(settings_file, &methods[0], &evaluation.methods[0].params)?;
     Learning::describe(&evaluation.methods[0].settings, &evaluation.methods[0].params, &mut output)?;
     scores(&evaluation, &mut output);
     classes(&evaluation.methods[0], &mut output);
+    if let Some((file, report)) = report {
+        output.report(&file, &report.of_evaluation(&evaluation, &context.terminal.warnings()))?;
+    }
     output.keys(evaluation).map(|()| output)
 }
 
@@ -85,7 +81,8 @@ pub(super) fn scores(evaluation: &Evaluation, output: &mut Output) {
     let header = &["method", "accuracy", "std", "95% interval", "balanced", "p", "p corrected"]
         [..if evaluation.methods.len() > 1 { 7 } else { 5 }];
     let chance = vec!["chance".into(), format!("{:.2}%", 100.0 * evaluation.chance)];
-    output.line(format!("\n{}", table(header, evaluation.methods.iter().enumerate().map(row).chain([chance]))));
+    output.line("");
+    output.line(table(header, evaluation.methods.iter().enumerate().map(row).chain([chance])));
     for (name, two) in evaluation.methods.iter().filter_map(|score| Some((&score.name, score.two_classes.as_ref()?))) {
         let ([sensitivity, specificity], auc) = ([two.sensitivity, two.specificity].map(percent), two.auc);
         output.line(format!(
@@ -117,9 +114,6 @@ fn classes(score: &MethodScore, output: &mut Output) {
             .collect()
     };
     let columns = if shown > 0 { ", with the classes that it answered as columns" } else { "" };
-    output.line(format!(
-        "\n{} by class{columns}:\n{}",
-        score.name,
-        table(&header, classes.iter().enumerate().map(row))
-    ));
+    output.line(format!("\n{} by class{columns}:", score.name));
+    output.line(table(&header, classes.iter().enumerate().map(row)));
 }

@@ -2,9 +2,8 @@ use dtw_lmnn::{ChannelRelevance, Explanation, JointTest, Method};
 
 use super::{Context, evaluate::scores};
 use crate::args::{Learning, Reading, Sources, Testing, one_of};
-use crate::output::{Output, check_path, write_bytes};
-use crate::text::{joints, leading, p_value, percent, some, table, views};
-use crate::{failure::Failure, input::Input, report, report::sentences};
+use crate::text::{joints, leading, percent, shuffled_p_value, some, table, views};
+use crate::{failure::Failure, input::Input, output::Output, report::sentences};
 
 /// The channels that are listed; the JSON and the report have all.
 const LISTED: usize = 15;
@@ -31,21 +30,17 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
-    args.testing.report.iter().try_for_each(|report| check_path(report, &args.data.paths))?;
-    let settings = args.learning.settings(args.method, &args.data.paths, context)?;
+    let (report, settings_file) = (args.testing.claim_report(context)?, args.learning.claim_settings(context)?);
+    let settings = args.learning.settings(args.method, context)?;
     let input = Input::labelled(&args.reading.reader(context)?, &args.data.paths)?;
     let experiment = args.testing.experiment(settings.params().seed);
     let experiment =
         experiment.with_permutations(args.permutations).with_joint_tests(args.joint_tests).with_evidence(true);
     let explanation = experiment.explain(&settings, input.data())?;
 
-    if let Some(path) = &args.testing.report {
-        write_bytes(path, report::of_explanation(&explanation, &context.terminal.warnings()).as_bytes())?;
-    }
-
     let mut output = Output::default();
     let score = &explanation.evaluation.methods[0];
-    args.learning.save(&settings, &score.params)?;
+    Learning::save(settings_file, &settings, &score.params)?;
     Learning::describe(&score.settings, &score.params, &mut output)?;
     scores(&explanation.evaluation, &mut output);
     output.line(format!("\n{}", sentences::learning(&explanation)));
@@ -57,6 +52,9 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
         output.line("The accuracy does not beat chance, so nothing can be said about which channels matter.");
     }
     sentences::differences(&explanation).iter().for_each(|sentence| output.line(format!("\n{sentence}")));
+    if let Some((file, report)) = report {
+        output.report(&file, &report.of_explanation(&explanation, &context.terminal.warnings()))?;
+    }
     output.keys(explanation).map(|()| output)
 }
 
@@ -89,7 +87,7 @@ fn channels(found: &Explanation, output: &mut Output) {
             format!(
                 "{}{}",
                 if channel.significant { "* " } else { "" },
-                channel.p_value.map(p_value).unwrap_or_default()
+                channel.p_value.map(|p| shuffled_p_value(p, found.permutations)).unwrap_or_default()
             ),
         ];
         cells.into_iter().zip(columns).filter(|(_, (_, shown))| *shown).map(|(cell, _)| cell).collect()
@@ -137,9 +135,7 @@ fn selection(found: &Explanation, output: &mut Output) {
                 .chain(mirror.into_iter().flatten())
                 .collect()
         };
-        output.line(format!(
-            "\n{}",
-            table(&["joint", "dropped", "mirror", "swapped"], found.joint_tests.iter().map(row))
-        ));
+        output.line("");
+        output.line(table(&["joint", "dropped", "mirror", "swapped"], found.joint_tests.iter().map(row)));
     }
 }

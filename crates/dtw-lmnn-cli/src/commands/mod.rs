@@ -16,11 +16,11 @@ pub(crate) mod update;
 use std::{path::Path, sync::Arc};
 
 use clap::CommandFactory;
-use dtw_lmnn::Model;
+use dtw_lmnn::{FileKind, Model};
 
 use crate::args::{Cli, Command};
 use crate::device::{self, Device};
-use crate::{failure::Failure, output::Output, terminal::Terminal};
+use crate::{failure::Failure, files::Destination, output::Output, terminal::Terminal, text::Lines};
 
 /// What every command works with.
 pub(crate) struct Context {
@@ -33,8 +33,19 @@ impl Context {
         Ok(Self { device: Device::open(device, &terminal)?, terminal })
     }
 
+    /// Claims an output. Do it first, so that a refusal comes before the long work.
+    pub(crate) fn claim(&self, path: &Path, kind: FileKind) -> Result<Destination, Failure> {
+        self.terminal.files.claim(path, kind)
+    }
+
     /// Loads a model, and starts the output with its settings.
     fn load(&self, path: &Path) -> Result<(Model, Output), Failure> {
+        self.terminal.files.reads(path);
+        self.load_to_update(path)
+    }
+
+    /// The same for a model that the run may save over.
+    fn load_to_update(&self, path: &Path) -> Result<(Model, Output), Failure> {
         let (model, mut output) = (self.device.stages().load(path)?, Output::default());
         output.key("settings", model.settings())?;
         output.key("params", model.params())?;
@@ -59,7 +70,7 @@ pub(crate) fn run(command: &Command, context: &Context) -> Result<Output, Failur
         Command::Completions { shell } => {
             let (mut script, mut output) = (Vec::new(), Output::default());
             clap_complete::generate(*shell, &mut Cli::command(), "dtw-lmnn", &mut script);
-            output.line(String::from_utf8_lossy(&script));
+            output.line(Lines(String::from_utf8_lossy(&script).into()));
             output.key("script", String::from_utf8_lossy(&script)).map(|()| output)
         }
     }

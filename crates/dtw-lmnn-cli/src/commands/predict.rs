@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use super::Context;
 use crate::args::{Reading, Sources};
 use crate::input::Input;
-use crate::{failure::Failure, output::Output, text::some};
+use crate::{failure::Failure, output::Output, text::columns, text::some};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -52,7 +52,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
 
     let mut entries = Vec::new();
     for (at, prediction) in predictions.iter().enumerate() {
-        output.line(format!("{}\t{}", prediction.sample, prediction.label.as_deref().unwrap_or("unknown")));
+        output.line(columns(&[&prediction.sample, prediction.label.as_deref().unwrap_or("unknown")]));
         let mut entry = entry(prediction, &model);
         if let Some(reasons) = reasons.get(at) {
             entry["why"] = why(reasons, &model.channels(), &mut output);

@@ -3,8 +3,7 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::Context;
-use crate::output::{Output, check_path, write_sheet};
-use crate::{args::Reading, failure::Failure, input::Input, sheet};
+use crate::{args::Reading, failure::Failure, files::kinds, input::Input, output::Output, text::columns};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -16,32 +15,33 @@ pub(crate) struct Args {
     /// How many of the nearest examples to list
     #[arg(long, default_value_t = 5, conflicts_with = "matrix")]
     k: usize,
-    /// Write the learned distance of each query to each example instead
-    #[arg(long, value_name = "FILE.csv")]
+    /// Write the learned distance of each query to each example instead, as .csv, .tsv or .npy
+    #[arg(long, value_name = "FILE")]
     matrix: Option<PathBuf>,
     #[command(flatten)]
     reading: Reading,
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
-    args.matrix.iter().try_for_each(|path| check_path(path, args.paths.iter().chain([&args.model])))?;
+    let file = args.matrix.as_ref().map(|path| context.claim(path, kinds::LEARNED_DISTANCES)).transpose()?;
     let ((model, mut output), reader) = (context.load(&args.model)?, args.reading.reader(context)?);
     let input = (!args.paths.is_empty()).then(|| Input::for_model(&model, &reader, &args.paths)).transpose()?;
     let names: Vec<&str> = match &input {
         Some(input) => input.samples().into_iter().map(|(name, _)| name).collect(),
         None => model.examples().collect(),
     };
-    if let Some(path) = &args.matrix {
+    if let Some(file) = file {
         let matrix = input.as_ref().map_or_else(|| model.example_distances(), |input| model.distances(input.data()))?;
-        write_sheet(path, sheet::matrix(&names, &model.examples().collect::<Vec<_>>(), &matrix))?;
-        output.line(format!("Wrote {} × {} learned distances to {}", matrix.nrows(), matrix.ncols(), path.display()));
-        output.key("shape", matrix.shape())?;
+        let examples: Vec<&str> = model.examples().collect();
+        file.write_distances(&names, &examples, &matrix)?;
+        output.line(format!("Wrote {} × {} learned distances to {file}", matrix.nrows(), matrix.ncols()));
+        output.keys(json!({ "shape": matrix.shape(), "rows": names, "columns": examples }))?;
     } else if let Some(input) = &input {
         let mut results = Vec::new();
         for (name, neighbours) in names.iter().zip(model.search(input.data(), args.k)?) {
-            neighbours
-                .iter()
-                .for_each(|one| output.line(format!("{name}\t{}\t{}\t{:.4}", one.sample, one.label, one.distance)));
+            for one in &neighbours {
+                output.line(columns(&[name, &one.sample, &one.label, &format!("{:.4}", one.distance)]));
+            }
             results.push(json!({ "sample": name, "neighbours": neighbours }));
         }
         output.key("results", results)?;

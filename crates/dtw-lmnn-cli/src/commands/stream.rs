@@ -1,15 +1,14 @@
 //! `train --stream` and `evaluate --stream`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use dtw_lmnn::DtwLmnn;
 use dtw_lmnn::stream::{self, Score, Take, Trainer};
 use serde_json::json;
 
-use crate::args::{Maybe, Testing};
-use crate::output::{Output, write_bytes};
+use crate::args::Maybe;
 use crate::text::{false_alarms, percent, table};
-use crate::{failure::Failure, input::Loader, report};
+use crate::{failure::Failure, files::Destination, input::Loader, output::Output, report::Report};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Spotting")]
@@ -43,9 +42,14 @@ fn read(loader: &Loader, paths: &[PathBuf]) -> Result<Vec<Take>, Failure> {
     Ok(takes)
 }
 
-pub(super) fn train(trainer: &Trainer, loader: &Loader, data: &[PathBuf], path: &Path) -> Result<Output, Failure> {
+pub(super) fn train(
+    trainer: &Trainer,
+    loader: &Loader,
+    data: &[PathBuf],
+    file: &Destination,
+) -> Result<Output, Failure> {
     let model = trainer.fit(&read(loader, data)?)?;
-    write_bytes(path, &stream::to_bytes(&model)?)?;
+    file.write_bytes(&stream::to_bytes(&model)?)?;
 
     let (mut output, preparation) = (Output::default(), model.preparer().summary());
     output.line(format!(
@@ -59,7 +63,7 @@ pub(super) fn train(trainer: &Trainer, loader: &Loader, data: &[PathBuf], path: 
             "Calibrated on {events} held-out events, with F1 {f1}. That is optimistic; use evaluate --stream to test it."
         ));
     }
-    output.line(format!("Saved {}", path.display()));
+    output.line(format!("Saved {file}"));
     let (classes, threshold, held_out) = (model.classes(), model.threshold(), model.held_out());
     output.keys(
         json!({ "classes": classes, "threshold": threshold, "held_out": held_out, "preparation": preparation }),
@@ -71,16 +75,14 @@ pub(super) fn evaluate(
     trainer: &Trainer,
     loader: &Loader,
     [data, test]: [&[PathBuf]; 2],
-    testing: &Testing,
+    folds: usize,
+    report: Option<(Destination, Report)>,
 ) -> Result<Output, Failure> {
     let takes = read(loader, data)?;
     let found = match test {
-        [] => trainer.evaluate(&takes, testing.folds)?,
+        [] => trainer.evaluate(&takes, folds)?,
         _ => trainer.evaluate_on(&takes, &read(loader, test)?)?,
     };
-    if let Some(path) = &testing.report {
-        write_bytes(path, report::of_spotting(&found, &loader.terminal.warnings()).as_bytes())?;
-    }
 
     let mut output = Output::default();
     output.line(format!("Tested by {}.\n", found.protocol));
@@ -98,6 +100,9 @@ pub(super) fn evaluate(
         "The delay is the median number of frames from an event's end to its report. The median event lasts {length}."
     ));
 
+    if let Some((file, report)) = report {
+        output.report(&file, &report.of_spotting(&found, &loader.terminal.warnings()))?;
+    }
     let mut method = serde_json::to_value(&found)?;
     method["name"] = "stream".into();
     output.keys(json!({ "protocol": found.protocol, "methods": [method] })).map(|()| output)

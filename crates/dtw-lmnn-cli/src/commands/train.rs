@@ -1,12 +1,11 @@
 use std::path::PathBuf;
 
-use dtw_lmnn::{DtwLmnn, Method, Model, Optimum, Selection, prepare::Preparer};
+use dtw_lmnn::{DtwLmnn, FileKind, Method, Model, Optimum, Selection, prepare::Preparer};
 use serde_json::json;
 
 use super::{Context, stream};
 use crate::args::{Learning, Maybe, Reading, Sources, one_of, selection};
-use crate::output::{Output, check_path, write_bytes};
-use crate::{failure::Failure, input::Input, text::some};
+use crate::{failure::Failure, input::Input, output::Output, text::some};
 
 #[derive(clap::Args)]
 #[command(mut_arg("stream", |arg| arg.conflicts_with_all(["warm_start", "reject", "no_calibration"])))]
@@ -44,24 +43,25 @@ fn share(text: &str) -> Result<f64, &'static str> {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
-    check_path(&args.output, &args.data.paths)?;
+    let (file, settings_file) = (context.claim(&args.output, FileKind::MODEL)?, args.learning.claim_settings(context)?);
+    args.warm_start.iter().for_each(|path| context.terminal.files.reads(path));
     let start = args.warm_start.as_ref().map(Model::load).transpose()?.map(|model| model.metric().clone());
-    let settings = (args.learning.settings(args.method, &args.data.paths, context)?)
+    let settings = (args.learning.settings(args.method, context)?)
         .maybe(args.no_calibration.then_some(false), DtwLmnn::with_calibration)
         .maybe(args.reject.map(|_| true), DtwLmnn::with_calibration)
         .maybe(args.select.clone(), DtwLmnn::with_selection)
         .maybe(start, DtwLmnn::with_warm_start);
     if args.spotting.stream {
         let loader = args.reading.reader(context)?;
-        return stream::train(&args.spotting.trainer(&settings), &loader, &args.data.paths, &args.output);
+        return stream::train(&args.spotting.trainer(&settings), &loader, &args.data.paths, &file);
     }
     let model = settings.fit(Input::labelled(&args.reading.reader(context)?, &args.data.paths)?.data())?;
     let model = model.with_rejection(args.reject.unwrap_or(0.0))?;
-    write_bytes(&args.output, &model.to_bytes()?)?;
+    file.write_bytes(&model.to_bytes()?)?;
 
     let mut output = Output::default();
     let params = model.params().unwrap_or(settings.params());
-    args.learning.save(&settings, params)?;
+    Learning::save(settings_file, &settings, params)?;
     Learning::describe(model.settings(), params, &mut output)?;
     describe(&model, &mut output)?;
     let preparation = model.preparer().map(Preparer::summary).unwrap_or_default();
@@ -93,7 +93,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
         let weights = relevance.iter().map(|channel| format!("{} {:.2}", channel.name, channel.relevance));
         output.line(format!("Largest weights (explain tests them): {}", some(weights, 6)));
     }
-    output.line(format!("Saved {}", args.output.display()));
+    output.line(format!("Saved {file}"));
     Ok(output)
 }
 

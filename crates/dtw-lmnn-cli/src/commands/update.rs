@@ -1,11 +1,10 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use dtw_lmnn::Model;
+use dtw_lmnn::{FileKind, Model};
 
 use super::{Context, train::describe};
 use crate::args::{Reading, Sources};
-use crate::output::{Output, check_path, write_bytes};
-use crate::{failure::Failure, input::Input};
+use crate::{failure::Failure, files::Destination, input::Input, output::Output, text::printable};
 
 #[derive(clap::Args)]
 pub(crate) struct AddArgs {
@@ -39,8 +38,8 @@ pub(crate) struct RemoveArgs {
 }
 
 pub(super) fn add(args: &AddArgs, context: &Context) -> Result<Output, Failure> {
-    check_path(&args.output, &args.data.paths)?;
-    let (model, output) = context.load(&args.model)?;
+    let file = context.claim(&args.output, FileKind::MODEL)?;
+    let (model, output) = context.load_to_update(&args.model)?;
     let input = match (Input::for_model(&model, &args.reading.reader(context)?, &args.data.paths)?, &args.class) {
         (input, None) => input,
         (Input::Recordings(all), Some(class)) => {
@@ -51,24 +50,25 @@ pub(super) fn add(args: &AddArgs, context: &Context) -> Result<Output, Failure> 
             Input::Table(table.with_labels(labels)?)
         }
     };
-    save(&model.add(input.data())?, &args.output, output)
+    save(&model.add(input.data())?, &file, output)
 }
 
 pub(super) fn remove(args: &RemoveArgs, context: &Context) -> Result<Output, Failure> {
-    check_path(&args.output, [])?;
-    let (mut model, output) = context.load(&args.model)?;
+    let file = context.claim(&args.output, FileKind::MODEL)?;
+    let (mut model, output) = context.load_to_update(&args.model)?;
     if !args.samples.is_empty() {
-        model = model.remove_examples(&args.samples)?;
+        let real = |shown: &String| model.examples().find(|name| printable(name) == *shown).unwrap_or(shown).to_owned();
+        model = model.remove_examples(args.samples.iter().map(real).collect::<Vec<_>>())?;
     }
     if !args.class.is_empty() {
         model = model.remove_classes(&args.class)?;
     }
-    save(&model, &args.output, output)
+    save(&model, &file, output)
 }
 
-fn save(model: &Model, path: &Path, mut output: Output) -> Result<Output, Failure> {
-    write_bytes(path, &model.to_bytes()?)?;
+fn save(model: &Model, file: &Destination, mut output: Output) -> Result<Output, Failure> {
+    file.write_bytes(&model.to_bytes()?)?;
     describe(model, &mut output)?;
-    output.line(format!("Saved {}", path.display()));
+    output.line(format!("Saved {file}"));
     Ok(output)
 }

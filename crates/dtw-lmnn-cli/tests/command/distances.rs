@@ -24,6 +24,6 @@ fn the_dependent_matrix_is_the_same_as_csv_and_as_npy() {
 fn a_name_that_the_content_would_belie_is_refused() {
     let lab = Lab::new();
     assert!(lab.run("distances data -o d.csv", 1)[1].contains("--coupling dependent"));
-    assert!(lab.run("distances data --coupling dependent -o d.xlsx", 1)[1].contains(".npy or .csv"));
+    assert!(lab.run("distances data --coupling dependent -o d.xlsx", 1)[1].contains(".npy or .csv or .tsv"));
     assert!(!lab.path("d.csv").exists() && !lab.path("d.xlsx").exists());
 }

@@ -58,10 +58,17 @@ fn a_gpu_is_refused_at_once_without_its_feature() {
 #[cfg(unix)]
 #[test]
 fn ctrl_c_leaves_no_half_written_file() {
+    // A shell's background job ignores Ctrl-C, and so would our child. A signal that we catch is reset for it.
+    #[cfg(target_os = "linux")]
+    signal_hook::flag::register_conditional_default(signal_hook::consts::SIGINT, std::sync::Arc::new(true.into()))
+        .unwrap();
     let lab = Lab::empty();
     let row = |pace: u32| (0..200_000).map(|t| (t * pace % 97).to_string()).collect::<Vec<_>>().join(",") + "\n";
     lab.write("long.ts", format!("@classLabel false\n@data\n{}", (1..9).map(row).collect::<String>()));
-    lab.write("out/d.npy", "old");
+    lab.write("short.ts", "@classLabel false\n@data\n1,2\n3,4\n");
+    std::fs::create_dir(lab.path("out")).unwrap();
+    lab.run("distances short.ts -o out/d.npy", 0);
+    let old = lab.bytes("out/d.npy");
     let mut child = lab.command("distances long.ts -o out/d.npy").stderr(Stdio::piped()).spawn().unwrap();
     let files = || std::fs::read_dir(lab.path("out")).unwrap().count();
     while files() == 1 && child.try_wait().unwrap().is_none() {
@@ -70,5 +77,5 @@ fn ctrl_c_leaves_no_half_written_file() {
     std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
     let output = child.wait_with_output().unwrap();
     assert!(output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains("cancelled"));
-    assert_eq!((files(), lab.read("out/d.npy").as_str()), (1, "old"));
+    assert_eq!((files(), lab.bytes("out/d.npy")), (1, old));
 }

@@ -13,6 +13,8 @@ mod gpu;
 mod layouts;
 #[cfg(target_os = "linux")]
 mod long_jobs;
+mod names;
+mod outputs;
 mod preparing;
 mod recordings;
 mod settings;

@@ -36,6 +36,22 @@ impl Lab {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
+    pub(crate) fn bytes(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    /// Has a copy of a folder of the fixtures.
+    pub(crate) fn copy_of(folder: &str) -> Self {
+        let (lab, root, mut open) = (Self::empty(), fixtures().join(folder), vec![PathBuf::new()]);
+        while let Some(name) = open.pop() {
+            match fs::read_dir(root.join(&name)) {
+                Ok(entries) => open.extend(entries.map(|entry| name.join(entry.unwrap().file_name()))),
+                Err(_) => lab.write(name.to_str().unwrap(), fs::read(root.join(&name)).unwrap()),
+            }
+        }
+        lab
+    }
+
     pub(crate) fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_dtw-lmnn"));
         command.current_dir(self.0.path()).args(line.split(' '));

@@ -1,8 +1,12 @@
 //! The calls that take a path.
 
+mod kind;
+
 use std::{fs, io::BufWriter, path::Path};
 
 use dtw_lmnn_core::Recording;
+
+pub use kind::FileKind;
 
 use super::Stages;
 use crate::{Error, model::Model};
@@ -49,13 +53,12 @@ pub(crate) fn in_file(path: &Path, cause: Error) -> Error {
 }
 
 impl Model {
-    /// Writes [`to_bytes`](Self::to_bytes) to a file, atomically.
+    /// Writes [`to_bytes`](Self::to_bytes) to a file, atomically. It replaces no file but a model.
     ///
     /// # Errors
     /// As `to_bytes`, or [`Error::File`].
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let bytes = self.to_bytes()?;
-        write_atomically(path, |file| Ok(std::io::Write::write_all(file, &bytes)?))
+        FileKind::MODEL.write(path.as_ref(), &self.to_bytes()?)
     }
 
     /// Reads a model that has only built-in stages. For others, see [`Stages::load`].

@@ -41,6 +41,7 @@ impl DtwLmnn {
             weights: fitted.learned.weights()?.regularized,
             effective_dims: fitted.learned.dims,
             optimum: fitted.learned.optimum,
+            note: None,
         };
         let mut classifier = fitted.classifier;
         classifier.distances.take_if(|_| fitted.landmarks.is_some());

@@ -70,6 +70,8 @@ pub(crate) struct Learning {
     pub(crate) weights: Vec<f64>,
     pub(crate) effective_dims: usize,
     pub(crate) optimum: Option<Optimum>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) note: Option<String>,
 }
 
 /// How much one channel weighs in a model.
@@ -99,6 +101,23 @@ impl Model {
     #[must_use]
     pub fn with_monitor(self, monitor: Arc<dyn Monitor>) -> Self {
         Self { monitor, ..self }
+    }
+
+    /// Attaches text that is saved with the model, and changes no answer. Python keeps the labels' types there.
+    #[must_use]
+    pub fn with_note(mut self, note: Option<String>) -> Self {
+        self.learning.note = note;
+        self
+    }
+
+    /// What [`with_note`](Self::with_note) attached.
+    pub fn note(&self) -> Option<&str> {
+        self.learning.note.as_deref()
+    }
+
+    /// Whether it was calibrated for [`predict_proba`](Self::predict_proba).
+    pub fn has_probabilities(&self) -> bool {
+        self.examples.calibration.as_ref().is_some_and(|all| all.temperature.is_some())
     }
 
     /// The metric, with L and M, on the unscaled [`features`](Self::features): any scaling is part of L.

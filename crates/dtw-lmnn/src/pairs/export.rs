@@ -122,9 +122,10 @@ impl<'a> Export<'a> {
 }
 
 /// Tiles are written out of order, which a `.npy` library's sequential writer cannot do.
-fn npy_header(shape: &str) -> Vec<u8> {
+pub fn npy_header(shape: &str) -> Vec<u8> {
     const LENGTH: u16 = 128 - 10;
-    let description = format!("{{'descr': '<f8', 'fortran_order': False, 'shape': {shape}, }}");
-    let padded = format!("{description:<0$}\n", usize::from(LENGTH) - 1);
+    let description = format!("{{'descr': '<f8', 'fortran_order': False, 'shape': {shape},");
+    // NumPy pads after the brace. Padding before it marks the array as a result, which a later run may replace.
+    let padded = format!("{description:<0$}}}\n", usize::from(LENGTH) - 2);
     [b"\x93NUMPY\x01\x00", &LENGTH.to_le_bytes()[..], padded.as_bytes()].concat()
 }

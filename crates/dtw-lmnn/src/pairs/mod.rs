@@ -11,3 +11,5 @@ pub(crate) use held::{PairFeatures, aligner, is_dense};
 pub(crate) use limits::{candidate_counts, check_job, check_landmarks};
 pub(crate) use reference::ReferenceSet;
 pub(crate) use training_set::{Fold, INNER_TESTS, Queries, TrainingSet};
+
+pub use export::npy_header;

@@ -2,14 +2,14 @@
 //! an ordinary model's examples. Either gives a [`StreamModel`], whose [`Spotter`] takes frames.
 
 #[cfg(feature = "io")]
-use std::{fs, io::Write, path::Path, sync::Arc};
+use std::{fs, path::Path, sync::Arc};
 
 pub use dtw_lmnn_core::{Span, Take};
 use dtw_lmnn_core::{Warning, WarningKind};
 pub use dtw_lmnn_stream::*;
 
 #[cfg(feature = "io")]
-use crate::format::files::{in_file, write_atomically};
+use crate::format::files::{FileKind, in_file};
 use crate::format::{STREAM_MAGIC, read_cbor, seal, unseal};
 use crate::model::Model;
 use crate::params::{DtwLmnn, Params};
@@ -59,13 +59,13 @@ pub fn from_bytes(bytes: &[u8]) -> Result<StreamModel, crate::Error> {
     read_cbor(unseal(STREAM_MAGIC, VERSION, bytes)?.1)
 }
 
-/// Writes [`to_bytes`] to a file, atomically.
+/// Writes [`to_bytes`] to a file, atomically. It replaces no file but a model.
 ///
 /// # Errors
 /// [`File`](crate::Error::File).
 #[cfg(feature = "io")]
 pub fn save(model: &StreamModel, path: impl AsRef<Path>) -> Result<(), crate::Error> {
-    write_atomically(path, |file| Ok(file.write_all(&to_bytes(model)?)?))
+    FileKind::MODEL.write(path.as_ref(), &to_bytes(model)?)
 }
 
 /// Reads a stream model. An ordinary model is made one by [`Model::for_streams`], of which the monitor hears.
