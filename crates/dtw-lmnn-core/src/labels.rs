@@ -25,6 +25,34 @@ impl Labels {
         Self { ids, names }
     }
 
+    /// Numbers the samples' groups. Spellings such as `P1`, `p1` and `P_01` are one group, named by the first of them,
+    /// since a person who counted as two would be trained on and tested at once.
+    pub fn of_groups(groups: impl IntoIterator<Item = impl ToString>) -> Self {
+        let spellings = Self::new(groups);
+        let plain: Vec<String> = spellings.names.iter().map(|name| plain_spelling(name)).collect();
+        spellings.joined(&Self::new(spellings.ids.iter().map(|&id| &plain[id])))
+    }
+
+    /// Merges the names of samples that share a name in `links`, directly or through others. The first name stays.
+    #[must_use]
+    pub fn joined(&self, links: &Self) -> Self {
+        // Each name points to an earlier one that it is merged with, or to itself.
+        let mut earlier: Vec<usize> = (0..self.names.len()).collect();
+        let first_of = |earlier: &mut [usize], mut id: usize| {
+            while earlier[id] != id {
+                earlier[id] = earlier[earlier[id]];
+                id = earlier[id];
+            }
+            id
+        };
+        let mut linked = vec![None; links.names.len()];
+        for (&id, &link) in self.ids.iter().zip(&links.ids) {
+            let [a, b] = [id, *linked[link].get_or_insert(id)].map(|id| first_of(&mut earlier, id));
+            earlier[a.max(b)] = a.min(b);
+        }
+        Self::new(self.ids.iter().map(|&id| &self.names[first_of(&mut earlier, id)]))
+    }
+
     /// Each sample's index into [`names`](Self::names).
     pub fn ids(&self) -> &[usize] {
         &self.ids
@@ -70,6 +98,14 @@ impl Labels {
     }
 }
 
+/// The words and numbers of a name, in lower case and without leading zeros.
+fn plain_spelling(name: &str) -> String {
+    let letters: Vec<char> = name.to_lowercase().chars().collect();
+    let kind = |letter: &char| (letter.is_ascii_digit(), letter.is_whitespace() || "_-.".contains(*letter));
+    let parts = letters.chunk_by(|a, b| kind(a) == kind(b)).filter(|part| !kind(&part[0]).1);
+    parts.map(|part| format!("{}/", String::from_iter(part).trim_start_matches('0'))).collect()
+}
+
 impl From<Vec<String>> for Labels {
     fn from(labels: Vec<String>) -> Self {
         Self::new(labels)
@@ -79,5 +115,23 @@ impl From<Vec<String>> for Labels {
 impl From<Labels> for Vec<String> {
     fn from(labels: Labels) -> Self {
         labels.iter().map(str::to_owned).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_of_one_group_are_merged_and_other_numbers_are_not() {
+        let groups = Labels::of_groups(["P1", "p1", "P_01 ", "P10", "P1_1", "P11", "Émile", "éMILE", "0", "00", "1"]);
+        assert_eq!(groups.ids(), [0, 0, 0, 1, 2, 3, 4, 4, 5, 5, 6]);
+        assert_eq!(groups.get(2), Some("P1"));
+    }
+
+    #[test]
+    fn links_merge_names_through_others() {
+        let joined = Labels::new(["a", "b", "c", "c", "d"]).joined(&Labels::new([1, 2, 2, 1, 3]));
+        assert!(joined.iter().eq(["a", "a", "a", "a", "d"]));
     }
 }

@@ -8,13 +8,14 @@ use serde::Serialize;
 
 use crate::Error;
 use crate::axis::{Curve, mean_and_variance, read, warps};
-use crate::design::{Design, SHUFFLES};
+use crate::chance::{SHUFFLES, Terms, draws};
 use crate::judge::{Contrast, Judge, Span};
+use crate::layout::Layout;
 use crate::statistic::Residuals;
 
-/// Where each class differs from the others: in each channel's curve and range, and in duration.
+/// Where each class differs from most others: in each channel's curve and range, and in duration.
 ///
-/// Each p-value says how often shuffled labels gave so large a t *anywhere*: in any class, channel, moment, range or
+/// Each p-value says how often shuffled labels gave so large a t *anywhere*: in any two classes, channel, moment, range or
 /// duration (Westfall and Young 1993). So if the classes do not differ, the chance that anything is reported is at most
 /// 5%, whichever channels are then looked at. Of two classes, only the one whose name sorts last is reported.
 #[derive(Debug, Clone, PartialEq)]
@@ -24,8 +25,6 @@ pub struct Differences {
     pub channels: Vec<ChannelDifferences>,
     /// The classes whose series are longer or shorter, in frames. The curves hide this.
     pub duration: Vec<Contrast>,
-    /// Whether each subject counted once. Otherwise each series did, and the results hold only for these subjects.
-    pub by_subject: bool,
     /// The number of shuffles.
     pub shuffles: usize,
     series: Vec<Series>,
@@ -58,8 +57,8 @@ pub struct ClassCurve {
 }
 
 impl Differences {
-    /// Compares the classes of `series`. Labels are shuffled within each group or, where each group has a single
-    /// class, between whole groups. Time and memory grow linearly with the series and the channels.
+    /// Compares the classes of `series`. Each group counts once, as its [`Design`](dtw_lmnn_knn::Design) says.
+    /// Without groups each series does, and the results hold only for these subjects. Time and memory grow linearly with the series and the channels.
     ///
     /// # Errors
     /// [`Error::Input`] or [`Error::Cancelled`].
@@ -76,21 +75,22 @@ impl Differences {
         if !is_alike || !is_labelled || labels.names().len() < 2 {
             return Err(Error::Input);
         }
-        let design = Design::new(labels, groups, seed)?;
-        let warps = warps(series, &design.series_by_block(), monitor)?;
+        let layout = Layout::new(labels, groups.unwrap_or(&Labels::new(0..labels.len())))?;
+        let (draws, warps) = (draws(&layout, seed), warps(series, &layout.alike, monitor)?);
         let curves = |channel| curves_of(series, &warps, channel);
         let ranges = |channel| series.iter().map(|one| [range(values(one, channel))]).collect::<Vec<_>>();
         let durations: Vec<[f64; 1]> = series.iter().map(|one| [one.frames() as f64]).collect();
 
         let done = AtomicU64::new(0);
         let of_channel = |channel: usize| {
-            let largest = larger(by_chance(&design, &curves(channel)), by_chance(&design, &ranges(channel)));
+            let largest =
+                larger(by_chance(&layout, &draws, &curves(channel)), by_chance(&layout, &draws, &ranges(channel)));
             let progress = monitor.progress(Step::Shuffling, done.fetch_add(1, Relaxed), count as u64);
             if progress.is_break() { Err(Error::Cancelled) } else { Ok(largest) }
         };
         let channels = (0..count).into_par_iter();
         let largest = channels.clone().map(of_channel).try_reduce(|| vec![0.0; SHUFFLES], |a, b| Ok(larger(a, b)))?;
-        let judge = Judge::new(&design, labels, larger(largest, by_chance(&design, &durations)));
+        let judge = Judge::new(&layout, labels, larger(largest, by_chance(&layout, &draws, &durations)));
 
         let channel = |at| {
             let (curves, ranges) = (curves(at), ranges(at));
@@ -100,7 +100,6 @@ impl Differences {
         Ok(Self {
             channels: channels.map(channel).collect(),
             duration: judge.contrasts(&durations),
-            by_subject: design.by_subject,
             shuffles: SHUFFLES,
             series: series.to_vec(),
             labels: labels.clone(),
@@ -135,8 +134,8 @@ fn range(values: &[f64]) -> f64 {
 }
 
 /// Under each shuffle, the largest |t| of these values.
-fn by_chance<const N: usize>(design: &Design, values: &[[f64; N]]) -> Vec<f64> {
-    Residuals::new(design, values).map_or_else(|| vec![0.0; SHUFFLES], |residuals| residuals.largest_by_chance())
+fn by_chance<const N: usize>(layout: &Layout, draws: &[Terms], values: &[[f64; N]]) -> Vec<f64> {
+    Residuals::new(layout, values).map_or_else(|| vec![0.0; SHUFFLES], |residuals| residuals.largest_by_chance(draws))
 }
 
 fn larger(a: Vec<f64>, b: Vec<f64>) -> Vec<f64> {

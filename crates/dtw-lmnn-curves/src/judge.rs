@@ -4,13 +4,13 @@ use dtw_lmnn_core::Labels;
 use serde::Serialize;
 
 use crate::axis::{Curve, POINTS};
-use crate::design::{Design, SHUFFLES};
 use crate::statistic::{Residuals, mean_of};
+use crate::{chance::SHUFFLES, layout::Layout};
 
 /// The largest p-value that is reported.
 const LEVEL: f64 = 0.05;
 
-/// A part of the movement in which one class lies above the others, or below them. Times are shares from 0 to 1.
+/// A part of the movement in which one class lies above most others, or below most. Times are shares from 0 to 1.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Span {
@@ -20,7 +20,7 @@ pub struct Span {
     pub from: f64,
     /// Where it ends.
     pub to: f64,
-    /// The class less the others, on average over the span, in the channel's unit.
+    /// The class less the median of the others, on average over the span, in the channel's unit.
     pub mean: f64,
     /// The same where it is furthest from 0.
     pub peak: f64,
@@ -32,7 +32,7 @@ pub struct Span {
     pub p_value: f64,
 }
 
-/// How one class differs from the others in a single number.
+/// How one class differs from most others in a single number.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Contrast {
@@ -40,7 +40,7 @@ pub struct Contrast {
     pub class: String,
     /// Its mean.
     pub mean: f64,
-    /// The class less the others.
+    /// The class less the median of the others.
     pub difference: f64,
     /// The |t| of the difference.
     pub t: f64,
@@ -50,16 +50,16 @@ pub struct Contrast {
 
 /// Keeps the differences that shuffled labels seldom reach.
 pub(crate) struct Judge<'a> {
-    design: &'a Design,
+    layout: &'a Layout,
     labels: &'a Labels,
     /// The largest |t| of each shuffle, ascending.
     by_chance: Vec<f64>,
 }
 
 impl<'a> Judge<'a> {
-    pub(crate) fn new(design: &'a Design, labels: &'a Labels, mut by_chance: Vec<f64>) -> Self {
+    pub(crate) fn new(layout: &'a Layout, labels: &'a Labels, mut by_chance: Vec<f64>) -> Self {
         by_chance.sort_by(f64::total_cmp);
-        Self { design, labels, by_chance }
+        Self { layout, labels, by_chance }
     }
 
     fn p_value(&self, t: f64) -> f64 {
@@ -71,7 +71,7 @@ impl<'a> Judge<'a> {
     /// The classes that are reported, each with its number, and its difference and |t| at each point.
     fn observed<const N: usize>(&self, values: &[[f64; N]]) -> Vec<(usize, [(f64, f64); N])> {
         let names = self.labels.names();
-        let all = Residuals::new(self.design, values).map(|residuals| residuals.observed()).unwrap_or_default();
+        let all = Residuals::new(self.layout, values).map(|residuals| residuals.observed()).unwrap_or_default();
         all.into_iter().enumerate().filter(|&(class, _)| names.len() > 2 || names[class] > names[1 - class]).collect()
     }
 

@@ -1,9 +1,10 @@
 #![doc = include_str!("../README.md")]
 
 mod axis;
-mod design;
+mod chance;
 mod differences;
 mod judge;
+mod layout;
 mod statistic;
 
 pub use axis::POINTS;
@@ -22,7 +23,7 @@ pub enum Error {
     /// Aligning failed.
     #[error(transparent)]
     Dtw(#[from] dtw_lmnn_dtw::Error),
-    /// Shuffling failed.
+    /// The groups do not go with the labels.
     #[error(transparent)]
     Shuffle(#[from] dtw_lmnn_knn::Error),
     /// The monitor asked to stop.

@@ -1,8 +1,10 @@
 //! How far an accuracy can be trusted.
 
+use std::f64::consts::FRAC_2_PI;
+
 use dtw_lmnn_core::Labels;
 
-use crate::{Error, error::check_count, group_classes, significance::incomplete_beta};
+use crate::{Error, error::check_count, shuffle::class_counts, significance::at_least};
 
 /// A 95% interval for an accuracy. `right` holds, for each tested sample, the share of its answers that were right.
 ///
@@ -12,10 +14,35 @@ use crate::{Error, error::check_count, group_classes, significance::incomplete_b
 /// # Errors
 /// Unless there are samples, each with a share from 0 to 1, a label and, if there are groups, a group.
 pub fn accuracy_interval(right: &[f64], labels: &Labels, groups: Option<&Labels>) -> Result<[f64; 2], Error> {
+    let [hits, misses] = independent_answers(right, labels, groups)?;
+    Ok([lower_bound(hits, misses)?, 1.0 - lower_bound(misses, hits)?])
+}
+
+/// The probability of so high an accuracy, if answers are right only as often as the commonest class occurs. Samples
+/// count as they do for [`accuracy_interval`].
+///
+/// If the samples were `cross_validated`, two that happen to be alike each help to get the other right. That doubles
+/// the variance of their scores, and adds 2/π to that of their answers, so they count for that much less.
+///
+/// # Errors
+/// As `accuracy_interval`.
+pub fn accuracy_p_value(
+    right: &[f64],
+    labels: &Labels,
+    groups: Option<&Labels>,
+    cross_validated: bool,
+) -> Result<f64, Error> {
+    let variance = if cross_validated { 1.0 + FRAC_2_PI } else { 1.0 };
+    let [hits, misses] = independent_answers(right, labels, groups)?.map(|count| count / variance);
+    at_least(hits, misses, labels.members().iter().map(Vec::len).max().unwrap_or(0) as f64 / labels.len() as f64)
+}
+
+/// How many independent right and wrong answers these are worth.
+fn independent_answers(right: &[f64], labels: &Labels, groups: Option<&Labels>) -> Result<[f64; 2], Error> {
     check_count("labels", right.len(), labels.len())?;
     check_count("groups", right.len(), groups.map_or(right.len(), Labels::len))?;
     if right.is_empty() || !right.iter().all(|share| (0.0..=1.0).contains(share)) {
-        return Err(Error::Input("an interval needs samples, each with a share of right answers".into()));
+        return Err(Error::Input("an accuracy needs samples, each with a share of right answers".into()));
     }
     let count = right.len() as f64;
     let accuracy = right.iter().sum::<f64>() / count;
@@ -23,11 +50,21 @@ pub fn accuracy_interval(right: &[f64], labels: &Labels, groups: Option<&Labels>
         let members = groups.members();
         // The size of the group that a sample is in, on average.
         let size = members.iter().map(|members| (members.len() as f64).powi(2)).sum::<f64>() / count;
-        let is_pure = group_classes(labels, groups).is_some();
-        count / (1.0 + (size - 1.0) * if is_pure { 1.0 } else { correlation(right, accuracy, &members, size) })
+        let agreement = correlation(right, accuracy, &members, size).max(class_told_by_group(labels, groups));
+        count / (1.0 + (size - 1.0) * agreement)
     });
-    let (hits, misses) = (accuracy * independent, (1.0 - accuracy) * independent);
-    Ok([lower_bound(hits, misses)?, 1.0 - lower_bound(misses, hits)?])
+    Ok([accuracy * independent, (1.0 - accuracy) * independent])
+}
+
+/// How far a sample's group tells its class, from 0 to 1: Goodman and Kruskal's tau. A classifier that only knows
+/// people makes the answers within a group agree by this much.
+fn class_told_by_group(labels: &Labels, groups: &Labels) -> f64 {
+    let impurity = |counts: Vec<usize>| {
+        let total = counts.iter().sum::<usize>() as f64;
+        total - counts.iter().map(|&count| (count as f64).powi(2)).sum::<f64>() / total
+    };
+    let within: f64 = class_counts(labels, groups).into_iter().map(|own| impurity(own.into_values().collect())).sum();
+    if within == 0.0 { 1.0 } else { 1.0 - within / impurity(labels.members().iter().map(Vec::len).collect()) }
 }
 
 /// How much the answers within a group agree, from 0 to 1.
@@ -48,7 +85,7 @@ fn lower_bound(hits: f64, misses: f64) -> Result<f64, Error> {
     let (mut low, mut high) = (0.0, 1.0);
     while hits > 0.0 && high - low > 1e-9 {
         let middle = (low + high) / 2.0;
-        *(if incomplete_beta(hits, misses + 1.0, middle)? < 0.025 { &mut low } else { &mut high }) = middle;
+        *(if at_least(hits, misses, middle)? < 0.025 { &mut low } else { &mut high }) = middle;
     }
     Ok(low)
 }
@@ -80,6 +117,18 @@ mod tests {
         assert_abs_diff_eq!(interval(|at| at < 80, Some(|at| at % 10))[..], eight_of_ten, epsilon = 1e-5);
         let spread_evenly = interval(|at| at % 10 < 8, Some(|at| at / 10))[0];
         assert!((0.6..0.7).contains(&spread_evenly), "{spread_evenly}");
+    }
+
+    #[test]
+    fn one_subject_with_both_classes_leaves_the_subject_as_the_unit() {
+        let (groups, right) = (Labels::new((0..100).map(|at| at / 10)), [[1.0; 80].as_slice(), &[0.0; 20]].concat());
+        let p_value = |odd_one: usize, cross_validated| {
+            let labels = Labels::new((0..100).map(|at| (at / 10 + usize::from(at == odd_one)) % 2));
+            accuracy_p_value(&right, &labels, Some(&groups), cross_validated).unwrap()
+        };
+        assert_abs_diff_eq!(p_value(100, false), 56.0 / 1024.0, epsilon = 1e-9);
+        assert_abs_diff_eq!(p_value(0, false), 56.0 / 1024.0, epsilon = 0.01);
+        assert!(p_value(100, true) > 0.1);
     }
 
     #[test]

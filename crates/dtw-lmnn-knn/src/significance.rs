@@ -1,8 +1,12 @@
-use statrs::function::beta::checked_beta_reg;
+use statrs::function::{beta::checked_beta_reg, erf::erfc};
 
 use crate::{Error, error::check_count};
 
-/// A two-sided paired t-test of two methods' scores on the same splits.
+/// The most additions that an exact test may take.
+const MOST_EXACT_STEPS: f64 = 1e8;
+
+/// A two-sided paired t-test of two methods' scores on the same splits. With few subjects it can be far too sure, so
+/// trust it no further than [`sign_flip_test`].
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct PairedTest {
@@ -40,11 +44,35 @@ impl PairedTest {
 /// # Errors
 /// If `right` exceeds `trials`, or `guess` is not a probability.
 pub fn chance(right: u64, trials: u64, guess: f64) -> Result<f64, Error> {
-    match trials.checked_sub(right) {
-        None => Err(Error::Input(format!("{right} right answers are more than the {trials} trials"))),
-        Some(_) if right == 0 => Ok(1.0),
-        Some(wrong) => incomplete_beta(right as f64, wrong as f64 + 1.0, guess),
+    let too_many = || Error::Input(format!("{right} right answers are more than the {trials} trials"));
+    at_least(right as f64, trials.checked_sub(right).ok_or_else(too_many)? as f64, guess)
+}
+
+/// [`chance`], for counts that need not be whole.
+pub(crate) fn at_least(right: f64, wrong: f64, guess: f64) -> Result<f64, Error> {
+    if right == 0.0 { Ok(1.0) } else { incomplete_beta(right, wrong + 1.0, guess) }
+}
+
+/// An exact two-sided test of two methods. Each of the `leads` is how many more right answers the first method gave for
+/// one subject. The p-value is the share of all choices of their signs whose sum is as far from 0.
+///
+/// With one answer for each subject, this is McNemar's test. Past some thousands of leads, it is the normal limit.
+pub fn sign_flip_test(leads: &[i64]) -> f64 {
+    let sizes: Vec<f64> = leads.iter().filter(|&&lead| lead != 0).map(|lead| lead.unsigned_abs() as f64).collect();
+    let (total, sum) = (sizes.iter().sum::<f64>(), leads.iter().map(|&lead| lead as f64).sum::<f64>().abs());
+    // The sum is as large again if the leads that go against it add up to no more than they do now.
+    let against = (total - sum) / 2.0;
+    if sizes.len() as f64 * against > MOST_EXACT_STEPS {
+        return erfc((sum - 1.0).max(0.0) / (2.0 * sizes.iter().map(|size| size * size).sum::<f64>()).sqrt());
     }
+    let mut odds = vec![0.0; against as usize + 1];
+    odds[0] = 1.0;
+    for size in sizes {
+        for at in (0..odds.len()).rev() {
+            odds[at] = (odds[at] + at.checked_sub(size as usize).map_or(0.0, |before| odds[before])) / 2.0;
+        }
+    }
+    (2.0 * odds.iter().sum::<f64>()).min(1.0)
 }
 
 /// The area under the ROC curve: how often a positive sample scores above a negative one, with ties as half.
@@ -62,6 +90,6 @@ pub fn area_under_curve(samples: &[(f64, bool)]) -> Option<f64> {
     (positives * negatives > 0.0).then(|| wins / (positives * negatives))
 }
 
-pub(crate) fn incomplete_beta(a: f64, b: f64, x: f64) -> Result<f64, Error> {
+fn incomplete_beta(a: f64, b: f64, x: f64) -> Result<f64, Error> {
     checked_beta_reg(a, b, x).map_err(|_| Error::Input("a score or a probability is out of range".into()))
 }

@@ -162,9 +162,21 @@ impl Splitter {
     /// # Errors
     /// If a setting is out of range, there are fewer than two samples or groups, or splits × samples passes 50 million.
     pub fn split(&self, labels: &Labels, groups: Option<&Labels>) -> Result<(Protocol, Vec<Split>), Error> {
+        self.deal(labels, groups.unwrap_or(&Labels::new(0..labels.len())), groups.is_some())
+    }
+
+    /// Splits samples that have no groups. Those that share a label in `copies` stay together.
+    ///
+    /// # Errors
+    /// As [`split`](Self::split).
+    pub fn split_with_copies(&self, labels: &Labels, copies: &Labels) -> Result<(Protocol, Vec<Split>), Error> {
+        self.deal(labels, copies, false)
+    }
+
+    fn deal(&self, labels: &Labels, units: &Labels, grouped: bool) -> Result<(Protocol, Vec<Split>), Error> {
         self.validate()?;
-        let units = Units::new(labels, groups)?;
-        let (count, grouped) = (units.members.len(), groups.is_some());
+        let units = Units::new(labels, units, if grouped { "groups" } else { "different samples" })?;
+        let count = units.members.len();
         // Leaving one out gives the same splits each time, and counting them again would only fake certainty.
         let repeats = if self.holdout.is_none() && count <= self.folds { 1 } else { self.repeats };
         let splits = repeats.saturating_mul(if self.holdout.is_some() { 1 } else { self.folds.min(count) });
@@ -205,7 +217,7 @@ impl Splitter {
     }
 }
 
-/// What is dealt to folds as a whole: groups, or else single samples.
+/// What is dealt to folds as a whole: groups, or else samples with their copies.
 struct Units<'a> {
     labels: &'a Labels,
     members: Vec<Vec<usize>>,
@@ -215,12 +227,9 @@ struct Units<'a> {
 }
 
 impl<'a> Units<'a> {
-    fn new(labels: &'a Labels, groups: Option<&Labels>) -> Result<Self, Error> {
-        let singles = Labels::new(0..labels.len());
-        let units = groups.unwrap_or(&singles);
-        check_count("groups", labels.len(), units.len())?;
+    fn new(labels: &'a Labels, units: &Labels, what: &str) -> Result<Self, Error> {
+        check_count(what, labels.len(), units.len())?;
         if units.names().len() < 2 {
-            let what = if groups.is_some() { "groups" } else { "samples" };
             return Err(Error::Input(format!("splitting needs at least 2 {what}, not {}", units.names().len())));
         }
         let classes = group_classes(labels, units);

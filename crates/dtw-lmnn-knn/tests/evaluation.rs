@@ -2,7 +2,9 @@
 
 use approx::assert_relative_eq;
 use dtw_lmnn_core::Labels;
-use dtw_lmnn_knn::{Confusion, PairedTest, Split, Splitter, chance, group_classes, shuffled_labels};
+use dtw_lmnn_knn::{
+    Confusion, Design, PairedTest, Split, Splitter, chance, group_classes, shuffled_labels, sign_flip_test,
+};
 
 fn tested(split: &Split, labels: &Labels, id: usize) -> usize {
     split.test.iter().filter(|&&sample| labels.ids()[sample] == id).count()
@@ -80,11 +82,38 @@ fn shuffles_respect_groups() {
     let mixed = Labels::new((0..40).map(|i| i % 5 == 0));
     let shuffled = shuffled_labels(&mixed, Some(&groups), 0, 0).unwrap();
     assert!(!shuffled.iter().eq(mixed.iter()));
-    assert!(groups.members().iter().all(|group| shuffled.select(group).iter().filter(|&l| l == "true").count() == 1));
+    assert!(groups.members().iter().all(|group| shuffled.select(group).ids() == [0, 1, 1, 1, 1]));
 
     let pure = Labels::new((0..40).map(|i| i < 20));
     let shuffled = shuffled_labels(&pure, Some(&groups), 0, 0).unwrap();
     assert!(!shuffled.iter().eq(pure.iter()) && group_classes(&shuffled, &groups).is_some());
+}
+
+#[test]
+fn groups_are_compared_with_themselves_only_if_most_have_several_classes() {
+    let design = |groups: &[&str]| {
+        let of_each = groups.iter().enumerate().flat_map(|(at, own)| own.chars().map(move |_| at));
+        Design::of(&Labels::new(groups.concat().chars()), &Labels::new(of_each)).unwrap()
+    };
+    assert_eq!(design(&["ab", "ab", "a"]), Design::Within { linked: vec![true; 2] });
+    assert_eq!(design(&["ab", "bc", "ca", "d"]), Design::Within { linked: vec![true, true, true, false] });
+    assert_eq!(design(&["aaab", "aa", "bbb", "bb"]), Design::Between { classes: vec![0, 0, 1, 1] });
+    // Patients have a sound leg and a hurt one, and controls only sound ones.
+    assert_eq!(design(&["aab", "aab", "aaa", "aaa"]), Design::Between { classes: vec![1, 1, 0, 0] });
+    assert_eq!(design(&["ab", "ab", "c"]), Design::Between { classes: vec![0, 1, 2] });
+}
+
+#[test]
+fn the_sign_flip_test_counts_every_choice_of_signs() {
+    for leads in [&[][..], &[0, 0], &[1, 1, 1, 1], &[3, 3, 3], &[5, -1, 2, 0, 2, -3, 7], &[-4, -1, 1, -9], &[2, -2]] {
+        let sum = |signs: u32| {
+            (0..).zip(leads).map(|(at, lead)| if signs >> at & 1 == 1 { -lead } else { *lead }).sum::<i64>()
+        };
+        let as_far = (0..1 << leads.len()).filter(|&signs| sum(signs).abs() >= sum(0).abs()).count();
+        assert_relative_eq!(sign_flip_test(leads), as_far as f64 / f64::from(1 << leads.len()));
+    }
+    let many = [vec![1; 20_200], vec![-1; 19_800]].concat();
+    assert_relative_eq!(sign_flip_test(&many), 2.0 * chance(20_200, 40_000, 0.5).unwrap(), max_relative = 1e-3);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::{collections::HashSet, sync::Arc};
 
 use dtw_lmnn_core::{Silent, Span, Step, Take, Warning, WarningKind};
+use dtw_lmnn_prepare::copies;
 use rayon::prelude::*;
 
 use crate::{Error, Evaluation, StreamModel, TakeResult, Trainer, train::units_of};
@@ -11,14 +12,13 @@ impl Trainer {
     /// Learns from `training`, and scores what is spotted in `test`.
     ///
     /// # Errors
-    /// As [`fit`](Self::fit) and [`score`](Self::score).
+    /// If a test take is a copy of a training take, or as [`fit`](Self::fit) and [`score`](Self::score).
     pub fn evaluate_on(&self, training: &[Take], test: &[Take]) -> Result<Evaluation, Error> {
-        let recordings = || training.iter().map(Take::recording);
-        let seen =
-            test.iter().map(Take::recording).find(|test| recordings().any(|taught| taught.values() == test.values()));
-        if let Some(take) = seen {
-            let message = format!("the test take {} is also in training, so the score means little", take.name());
-            self.monitor.warn(Warning::new(WarningKind::Duplicate, message));
+        let copies = copies(training.iter().chain(test).map(Take::recording));
+        let (trained, tested) = copies.ids().split_at(training.len());
+        if let Some(at) = tested.iter().position(|take| trained.contains(take)) {
+            let name = test[at].recording().name();
+            return Err(Error::Data(format!("the test take {name} is also in training, so it cannot test the model")));
         }
         self.score(&self.fit(training)?, test)
     }
@@ -62,7 +62,7 @@ impl Trainer {
             results.extend(test.iter().copied().zip(self.results(&model, &pick(&test))?));
         }
         results.sort_by_key(|&(at, _)| at);
-        let has_shared_group = (0..takes.len()).any(|at| unit(at) != at);
+        let has_shared_group = (0..takes.len()).any(|at| unit(at) != units[at][1]);
         let whole = if !parts.is_empty() {
             "consecutive parts of the take"
         } else if has_shared_group {

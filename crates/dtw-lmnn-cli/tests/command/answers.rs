@@ -1,1 +1,114 @@
 //! Data on which a careless test or split gives a wrong answer.
+
+use serde_json::{Value, json};
+
+use crate::support::{Lab, assert_says, each, recording, run_in};
+
+fn run(case: &str, line: &str) -> Value {
+    run_in(&format!("answers/{case}"), line, 0).0
+}
+
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap()
+}
+
+#[test]
+fn one_subject_with_both_classes_hides_no_effect_and_makes_none() {
+    let spans = |study: &str| {
+        let found = run("one_mixed_subject", &format!("explain {study}.npz --folds 4"));
+        let own = |channel: &Value| json!([each(&channel["when"], "from"), each(&channel["when"], "to")]);
+        Vec::from_iter(found["channels"].as_array().unwrap().iter().map(own))
+    };
+    let pure = spans("effect_pure");
+    assert!(pure.iter().any(|channel| channel[0] != json!([])));
+    assert_eq!(spans("effect_mixed"), pure);
+    for study in ["null_pure", "null_mixed"] {
+        assert_eq!(run("one_mixed_subject", &format!("evaluate {study}.npz"))["methods"][0]["beats_chance"], false);
+    }
+}
+
+#[test]
+fn two_spellings_are_one_person() {
+    let found = run("group_case", "evaluate data --pattern {group}_*");
+    assert_eq!((&found["groups"], number(&found["methods"][0]["accuracy"])), (&json!(12), 28.0 / 48.0));
+    assert_eq!(run("group_case", "inspect data --pattern {group}_*")["groups"]["P1"], 4);
+}
+
+#[test]
+fn copies_stay_in_one_fold() {
+    let score = &run("duplicates", "evaluate data")["methods"][0];
+    assert!(number(&score["accuracy"]) < 0.7 && score["beats_chance"] == false, "{}", score["accuracy"]);
+    let fold_of = |name: String| {
+        let own = score["predictions"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|one| one["sample"].as_str().unwrap().ends_with(&name));
+        own.unwrap()["fold"].clone()
+    };
+    assert!((0..10).all(|take| fold_of(format!("t{take}.csv")) == fold_of(format!("t{take} (1).csv"))));
+}
+
+#[test]
+fn a_test_set_is_scored_without_the_copies_of_training_recordings() {
+    let lab = Lab::new();
+    lab.write("test/slow/seen.csv", lab.read("data/slow/s1_1.csv"));
+    assert_says(&lab.run("evaluate data --test test", 1)[1], "every test sample is a copy of a training sample");
+    lab.write("test/fast/new.csv", recording(0.61, 20));
+    let found = lab.json("evaluate data --test test");
+    assert_eq!(found["methods"][0]["predictions"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn equal_rows_are_copies_unless_the_columns_have_few_values() {
+    let lab = Lab::empty();
+    let table = |row: fn(u32) -> String| format!("a,b,label\n{}", String::from_iter((0..120).map(row)));
+    let noise = |at: u32| {
+        format!("{:.4},{:.4},c{}\n", f64::from(at % 40).powi(3).sin(), f64::from(at % 40).powi(4).sin(), at % 2)
+    };
+    lab.write("thrice.csv", table(noise));
+    assert_eq!(lab.json("evaluate thrice.csv --method knn --k 1")["methods"][0]["beats_chance"], false);
+    lab.write("codes.csv", table(|at| format!("{},{},c{}\n", at % 2, at / 2 % 2, (at + at / 2) % 2)));
+    assert_eq!(lab.json("evaluate codes.csv --method knn")["methods"][0]["accuracy"], 1.0);
+}
+
+#[test]
+fn methods_are_compared_by_exact_tests() {
+    for (case, data, exact) in [("p_zero", "t.csv", 0.25), ("p_mcnemar", "train.csv --test test.csv", 0.125)] {
+        let second = &run(case, &format!("evaluate {data} --method lmnn,knn"))["methods"][1];
+        assert_eq!([&second["p_value"], &second["p_value_corrected"]].map(number), [exact; 2], "{case}");
+    }
+}
+
+#[test]
+fn a_fixed_test_set_counts_its_subjects() {
+    let lab = Lab::empty();
+    // Only `a` tells the class, and `b` is large noise, which misleads plain nearest neighbours.
+    let row = |at: u32| {
+        format!(
+            "s{},{:.4},{:.2},c{}\n",
+            at / 40,
+            f64::from(at % 2) + 0.1 * f64::from(at).sin(),
+            900.0 * f64::from(at * at).sin(),
+            at % 2
+        )
+    };
+    lab.write("train.csv", format!("subject,a,b,label\n{}", String::from_iter((0..80).map(row))));
+    lab.write("test.csv", format!("subject,a,b,label\n{}", String::from_iter((80..200).map(row))));
+    let found = lab.json("evaluate train.csv --test test.csv --group subject --method lmnn,knn");
+    assert_eq!(found["methods"][1]["p_value_corrected"], 0.25);
+}
+
+#[test]
+fn only_the_unusual_class_is_set_apart() {
+    let classes = &run("one_against_rest", "explain d.npz --folds 3")["movement"]["classes"];
+    assert_eq!(
+        (each(classes, "class"), each(classes, "significant")),
+        (json!(["a", "b", "c"]), json!([false, false, true]))
+    );
+}
+
+#[test]
+fn one_corrupt_stretch_does_not_set_the_scale_of_the_rest() {
+    assert_eq!(run("corrupt_size", "evaluate data")["methods"][0]["accuracy"], 1.0);
+}

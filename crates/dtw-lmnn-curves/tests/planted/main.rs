@@ -21,27 +21,38 @@ fn find(recordings: &[Recording]) -> Differences {
 fn a_planted_difference_is_found_in_its_channel_and_span_with_its_size() {
     let (many, few) = (Study { size: -12.0, ..Study::PLAIN }, Study { size: 12.0, subjects: 4, ..Study::PLAIN });
     let patients = Study { size: -60.0, patients: true, subjects: 30, takes: 2, ..Study::PLAIN };
-    for study in [many, few, patients] {
+    for study in [many, few, patients, Study { mixed: 1, ..patients }] {
         let found = find(&study.recordings(1));
         let [span] = &found.channels[CHANNEL].when[..] else { panic!("{study:?}: {:?}", found.channels) };
         assert!((span.from - SPAN[0]).abs() < 0.05 && (span.to - SPAN[1]).abs() < 0.05, "{span:?}");
         assert!([span.mean, span.peak].iter().all(|size| (size / study.size - 1.0).abs() < 0.2), "{span:?}");
-        assert_eq!((span.class.as_str(), found.by_subject), ("b", study.subjects > 4));
+        assert_eq!(span.class, "b");
         assert_eq!(found.channels.iter().flat_map(|channel| &channel.when).count(), 1, "{study:?}");
 
         let ([a, b], peak) = (&found.curves(CHANNEL)[..], (100.0 * span.peak_at).round() as usize) else { panic!() };
-        assert!((b.mean[peak] - a.mean[peak] - span.peak).abs() < 1e-3);
+        assert!((b.mean[peak] - a.mean[peak] - span.peak).abs() < 1e-3 || study.mixed > 0);
     }
 }
 
 #[test]
 fn subjects_that_only_differ_from_each_other_are_seldom_marked() {
     let small = Study { channels: 3, takes: 4, ..Study::PLAIN };
-    for study in [small, Study { quirk: 6.0, ..small }, Study { patients: true, ..small }] {
+    let (quirky, patients) = (Study { quirk: 6.0, ..small }, Study { patients: true, ..small });
+    for study in [small, quirky, Study { subjects: 4, ..quirky }, patients, Study { mixed: 2, ..patients }] {
         let is_marked = |&seed: &u64| find(&study.recordings(seed)).channels.iter().any(|one| !one.when.is_empty());
         let marked = (0..20).filter(is_marked).count();
         assert!(marked <= 3, "{marked} of 20 in {study:?}");
     }
+}
+
+#[test]
+fn one_unusual_class_does_not_make_the_others_differ_even_if_some_subjects_lack_a_class() {
+    // Every other take of `a` becomes a third class that is just like it, and three subjects never do that.
+    let recordings = Study { size: 20.0, ..Study::PLAIN }.recordings(3).into_iter().enumerate();
+    let relabelled = recordings.map(|(at, one)| if at % 4 == 2 && at >= 24 { one.with_label("like a") } else { one });
+    let found = find(&relabelled.collect::<Vec<_>>());
+    let [span] = &found.channels[CHANNEL].when[..] else { panic!("{:?}", found.channels) };
+    assert!(span.class == "b" && (span.mean / 20.0 - 1.0).abs() < 0.15, "{span:?}");
 }
 
 #[test]

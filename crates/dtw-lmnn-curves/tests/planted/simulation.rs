@@ -18,6 +18,8 @@ pub(crate) struct Study {
     pub(crate) channels: usize,
     /// Whether each subject has a single class, as patients and controls do.
     pub(crate) patients: bool,
+    /// How many of those subjects have one take of the other class all the same.
+    pub(crate) mixed: usize,
     /// What class `b` adds within the span.
     pub(crate) size: f64,
     /// The size of a wave by which each subject's classes differ in a way of their own.
@@ -25,7 +27,8 @@ pub(crate) struct Study {
 }
 
 impl Study {
-    pub(crate) const PLAIN: Self = Self { subjects: 10, takes: 8, channels: 6, patients: false, size: 0.0, quirk: 0.0 };
+    pub(crate) const PLAIN: Self =
+        Self { subjects: 10, takes: 8, channels: 6, patients: false, mixed: 0, size: 0.0, quirk: 0.0 };
 
     pub(crate) fn recordings(self, seed: u64) -> Vec<Recording> {
         let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
@@ -36,7 +39,8 @@ impl Study {
             let habit = |_| (rng.random_range(-20.0..20.0), rng.random_range(0.7..1.3));
             let habits: Vec<(f64, f64)> = (0..self.channels).map(habit).collect();
             for take in 0..self.takes {
-                let class = if self.patients { subject % 2 } else { take % 2 };
+                let is_odd = take == 0 && subject < self.mixed;
+                let class = if self.patients { subject + usize::from(is_odd) } else { take } % 2;
                 let (moments, slip) = (moments(rng), self.waves(rng, 2.0));
                 let channel = |at: usize| -> Vec<f64> {
                     let size = if at == CHANNEL && class == 1 { self.size } else { 0.0 };

@@ -87,14 +87,6 @@ fn faults(recordings: &[Recording]) -> Option<Vec<Warning>> {
     Some(faults.into_iter().flatten().collect())
 }
 
-/// Warns of recordings that hold the same values, as [`inspect`] does among much else.
-#[doc(hidden)]
-pub fn duplicates(recordings: &[Recording]) -> Vec<Warning> {
-    let mut inspection = Inspection::default();
-    samples::duplicates(recordings, &mut inspection);
-    inspection.warnings
-}
-
 impl Inspection {
     /// Adds a warning that lists `places`, if there are any.
     fn warn(&mut self, kind: WarningKind, what: &str, places: &[impl AsRef<str>]) {

@@ -1,12 +1,11 @@
 //! Classes, groups, frame rates and duplicates.
 
-use std::collections::{HashMap, hash_map::Entry};
-use std::hash::{Hash, Hasher};
+use std::{collections::HashMap, hash::Hash};
 
-use dtw_lmnn_core::{Recording, Setting, WarningKind, hint};
+use dtw_lmnn_core::{Labels, Recording, Setting, WarningKind, hint};
 
 use super::Inspection;
-use crate::{resample::same_rate, units::skeleton_size};
+use crate::{copies, resample::same_rate, units::skeleton_size};
 
 /// A class needs this many members to give each the default three target neighbours.
 const FULL_CLASS: usize = 4;
@@ -14,7 +13,7 @@ const FULL_CLASS: usize = 4;
 pub(super) fn describe(recordings: &[Recording], inspection: &mut Inspection) {
     let owned = |counts: Vec<(&str, usize)>| counts.into_iter().map(|(name, count)| (name.into(), count)).collect();
     inspection.classes = owned(tally(recordings.iter().filter_map(Recording::label)));
-    inspection.groups = owned(tally(recordings.iter().filter_map(Recording::group)));
+    inspection.groups = owned(tally(Labels::of_groups(recordings.iter().filter_map(Recording::group)).iter()));
     rates(recordings, inspection);
     sizes(recordings, inspection);
     classes(recordings, inspection);
@@ -86,52 +85,25 @@ fn classes(recordings: &[Recording], inspection: &mut Inspection) {
         let ungrouped = names_where(recordings, |recording| recording.group().is_none());
         inspection.warn(WarningKind::Groups, "recordings have no group, though others do", &ungrouped);
     }
-    let memberships = tally(recordings.iter().filter_map(|recording| recording.label().zip(recording.group())));
+    let (labels, groups): (Vec<&str>, Vec<&str>) =
+        recordings.iter().filter_map(|one| one.label().zip(one.group())).unzip();
+    let groups = Labels::of_groups(groups);
+    let memberships = tally(labels.into_iter().zip(groups.iter()));
     let subjects = tally(memberships.iter().map(|&((class, _), _)| class));
     let lone: Vec<&str> = subjects.into_iter().filter(|&(_, count)| count == 1).map(|(class, _)| class).collect();
     let what = "classes have one subject only, so a model cannot tell the class from the person";
     inspection.warn(WarningKind::Groups, what, &lone);
 }
 
-/// A recording, compared by its values alone.
-struct Values<'a>(&'a Recording);
-
-impl Values<'_> {
-    /// Equal for all NaNs, and for both zeros.
-    fn bits(&self) -> impl Iterator<Item = u64> {
-        self.0.values().iter().map(|value| if value.is_nan() { u64::MAX } else { (value + 0.0).to_bits() })
-    }
-}
-
-impl Hash for Values<'_> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        // Mixing the values into one word first is several times quicker than handing each to the hasher.
-        let mix = |mixed: u64, bits: u64| (mixed.rotate_left(29) ^ bits).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        state.write_u64(self.bits().fold(0, mix));
-    }
-}
-
-impl PartialEq for Values<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        self.0.frames() == other.0.frames() && self.bits().eq(other.bits())
-    }
-}
-
-impl Eq for Values<'_> {}
-
-pub(super) fn duplicates(recordings: &[Recording], inspection: &mut Inspection) {
-    let mut firsts = HashMap::with_capacity(recordings.len());
-    let (mut copies, mut conflicts) = (Vec::new(), Vec::new());
-    for recording in recordings {
-        match firsts.entry(Values(recording)) {
-            Entry::Vacant(entry) => _ = entry.insert(()),
-            Entry::Occupied(entry) => {
-                let first = entry.key().0;
-                let list = if first.label() == recording.label() { &mut copies } else { &mut conflicts };
-                list.push(format!("{} = {}", recording.name(), first.name()));
-            }
+fn duplicates(recordings: &[Recording], inspection: &mut Inspection) {
+    let (mut alike, mut conflicts) = (Vec::new(), Vec::new());
+    for members in copies(recordings).members() {
+        let first = &recordings[members[0]];
+        for copy in members[1..].iter().map(|&at| &recordings[at]) {
+            let list = if first.label() == copy.label() { &mut alike } else { &mut conflicts };
+            list.push(format!("{} = {}", copy.name(), first.name()));
         }
     }
-    inspection.warn(WarningKind::Duplicate, "recordings are duplicates, which flatters cross-validation", &copies);
-    inspection.warn(WarningKind::Duplicate, "recordings are duplicates with different labels", &conflicts);
+    inspection.warn(WarningKind::Duplicate, "recordings are copies, which a test counts as one", &alike);
+    inspection.warn(WarningKind::Duplicate, "recordings are copies with different labels", &conflicts);
 }

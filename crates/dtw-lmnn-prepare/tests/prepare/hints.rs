@@ -1,7 +1,7 @@
 //! Messages name settings only through hints, so that any front end can use its own words.
 
 use dtw_lmnn_core::{Axis, Mention, Silent};
-use dtw_lmnn_prepare::{GapPolicy, Preparation, duplicates, inspect};
+use dtw_lmnn_prepare::{GapPolicy, Preparation, inspect};
 
 use crate::support::*;
 use crate::walker::*;
@@ -36,13 +36,6 @@ fn every_setting_in_an_inspection_can_be_reworded() {
     let text: String = inspect(&[walk, gapped]).warnings.iter().map(|warning| warning.worded(by_name)).collect();
     assert_mentions(&text, &["<frame_rate>", "<max_gap>", "<exclude>"]);
     assert!(!text.contains("--"), "{text}");
-}
-
-#[test]
-fn duplicates_are_found_without_a_whole_inspection() {
-    let [first, other] = [1.0, 2.0].map(|value| plain(&[("a", &[0.0, value])]));
-    let warnings = duplicates(&[first.clone(), other, first.with_name("copy")]);
-    assert!(matches!(&warnings[..], [only] if only.message.ends_with(": copy = table")));
 }
 
 #[test]

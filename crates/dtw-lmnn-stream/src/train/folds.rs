@@ -3,6 +3,7 @@
 use std::{collections::HashMap, ops::Range};
 
 use dtw_lmnn_core::{Labels, Take};
+use dtw_lmnn_prepare::copies;
 
 use super::runs::Ticks;
 
@@ -23,13 +24,15 @@ impl Folds {
     }
 }
 
-/// Each take's group and its own place, as numbers. A take without a group is a group of its own.
+/// Each take's group and its own number, which its copies share. A take without a group is a group of its own.
 pub(crate) fn units_of(takes: &[Take]) -> Vec<[usize; 2]> {
     let group = |(at, take): (usize, &Take)| {
         let named = take.spans().iter().find_map(|span| span.group.as_deref()).or(take.recording().group());
-        format!("{:?}", named.ok_or(at))
+        named.map_or_else(|| format!("take {at}"), |name| format!("group {name}"))
     };
-    Labels::new(takes.iter().enumerate().map(group)).ids().iter().zip(0..).map(|(&group, at)| [group, at]).collect()
+    let copies = copies(takes.iter().map(Take::recording));
+    let groups = Labels::of_groups(takes.iter().enumerate().map(group)).joined(&copies);
+    groups.ids().iter().zip(copies.ids()).map(|(&group, &take)| [group, take]).collect()
 }
 
 /// The folds of each run, by the largest unit that leaves most events a teacher of their class in another fold.

@@ -1,9 +1,12 @@
 //! Samples before preparation.
 
+use std::collections::{HashMap, HashSet};
+
 use dtw_lmnn_core::{Labels, Monitor, Recording, Series, Table, Warning, WarningKind};
+use dtw_lmnn_features::prepare::copies;
 
 use super::{Columns, Data};
-use crate::{Error, order::pick};
+use crate::{Error, order::pairs_among, order::pick};
 
 /// Samples as a user gave them. Clones share their values.
 #[derive(Debug, Clone)]
@@ -39,6 +42,20 @@ impl RawSamples {
         }
     }
 
+    /// A label for each of these samples and then of `more`, which its copies share.
+    pub(crate) fn copies(&self, more: Option<&Self>) -> Labels {
+        let Self::Rows(columns, rows) = self else {
+            return copies(self.recordings().iter().chain(more.map_or(&[][..], Self::recordings)));
+        };
+        let mut all: Vec<Vec<f64>> = rows.iter().map(|row| row.values().to_vec()).collect();
+        if let Some(Self::Rows(others, rows)) = more {
+            // A test set may lack columns that are excluded anyway. None of its rows is then taken for a copy.
+            let places = columns.places_in(others).unwrap_or_else(|_| (0..others.channels.len()).collect());
+            all.extend(rows.iter().map(|row| pick(row.values(), &places)));
+        }
+        copies_of_rows(&all)
+    }
+
     pub(crate) fn select(&self, samples: &[usize]) -> Self {
         match self {
             Self::Recordings(recordings) => Self::Recordings(pick(recordings, samples)),
@@ -68,7 +85,7 @@ impl LabelledData {
             Data::Table(table) => (table.labels().ok_or_else(no_labels)?.clone(), table.groups().cloned()),
             Data::Matrix(_) => return Err(no_labels()),
         };
-        Ok(Self { raw: RawSamples::new(data)?, labels, groups })
+        Ok(Self { raw: RawSamples::new(data)?, labels, groups: groups.map(|groups| Labels::of_groups(groups.iter())) })
     }
 
     pub(crate) fn select(&self, samples: &[usize]) -> Self {
@@ -99,4 +116,17 @@ pub(crate) fn check_classes(labels: &Labels) -> Result<(), Error> {
 fn of_each(all: &[Recording], what: &'static str, get: fn(&Recording) -> Option<&str>) -> Result<Labels, Error> {
     let names = all.iter().map(|one| get(one).ok_or_else(|| Error::Unlabelled { sample: one.name().into(), what }));
     Ok(Labels::new(names.collect::<Result<Vec<_>, _>>()?))
+}
+
+/// Equal rows are copies, unless the columns have so few values, as codes and counts do, that rows are equal by chance.
+fn copies_of_rows(rows: &[Vec<f64>]) -> Labels {
+    let rows: Vec<Vec<u64>> =
+        rows.iter().map(|row| row.iter().map(|value| (value + 0.0).to_bits()).collect()).collect();
+    let mut firsts = HashMap::new();
+    let originals = Labels::new(rows.iter().enumerate().map(|(at, row)| *firsts.entry(row).or_insert(at)));
+    let values_in =
+        |column: usize| firsts.keys().filter_map(|row| row.get(column)).collect::<HashSet<_>>().len() as f64;
+    let possible_rows = || (0..rows.first().map_or(0, Vec::len)).map(values_in).product::<f64>();
+    let is_chance = firsts.len() < rows.len() && possible_rows() < pairs_among(firsts.len()) as f64;
+    if is_chance { Labels::new(0..rows.len()) } else { originals }
 }

@@ -42,12 +42,12 @@ pub struct MethodScore {
     pub two_classes: Option<TwoClassScore>,
     /// The standard deviation of `fold_accuracies`; 0 for a single split.
     pub std: f64,
-    /// The paired t-test against the first method, over the splits, or over the samples of a single split.
+    /// The test against the first method: an exact one, in which each group counts once, or each sample if there are
+    /// no groups. With several splits it is the paired t-test over them, if that gives more.
     pub p_value: f64,
-    /// The same with Nadeau and Bengio's correction, since splits share training samples. Trust this one.
+    /// The same with Nadeau and Bengio's correction to the t-test, since splits share training samples. Trust this one.
     pub p_value_corrected: f64,
-    /// The binomial probability of doing so well by chance. Each sample counts once, however often it was tested, and
-    /// so does each group when groups have one class each.
+    /// The probability of doing so well by chance. A group's samples count as they do in `interval`.
     pub p_value_chance: f64,
     /// Whether `p_value_chance` is at most 0.05.
     pub beats_chance: bool,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use dtw_lmnn_core::{Monitor, Silent, Warning, WarningKind};
+use dtw_lmnn_core::{Labels, Monitor, Silent, Warning, WarningKind};
 use dtw_lmnn_features::prepare::{Caption, body, captions};
 use dtw_lmnn_knn::Split;
 
@@ -70,8 +70,8 @@ impl Experiment {
         let sizes = Sizes { dims: curve_sizes(whole.pool.features()), channels: curve_sizes(layout.channels.len()) };
 
         // Two things are measured on all samples together: the near-copies, and the p-value of each channel by name.
-        let measure = |whole: &TrainingSet| {
-            let shuffle = || p_values(&settings, whole, self.permutations, self.seed, &monitor);
+        let measure = |whole: &TrainingSet, units: &Labels| {
+            let shuffle = || p_values(&settings, whole, units, self.permutations, self.seed, &monitor);
             let p_values = (self.permutations > 0).then(shuffle).transpose()?.unwrap_or_default();
             let by_name: HashMap<_, _> = whole.pool.layout().channel_names().into_iter().zip(p_values).collect();
             Ok::<_, Error>((near_copies(whole)?, by_name))
@@ -85,12 +85,12 @@ impl Experiment {
         let mut measured = None;
         let sharing = all.sharing_preparation(&settings, &monitor)?;
         let results = all.run(&settings, &sharing, &monitor, job, |pool| {
-            measured = Some(measured.take().map_or_else(|| measure(pool), Ok)?);
+            measured = Some(measured.take().map_or_else(|| measure(pool, &all.units), Ok)?);
             Ok(())
         })?;
         let afresh = || {
             let set = whole.select_or_all(landmarks_of(&settings, &whole)?.as_deref());
-            measure(&with_pair_features(&settings, &set, &monitor)?)
+            measure(&with_pair_features(&settings, &set, &monitor)?, &all.units.select(&set.members))
         };
         let (near_copies, p_values) = measured.map_or_else(afresh, Ok)?;
 
@@ -105,9 +105,11 @@ impl Experiment {
         let mut channels = summary.channels(preparer.map_or_else(plain, |one| captions(one, &whole.pool.series)));
         // A sample that is only ever tested, as under a holdout, must not help to pick channels.
         let trained: BTreeSet<usize> = all.splits.iter().flat_map(|split| &split.train).copied().collect();
-        let trained = whole.select(&Vec::from_iter(trained));
-        let movement =
-            preparer.map(|one| Movement::new(&trained, one, &mut channels, self.seed, &monitor)).transpose()?;
+        let trained = TrainingSet { groups: Some(all.units.clone()), ..whole.clone() }.select(&Vec::from_iter(trained));
+        let by_subject = all.groups.is_some();
+        let movement = preparer
+            .map(|one| Movement::new(&trained, by_subject, one, &mut channels, self.seed, &monitor))
+            .transpose()?;
         for channel in &mut channels {
             channel.p_value = p_values.get(&channel.name).copied();
             channel.significant = trusted && channel.p_value.is_some_and(|p_value| p_value <= 0.05);

@@ -40,7 +40,7 @@ pub struct Movement {
     pub shuffles: usize,
 }
 
-/// The channels that set one class apart from the rest.
+/// The channels that set one class apart from most others.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ClassChannels {
@@ -53,9 +53,10 @@ pub struct ClassChannels {
 }
 
 impl Movement {
-    /// It also gives each of `channels` its differences.
+    /// It also gives each of `channels` its differences. The groups of `set` are what counts once.
     pub(super) fn new(
         set: &TrainingSet,
+        by_subject: bool,
         preparer: &Preparer,
         channels: &mut [ChannelRelevance],
         seed: u64,
@@ -70,7 +71,7 @@ impl Movement {
             Series::from_channel_major(one.name(), one.channels().clone(), values.collect())
         };
         let series = set.members.iter().map(in_units).collect::<Result<Vec<_>, _>>()?;
-        let found = Differences::find(&series, &set.labels, set.distinct_groups(), seed, monitor)?;
+        let found = Differences::find(&series, &set.labels, set.groups.as_ref(), seed, monitor)?;
         for (channel, own) in channels.iter_mut().zip(found.channels.clone()) {
             (channel.when, channel.range) = (own.when, own.range);
         }
@@ -101,7 +102,7 @@ impl Movement {
             classes,
             duration: found.duration,
             frame_rate: preparer.series_rate(),
-            by_subject: found.by_subject,
+            by_subject,
             recordings: series.len(),
             shuffles: found.shuffles,
         })

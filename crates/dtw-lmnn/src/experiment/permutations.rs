@@ -13,6 +13,7 @@ use crate::{Error, pairs::TrainingSet, params::Resolved, train::LearnedMetric};
 pub(super) fn p_values(
     settings: &Resolved,
     whole: &TrainingSet,
+    units: &Labels,
     count: usize,
     seed: u64,
     monitor: &dyn Monitor,
@@ -27,7 +28,7 @@ pub(super) fn p_values(
     let observed = statistic(whole.labels.clone(), &NoWarnings(monitor))?;
     let tops =
         run_each(&(0..count as u64).collect::<Vec<_>>(), Step::Shuffling, &NoWarnings(monitor), |&draw, monitor| {
-            let shuffled = shuffled_labels(&whole.labels, whole.groups.as_ref(), seed, draw)?;
+            let shuffled = shuffled_labels(&whole.labels, Some(units), seed, draw)?;
             Ok(statistic(shuffled, monitor)?.into_iter().fold(0.0, f64::max))
         })?;
     let p_value = |observed: f64| (1 + tops.iter().filter(|&&top| top >= observed).count()) as f64 / (1 + count) as f64;

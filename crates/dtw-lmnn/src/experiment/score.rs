@@ -2,7 +2,8 @@
 
 use dtw_lmnn_core::{Labels, Monitor};
 use dtw_lmnn_features::prepare::Preparer;
-use dtw_lmnn_knn::{Confusion, Decision, PairedTest, accuracy_interval, area_under_curve, chance, group_classes};
+use dtw_lmnn_knn::{Confusion, Decision, PairedTest, area_under_curve, group_classes};
+use dtw_lmnn_knn::{accuracy_interval, accuracy_p_value, sign_flip_test};
 
 use super::{Evaluation, GroupScore, HeldOut, Maps, MethodScore, TwoClassScore, mean_and_variance};
 use super::{run::TestSet, splits::SplitData};
@@ -97,69 +98,83 @@ impl SplitData {
         self.groups.as_ref().filter(|_| self.test_set.as_ref().is_none_or(|test| test.groups.is_some()))
     }
 
-    /// Each sample counts once, however often it was tested.
-    fn interval(&self, tested: &[usize], right: &[f64]) -> Result<[f64; 2], Error> {
+    /// The accuracy's interval, and its p-value against chance. Each sample counts once, however often it was tested.
+    fn certainty(&self, tested: &[usize], right: &[f64]) -> Result<([f64; 2], f64), Error> {
         let by_sample = mean_by(&Labels::new(0..self.labels.len()), tested, right);
         let (samples, right): (Vec<usize>, Vec<f64>) =
             (0..).zip(by_sample).filter_map(|(at, one)| Some((at, one?))).unzip();
-        let groups = self.subjects().map(|groups| groups.select(&samples));
-        Ok(accuracy_interval(&right, &self.labels.select(&samples), groups.as_ref())?)
+        let (labels, units) = (self.labels.select(&samples), self.units.select(&samples));
+        let p_value = accuracy_p_value(&right, &labels, Some(&units), self.splits.len() > 1)?;
+        Ok((accuracy_interval(&right, &labels, Some(&units))?, p_value))
+    }
+
+    /// The accuracy on each split.
+    fn by_split(&self, right: &[f64]) -> Vec<f64> {
+        let mut rest = right.iter().copied();
+        self.splits
+            .iter()
+            .map(|split| rest.by_ref().take(split.test.len()).sum::<f64>() / split.test.len() as f64)
+            .collect()
+    }
+
+    /// The plain and the corrected p-value of the difference between two methods' answers.
+    ///
+    /// An exact test allows for the luck of who was tested, and a t-test over the splits for that of who was trained on.
+    /// The larger p-value holds.
+    fn compare(&self, tested: &[usize], right: &[f64], other: &[f64]) -> Result<[f64; 2], Error> {
+        let mut leads = vec![0; self.units.names().len()];
+        for ((&sample, own), other) in tested.iter().zip(right).zip(other) {
+            leads[self.units.ids()[sample]] += (own - other) as i64;
+        }
+        let exact = sign_flip_test(&leads);
+        if self.splits.len() == 1 {
+            return Ok([exact; 2]);
+        }
+        let trained = self.splits.iter().map(|split| split.train.len() as f64).sum::<f64>();
+        let test = PairedTest::new(&self.by_split(right), &self.by_split(other), tested.len() as f64 / trained)?;
+        Ok([test.p_value, test.p_value_corrected].map(|p_value| p_value.max(exact)))
     }
 
     /// Sums up each method's outcome on each split.
     pub(super) fn score(&self, mut outcomes: Vec<Vec<Outcome>>) -> Result<Evaluation, Error> {
-        let (labels, groups) = (&self.labels, self.groups.as_ref());
+        let (labels, groups) = (&self.labels, self.subjects());
         let tested: Vec<usize> = self.splits.iter().flat_map(|split| split.test.clone()).collect();
         let truth = labels.select(&tested);
-        let test_over_train =
-            tested.len() as f64 / self.splits.iter().map(|split| split.train.len() as f64).sum::<f64>();
-        // What counts as one independent trial against chance, and its class.
-        let pure = groups.and_then(|groups| Some((groups.clone(), group_classes(labels, groups)?)));
-        let (units, unit_classes) = pure.clone().unwrap_or_else(|| (Labels::new(0..labels.len()), labels.clone()));
+        let is_pure = groups.is_some_and(|groups| group_classes(&truth, &groups.select(&tested)).is_some());
 
         let (mut methods, mut first) = (Vec::new(), None);
         for outcomes in &outcomes {
             let pairs = || truth.iter().zip(outcomes.iter().flat_map(Outcome::predicted));
             let right: Vec<f64> = pairs().map(|(truth, predicted)| f64::from(truth == predicted)).collect();
-            let mut rest = right.iter().copied();
-            let folds: Vec<f64> = self
-                .splits
-                .iter()
-                .map(|split| rest.by_ref().take(split.test.len()).sum::<f64>() / split.test.len() as f64)
-                .collect();
-            let (paired, overlap) = if folds.len() > 1 { (&folds, test_over_train) } else { (&right, 0.0) };
-            let test = PairedTest::new(paired, first.get_or_insert_with(|| paired.clone()), overlap)?;
-
-            let by_unit = mean_by(&units, &tested, &right);
-            let trials: Vec<usize> = (0..by_unit.len()).filter(|&unit| by_unit[unit].is_some()).collect();
-            let successes = by_unit.iter().flatten().sum::<f64>().round() as u64;
-            let p_value_chance = chance(successes, trials.len() as u64, commonest(&unit_classes.select(&trials)))?;
+            let folds = self.by_split(&right);
+            let [p_value, p_value_corrected] =
+                self.compare(&tested, &right, first.get_or_insert_with(|| right.clone()))?;
+            let (interval, p_value_chance) = self.certainty(&tested, &right)?;
             let by_group =
                 groups.into_iter().flat_map(|groups| groups.names().iter().zip(mean_by(groups, &tested, &right)));
+            let by_group: Vec<GroupScore> = by_group
+                .filter_map(|(name, accuracy)| Some(GroupScore { name: name.clone(), accuracy: accuracy? }))
+                .collect();
             let confusion = Confusion::new(labels.names(), pairs());
             let predictions = self.held_out(outcomes);
             methods.push(MethodScore {
                 name: outcomes[0].settings.method.clone(),
                 accuracy: confusion.accuracy(),
-                interval: self.interval(&tested, &right)?,
+                interval,
                 balanced_accuracy: mean(confusion.recall().into_iter().flatten()),
                 two_classes: two_classes(&confusion, &truth, outcomes),
                 mistakes: predictions.iter().filter(|one| one.label != one.truth).cloned().collect(),
                 predictions,
                 std: mean_and_variance(folds.iter().copied()).1.sqrt(),
-                p_value: test.p_value,
-                p_value_corrected: test.p_value_corrected,
+                p_value,
+                p_value_corrected,
                 p_value_chance,
                 beats_chance: p_value_chance <= 0.05,
                 fold_accuracies: folds,
                 recall: confusion.recall(),
                 confusion,
-                by_group: by_group
-                    .filter_map(|(name, accuracy)| Some(GroupScore { name: name.clone(), accuracy: accuracy? }))
-                    .collect(),
-                group_accuracy: pure
-                    .as_ref()
-                    .map(|_| mean(by_unit.iter().flatten().map(|&share| f64::from(share > 0.5)))),
+                group_accuracy: is_pure.then(|| mean(by_group.iter().map(|group| f64::from(group.accuracy > 0.5)))),
+                by_group,
                 settings: outcomes[0].settings.clone(),
                 params: outcomes[0].params.clone(),
             });
@@ -167,7 +182,7 @@ impl SplitData {
         Ok(Evaluation {
             protocol: self.protocol,
             samples: labels.len(),
-            groups: groups.map_or(0, |groups| groups.names().len()),
+            groups: self.groups.as_ref().map_or(0, |groups| groups.names().len()),
             preparation: outcomes[0][0].preparation.clone(),
             chance: commonest(&truth),
             methods,

@@ -1,9 +1,8 @@
 //! The samples of an experiment and their splits, which all its methods share.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use dtw_lmnn_core::{Labels, Monitor, Silent, Warning, WarningKind};
-use dtw_lmnn_features::prepare::duplicates;
 use dtw_lmnn_knn::{Protocol, Split};
 
 use super::Experiment;
@@ -27,6 +26,8 @@ pub(super) struct SplitData {
     pub(super) test_set: Option<LabelledData>,
     pub(super) labels: Labels,
     pub(super) groups: Option<Labels>,
+    /// What counts once in a test, and is never split: a group, or else a sample, with all copies of its samples.
+    pub(super) units: Labels,
     pub(super) protocol: Protocol,
     pub(super) splits: Vec<Split>,
 }
@@ -46,32 +47,45 @@ impl SplitData {
         };
         let kept = not_dropped(&given, &fit_each(&given, monitor)?)?;
         let mut data = given.select(&kept).checked_for_training(monitor)?;
-        let groups = data.groups.clone().filter(|_| experiment.groups);
-        // Before a fixed test set, training keeps its groups as `fit` would.
-        data.groups = data.groups.filter(|_| experiment.groups || matches!(testing, Testing::TestSet(_)));
+        let test_set = match testing {
+            Testing::TestSet(test) => Some(usable_test_set(test, &data, &fit_each(&data, &Silent)?, monitor)?),
+            _ => None,
+        };
+        let sets = || [&data].into_iter().chain(&test_set);
+        let labels = Labels::new(sets().flat_map(|set| set.labels.iter()));
+        let copies = data.raw.copies(test_set.as_ref().map(|test| &test.raw));
+        let count = labels.len() - copies.names().len();
+        if count > 0 {
+            let message = format!(
+                "{count} of the {} samples are copies of others, and each counts as one with its original",
+                labels.len()
+            );
+            monitor.warn(Warning::new(WarningKind::Duplicate, message));
+        }
+        let groups = groups_of(&data, test_set.as_ref()).filter(|_| experiment.groups);
+        let named = groups.as_ref().filter(|_| test_set.as_ref().is_none_or(|test| test.groups.is_some()));
+        let units = named.map_or_else(|| copies.clone(), |groups| groups.joined(&copies));
 
-        let (mut labels, mut groups, mut test_set) = (data.labels.clone(), groups, None);
         let (protocol, splits) = match testing {
-            Testing::Drawn => experiment.splitter.split(&labels, groups.as_ref())?,
+            Testing::Drawn if groups.is_some() => experiment.splitter.split(&labels, Some(&units))?,
+            Testing::Drawn => experiment.splitter.split_with_copies(&labels, &copies)?,
             Testing::Given([]) => return Err(Error::Setting("there must be at least one split".into())),
             Testing::Given(splits) => {
                 let renumbered = |split: &Split| {
                     split.check(given.labels.len())?;
-                    let places = |side: &[usize]| side.iter().filter_map(|at| kept.binary_search(at).ok()).collect();
-                    Split::from_indexes(kept.len(), places(&split.train), places(&split.test))
+                    let places =
+                        |side: &[usize]| Vec::from_iter(side.iter().filter_map(|at| kept.binary_search(at).ok()));
+                    let train = places(&split.train);
+                    let test = unseen(places(&split.test), &train, &copies, monitor)?;
+                    Ok::<_, Error>(Split::from_indexes(kept.len(), train, test)?)
                 };
                 (Protocol::Given { splits: splits.len() }, splits.iter().map(renumbered).collect::<Result<_, _>>()?)
             }
-            Testing::TestSet(test) => {
-                let test = test_set.insert(usable_test_set(test, &fit_each(&data, &Silent)?, monitor)?);
-                let test_groups = (0..test.labels.len()).map(|at| test.groups.as_ref().and_then(|all| all.get(at)));
-                let test_groups = test_groups.map(|group| group.unwrap_or("the test set"));
-                groups = groups.as_ref().map(|groups| Labels::new(groups.iter().chain(test_groups)));
-                labels = Labels::new(labels.iter().chain(test.labels.iter()));
-                (Protocol::FixedTest, vec![Split::new(labels.len(), |sample| sample >= kept.len())])
-            }
+            Testing::TestSet(_) => (Protocol::FixedTest, vec![Split::new(labels.len(), |sample| sample >= kept.len())]),
         };
-        let all = Self { data, test_set, labels, groups, protocol, splits };
+        // Before a fixed test set, training keeps its groups as `fit` would.
+        data.groups = data.groups.filter(|_| experiment.groups || test_set.is_some());
+        let all = Self { data, test_set, labels, groups, units, protocol, splits };
         all.warn_of_flaws(monitor);
         Ok(all)
     }
@@ -109,8 +123,6 @@ impl SplitData {
             let message = format!("these groups are in both the training set and the test set: {}", listed(shared));
             monitor.warn(Warning::new(WarningKind::Groups, message));
         }
-        // A recording that is tested against its own copy flatters every method.
-        duplicates(&self.recordings()).into_iter().for_each(|warning| monitor.warn(warning));
     }
 
     /// The names that occur on the test side of a split and, as `trained` says, do or do not on its training side.
@@ -126,6 +138,32 @@ impl SplitData {
     }
 }
 
+/// The group of each training sample and then of each test sample, unless neither set names any.
+fn groups_of(data: &LabelledData, test: Option<&LabelledData>) -> Option<Labels> {
+    let sets = [(data, "the training set")].into_iter().chain(test.map(|test| (test, "the test set")));
+    let names = sets.flat_map(|(set, whole)| {
+        (0..set.labels.len()).map(move |at| set.groups.as_ref().and_then(|groups| groups.get(at)).unwrap_or(whole))
+    });
+    (data.groups.is_some() || test.is_some_and(|test| test.groups.is_some())).then(|| Labels::of_groups(names))
+}
+
+/// The `test` samples that have no copy in `train`. One that has would flatter every method.
+fn unseen(mut test: Vec<usize>, train: &[usize], copies: &Labels, monitor: &dyn Monitor) -> Result<Vec<usize>, Error> {
+    let (trained, all): (HashSet<usize>, _) = (train.iter().map(|&at| copies.ids()[at]).collect(), test.len());
+    test.retain(|&at| !trained.contains(&copies.ids()[at]));
+    if test.is_empty() && all > 0 {
+        return Err(Error::Mismatch(
+            "every test sample is a copy of a training sample, so nothing is left to test".into(),
+        ));
+    }
+    if test.len() < all {
+        let message =
+            format!("{} of the {all} test samples are copies of training samples, and are left out", all - test.len());
+        monitor.warn(Warning::new(WarningKind::Duplicate, message));
+    }
+    Ok(test)
+}
+
 /// The samples that none of the preparations drops.
 fn not_dropped(data: &LabelledData, preparations: &[FittedPreparation]) -> Result<Vec<usize>, Error> {
     let is_kept = |&at: &usize| !preparations.iter().any(|preparation| preparation.drops(&data.raw, at));
@@ -136,6 +174,7 @@ fn not_dropped(data: &LabelledData, preparations: &[FittedPreparation]) -> Resul
 
 fn usable_test_set(
     test: Data<'_>,
+    training: &LabelledData,
     preparations: &[FittedPreparation],
     monitor: &dyn Monitor,
 ) -> Result<LabelledData, Error> {
@@ -150,5 +189,7 @@ fn usable_test_set(
         let message = format!("{dropped} of the {all} test recordings are left out for their gaps");
         monitor.warn(Warning::new(WarningKind::Gaps, message));
     }
-    Ok(test)
+    let (copies, first) = (training.raw.copies(Some(&test.raw)), training.labels.len());
+    let kept = unseen((first..copies.len()).collect(), &Vec::from_iter(0..first), &copies, monitor)?;
+    Ok(test.select(&Vec::from_iter(kept.iter().map(|at| at - first))))
 }
