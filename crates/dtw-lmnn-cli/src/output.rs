@@ -79,17 +79,3 @@ impl Output {
         printed.and_then(|()| out.flush()).map(|()| code).map_err(Failure::Print)
     }
 }
-
-// Only `spot` still calls these two. They go once it claims its output.
-pub(crate) fn check_path<'a>(
-    path: &std::path::Path,
-    inputs: impl IntoIterator<Item = &'a std::path::PathBuf>,
-) -> Result<(), Failure> {
-    let files = std::sync::Arc::new(crate::files::Files::default());
-    inputs.into_iter().for_each(|input| files.reads(input));
-    files.claim(path, crate::files::kinds::EVENTS).and_then(|_| files.check())
-}
-
-pub(crate) fn write_sheet(path: &std::path::Path, rows: Vec<Vec<String>>) -> Result<(), Failure> {
-    std::sync::Arc::new(crate::files::Files::default()).claim(path, crate::files::kinds::EVENTS)?.write_sheet(rows)
-}

@@ -1,4 +1,4 @@
-//! Finds values that no sensor measured: the numbers that programs write for "missing", and lone spikes.
+//! Finds values that no sensor measured: the numbers that programs write for "missing", and wild leaps.
 
 use std::ops::Range;
 
@@ -17,7 +17,7 @@ const NINES: [f64; 5] = [999.0, 9999.0, 99_999.0, 999_999.0, 9_999_999.0];
 const WILD: f64 = 20.0;
 /// A new recording leaves the training range by far if it lies this many widths outside it.
 const FAR: f64 = 3.0;
-/// A spike lasts at most this many frames.
+/// A spike that rises and falls lasts at most this many frames.
 const SPIKE_FRAMES: usize = 3;
 
 /// One value of a trial, as it was recorded.
@@ -56,20 +56,40 @@ pub(crate) struct Bounds {
 impl Bounds {
     /// How many widths of `range` these values lie outside it.
     fn excess(&self, range: Extremes, values: Extremes) -> f64 {
-        (range.low() - values.low()).max(values.high() - range.high()) / (2.0 * range.spread()).max(self.least_width)
+        (range.low() - values.low()).max(values.high() - range.high()) / self.width(range)
+    }
+
+    fn width(&self, range: Extremes) -> f64 {
+        (2.0 * range.spread()).max(self.least_width)
     }
 
     fn is_wild(&self, values: Extremes) -> bool {
         self.excess(self.usual, values) > WILD
     }
 
-    /// Whether the values are far outside what training saw, or wild for a channel that usually moves.
-    pub(crate) fn is_far(&self, values: Extremes) -> bool {
-        self.excess(self.seen, values) > FAR || self.usual.spread() > 0.0 && self.is_wild(values)
+    /// Whether the values are wild for a channel that usually moves.
+    pub(crate) fn is_absurd(&self, values: Extremes) -> bool {
+        self.usual.spread() > 0.0 && self.is_wild(values)
     }
 
-    /// The runs of a few frames that leap from near the usual range to a wild value, and back.
-    pub(crate) fn spikes(&self, values: &[f64], extremes: Extremes, scale: f64) -> Vec<Range<usize>> {
+    /// Whether some training recording has such values.
+    pub(crate) fn saw_absurd(&self) -> bool {
+        self.is_absurd(self.seen)
+    }
+
+    /// Whether no movement leads from one value to the other within a frame.
+    pub(crate) fn is_leap(&self, from: f64, to: f64) -> bool {
+        (to - from).abs() > WILD * self.width(self.usual)
+    }
+
+    /// Whether the values are far outside what training saw, or wild for a channel that usually moves.
+    pub(crate) fn is_far(&self, values: Extremes) -> bool {
+        self.excess(self.seen, values) > FAR || self.is_absurd(values)
+    }
+
+    /// The runs that leap from near the usual range to wild values, and back: a few frames with a wild peak, or up to
+    /// `longest` that are all wild.
+    pub(crate) fn spikes(&self, values: &[f64], extremes: Extremes, scale: f64, longest: usize) -> Vec<Range<usize>> {
         if !self.is_wild(extremes.scaled(scale)) {
             return Vec::new();
         }
@@ -77,8 +97,10 @@ impl Bounds {
         let mut runs: Vec<Range<usize>> = gaps::runs_where(values, is_outside).collect();
         // A channel that is often outside the range is not spiking. It is somewhere else.
         let is_rare = 4 * runs.iter().map(Range::len).sum::<usize>() <= values.len();
-        let is_wild = |run: &Range<usize>| self.is_wild(Extremes::of(&values[run.clone()]).scaled(scale));
-        runs.retain(|run| is_rare && run.len() <= SPIKE_FRAMES && is_wild(run));
+        runs.retain(|run| {
+            let wild = values[run.clone()].iter().filter(|&value| self.is_wild(Extremes::of(&[value * scale]))).count();
+            is_rare && (run.len() <= SPIKE_FRAMES && wild > 0 || run.len() <= longest && wild == run.len())
+        });
         runs
     }
 }

@@ -26,7 +26,8 @@ impl Preparation {
         let training = pattern::with_included_asides(&self.include, training);
         let Survey { mut inputs, mut outputs, excluded, mut trials, notes, .. } =
             Survey::new(self, &training, monitor)?;
-        let (gaps, skeleton_size) = (self.gap_rules(), measure(&mut inputs, &mut trials));
+        let gaps = self.gap_rules();
+        let skeleton_size = measure(&mut inputs, &mut trials, &gaps);
         let skeleton = trials.iter().find_map(|trial| trial.recording.skeleton());
 
         // A channel that is not kept may still complete a rotation or give the heading, if every trial has it.
@@ -102,7 +103,14 @@ impl Preparation {
     }
 
     pub(crate) fn gap_rules(&self) -> GapRules {
-        GapRules { max_gap: self.max_gap, policy: self.on_gap, trim: self.trim, sentinels: true, own_times: true }
+        GapRules {
+            max_gap: self.max_gap,
+            policy: self.on_gap,
+            trim: self.trim,
+            sentinels: true,
+            own_times: true,
+            wild_stretches: true,
+        }
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
@@ -117,14 +125,14 @@ impl Preparation {
 }
 
 /// Fits the inputs' units and bounds, and bridges the trials' spikes. Returns the size of skeletons that name no unit.
-pub(crate) fn measure(inputs: &mut [Input], trials: &mut [Trial]) -> Option<f64> {
+pub(crate) fn measure(inputs: &mut [Input], trials: &mut [Trial], rules: &GapRules) -> Option<f64> {
     let fit = |inputs: &mut [Input], trials: &[Trial]| {
         let skeleton_size = units::fit(inputs, trials);
         corrupt::fit_bounds(inputs, skeleton_size, trials);
         skeleton_size
     };
     let skeleton_size = fit(inputs, trials);
-    let had_spikes = trials.iter_mut().fold(false, |any, trial| any | trial.mend_spikes(inputs, skeleton_size));
+    let had_spikes = trials.iter_mut().fold(false, |any, trial| any | trial.mend_spikes(inputs, skeleton_size, rules));
     // A spike widens what was seen, and can make radians look like degrees.
     if had_spikes { fit(inputs, trials) } else { skeleton_size }
 }

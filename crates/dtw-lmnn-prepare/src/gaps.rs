@@ -22,6 +22,9 @@ pub(crate) struct GapRules {
     /// Frames are placed by their own times, and time that passes without a frame is a gap.
     #[serde(default)]
     pub(crate) own_times: bool,
+    /// Wild values are bridged for as long as any short gap is, and not only for a spike's few frames.
+    #[serde(default)]
+    pub(crate) wild_stretches: bool,
 }
 
 impl GapRules {

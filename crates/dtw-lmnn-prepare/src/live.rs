@@ -6,10 +6,11 @@
 
 use std::borrow::Cow;
 
-use dtw_lmnn_core::{Monitor, Recording};
+use dtw_lmnn_core::{Monitor, Recording, Warning, WarningKind};
 
 use crate::recipe::{Input, Recipe, Role};
-use crate::{Error, GapPolicy, Preparation, Preparer, compute::Computation, names, trial::Trial};
+use crate::{Error, GapPolicy, Preparation, Preparer, compute::Computation, names, review, trial::Trial, units};
+use crate::{corrupt::Cell, extremes::Extremes};
 
 /// Past this size a value is a writer's mark for "missing", such as 3.4e38.
 const SENTINEL: f64 = 1e36;
@@ -31,6 +32,11 @@ pub struct LivePreparer {
     /// The latest value of each needed input, and the frames for which it has been missing since.
     held: Vec<(f64, usize)>,
     previous: Option<Vec<f64>>,
+    /// The factor from the stream's unit to the prepared one, for each input.
+    scales: Vec<f64>,
+    /// What was already warned of, and the warnings that nobody has taken yet.
+    said: Vec<&'static str>,
+    warnings: Vec<Warning>,
     travels: Vec<bool>,
     max_gap: usize,
     step: f64,
@@ -76,6 +82,13 @@ impl Preparer {
         names::with_asides(&self.recipe.inputs, recording)
     }
 
+    /// Warns if the body in a whole take stands along another axis than in training, which no single frame shows.
+    #[doc(hidden)]
+    pub fn review_stance(&self, take: &Recording, monitor: &dyn Monitor) {
+        let trial = monitor.is_listening().then(|| self.recipe.trial(take).ok()).flatten();
+        review::other_axis_up(&self.recipe, trial.as_slice()).into_iter().for_each(|warning| monitor.warn(warning));
+    }
+
     /// Starts on a stream that has the channels, units, frame rate and skeleton of `like`, whose values play no part.
     ///
     /// # Errors
@@ -101,6 +114,7 @@ impl Preparer {
         let trial = Trial::new(&pair, &recipe.inputs, &recipe.gaps)?;
         recipe.admit(&trial, &needs)?;
         Computation::new(&recipe, &trial, &needs)?;
+        let scales = units::scales(&recipe, &trial, &needs)?;
         let (step, _) = recipe.timing.step(&trial, &recipe.gaps)?;
         if step < MOST_UPSAMPLING.recip() {
             return Err(Error::mismatch(like.name(), "its frame rate is under a hundredth of the model's".into()));
@@ -115,7 +129,22 @@ impl Preparer {
         };
         let (points, held) = (needs.iter().filter_map(point).collect(), vec![(f64::NAN, 0); needs.len()]);
         let (travels, max_gap) = (self.travels(), recipe.gaps.short(like.frame_rate()));
-        Ok(LivePreparer { recipe, needs, columns, points, pair, held, previous: None, travels, max_gap, step })
+        let (previous, said, warnings) = Default::default();
+        Ok(LivePreparer {
+            recipe,
+            needs,
+            columns,
+            points,
+            pair,
+            held,
+            previous,
+            scales,
+            said,
+            warnings,
+            travels,
+            max_gap,
+            step,
+        })
     }
 }
 
@@ -125,29 +154,70 @@ impl LivePreparer {
         self.step
     }
 
-    /// The places in a frame of the values that are used.
-    pub fn columns(&self) -> &[usize] {
-        &self.columns
+    /// How many frames at the training data's rate make one frame of a prepared series.
+    pub fn downsample(&self) -> f64 {
+        self.recipe.timing.downsample as f64
     }
 
-    /// Prepares the next frame; `None` within a long gap, or if a body's joints are all in one place.
+    /// The most frames for which a value is held.
+    pub fn max_gap(&self) -> usize {
+        self.max_gap
+    }
+
+    /// Forgets the frames so far, as after a pause.
+    pub fn forget(&mut self) {
+        self.held.fill((f64::NAN, 0));
+        self.previous = None;
+    }
+
+    /// The warnings since the last call. Each kind is given once in a stream.
+    pub fn take_warnings(&mut self) -> Vec<Warning> {
+        std::mem::take(&mut self.warnings)
+    }
+
+    /// Prepares the frame with this `number`; `None` within a long gap, or if a body's joints are all in one place.
     ///
-    /// A value that is not finite is a gap, and so is a point at the origin. A short gap holds the value before it.
-    pub fn push(&mut self, frame: &[f64]) -> Option<Vec<f64>> {
+    /// A value that is not finite or is corrupt is a gap, and so is a point at the origin. A short gap holds the value
+    /// before it.
+    pub fn push(&mut self, number: usize, frame: &[f64]) -> Option<Vec<f64>> {
         let mut values: Vec<f64> = self.columns.iter().map(|&at| frame.get(at).copied().unwrap_or(f64::NAN)).collect();
         for point in &self.points {
             if point.iter().all(|&at| values[at] == 0.0) {
                 point.iter().for_each(|&at| values[at] = f64::NAN);
             }
         }
-        for (value, (held, age)) in values.iter_mut().zip(&mut self.held) {
-            (*held, *age) = if value.abs() < SENTINEL { (*value, 0) } else { (*held, age.saturating_add(1)) };
+        for (place, value) in values.iter_mut().enumerate() {
+            let is_gap = value.is_nan()
+                || self.is_corrupt(place, Cell { input: self.needs[place], frame: number, value: *value });
+            let (held, age) = &mut self.held[place];
+            (*held, *age) = if is_gap { (*held, age.saturating_add(1)) } else { (*value, 0) };
             *value = if *age <= self.max_gap { *held } else { f64::NAN };
         }
         let previous = self.previous.take();
         let prepared = self.prepare(previous.as_ref().unwrap_or(&values), &values)?;
         self.previous = Some(values);
         Some(prepared)
+    }
+
+    /// Whether no sensor measured this value of the needed input at `place`. It also warns of values that are far out.
+    fn is_corrupt(&mut self, place: usize, cell: Cell) -> bool {
+        let (Input { bounds, role, dead, .. }, scale) = (&self.recipe.inputs[cell.input], self.scales[cell.input]);
+        let ((held, age), value) = (self.held[place], Extremes::of(&[cell.value * scale]));
+        let far = bounds.filter(|bounds| bounds.is_far(value));
+        // A body may be anywhere in the room, and an angle on any turn, so long as it did not leap there just now.
+        let is_corrupt = cell.value.abs() >= SENTINEL
+            || far.is_some_and(|bounds| {
+                let leaps = age < self.max_gap && bounds.is_leap(held * scale, cell.value * scale);
+                !dead && bounds.is_absurd(value) && (*role == Role::Plain || leaps)
+            });
+        let (kind, what) =
+            if is_corrupt { (WarningKind::Gaps, review::CORRUPT) } else { (WarningKind::Mismatch, review::FAR) };
+        if (is_corrupt || far.is_some()) && !self.said.contains(&what) {
+            let place = review::place(&self.recipe.inputs, self.pair.name(), cell);
+            self.said.push(what);
+            self.warnings.push(Warning::new(kind, format!("{what}: {place}")));
+        }
+        is_corrupt
     }
 
     fn prepare(&self, previous: &[f64], frame: &[f64]) -> Option<Vec<f64>> {

@@ -3,7 +3,8 @@ use std::{collections::HashSet, sync::Arc};
 use dtw_lmnn_core::{Channel, Monitor, Recording, Series};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, GapPolicy, compute::Computation, recipe::Recipe, review::review, summary, trial::Trial};
+use crate::review::{first_place, review};
+use crate::{Error, GapPolicy, compute::Computation, corrupt::Bounds, recipe::Recipe, summary, trial::Trial};
 
 /// A fitted [`Preparation`](crate::Preparation). It is plain data, and is checked when it is deserialised.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -40,6 +41,14 @@ impl Preparer {
             let trials: Vec<Trial> = recordings.iter().filter_map(|one| self.recipe.trial(one).ok()).collect();
             review(&self.recipe, &trials, monitor);
         }
+    }
+
+    /// For a training recording that lies so far outside the others that it would set a channel's scale: its name, with
+    /// the first such frame, channel and value.
+    pub fn outlier(&self, training: &Recording) -> Option<String> {
+        let Recipe { inputs, skeleton_size, .. } = &self.recipe;
+        self.needs.iter().find(|&&at| inputs[at].bounds.is_some_and(|bounds| bounds.saw_absurd()))?;
+        first_place(inputs, &self.needs, *skeleton_size, &self.recipe.trial(training).ok()?, Bounds::is_absurd)
     }
 
     /// Whether [`GapPolicy::DropTrial`] leaves this recording out, for a long gap or a missing channel.

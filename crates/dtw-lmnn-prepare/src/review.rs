@@ -3,7 +3,14 @@
 use dtw_lmnn_core::{Monitor, Setting, Warning, WarningKind, hint};
 
 use crate::recipe::{Input, Recipe, Role};
-use crate::{corrupt::Cell, extremes::Extremes, gaps::GapRules, names::list, roles, trial::Trial, units, up::Scene};
+use crate::{
+    corrupt::Bounds, corrupt::Cell, extremes::Extremes, gaps::GapRules, names::list, roles, trial::Trial, units,
+    up::Scene,
+};
+
+pub(crate) const CORRUPT: &str = "values are far outside their channel's range, and are taken for gaps";
+pub(crate) const FAR: &str =
+    "recordings lie far outside the range of the training data, so check their units and sensors";
 
 /// Gives one warning for each kind of fault, however many trials have it.
 pub(crate) fn review(recipe: &Recipe, trials: &[Trial], monitor: &dyn Monitor) {
@@ -22,18 +29,18 @@ fn warning(kind: WarningKind, what: &str, places: &[String]) -> Option<Warning> 
     (!places.is_empty()).then(|| Warning::new(kind, format!("{what}: {}", list(places))))
 }
 
-fn place(inputs: &[Input], trial: &Trial, Cell { input, frame, value }: Cell) -> String {
+pub(crate) fn place(inputs: &[Input], name: &str, Cell { input, frame, value }: Cell) -> String {
     let value =
         if (1e-3..1e6).contains(&value.abs()) || value == 0.0 { value.to_string() } else { format!("{value:e}") };
-    format!("{} (frame {}, channel {}: {value})", trial.recording.name(), frame + 1, inputs[input].name())
+    format!("{name} (frame {}, channel {}: {value})", frame + 1, inputs[input].name())
 }
 
 /// The values that were taken for gaps, in the `used` inputs, which are sorted.
 pub(crate) fn corrupt_values(inputs: &[Input], used: &[usize], trials: &[Trial]) -> Option<Warning> {
     let cells = trials.iter().flat_map(|trial| trial.corrupt.iter().map(move |&cell| (trial, cell)));
     let cells = cells.filter(|(_, cell)| used.binary_search(&cell.input).is_ok());
-    let places: Vec<String> = cells.map(|(trial, cell)| place(inputs, trial, cell)).collect();
-    warning(WarningKind::Gaps, "values are far outside their channel's range, and are taken for gaps", &places)
+    let places: Vec<String> = cells.map(|(trial, cell)| place(inputs, trial.recording.name(), cell)).collect();
+    warning(WarningKind::Gaps, CORRUPT, &places)
 }
 
 /// The first value in each trial that is far from the training range, and is used as it is.
@@ -43,18 +50,26 @@ pub(crate) fn far_values(
     skeleton_size: Option<f64>,
     trials: &[Trial],
 ) -> Option<Warning> {
-    let far_place = |trial: &Trial| {
-        let zoom = units::zoom(skeleton_size, &trial.recording);
-        let far_cell = |&input: &usize| {
-            let (bounds, scale) = (inputs[input].bounds?, units::scale(&inputs[input], trial.channel(input), zoom)?);
-            let values = trial.values(input).filter(|_| bounds.is_far(trial.extremes(input).scaled(scale)))?;
-            let frame = trial.window.clone().find(|&frame| bounds.is_far(Extremes::of(&[values[frame] * scale])))?;
-            Some(Cell { input, frame, value: values[frame] })
-        };
-        Some(place(inputs, trial, used.iter().find_map(far_cell)?))
+    let far_place = |trial| first_place(inputs, used, skeleton_size, trial, Bounds::is_far);
+    warning(WarningKind::Mismatch, FAR, &trials.iter().filter_map(far_place).collect::<Vec<_>>())
+}
+
+/// The place of the trial's first value, in the `used` inputs, that `is_odd` for its bounds.
+pub(crate) fn first_place(
+    inputs: &[Input],
+    used: &[usize],
+    skeleton_size: Option<f64>,
+    trial: &Trial,
+    is_odd: fn(&Bounds, Extremes) -> bool,
+) -> Option<String> {
+    let zoom = units::zoom(skeleton_size, &trial.recording);
+    let odd_cell = |&input: &usize| {
+        let (bounds, scale) = (inputs[input].bounds?, units::scale(&inputs[input], trial.channel(input), zoom)?);
+        let values = trial.values(input).filter(|_| is_odd(&bounds, trial.extremes(input).scaled(scale)))?;
+        let frame = trial.window.clone().find(|&frame| is_odd(&bounds, Extremes::of(&[values[frame] * scale])))?;
+        Some(Cell { input, frame, value: values[frame] })
     };
-    let what = "recordings lie far outside the range of the training data, so check their units and sensors";
-    warning(WarningKind::Mismatch, what, &trials.iter().filter_map(far_place).collect::<Vec<_>>())
+    Some(place(inputs, trial.recording.name(), used.iter().find_map(odd_cell)?))
 }
 
 /// The dropouts that preparation refuses.
@@ -73,7 +88,7 @@ fn names_where<'a>(trials: &'a [Trial], test: impl Fn(&Trial) -> bool) -> Option
     (!names.is_empty()).then_some(names)
 }
 
-fn other_axis_up(Recipe { inputs, room, .. }: &Recipe, trials: &[Trial]) -> Option<Warning> {
+pub(crate) fn other_axis_up(Recipe { inputs, room, .. }: &Recipe, trials: &[Trial]) -> Option<Warning> {
     // A root that hangs from other joints is not measured in the room's own axes.
     let up = room.up().filter(|_| room.carriers.is_empty())?;
     let mut parts = roles::parts(inputs, &vec![true; inputs.len()]);

@@ -1,93 +1,142 @@
 //! From the frames of a stream to prepared frames at the model's rate, which are called ticks.
 
-use std::ops::Range;
+use std::{collections::VecDeque, ops::Range};
 
-use dtw_lmnn_core::Recording;
+use dtw_lmnn_core::{Recording, Warning};
 use dtw_lmnn_prepare::{LivePreparer, Preparer};
 
 use crate::Error;
+use crate::pace::{Length, Pace};
 
-/// Less than this much of a frame is rounding.
+/// Less than this much of a tick is rounding.
 const SLIVER: f64 = 1e-9;
 
-/// A long gap cuts a stream into runs. Ticks count from 0 in each.
+/// A long gap or a pause cuts a stream into runs. Ticks count from 0 in each.
 #[derive(Debug, Clone)]
 pub(crate) struct Feed {
     live: LivePreparer,
-    /// What a whole frame of each channel adds to a tick, which has the mean of levels and the sum of travel.
-    shares: Vec<f64>,
-    /// The tick that is being gathered, and how many frames it has so far.
+    pace: Pace,
+    /// A tick has the sum of the channels that travel, and the mean of the others.
+    travels: Vec<bool>,
+    /// How long the next frame lasts, and the prepared frame before it if that waits to learn its own length.
+    length: Length,
+    waiting: Option<Vec<f64>>,
+    /// The tick that is being gathered, and how much of it there is so far.
     tick: Vec<f64>,
     gathered: f64,
-    /// The frames of the current run. Its end is the number of frames pushed.
-    run: Range<usize>,
+    /// The frame at which each of the run's latest ticks starts, and how many earlier ones are forgotten.
+    starts: VecDeque<usize>,
+    forgotten: usize,
+    /// How many ticks are remembered.
+    memory: usize,
+    pushed: usize,
 }
 
 impl Feed {
-    pub(crate) fn new(preparer: &Preparer, like: &Recording) -> Result<Self, Error> {
-        let live = preparer.live(like)?;
-        let share = |travels| if travels { 1.0 } else { live.step().recip() };
-        let shares: Vec<f64> = preparer.travels().into_iter().map(share).collect();
-        Ok(Self { live, tick: vec![0.0; shares.len()], shares, gathered: 0.0, run: 0..0 })
+    pub(crate) fn new(preparer: &Preparer, like: &Recording, memory: usize) -> Result<Self, Error> {
+        let (live, travels) = (preparer.live(like)?, preparer.travels());
+        Ok(Self {
+            pace: Pace::new(&live, preparer.frame_rate(), like.frame_rate()),
+            live,
+            length: Length::Unknown,
+            waiting: None,
+            tick: vec![0.0; travels.len()],
+            travels,
+            gathered: 0.0,
+            starts: [0].into(),
+            forgotten: 0,
+            memory,
+            pushed: 0,
+        })
     }
 
-    /// Hands over the ticks that this frame completes. In a long gap it returns `false`, and the caller must end the
-    /// run and [`restart`](Self::restart).
+    /// Takes the time of the next frame, before the frame itself. After a pause it returns `false`, and the caller must
+    /// end the run and [`restart`](Self::restart).
+    pub(crate) fn advance(&mut self, time: Option<f64>) -> bool {
+        self.length = self.pace.advance(time);
+        if self.length == Length::AfterPause {
+            self.live.forget();
+        }
+        self.length != Length::AfterPause
+    }
+
+    /// Hands over the ticks that this frame completes. In a long gap it returns `false`, as `advance` does.
     pub(crate) fn push(&mut self, frame: &[f64], mut on_tick: impl FnMut(&[f64])) -> bool {
-        self.run.end += 1;
-        let Some(prepared) = self.live.push(frame) else { return false };
-        let mut left = 1.0_f64;
-        while left > SLIVER {
-            let part = left.min(self.live.step() - self.gathered);
-            for ((sum, value), share) in self.tick.iter_mut().zip(&prepared).zip(&self.shares) {
-                *sum += part * share * value;
+        self.pushed += 1;
+        let Some(prepared) = self.live.push(self.pushed - 1, frame) else { return false };
+        let Length::Ticks(length) = self.length else {
+            self.waiting = Some(prepared);
+            return true;
+        };
+        if let Some(before) = self.waiting.take() {
+            self.gather(self.pushed - 2, &before, length, &mut on_tick);
+        }
+        self.gather(self.pushed - 1, &prepared, length, &mut on_tick);
+        true
+    }
+
+    /// Spreads the frame with this `number` over the `length` ticks that it lasts.
+    fn gather(&mut self, number: usize, prepared: &[f64], length: f64, on_tick: &mut impl FnMut(&[f64])) {
+        let mut left = length;
+        while left > SLIVER * length.min(1.0) {
+            let part = left.min(1.0 - self.gathered);
+            for ((sum, value), &travels) in self.tick.iter_mut().zip(prepared).zip(&self.travels) {
+                *sum += value * if travels { part / length } else { part };
             }
             (left, self.gathered) = (left - part, self.gathered + part);
-            if self.gathered > self.live.step() - SLIVER {
+            if self.gathered > 1.0 - SLIVER {
                 on_tick(&self.tick);
-                self.clear_tick();
+                self.tick.fill(0.0);
+                self.gathered = 0.0;
+                self.starts.push_back(number + usize::from(left < length * (0.5 + SLIVER)));
+                if self.starts.len() > self.memory {
+                    self.starts.pop_front();
+                    self.forgotten += 1;
+                }
             }
         }
-        true
+    }
+
+    /// Counts frames of a long gap without looking at them.
+    pub(crate) fn skip(&mut self, frames: usize) {
+        self.pushed = self.pushed.saturating_add(frames).min(isize::MAX as usize);
     }
 
     /// Starts a new run with the next frame.
     pub(crate) fn restart(&mut self) {
-        self.run.start = self.run.end;
-        self.clear_tick();
-    }
-
-    fn clear_tick(&mut self) {
         self.tick.fill(0.0);
-        self.gathered = 0.0;
+        self.starts.clear();
+        self.starts.push_back(self.pushed);
+        (self.gathered, self.forgotten, self.waiting) = (0.0, 0, None);
     }
 
-    pub(crate) fn columns(&self) -> &[usize] {
-        self.live.columns()
+    pub(crate) fn take_warnings(&mut self) -> Vec<Warning> {
+        self.live.take_warnings()
     }
 
     /// The number of frames pushed.
     pub(crate) fn pushed(&self) -> usize {
-        self.run.end
+        self.pushed
     }
 
     /// The stream's frames for these ticks of the current run; at least one.
     pub(crate) fn frames_of(&self, ticks: &Range<usize>) -> Range<usize> {
-        let frame = |tick: usize| self.run.start + (tick as f64 * self.live.step()).round() as usize;
-        let start = frame(ticks.start).min(self.run.end - 1);
-        start..frame(ticks.end).clamp(start + 1, self.run.end)
+        let frame = |tick: usize| self.starts.get(tick.saturating_sub(self.forgotten)).copied().unwrap_or(self.pushed);
+        let start = frame(ticks.start).min(self.pushed - 1);
+        start..frame(ticks.end).max(start + 1)
     }
 
-    /// The ticks for these frames, if the current run has nearly all of them.
+    /// The ticks for these frames, if the current run has nearly all of them and has forgotten none.
     pub(crate) fn ticks_of(&self, frames: &Range<usize>) -> Option<Range<usize>> {
-        let inside = frames.start.max(self.run.start)..frames.end.min(self.run.end);
-        let tick = |frame: usize| ((frame - self.run.start) as f64 / self.live.step()).round() as usize;
-        (5 * inside.len() >= 4 * frames.len()).then(|| tick(inside.start)..tick(inside.end))
+        let inside = frames.start.max(self.starts[0])..frames.end.min(self.pushed);
+        let tick = |frame: usize| self.starts.partition_point(|&start| start < frame);
+        (!inside.is_empty() && 5 * inside.len() >= 4 * frames.len()).then(|| tick(inside.start)..tick(inside.end))
     }
 }
 
-/// A recording's frames, one after another.
-pub(crate) fn frames(recording: &Recording) -> impl Iterator<Item = Vec<f64>> {
-    let frames = recording.frames();
-    (0..frames).map(move |frame| recording.values().iter().skip(frame).step_by(frames).copied().collect())
+/// A recording's frames, one after another, each with its time in seconds if that is known.
+pub(crate) fn frames(recording: &Recording) -> impl Iterator<Item = (Option<f64>, Vec<f64>)> {
+    let (frames, times) = (recording.frames(), recording.frame_rate().and(recording.times()));
+    let values = move |frame: usize| recording.values().iter().skip(frame).step_by(frames).copied().collect();
+    (0..frames).map(move |frame| (times.map(|times| times[frame]), values(frame)))
 }

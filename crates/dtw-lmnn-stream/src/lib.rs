@@ -8,6 +8,7 @@ mod event;
 mod feed;
 mod judge;
 mod model;
+mod pace;
 mod score;
 mod spotter;
 mod sums;

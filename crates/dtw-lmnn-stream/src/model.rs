@@ -2,7 +2,7 @@
 
 use std::{fmt, ops::Range, sync::Arc};
 
-use dtw_lmnn_core::{Channel, Monitor, Recording, Setting, Step, Warning, WarningKind, hint};
+use dtw_lmnn_core::{Channel, Monitor, Recording, Setting, Step, hint};
 use dtw_lmnn_prepare::Preparer;
 use serde::{Deserialize, Serialize};
 
@@ -104,7 +104,8 @@ impl StreamModel {
         self.parts.held_out.as_ref()
     }
 
-    /// Starts on a stream whose frames have these channels, at the training data's rate and in its units.
+    /// Starts on a stream whose frames have these channels, in the training data's units. They come at its rate, unless
+    /// they are [pushed with their times](Spotter::push_at).
     /// Channels are matched by name, and those that the model does not take are ignored.
     ///
     /// # Errors
@@ -124,28 +125,24 @@ impl StreamModel {
         Spotter::new(self.clone(), like)
     }
 
-    /// The events in a whole take, as a [`Spotter`] finds them frame by frame. The monitor hears of long gaps, and of
-    /// values that are unlike the training data.
+    /// The events in a whole take, as a [`Spotter`] finds them frame by frame. The monitor hears its
+    /// [warnings](Spotter::take_warnings).
     ///
     /// # Errors
     /// As [`spotter_like`](Self::spotter_like), or [`Error::Cancelled`].
     pub fn spot(&self, take: &Recording, monitor: &dyn Monitor) -> Result<Vec<Event>, Error> {
         let take = self.preparer().with_asides(take);
         let (mut spotter, mut events) = (self.spotter_like(&take)?, Vec::new());
-        self.preparer().review(std::slice::from_ref(&take), monitor);
-        for frame in feed::frames(&take) {
-            events.extend(spotter.push(&frame)?);
+        self.preparer().review_stance(&take, monitor);
+        for (time, frame) in feed::frames(&take) {
+            events.extend(spotter.push_at(time, &frame)?);
             let (done, total) = (spotter.frames() as u64, take.frames() as u64);
             if done % REPORT_EVERY == 0 && monitor.progress(Step::Spotting, done, total).is_break() {
                 return Err(Error::Cancelled);
             }
         }
         events.extend(spotter.finish());
-        if spotter.frames_lost() > 0 {
-            let message =
-                format!("{}: {} frames lie in long gaps, where nothing is spotted", take.name(), spotter.frames_lost());
-            monitor.warn(Warning::new(WarningKind::Gaps, message));
-        }
+        spotter.take_warnings().into_iter().for_each(|warning| monitor.warn(warning));
         Ok(events)
     }
 

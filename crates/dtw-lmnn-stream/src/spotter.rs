@@ -2,21 +2,28 @@
 
 use std::sync::Arc;
 
-use dtw_lmnn_core::{Channel, Recording};
+use dtw_lmnn_core::{Channel, Recording, Warning, WarningKind};
 
 use crate::decide::{Candidate, Decider};
 use crate::{Error, Event, StreamModel, feed::Feed, sums::Sums};
 
+/// An event is decided well within this many of the longest window.
+const MEMORY: usize = 8;
+
 /// Takes a stream's frames, and gives each event as soon as it is decided. From [`StreamModel::spotter`].
 ///
 /// It never looks ahead, so the events do not depend on how the stream is cut into chunks. Its memory does not grow.
-/// Events come in order. NaN marks a gap: a short one is bridged, and a long one ends any open event.
+/// Events come in order. NaN marks a gap: a short one is bridged, and a long one ends any open event, as a
+/// pause in the frames' times does.
 #[derive(Debug, Clone)]
 pub struct Spotter {
     channels: Arc<[Channel]>,
     feed: Feed,
     scan: Scan,
     lost: usize,
+    name: String,
+    /// The first frame that lay in a long gap or came after a pause, and whether that has been warned of.
+    first_break: Option<(usize, bool)>,
 }
 
 /// The search in the current run.
@@ -29,10 +36,18 @@ struct Scan {
 
 impl Spotter {
     pub(crate) fn new(model: StreamModel, like: &Recording) -> Result<Self, Error> {
-        let (feed, lens) = (Feed::new(model.preparer(), like)?, &model.parts.lens);
+        let lens = &model.parts.lens;
+        let feed = Feed::new(model.preparer(), like, MEMORY * (lens.windows.reach() + 1))?;
         let sums = Sums::new(&lens.basis, lens.windows.reach());
         let decider = Decider::new(&lens.windows, model.least_output());
-        Ok(Self { channels: like.channels().into(), feed, scan: Scan { model, sums, decider }, lost: 0 })
+        Ok(Self {
+            channels: like.channels().into(),
+            feed,
+            scan: Scan { model, sums, decider },
+            lost: 0,
+            name: like.name().into(),
+            first_break: None,
+        })
     }
 
     /// Takes the next frame, with a value for each of the stream's channels, and gives the events that are now decided.
@@ -49,17 +64,61 @@ impl Spotter {
     /// As `push`. None of the chunk's frames is then counted.
     pub fn push_chunk(&mut self, frames: &[impl AsRef<[f64]>]) -> Result<Vec<Event>, Error> {
         frames.iter().zip(self.frames() + 1..).try_for_each(|(values, frame)| self.check(values.as_ref(), frame))?;
-        let mut events = Vec::new();
-        for frame in frames {
-            let mut decided = Vec::new();
-            if self.feed.push(frame.as_ref(), |tick| decided.extend(self.scan.push(tick))) {
-                events.extend(decided.iter().map(|one| self.event(one)));
-            } else {
-                self.lost += 1;
-                events.extend(self.finish());
-            }
+        Ok(frames.iter().flat_map(|frame| self.take(None, frame.as_ref())).collect())
+    }
+
+    /// As [`push`](Self::push), for a frame with its time in seconds. The frames may then come at any rate, even or not.
+    /// If the time jumps by more than a short gap, or starts again, any open event ends.
+    ///
+    /// # Errors
+    /// As `push`. A time that is not finite counts as none.
+    pub fn push_at(&mut self, time: impl Into<Option<f64>>, frame: &[f64]) -> Result<Vec<Event>, Error> {
+        self.check(frame, self.frames() + 1)?;
+        Ok(self.take(time.into().filter(|time| time.is_finite()), frame))
+    }
+
+    /// Takes this many frames that never arrived.
+    pub fn skip(&mut self, mut frames: usize) -> Vec<Event> {
+        let (gap, lost, mut events) = (vec![f64::NAN; self.channels.len()], self.lost, Vec::new());
+        while frames > 0 && self.lost == lost {
+            events.extend(self.take(None, &gap));
+            frames -= 1;
         }
-        Ok(events)
+        if frames > 0 {
+            self.feed.skip(frames);
+            self.feed.restart();
+            self.lost = self.lost.saturating_add(frames).min(self.frames());
+        }
+        events
+    }
+
+    fn take(&mut self, time: Option<f64>, frame: &[f64]) -> Vec<Event> {
+        let (number, mut events, mut decided) = (self.frames() + 1, Vec::new(), Vec::new());
+        if !self.feed.advance(time) {
+            self.first_break.get_or_insert((number, false));
+            events = self.finish();
+        }
+        if self.feed.push(frame, |tick| decided.extend(self.scan.push(tick))) {
+            events.extend(decided.iter().map(|one| self.event(one)));
+        } else {
+            self.first_break.get_or_insert((number, false));
+            self.lost += 1;
+            events.extend(self.finish());
+        }
+        events
+    }
+
+    /// The warnings since the last call: of corrupt values, of values far outside the training range, and of long gaps.
+    /// Each kind is given once, where it first occurs.
+    pub fn take_warnings(&mut self) -> Vec<Warning> {
+        let mut warnings = self.feed.take_warnings();
+        if let Some((frame, is_said @ false)) = &mut self.first_break {
+            let message =
+                format!("{} has a long gap or a pause at frame {frame}; nothing is spotted across one", self.name);
+            warnings.push(Warning::new(WarningKind::Gaps, message));
+            *is_said = true;
+        }
+        warnings
     }
 
     /// Decides what is still open, as at the end of the stream. More frames may follow, as they would a long gap.
@@ -67,12 +126,6 @@ impl Spotter {
         let events = self.scan.finish().iter().map(|one| self.event(one)).collect();
         self.feed.restart();
         events
-    }
-
-    /// The places in a frame of the values that the model takes. The others may be NaN throughout.
-    #[doc(hidden)]
-    pub fn columns(&self) -> &[usize] {
-        self.feed.columns()
     }
 
     /// The number of frames pushed.

@@ -4,15 +4,19 @@ use std::io::{Write, stdin, stdout};
 use std::path::{Path, PathBuf};
 
 use dtw_lmnn::stream::{self, Event, StreamModel};
-use dtw_lmnn::{Monitor, Warning, WarningKind, io};
+use dtw_lmnn::{Monitor, Recording, io};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Context;
 use crate::args::Reading;
+use crate::files::{Destination, kinds};
 use crate::input::Loader;
-use crate::output::{Output, check_path, write_sheet};
-use crate::{failure::Failure, text::table};
+use crate::text::{safe_json, table};
+use crate::{failure::Failure, output::Output};
+
+/// How many unreadable live rows are named. The rest are only counted.
+const NAMED_ROWS: u64 = 3;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -44,15 +48,16 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
     if is_live && (args.takes.len() > 1 || args.output.is_some()) {
         return Err(Failure::Refused("standard input (-) goes with no other take, and no manifest can name it".into()));
     }
-    args.output.iter().try_for_each(|path| check_path(path, args.takes.iter().chain([&args.model])))?;
+    let file = args.output.as_ref().map(|path| context.claim(path, kinds::EVENTS)).transpose()?;
+    context.terminal.reads(&args.model);
     let model = stream::load(&args.model, context.terminal.clone())?;
     let model = args.threshold.into_iter().try_fold(model, StreamModel::with_threshold)?;
     let mut loader = args.reading.reader(context)?;
     loader.reader = loader.reader.with_expected_channels(model.preparer().inputs());
-    if is_live { live(&model, &loader) } else { files(args, &model, &loader) }
+    if is_live { live(&model, &loader) } else { files(args, file, &model, &loader) }
 }
 
-fn files(args: &Args, model: &StreamModel, loader: &Loader) -> Result<Output, Failure> {
+fn files(args: &Args, file: Option<Destination>, model: &StreamModel, loader: &Loader) -> Result<Output, Failure> {
     let (mut output, mut spotted) = (Output::default(), Vec::new());
     for path in &args.takes {
         let takes = loader.reader.read_takes(path).map_err(|error| output.error(error)).unwrap_or_default();
@@ -82,54 +87,57 @@ fn files(args: &Args, model: &StreamModel, loader: &Loader) -> Result<Output, Fa
             output.line(table(&["label", "first", "last", "score", "decided at"], events.iter().map(row)));
         }
     }
-    if let Some(path) = &args.output {
-        write_manifest(path, &found)?;
-        output.line(format!("Saved {}", path.display()));
+    if let Some(file) = file {
+        write_manifest(&file, &found)?;
+        output.line(format!("Saved {file}"));
     }
     output.key("threshold", model.threshold())?;
     output.key("events", found).map(|()| output)
 }
 
 /// A take within the manifest's folder is named from there, so that they can move together. Any other is named in full.
-fn write_manifest(path: &Path, found: &[Found]) -> Result<(), Failure> {
-    let folder = std::path::absolute(path).ok().and_then(|path| path.parent()?.canonicalize().ok()).unwrap_or_default();
+fn write_manifest(file: &Destination, found: &[Found]) -> Result<(), Failure> {
+    let folder =
+        std::path::absolute(&file.path).ok().and_then(|path| path.parent()?.canonicalize().ok()).unwrap_or_default();
     let mut rows = vec![["path", "label", "first", "last"].map(String::from).to_vec()];
     for Found { sample, event } in found {
         let take = Path::new(sample).canonicalize();
         let take = take
             .map_err(|_| Failure::Refused(format!("no manifest can name {sample}, which is not a file of its own")))?;
-        check_path(path, [&take])?;
         // The reader takes off the apostrophe that guards a formula, but not the one that guards a number.
         let cell = |text: &str| if text.starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.into() };
         let name = take.strip_prefix(&folder).unwrap_or(&take).display().to_string();
         let name = if cell(&name) == name { name } else { format!("./{name}") };
         rows.push(vec![name, cell(&event.label), (event.frames.start + 1).to_string(), event.frames.end.to_string()]);
     }
-    write_sheet(path, rows)
+    file.write_sheet(rows)
 }
 
 /// A row that cannot be read is reported and counts as a gap, so that later frames keep their numbers.
 fn live(model: &StreamModel, loader: &Loader) -> Result<Output, Failure> {
-    let mut rows = loader.reader.read_live("standard input", stdin().lock())?;
-    let mut spotter = model.spotter(rows.columns().iter().map(String::as_str))?;
-    let (wanted, gap, mut bad_rows) = (spotter.columns().to_vec(), vec![f64::NAN; rows.columns().len()], 0_u64);
-    let mut was_lost = false;
-    loop {
-        let frame = match rows.next_row(&wanted) {
-            Ok(Some(frame)) => frame,
-            Ok(None) => break,
+    const NAME: &str = "standard input";
+    let mut rows = loader.reader.read_live(NAME, stdin().lock())?;
+    let like =
+        Recording::from_frames(NAME, rows.columns().iter().map(String::as_str), &[vec![0.0; rows.columns().len()]])?;
+    let rate = rows.frame_rate().or(model.preparer().frame_rate());
+    let (mut spotter, mut bad_rows) =
+        (model.spotter_like(&rate.into_iter().try_fold(like, Recording::with_frame_rate)?)?, 0);
+    while let Some(row) = rows.next_frame().transpose() {
+        match row {
+            Ok(frame) => {
+                print(&spotter.skip(frame.skipped))?;
+                print(&spotter.push_at(frame.time, &frame.values)?)?;
+            }
             Err(error @ io::Error::Invalid { .. }) => {
-                loader.terminal.say("error", &error);
                 bad_rows += 1;
-                gap.clone()
+                if bad_rows <= NAMED_ROWS {
+                    loader.terminal.say("error", &error);
+                }
+                print(&spotter.skip(1))?;
             }
             Err(error) => return Err(error.into()),
-        };
-        print(&spotter.push(&frame)?)?;
-        if spotter.frames_lost() > 0 && !std::mem::replace(&mut was_lost, true) {
-            let message = format!("frame {} lies in a long gap; nothing is spotted in such gaps", spotter.frames());
-            loader.terminal.warn(Warning::new(WarningKind::Gaps, message));
         }
+        spotter.take_warnings().into_iter().for_each(|warning| loader.terminal.warn(warning));
     }
     print(&spotter.finish())?;
     let mut output = Output::already_printed();
@@ -141,7 +149,7 @@ fn live(model: &StreamModel, loader: &Loader) -> Result<Output, Failure> {
 
 fn print(events: &[Event]) -> Result<(), Failure> {
     for event in events {
-        let line = serde_json::to_string(&Found { sample: "-", event })?;
+        let line = safe_json(&serde_json::to_string(&Found { sample: "-", event })?);
         writeln!(stdout(), "{line}").and_then(|()| stdout().flush()).map_err(Failure::Print)?;
     }
     Ok(())

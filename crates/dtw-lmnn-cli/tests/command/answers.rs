@@ -112,3 +112,23 @@ fn only_the_unusual_class_is_set_apart() {
 fn one_corrupt_stretch_does_not_set_the_scale_of_the_rest() {
     assert_eq!(run("corrupt_size", "evaluate data")["methods"][0]["accuracy"], 1.0);
 }
+
+#[test]
+fn a_recording_that_is_wild_for_long_is_left_out_unless_its_class_is_like_that() {
+    let lab = Lab::new();
+    let wild = |take: u32| {
+        let loud = |row: &str| format!("{}e4,{}\n", row.rsplit_once(',').unwrap().0, row.rsplit_once(',').unwrap().1);
+        format!("wrist,knee,neck\n{}", String::from_iter(recording(0.2, take).lines().skip(1).map(loud)))
+    };
+    lab.write("data/slow/wild.csv", wild(30));
+    let found = lab.json("evaluate data");
+    assert_eq!((&found["samples"], &found["methods"][0]["accuracy"]), (&json!(24), &json!(1.0)));
+    assert_says(
+        &lab.run("train data -o m.model", 0)[1],
+        "would set the scale of the rest: data/slow/wild.csv (frame 1, channel knee",
+    );
+
+    std::fs::remove_file(lab.path("data/slow/wild.csv")).unwrap();
+    (30..32).for_each(|take| lab.write(&format!("data/loud/{take}.csv"), wild(take)));
+    assert_eq!(lab.json("evaluate data")["samples"], 26);
+}

@@ -6,7 +6,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::support::{Lab, each};
+use crate::support::{Lab, assert_says, each, fixtures};
 
 /// Each letter is 20 frames of a circle `o`, a wave `w` or a rest. The rows are labelled if `header` has three names.
 fn take(header: &str, script: &str) -> String {
@@ -79,4 +79,45 @@ fn standard_input_gives_each_event_before_it_ends_and_survives_a_bad_row() {
     let ended = child.wait_with_output().unwrap();
     assert!(String::from_utf8_lossy(&ended.stderr).contains("standard input, line 222: \"oops\" in column b"));
     assert_eq!(ended.status.code(), Some(1));
+}
+
+/// The events and the warnings that `text` gives on standard input, which must be the events that it gives as a file.
+fn live_as_file(lab: &Lab, text: &str) -> (Vec<Value>, String) {
+    lab.write("session.csv", text);
+    let mut expected = lab.json("spot m session.csv")["events"].as_array().unwrap().clone();
+    expected.iter_mut().for_each(|event| event["sample"] = "-".into());
+    let output = lab.command("spot m -").stdin(std::fs::File::open(lab.path("session.csv")).unwrap()).output().unwrap();
+    let events: Vec<Value> = output.stdout.lines().map(|line| serde_json::from_str(&line.unwrap()).unwrap()).collect();
+    let said = String::from_utf8(output.stderr).unwrap();
+    assert_eq!((output.status.code(), &events), (Some(0), &expected), "{said}");
+    (events, said)
+}
+
+#[test]
+fn live_rows_follow_their_clock_as_a_file_does() {
+    let lab = Lab::empty();
+    for name in ["a", "b", "c", "marks", "paused", "session60"].map(|name| format!("{name}.csv")) {
+        lab.write(&name, std::fs::read(fixtures().join("answers/live_clock").join(&name)).unwrap());
+    }
+    lab.run("train marks.csv --stream -o m", 0);
+    let session = lab.read("session60.csv");
+    let (events, said) = live_as_file(&lab, &session);
+    assert_eq!((events.len(), said.as_str()), (4, ""));
+
+    // The clock jumps by 600 s before frame 51, in the middle of a movement.
+    let (after_pause, said) = live_as_file(&lab, &lab.read("paused.csv"));
+    assert!(after_pause.iter().all(|one| one["last"].as_u64() < Some(51) || one["first"].as_u64() >= Some(51)));
+    assert_says(&said, "a pause at frame 51");
+
+    let edited = |edit: &dyn Fn(u64, f64) -> f64| {
+        let row = |(frame, row): (u64, &str)| {
+            let (rest, last) = row.rsplit_once(',').unwrap();
+            format!("{rest},{}\n", edit(frame, last.parse().unwrap()))
+        };
+        format!("time,ax,ay\n{}", String::from_iter((1..).zip(session.lines().skip(1)).map(row)))
+    };
+    let middle = events[0]["first"].as_u64().unwrap() + 20;
+    let (spiked, said) = live_as_file(&lab, &edited(&|frame, value| if frame == middle { 5000.0 } else { value }));
+    assert_eq!((each(&spiked.into(), "label"), said.lines().count()), (each(&events.into(), "label"), 1));
+    assert_says(&live_as_file(&lab, &edited(&|_, value| 9.81 * value)).1, "check their units");
 }

@@ -78,7 +78,7 @@ pub fn inspect(recordings: &[Recording]) -> Inspection {
 fn faults(recordings: &[Recording]) -> Option<Vec<Warning>> {
     let settings = Preparation::default();
     let Survey { mut inputs, outputs, mut trials, .. } = Survey::new(&settings, recordings, &Silent).ok()?;
-    let skeleton_size = fit::measure(&mut inputs, &mut trials);
+    let skeleton_size = fit::measure(&mut inputs, &mut trials, &settings.gap_rules());
     let faults = [
         review::corrupt_values(&inputs, &outputs, &trials),
         review::far_values(&inputs, &outputs, skeleton_size, &trials),

@@ -142,7 +142,7 @@ impl Recipe {
     /// The recording, matched to the inputs and without its corrupt values.
     pub(crate) fn trial<'a>(&self, recording: &'a Recording) -> Result<Trial<'a>, Error> {
         let mut trial = Trial::new(recording, &self.inputs, &self.gaps)?;
-        trial.mend_spikes(&self.inputs, self.skeleton_size);
+        trial.mend_spikes(&self.inputs, self.skeleton_size, &self.gaps);
         Ok(trial)
     }
 

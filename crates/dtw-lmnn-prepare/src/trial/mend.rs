@@ -51,12 +51,13 @@ impl Trial<'_> {
     }
 
     /// Bridges the spikes of each input that has bounds, and returns whether there were any.
-    pub(crate) fn mend_spikes(&mut self, inputs: &[Input], skeleton_size: Option<f64>) -> bool {
+    pub(crate) fn mend_spikes(&mut self, inputs: &[Input], skeleton_size: Option<f64>, rules: &GapRules) -> bool {
+        let longest = if rules.wild_stretches { rules.short(self.recording.frame_rate()) } else { 0 };
         let (zoom, mut mended) = (units::zoom(skeleton_size, &self.recording), Vec::new());
         for (at, input) in inputs.iter().enumerate() {
             let scale = units::scale(input, self.channel(at), zoom);
             let (Some(bounds), Some(values), Some(scale)) = (input.bounds, self.values(at), scale) else { continue };
-            let spikes = bounds.spikes(values, self.extremes(at), scale);
+            let spikes = bounds.spikes(values, self.extremes(at), scale, longest);
             if !spikes.is_empty() {
                 let mut values = values.to_vec();
                 spikes.iter().for_each(|spike| values[spike.clone()].fill(f64::NAN));

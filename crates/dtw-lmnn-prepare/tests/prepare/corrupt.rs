@@ -119,7 +119,7 @@ fn an_older_preparer_takes_values_as_they_are_and_a_newer_one_is_refused() {
     let mut saved = serde_json::to_value(fit(&takes())).unwrap();
     let remove = |value: &mut serde_json::Value, key| assert!(value.as_object_mut().unwrap().remove(key).is_some());
     remove(&mut saved, "figure");
-    ["sentinels", "own_times"].into_iter().for_each(|key| remove(&mut saved["gaps"], key));
+    ["sentinels", "own_times", "wild_stretches"].into_iter().for_each(|key| remove(&mut saved["gaps"], key));
     (0..4).for_each(|input| remove(&mut saved["inputs"][input], "bounds"));
     let older: Preparer = serde_json::from_value(saved.clone()).unwrap();
     assert_eq!(older.apply(&with_cell(&take(0), 0, 0, 3.4e38)).unwrap().values()[0], 3.4e38);

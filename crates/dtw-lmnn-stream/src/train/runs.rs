@@ -29,11 +29,8 @@ pub(super) fn of_takes(
     let units = units_of(takes);
     let of_take = |at: usize| {
         let recording = preparer.with_asides(takes[at].recording());
-        let (mut feed, mut runs, mut values) = (Feed::new(preparer, &recording)?, Vec::new(), Vec::new());
-        for frame in feed::frames(&recording).map(Some).chain([None]) {
-            if frame.is_some_and(|frame| feed.push(&frame, |tick| values.push(tick.to_vec()))) {
-                continue;
-            }
+        let (mut feed, mut runs, mut values) = (Feed::new(preparer, &recording, usize::MAX)?, Vec::new(), Vec::new());
+        let mut end_run = |feed: &mut Feed, values: Vec<Vec<f64>>| {
             if !values.is_empty() {
                 let mark = |event: &Span| {
                     let ticks = feed.ticks_of(&event.frames)?;
@@ -42,10 +39,19 @@ pub(super) fn of_takes(
                         .filter(|mark| !mark.frames.is_empty())
                 };
                 let marks = events[at].iter().filter_map(mark).collect();
-                runs.push(Ticks { values: std::mem::take(&mut values), marks, units: units[at] });
+                runs.push(Ticks { values, marks, units: units[at] });
             }
             feed.restart();
+        };
+        for (time, frame) in feed::frames(&recording) {
+            if !feed.advance(time) {
+                end_run(&mut feed, std::mem::take(&mut values));
+            }
+            if !feed.push(&frame, |tick| values.push(tick.to_vec())) {
+                end_run(&mut feed, std::mem::take(&mut values));
+            }
         }
+        end_run(&mut feed, values);
         Ok(runs)
     };
     let runs: Vec<Result<Vec<Ticks>, Error>> = (0..takes.len()).into_par_iter().map(of_take).collect();

@@ -1,10 +1,10 @@
 //! What a spotter promises, whatever is pushed and however.
 
-use dtw_lmnn_core::{Recording, Silent};
+use dtw_lmnn_core::{Recording, Silent, Take};
 use dtw_lmnn_stream::{Error, Event, StreamModel, Trainer};
 use proptest::{prelude::*, test_runner::RngSeed};
 
-use crate::support::{CHANNELS, MODEL, frames, letters, spot, take};
+use crate::support::{CHANNELS, MODEL, frames, lesson, letters, spot, take};
 
 proptest! {
     #![proptest_config(ProptestConfig { cases: 32, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
@@ -118,4 +118,57 @@ fn a_saved_model_spots_alike_and_a_damaged_one_is_refused() {
         damaged.pointer_mut(&format!("/parts/{list}")).unwrap().as_array_mut().unwrap().pop();
         assert!(serde_json::from_value::<StreamModel>(damaged).is_err(), "{list}");
     }
+}
+
+#[test]
+fn a_spike_or_a_stuck_sensor_costs_no_event_and_is_warned_of_once() {
+    let take = take(".o.w.", 8);
+    let (mut frames, mut spotter) = (frames(&take), MODEL.spotter(CHANNELS).unwrap());
+    frames[take.spans()[0].frames.start + 9][0] = 500.0;
+    frames[take.spans()[1].frames.start + 9..][..4].iter_mut().for_each(|frame| frame[1] = 32767.0);
+    assert_eq!(letters(&[spotter.push_chunk(&frames).unwrap(), spotter.finish()].concat()), "ow");
+    assert!(matches!(&spotter.take_warnings()[..], [only] if only.message.contains("channel a: 500")));
+    assert_eq!(spotter.take_warnings(), []);
+}
+
+#[test]
+fn frames_with_times_may_come_at_any_rate_and_no_event_spans_a_pause() {
+    let timed = |take: Take| take.map(|whole| whole.with_frame_rate(20.0).unwrap());
+    let model = Trainer::default().fit(&[1, 2, 3].map(lesson).map(timed)).unwrap();
+    let (session, mut spotter) = (take(".o.w.", 8), model.spotter(CHANNELS).unwrap());
+    let frames = frames(&session);
+    let even = [spotter.push_chunk(&frames).unwrap(), spotter.finish()].concat();
+    let spot_at = |places: Vec<f64>, time: &dyn Fn(f64) -> f64| {
+        let mut spotter = model.spotter(CHANNELS).unwrap();
+        let mut events =
+            Vec::from_iter(places.iter().flat_map(|&at| spotter.push_at(time(at), &frames[at as usize]).unwrap()));
+        events.extend(spotter.finish());
+        (events, places)
+    };
+    let places =
+        |step: f64| Vec::from_iter((0..).map(|at| f64::from(at) * step).take_while(|&at| at < frames.len() as f64));
+    assert_eq!(spot_at(places(1.0), &|at| 1.7e9 + at / 20.0 + 0.003 * at.sin()).0, even);
+
+    let uneven = places(0.25).into_iter().filter(|at| (at * at).sin() > -0.5).collect();
+    for (events, places) in [places(0.3), places(1.5), uneven].map(|places| spot_at(places, &|at| at / 20.0)) {
+        assert_eq!(letters(&events), "ow");
+        assert!(events.iter().zip(&even).all(|(a, b)| (places[a.frames.start] - b.frames.start as f64).abs() < 4.0));
+    }
+    let middle = session.spans()[0].frames.start + 12;
+    for jump in [600.0, -600.0] {
+        let (events, _) = spot_at(places(1.0), &|at| at / 20.0 + if at < middle as f64 { 0.0 } else { jump });
+        assert!(
+            letters(&events).ends_with('w')
+                && events.iter().all(|one| one.frames.end <= middle || one.frames.start >= middle)
+        );
+    }
+}
+
+#[test]
+fn skipped_frames_are_a_gap_however_many() {
+    let (frames, mut spotter) = (frames(&take(".o.", 8)), MODEL.spotter(CHANNELS).unwrap());
+    let expected = spot(&frames)[0].frames.clone();
+    assert_eq!(spotter.skip(1 << 30), []);
+    let events = [spotter.push_chunk(&frames).unwrap(), spotter.finish()].concat();
+    assert_eq!(events[0].frames, expected.start + (1 << 30)..expected.end + (1 << 30));
 }

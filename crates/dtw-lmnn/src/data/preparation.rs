@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use dtw_lmnn_core::{Channel, Monitor, Series};
+use dtw_lmnn_core::{Channel, Monitor, Series, Warning, WarningKind};
 use dtw_lmnn_features::prepare::{Preparation, Preparer};
 use rayon::prelude::*;
 
-use super::{Columns, RawSamples};
-use crate::{Error, order::pick};
+use super::{Columns, LabelledData, RawSamples};
+use crate::{Error, order::pick, progress::listed};
 
 /// What was decided from training samples about how every sample is prepared.
 #[derive(Debug, Clone, PartialEq)]
@@ -57,6 +57,27 @@ impl FittedPreparation {
     /// Whether the gap policy leaves this sample out.
     pub(crate) fn drops(&self, raw: &RawSamples, sample: usize) -> bool {
         self.preparer().zip(raw.recordings().get(sample)).is_some_and(|(preparer, one)| preparer.drops(one))
+    }
+
+    /// The training samples to learn from: those that the gap policy keeps, without the outliers. A recording is no
+    /// outlier if half its class is as far out, since that may be what the class looks like.
+    pub(crate) fn usable(&self, data: &LabelledData, monitor: &dyn Monitor) -> Vec<bool> {
+        let mut usable: Vec<bool> = (0..data.labels.len()).map(|at| !self.drops(&data.raw, at)).collect();
+        let Some(preparer) = self.preparer() else { return usable };
+        let mut places = Vec::new();
+        for members in data.labels.members() {
+            let outlier = |&at: &usize| Some((at, preparer.outlier(&data.raw.recordings()[at])?));
+            let outliers: Vec<(usize, String)> = members.iter().filter_map(outlier).collect();
+            if 2 * outliers.len() < members.len() {
+                outliers.iter().for_each(|&(at, _)| usable[at] = false);
+                places.extend(outliers.into_iter().map(|(_, place)| place));
+            }
+        }
+        if !places.is_empty() {
+            let message = format!("left out the recordings that would set the scale of the rest: {}", listed(places));
+            monitor.warn(Warning::new(WarningKind::Mismatch, message));
+        }
+        usable
     }
 
     /// The preparation that gives only these channels; `None` for a table without a header.

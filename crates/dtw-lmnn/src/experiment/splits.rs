@@ -20,7 +20,7 @@ pub(super) enum Testing<'a> {
 }
 
 pub(super) struct SplitData {
-    /// The samples that no method's gap policy drops.
+    /// The samples that every method can use.
     pub(super) data: LabelledData,
     /// A fixed test set, likewise. The splits and the labels count its samples after those of `data`.
     pub(super) test_set: Option<LabelledData>,
@@ -45,7 +45,8 @@ impl SplitData {
             let each = methods.iter().map(|method| FittedPreparation::new(&method.preparation, &data.raw, monitor));
             each.collect::<Result<Vec<_>, _>>()
         };
-        let kept = not_dropped(&given, &fit_each(&given, monitor)?)?;
+        let usable: Vec<_> = fit_each(&given, monitor)?.iter().map(|one| one.usable(&given, monitor)).collect();
+        let kept = samples_where(&given, |at| usable.iter().all(|usable| usable[at]))?;
         let mut data = given.select(&kept).checked_for_training(monitor)?;
         let test_set = match testing {
             Testing::TestSet(test) => Some(usable_test_set(test, &data, &fit_each(&data, &Silent)?, monitor)?),
@@ -164,12 +165,9 @@ fn unseen(mut test: Vec<usize>, train: &[usize], copies: &Labels, monitor: &dyn 
     Ok(test)
 }
 
-/// The samples that none of the preparations drops.
-fn not_dropped(data: &LabelledData, preparations: &[FittedPreparation]) -> Result<Vec<usize>, Error> {
-    let is_kept = |&at: &usize| !preparations.iter().any(|preparation| preparation.drops(&data.raw, at));
-    Some((0..data.labels.len()).filter(is_kept).collect::<Vec<_>>())
-        .filter(|kept| !kept.is_empty())
-        .ok_or(Error::NoSamples)
+fn samples_where(data: &LabelledData, is_kept: impl Fn(usize) -> bool) -> Result<Vec<usize>, Error> {
+    let kept: Vec<usize> = (0..data.labels.len()).filter(|&at| is_kept(at)).collect();
+    if kept.is_empty() { Err(Error::NoSamples) } else { Ok(kept) }
 }
 
 fn usable_test_set(
@@ -182,7 +180,7 @@ fn usable_test_set(
         return Err(Error::Mismatch("the training and test sets must both be recordings, or both tables".into()));
     }
     let given = LabelledData::new(test)?;
-    let test = given.select(&not_dropped(&given, preparations)?);
+    let test = given.select(&samples_where(&given, |at| !preparations.iter().any(|one| one.drops(&given.raw, at)))?);
     preparations.iter().for_each(|preparation| preparation.review(&test.raw, monitor));
     let (all, dropped) = (given.labels.len(), given.labels.len() - test.labels.len());
     if dropped > 0 {

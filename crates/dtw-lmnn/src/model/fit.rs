@@ -18,7 +18,8 @@ impl DtwLmnn {
         let (data, monitor) = (data.into(), WarnOnce::new(&self.monitor));
         let (settings, mut data) = (self.resolve(data.is_table())?, LabelledData::new(data)?);
         let mut preparation = FittedPreparation::new(&settings.preparation, &data.raw, &monitor)?;
-        let kept: Vec<usize> = (0..data.labels.len()).filter(|&at| !preparation.drops(&data.raw, at)).collect();
+        let usable = preparation.usable(&data, &monitor);
+        let kept: Vec<usize> = (0..usable.len()).filter(|&at| usable[at]).collect();
         if kept.len() < data.labels.len() {
             data = data.select(&kept);
             preparation = FittedPreparation::new(&settings.preparation, &data.raw, &Silent)?;

@@ -43,8 +43,11 @@ fn a_class_that_training_lacks_is_named() {
 fn subjects_are_kept_apart_unless_they_are_mixed() {
     // Each subject repeats one movement, and its label is arbitrary: only knowing the subject helps.
     let subjects = gestures(0..1, 16, 1).into_iter().enumerate();
-    let repeats =
-        |(at, one): (usize, Recording)| vec![one.with_group(at.to_string()).with_label((at % 2).to_string()); 5];
+    let repeats = |(at, one): (usize, Recording)| {
+        let one = one.with_group(at.to_string()).with_label((at % 2).to_string());
+        let louder = |take: u32| one.values().iter().map(|value| value * (1.0 + f64::from(take) / 100.0)).collect();
+        Vec::from_iter((0..5).map(|take| one.clone().with_values(louder(take)).unwrap()))
+    };
     let (data, methods) = (subjects.flat_map(repeats).collect::<Vec<_>>(), [paper().with_method(Method::DtwKnn)]);
     let apart = Experiment::default().evaluate(&methods, &data).unwrap();
     let score = &apart.methods[0];
@@ -166,9 +169,9 @@ fn explain_aligns_each_pair_once() {
 }
 
 #[test]
-fn leaving_one_out_is_not_repeated_and_duplicates_are_named() {
+fn leaving_one_out_is_not_repeated_and_copies_are_left_out_together() {
     let (data, listener) = ([gestures(0..2, 4, 1), gestures(0..1, 1, 1)].concat(), Listener::new(None));
     let found = Experiment::default().with_repeats(5).evaluate(&[paper().with_monitor(listener.clone())], &data);
-    assert_eq!(found.unwrap().methods[0].fold_accuracies.len(), 9);
+    assert_eq!(found.unwrap().methods[0].fold_accuracies.len(), 8);
     assert_eq!(listener.heard(WarningKind::Duplicate).len(), 1);
 }
