@@ -1,8 +1,9 @@
 """Reading files."""
 
+import json
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,8 @@ class Dataset:
         None if no sample has one. If only some lack one, their entries are None.
     names : list of str, or None
         The first recording's channels, or the table's columns.
+    tables : list of dict
+        How each kind of table was read, as `inspect --json` describes it.
     """
 
     # The file decides these types, so a type checker should not make each caller prove them.
@@ -31,6 +34,7 @@ class Dataset:
     y: Any
     groups: Any
     names: list[str] | None
+    tables: list[dict[str, Any]] = field(default_factory=list)
 
     def __repr__(self) -> str:
         classes, groups = (0 if column is None else len(set(column) - {None}) for column in (self.y, self.groups))
@@ -49,7 +53,14 @@ def read(
     names: Sequence[str] | None = None,
     array: str | None = None,
     frames_first: bool = False,
+    channels_first: bool = False,
     series_rows: bool = False,
+    roles: Mapping[str, str] | Mapping[int, str] | None = None,
+    separator: str | None = None,
+    decimal_mark: str | None = None,
+    header_line: int | None = None,
+    cut: int | str | None = None,
+    recorded_rate: float | None = None,
     time_unit: str | None = None,
     join: bool | None = None,
     min_confidence: float | None = None,
@@ -76,10 +87,22 @@ def read(
         The array of values in a .npz file.
     frames_first : bool, default=False
         Whether arrays are samples × frames × channels.
+    channels_first : bool, default=False
+        Whether they are samples × channels × frames, even where their values seem to run the other way.
     series_rows : bool, default=False
         Whether each row of a table or an array is a series of one channel.
-    time_unit : {"s", "ms", "us", "ns"}, optional
-        The unit of a clock that states none.
+    roles : dict, optional
+        The roles of a table's columns, by name or by number from 1, as in {"id": "key", "battery": "ignored"}.
+    separator, decimal_mark : str, optional
+        What parts a table's cells (one mark, "tab" or "space"), and "." or ",".
+    header_line : int, optional
+        The line that names a table's columns, from 1; 0 for none.
+    cut : int or {"blank-lines", "never"}, optional
+        Where a table's recordings end; a number is their length in frames.
+    recorded_rate : float, optional
+        The frames per second at which tables were recorded, whatever their clocks say.
+    time_unit : str, optional
+        The unit of a clock that states none: "s", "ms", "us", "ns", or a multiple such as "0.1ms".
     join : bool, optional
         Whether a folder's tables are the sensors of one take; by default, as their names and clocks show.
     min_confidence : float, optional
@@ -94,17 +117,19 @@ def read(
     """
     options = {name: value for name, value in locals().items() if name not in ("path", "n_jobs", "progress")}
     with Job(n_jobs, progress) as job:
-        found = _native.read(job, path, reading_options(options))
+        found, described = _native.read(job, path, reading_options(options))
+    tables = json.loads(described)
     if isinstance(found, dict):
-        return Dataset(found["values"], _column(found["labels"]), _column(found["groups"]), found["columns"])
+        return Dataset(found["values"], _column(found["labels"]), _column(found["groups"]), found["columns"], tables)
     labels, groups = _column([one.label for one in found]), _column([one.group for one in found])
-    return Dataset(found, labels, groups, found[0].channel_names if found else None)
+    return Dataset(found, labels, groups, found[0].channel_names if found else None, tables)
 
 
 def reading_options(options: Mapping[str, Any]) -> str:
-    """The options of `read` as JSON, in which a column's number is text."""
+    """The options of `read` as JSON, in which a column's number and a cut are text."""
     given = {name: value for name, value in options.items() if value is not None}
-    return to_json({name: str(value) if name.endswith("_column") else value for name, value in given.items()})
+    given["roles"] = {str(column): role for column, role in given.get("roles", {}).items()}
+    return to_json({name: str(value) if name.endswith(("_column", "cut")) else value for name, value in given.items()})
 
 
 def _column(values: Sequence[str | None] | None) -> NDArray[Any] | None:

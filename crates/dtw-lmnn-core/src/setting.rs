@@ -40,6 +40,12 @@ settings! {
     ChannelsFirst: "channels_first", "--channels-first";
     SeriesRows: "series_rows", "--series-rows";
     TimeUnit: "time_unit", "--time-unit";
+    Roles: "roles", "--role";
+    Separator: "separator", "--separator";
+    DecimalMark: "decimal_mark", "--decimal-mark";
+    HeaderLine: "header_line", "--header-line";
+    Cut: "cut", "--cut";
+    RecordedRate: "recorded_rate", "--recorded-rate";
     Join: "join", "--join";
     MinConfidence: "min_confidence", "--min-confidence";
     C3dExtras: "c3d_extras", "--c3d-extras";

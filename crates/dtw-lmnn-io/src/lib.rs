@@ -2,7 +2,7 @@
 
 mod clock;
 mod collection;
-mod confidence;
+mod description;
 mod error;
 mod format;
 mod formats;
@@ -10,6 +10,7 @@ mod frames;
 mod live;
 mod log;
 mod names;
+mod overrule;
 mod packed;
 mod read;
 mod reader;
@@ -21,6 +22,7 @@ use std::path::Path;
 
 use dtw_lmnn_core::Recording;
 
+pub use description::{Column, Cut, Description, Descriptions, Role};
 pub use error::{Error, Place};
 pub use format::Format;
 pub use live::{LiveFrame, LiveRows};

@@ -5,8 +5,8 @@ use std::{fmt, sync::Arc};
 use dtw_lmnn_core::{Monitor, Setting, Silent};
 
 use crate::collection::pattern::Pattern;
-use crate::sheet::{Row, Sheet, roles};
-use crate::{Error, Format, packed, text};
+use crate::sheet::{Row, Sheet};
+use crate::{Descriptions, Error, Format, overrule::Given, packed, text};
 
 /// Settings for reading files, folders, manifests and feature tables.
 ///
@@ -32,6 +32,8 @@ pub struct Reader {
     pub(crate) channels_first: bool,
     pub(crate) series_rows: bool,
     pub(crate) time_unit: Option<f64>,
+    pub(crate) tables: Given,
+    pub(crate) descriptions: Option<Descriptions>,
     pub(crate) join: Option<bool>,
     pub(crate) min_confidence: Option<f64>,
     pub(crate) c3d_extras: bool,
@@ -56,6 +58,8 @@ impl Default for Reader {
             channels_first: false,
             series_rows: false,
             time_unit: None,
+            tables: Given::default(),
+            descriptions: None,
             join: None,
             min_confidence: None,
             c3d_extras: false,
@@ -164,15 +168,6 @@ impl Reader {
         Self { series_rows, ..self }
     }
 
-    /// Gives the unit of clocks that state none: `s`, `ms`, `us` or `ns`.
-    ///
-    /// # Errors
-    /// For any other word.
-    pub fn with_time_unit(self, unit: &str) -> Result<Self, Error> {
-        let unknown = || Error::Setting(format!("{unit} is not a unit of time; the units are s, ms, us and ns"));
-        Ok(Self { time_unit: Some(roles::time_unit(unit).ok_or_else(unknown)?), ..self })
-    }
-
     /// Says whether the tables in one folder are the sensors of one take. By default their names and clocks decide.
     pub fn with_join(self, join: bool) -> Self {
         Self { join: Some(join), ..self }
@@ -230,6 +225,12 @@ impl Reader {
             (self.channels_first, Setting::ChannelsFirst, "arrays"),
             (self.series_rows, Setting::SeriesRows, "plain tables, and arrays with two axes"),
             (self.time_unit.is_some(), Setting::TimeUnit, "clocks that state no unit"),
+            (!self.tables.roles.is_empty(), Setting::Roles, "plain tables that have the columns which it names"),
+            (self.tables.separator.is_some(), Setting::Separator, "tables"),
+            (self.tables.decimal_mark.is_some(), Setting::DecimalMark, "tables"),
+            (self.tables.header_line.is_some(), Setting::HeaderLine, "plain tables"),
+            (self.tables.cuts.is_some(), Setting::Cut, "tables of frames that have no id"),
+            (self.tables.rate.is_some(), Setting::RecordedRate, "tables of frames"),
             (self.join.is_some(), Setting::Join, "folders with several tables"),
             (self.min_confidence.is_some(), Setting::MinConfidence, "points that have a column of confidence"),
             (self.c3d_extras, Setting::C3dExtras, "marker files"),

@@ -50,6 +50,11 @@ pub(crate) fn show(text: &str) -> String {
     format!("\"{head}{}\"", if text.chars().nth(60).is_some() { "…" } else { "" })
 }
 
+/// A column's number and name for a message.
+pub(crate) fn title(column: usize, name: &str) -> String {
+    if name.is_empty() { (column + 1).to_string() } else { format!("{} ({})", column + 1, show(name)) }
+}
+
 /// The first few names, for a message.
 pub(crate) fn list(names: &[impl AsRef<str>]) -> String {
     let shown: Vec<_> = names.iter().take(8).map(|name| show(name.as_ref())).collect();

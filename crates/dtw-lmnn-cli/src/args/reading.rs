@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use dtw_lmnn::io::{Format, Reader};
+use dtw_lmnn::io::{Error, Format, Reader, Role};
 
 use super::{Maybe, one_of};
 use crate::{commands::Context, failure::Failure, input::Loader};
@@ -41,8 +41,26 @@ pub(crate) struct Reading {
     /// Each row of a table or array is a series of one channel
     #[arg(long)]
     series_rows: bool,
-    /// The unit of a clock that states none
-    #[arg(long, value_name = "UNIT", value_parser = ["s", "ms", "us", "ns"])]
+    /// A column's role: channel, time, frame, counter, key, id, label, group, confidence, place or ignored
+    #[arg(long, value_name = "COLUMN=ROLE", value_parser = role)]
+    role: Vec<(String, Role)>,
+    /// What parts a table's cells: one mark, tab or space
+    #[arg(long, value_name = "MARK")]
+    separator: Option<String>,
+    /// A table's decimal mark: . or ,
+    #[arg(long, value_name = "MARK")]
+    decimal_mark: Option<char>,
+    /// The line that names a table's columns, or 0 for none
+    #[arg(long, value_name = "LINE")]
+    header_line: Option<usize>,
+    /// Where a table's recordings end: after so many frames, at blank-lines, or never
+    #[arg(long, value_name = "FRAMES|blank-lines|never")]
+    cut: Option<String>,
+    /// The frames per second at which tables were recorded, whatever their clocks say
+    #[arg(long, value_name = "HZ")]
+    recorded_rate: Option<f64>,
+    /// The unit of a clock that states none: s, ms, us, ns, or a multiple such as 0.1ms
+    #[arg(long, value_name = "UNIT")]
     time_unit: Option<String>,
     /// Whether a folder's tables are the sensors of one take [default: as their names and clocks show]
     #[arg(long, value_name = "WHEN", value_parser = ["always", "never"])]
@@ -55,6 +73,12 @@ pub(crate) struct Reading {
     c3d_extras: bool,
 }
 
+fn role(given: &str) -> Result<(String, Role), Error> {
+    let malformed = || Error::Setting("give a column's name or number, =, and its role".into());
+    let (column, role) = given.rsplit_once('=').ok_or_else(malformed)?;
+    Ok((column.into(), role.parse()?))
+}
+
 impl Reading {
     pub(crate) fn reader(&self, context: &Context) -> Result<Loader, Failure> {
         let reader = Reader::default()
@@ -65,12 +89,18 @@ impl Reading {
             .with_series_rows(self.series_rows)
             .maybe(self.array.clone(), Reader::with_array)
             .maybe(self.join.as_ref().map(|when| when == "always"), Reader::with_join)
+            .maybe(self.header_line, Reader::with_header_line)
             .maybe(self.format, Reader::with_format)
             .maybe(self.label.clone(), Reader::with_label_column)
             .maybe(self.group.clone(), Reader::with_group_column)
             .maybe(self.id.clone(), Reader::with_id_column)
             .maybe(self.labels.clone(), Reader::with_labels_file);
         let reader = self.pattern.as_deref().into_iter().try_fold(reader, Reader::with_name_pattern)?;
+        let reader = self.role.iter().fold(reader, |reader, (column, role)| reader.with_role(column, *role));
+        let reader = self.separator.as_deref().into_iter().try_fold(reader, Reader::with_separator)?;
+        let reader = self.decimal_mark.into_iter().try_fold(reader, Reader::with_decimal_mark)?;
+        let reader = self.cut.as_deref().into_iter().try_fold(reader, Reader::with_cut)?;
+        let reader = self.recorded_rate.into_iter().try_fold(reader, Reader::with_recorded_rate)?;
         let reader = self.time_unit.as_deref().into_iter().try_fold(reader, Reader::with_time_unit)?;
         let reader = self.min_confidence.into_iter().try_fold(reader, Reader::with_min_confidence)?;
         let reader = match &self.names {

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use dtw_lmnn::io::Format;
+use dtw_lmnn::io::{Column, Cut, Description, Descriptions, Format, Role};
 use dtw_lmnn::prepare::inspect;
 use dtw_lmnn::{Channel, Monitor, Recording, Table};
 
@@ -8,6 +8,9 @@ use super::Context;
 use crate::args::{Maybe, Reading, Sources};
 use crate::input::{Input, readable};
 use crate::{failure::Failure, output::Output, text::some};
+
+/// The most descriptions that are printed.
+const MOST_TABLES: usize = 4;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -18,7 +21,8 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
-    let (loader, mut output) = (args.reading.reader(context)?, Output::default());
+    let (mut loader, mut output, tables) = (args.reading.reader(context)?, Output::default(), Descriptions::default());
+    loader.reader = loader.reader.with_descriptions(&tables);
     let is_table = matches!(&args.data.paths[..], [first, ..] if matches!(loader.reader.format_of(first), Ok(Some(Format::Table))));
     let recordings = match is_table.then(|| Input::labelled(&loader, &args.data.paths)).transpose()? {
         Some(Input::Table(table)) => {
@@ -52,7 +56,54 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
             format!("Gaps: {values} values in {recordings} samples, the longest of {longest} frames")
         }
     });
-    output.keys(found).map(|()| output)
+    let tables = tables.take();
+    tables.iter().take(MOST_TABLES).for_each(|table| describe(table, &mut output));
+    if tables.len() > MOST_TABLES {
+        output.line(format!("\n{} more kinds of table; --json describes them all", tables.len() - MOST_TABLES));
+    }
+    output.keys(found)?;
+    output.key("tables", tables).map(|()| output)
+}
+
+fn describe(table: &Description, output: &mut Output) {
+    let others = if table.files.len() > 1 { format!(" and {} like it", table.files.len() - 1) } else { String::new() };
+    output.line(format!("\nHow {}{others} is read:", table.files[0].display()));
+    let header = table.header_line.map_or("no header".into(), |line| format!("the header on line {line}"));
+    let summary = table.summary_line.map(|line| format!(", sums from line {line}")).unwrap_or_default();
+    output.line(format!("  Separator {:?}, decimal mark {:?}; {header}, values from line {}{summary}", table.separator, table.decimal_mark, table.first_line));
+
+    let name = |at: usize| Some(table.columns[at].name.clone()).filter(|name| !name.is_empty()).unwrap_or_else(|| format!("column {}", at + 1));
+    let title = |(at, column): (usize, &Column)| {
+        let details = [
+            column.time_unit.map(|seconds| format!("in units of {seconds} s")),
+            column.wraps_at.map(|modulus| format!("wraps at {modulus}")),
+            column.clock.map(|clock| format!("on the clock in column {}", clock + 1)),
+            column.rate.map(|rate| format!("at {rate} Hz")),
+        ];
+        details.into_iter().flatten().fold(name(at), |title, detail| format!("{title} ({detail})"))
+    };
+    let mut roles: Vec<Role> = Vec::new();
+    for role in table.columns.iter().map(|column| column.role) {
+        if !roles.contains(&role) {
+            roles.push(role);
+            let own = table.columns.iter().enumerate().filter(|(_, column)| column.role == role);
+            output.line(format!("  {role}: {}", some(own.map(title), 8)));
+        }
+    }
+    table.stated_rate.into_iter().for_each(|rate| output.line(format!("  Stated rate: {rate} Hz")));
+    let cut = |cut: &Cut| match cut {
+        Cut::Id => "for each id".into(),
+        Cut::Group => "where the group changes".into(),
+        Cut::Label => "where the label changes".into(),
+        Cut::Restart => "where the clock starts again".into(),
+        Cut::BlankLine => "at each blank line".into(),
+        Cut::Header => "where the header is repeated".into(),
+        Cut::Every(frames) => format!("every {frames} frames"),
+        _ => "in each row".into(),
+    };
+    let cuts: Vec<String> = table.cuts.iter().map(cut).collect();
+    let samples = if cuts.is_empty() { "One recording".into() } else { format!("A new sample {}", cuts.join(", and ")) };
+    output.line(format!("  {samples}{}", if table.sorts_rows { "; rows are sorted by the clock" } else { "" }));
 }
 
 fn rows(table: &Table) -> Result<Vec<Recording>, Failure> {

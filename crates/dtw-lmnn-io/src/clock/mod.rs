@@ -2,8 +2,11 @@
 
 pub(crate) mod behaviour;
 mod pace;
+pub(crate) mod sample;
+pub(crate) mod unit;
+pub(crate) mod wrap;
 
-use dtw_lmnn_core::{Hint, Recording, Setting, hint};
+use dtw_lmnn_core::Recording;
 use jiff::{Timestamp, civil, tz::Offset};
 
 use crate::{frames, source::Source, text::show};
@@ -14,7 +17,7 @@ pub(crate) struct Clock<'a> {
     pub(crate) name: &'a str,
     /// One for each frame; NaN where there is none.
     pub(crate) stamps: &'a [f64],
-    /// The seconds in its unit, if the file says.
+    /// The seconds in its unit, if that is known.
     pub(crate) unit: Option<f64>,
 }
 
@@ -23,27 +26,31 @@ impl Clock<'_> {
     pub(crate) fn apply(&self, source: Source, recording: Recording) -> Recording {
         let no_rate = |why: &str| format!("it has no frame rate, as its clock {} {why}", show(self.name));
         let Some((times, mended)) = mend(self.stamps) else {
-            if self.stamps.windows(2).any(|pair| pair[1] < pair[0]) {
-                warn_of_falling(source);
-            } else if self.stamps.len() > 1 {
-                source.warn(no_rate("does not advance"));
+            if self.stamps.len() > 1 {
+                let is_set_back = self.stamps.windows(2).any(|pair| pair[1] < pair[0]);
+                source.warn(no_rate(if is_set_back { "is set back on the way" } else { "does not advance" }));
             }
             return recording;
         };
+        let unit = self.unit.unwrap_or(1.0);
+        let steady = Pace::of(&times).filter(|pace| !pace.comes_in_bursts);
+        if steady.is_none()
+            && let Some(rate) = self.unit.and_then(|unit| Pace::through_bursts(&times, unit))
+        {
+            // The stamps tell when the frames arrived. They were measured evenly.
+            let even: Vec<f64> = (0..times.len()).map(|frame| times[0] * unit + frame as f64 / rate).collect();
+            return frames::with_rate(recording.clone().with_times(even).unwrap_or(recording), Some(rate));
+        }
         if mended > 0 {
             source.warn(format_args!(
                 "its clock is interpolated where a stamp is empty, repeated or astray: in {mended} of {} frames",
                 times.len()
             ));
         }
-        let pace = Pace::of(&times).filter(|pace| !pace.comes_in_bursts);
-        let step = pace.as_ref().map_or_else(|| mean_step(&times), |pace| pace.step);
-        let unit = self.unit.or_else(|| self.guess_unit(source, times[0], step));
-        let rate = pace.as_ref().zip(unit).map(|(pace, unit)| pace.rate(unit));
-        match (pace, unit) {
-            (None, _) => source.warn(no_rate("ticks too unevenly")),
-            (_, None) => source.advise(no_rate("states no unit"), name_the_unit()),
-            (_, Some(unit)) if step * unit < 1e-4 && unix_unit(times[0]).is_some_and(|unix| unix > unit) => {
+        match (&steady, self.unit) {
+            (None, Some(_)) => source.warn(no_rate("ticks too unevenly")),
+            (_, None) => source.advise(no_rate("states no unit"), unit::name_it()),
+            (Some(pace), _) if pace.step * unit < 1e-4 && unix_unit(times[0]).is_some_and(|unix| unix > unit) => {
                 source.warn(format_args!(
                     "its clock {} seems to count from 1970 in another unit than it states",
                     show(self.name)
@@ -51,36 +58,24 @@ impl Clock<'_> {
             }
             _ => {}
         }
-        let times: Vec<f64> = times.iter().map(|time| time * unit.unwrap_or(1.0)).collect();
+        let rate = steady.zip(self.unit).map(|(pace, unit)| pace.rate(unit));
+        let times: Vec<f64> = times.iter().map(|time| time * unit).collect();
         frames::with_rate(recording.clone().with_times(times).unwrap_or(recording), rate)
     }
-
-    fn guess_unit(&self, source: Source, first: f64, step: f64) -> Option<f64> {
-        /// Frames are seldom more seconds apart. A device that has been on for an hour counts as high as Unix does.
-        const LONGEST_STEP: f64 = 10.0;
-        source.uses(&[Setting::TimeUnit]);
-        let known = source.reader.time_unit.or(unix_unit(first).filter(|unit| step * unit <= LONGEST_STEP));
-        let (unit, name) = match step {
-            _ if known.is_some() => return known,
-            ..1.0 => return Some(1.0),
-            // These may as well be seconds, milliseconds or frames.
-            ..=1e3 => return None,
-            ..=1e6 => (1e-6, "microseconds"),
-            _ => (1e-9, "nanoseconds"),
-        };
-        let guess = format_args!("its clock {} states no unit, and is taken to count {name}", show(self.name));
-        source.advise(guess, name_the_unit());
-        Some(unit)
-    }
 }
 
-fn name_the_unit() -> Hint {
-    hint!["name the unit with ", Setting::TimeUnit]
-}
-
-pub(crate) fn warn_of_falling(source: Source) {
-    let hint = hint!["if the file holds many recordings, name their column with ", Setting::Id];
-    source.advise("its clock runs backwards, and gives no frame rate", hint);
+/// The places where a clock falls by at least half of the way that it had come, and runs on from there.
+pub(crate) fn restarts(stamps: &[f64]) -> Vec<usize> {
+    let mut start = stamps.iter().copied().find(|stamp| stamp.is_finite()).unwrap_or(0.0);
+    let restarts = |&at: &usize| {
+        let (earlier, last, stamp, next) = (stamps[at.saturating_sub(2)], stamps[at - 1], stamps[at], stamps[at + 1]);
+        // After one stamp that is astray, the clock is back where it was.
+        let is_restart =
+            stamp < last && stamp <= start.midpoint(last) && stamp <= earlier && (stamp..=last).contains(&next);
+        start = if is_restart { stamp } else { start };
+        is_restart
+    };
+    (1..stamps.len().saturating_sub(1)).filter(restarts).collect()
 }
 
 /// The seconds in the unit of a stamp that counts from 1970, and lies between 1985 and 2096.
@@ -95,7 +90,7 @@ pub(crate) fn mean_step(times: &[f64]) -> f64 {
 
 /// Stamps that rise, with those that are empty, repeated or alone out of order put on the line between their
 /// neighbours; and how many those are. `None` if the clock is set back, or never advances.
-fn mend(stamps: &[f64]) -> Option<(Vec<f64>, usize)> {
+pub(crate) fn mend(stamps: &[f64]) -> Option<(Vec<f64>, usize)> {
     let is_stray = |at: usize| match stamps.get(at.wrapping_sub(1)..at + 2) {
         Some(&[before, stamp, after]) => before < after && !(before..=after).contains(&stamp),
         _ => false,

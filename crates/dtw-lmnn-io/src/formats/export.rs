@@ -1,11 +1,12 @@
-//! The body that capture systems' text exports share: a row for each frame, which begins with its number or its time.
+//! Capture systems' text exports. Their headers say all that a plain table leaves to be guessed.
 
-use dtw_lmnn_core::{Channel, Recording};
+use dtw_lmnn_core::{Channel, Recording, Setting};
 
+use super::csv::{self, cells::Cells, guess::frame_step};
 use super::points;
 use crate::error::{Fault, Parsed, refuse};
-use crate::sheet::{Row, Rows, Sheet};
-use crate::{clock::Clock, frames, source::Source};
+use crate::sheet::{Row, Sheet};
+use crate::{Column, Description, Role, frames, source::Source};
 
 /// What an export's header says of its body.
 pub(super) struct Export {
@@ -14,6 +15,8 @@ pub(super) struct Export {
     pub(super) columns: Vec<usize>,
     pub(super) claimed_frames: Option<usize>,
     pub(super) rate: Rate,
+    /// Whether each row begins with its frame's number.
+    pub(super) is_numbered: bool,
 }
 
 /// Where an export's frame rate comes from.
@@ -25,53 +28,75 @@ pub(super) enum Rate {
 }
 
 impl Export {
-    /// Reads frames to the end of the text, or to a row that `ends` them.
+    /// Reads the frames below the header's `last` row, to the end of the text or to a row that `ends` them.
     pub(super) fn read(
         self,
         source: Source,
         sheet: &Sheet,
-        mut rows: Rows,
+        last: &Row,
         ends: impl Fn(&Row) -> bool,
     ) -> Parsed<Recording> {
         frames::check_channels(self.channels.len())?;
-        let width = self.columns.iter().max().map_or(0, |last| last + 1);
-        let (mut values, mut stamps, mut found, mut cells) = (Vec::new(), Vec::new(), 0, 0);
+        let (width, claimed_frames) = (self.columns.iter().max().map_or(0, |last| last + 1), self.claimed_frames);
+        let mut description = self.describe(source, sheet, last)?;
+        let (mut rows, mut cells, mut given) = (sheet.rows_from(last), Cells::new(sheet, &description.columns), 0);
+        rows.next();
         while let Some(row) = rows.next().filter(|row| !ends(row)) {
+            let found = cells.rows();
             // Writers may leave out the empty cells at the end of a row. Only the line break tells that from a cut.
-            let read = if row.len() < width && (sheet.is_spaced || sheet.ends_in(row)) {
+            let read = if row.len() < width && (sheet.dialect.separator == b' ' || sheet.ends_in(row)) {
                 Err(Fault::new(format!("expected {width} cells, found {}; is the file cut short?", row.len())))
             } else {
-                self.read_row(sheet, row, &mut values)
+                cells.push(&description.columns, row)
             };
-            match (read, self.claimed_frames) {
+            match (read, claimed_frames) {
                 (Err(_), Some(claimed)) if found < claimed && sheet.ends_in(row) => {
                     return Err(Fault::Truncated { place: sheet.place(row), claimed, found });
                 }
                 (read, _) => read.and_then(|()| frames::check_frames(found + 1)).map_err(sheet.at(row))?,
             }
-            if let Rate::FromColumn(at) = self.rate {
-                stamps.push(sheet.number(row.cell(at)).unwrap_or(f64::NAN));
-            }
-            (found, cells) = (found + 1, cells + row.len());
+            given += row.len();
             // Cells that are left out cost no bytes, so they alone could make a small file fill the memory.
-            if values.len() > (1 << 22).max(64 * cells) {
+            if cells.rows() * width > (1 << 22).max(64 * given) {
                 refuse!(at sheet.place(row), "the header names {width} columns, and the rows have almost none of them");
             }
         }
-        source.check_frame_count(self.claimed_frames, found, || sheet.last_line())?;
-        let recording = frames::by_frame(source.name(), self.channels.into(), values)?;
+        source.check_frame_count(claimed_frames, cells.rows(), || sheet.last_line())?;
+        if cells.rows() == 0 {
+            refuse!(at sheet.last_line(), "the file has no frames");
+        }
+        if description.columns[0].role == Role::Frame {
+            description.columns[0].step = frame_step(cells.numbers[0].windows(2).map(|pair| pair[1] - pair[0]), 0.25);
+        }
+        let recording = csv::takes(source, &description, &cells)?.remove(0).into_trials().remove(0);
         points::warn_of_zeros(source, &recording);
-        Ok(match self.rate {
-            Rate::Stated(rate) => frames::with_rate(recording, rate),
-            Rate::FromColumn(_) => Clock { name: "time", stamps: &stamps, unit: Some(1.0) }.apply(source, recording),
-        })
+        Ok(recording)
     }
 
-    fn read_row(&self, sheet: &Sheet, row: &Row, values: &mut Vec<f64>) -> Parsed<()> {
-        sheet.value(row.cell(0), || "1")?;
-        for (&column, channel) in self.columns.iter().zip(&self.channels) {
-            values.push(sheet.value(row.cell(column), || format!("{} ({})", column + 1, channel.name()))?);
+    fn describe(self, source: Source, sheet: &Sheet, last: &Row) -> Parsed<Description> {
+        let first = sheet.rows_from(last).owned().nth(1).unwrap_or_else(|| last.clone());
+        let width = self.columns.iter().map(|at| at + 1).fold(first.width(), usize::max);
+        let mut description = sheet.describe(Some(last), &first);
+        description.columns = vec![Column::default(); width];
+        if self.channels.is_empty() {
+            refuse!(at sheet.place(last), "the header names no channels");
         }
-        Ok(())
+        if self.is_numbered {
+            description.columns[0] = Column::new("frame", Role::Frame);
+        }
+        match self.rate {
+            Rate::Stated(rate) => description.stated_rate = rate,
+            Rate::FromColumn(at) => {
+                description.columns[at] = Column { time_unit: Some(1.0), ..Column::new("time", Role::Time) };
+                description.clock = Some(at);
+            }
+        }
+        source.uses(&[Setting::RecordedRate]);
+        description.stated_rate = source.reader.tables.rate.or(description.stated_rate);
+        self.columns
+            .into_iter()
+            .zip(self.channels)
+            .for_each(|(at, channel)| description.columns[at] = Column::of_channel(channel));
+        Ok(description)
     }
 }

@@ -5,7 +5,7 @@ mod arff;
 pub(crate) mod asf;
 mod bvh;
 mod c3d;
-mod csv;
+pub(crate) mod csv;
 mod export;
 pub(crate) mod manifest;
 pub(crate) mod mot;

@@ -74,7 +74,10 @@ pub(super) fn parse(source: Source, sheet: &Sheet) -> Parsed<Recording> {
     let claimed = setting("Total Exported Frames").map(|word| text::count(word, "Total Exported Frames"));
     let rate = setting("Export Frame Rate").or(setting("Capture Frame Rate")).map(text::spaced_value);
     let (claimed_frames, rate) = (claimed.transpose().map_err(sheet.at(settings))?, rate.and_then(Result::ok));
-    let mut rows = sheet.rows_from(axes);
-    rows.next();
-    Export { channels, columns, claimed_frames, rate: Rate::Stated(rate) }.read(source, sheet, rows, |_| false)
+    Export { channels, columns, claimed_frames, rate: Rate::Stated(rate), is_numbered: true }.read(
+        source,
+        sheet,
+        axes,
+        |_| false,
+    )
 }

@@ -16,7 +16,7 @@ pub(crate) fn announced(head: &[Row]) -> bool {
 }
 
 pub(super) fn parse(source: Source, text: &str) -> Parsed<Recording> {
-    let sheet = Sheet::new(text);
+    let sheet = Sheet::new(source, text);
     let head: Vec<Row> = sheet.rows().owned().take(TITLE_ROWS).collect();
     let Some(keys) = head.windows(3).position(|rows| rows[0].starts_with("DataRate") && rows[2].starts_with("Frame"))
     else {
@@ -51,12 +51,11 @@ pub(super) fn parse(source: Source, text: &str) -> Parsed<Recording> {
         columns,
         claimed_frames: count("NumFrames")?.filter(|&frames| frames > 0),
         rate: Rate::Stated(rate),
+        is_numbered: true,
     };
 
     let has_axes = below.first().is_some_and(|row| words(row).next().is_some_and(|word| word.starts_with(['X', 'x'])));
-    let mut rows = sheet.rows_from(if has_axes { &below[0] } else { markers });
-    rows.next();
-    export.read(source, &sheet, rows, |_| false)
+    export.read(source, &sheet, if has_axes { &below[0] } else { markers }, |_| false)
 }
 
 /// The words of a header row, which need not use the body's delimiter.

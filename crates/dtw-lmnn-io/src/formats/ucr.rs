@@ -16,7 +16,7 @@ pub(crate) fn is_named_so(path: &Path) -> bool {
 
 /// Unless they `begin_with_labels`, the rows hold only values.
 pub(crate) fn parse(source: Source, text: &str, begin_with_labels: bool) -> Parsed<Vec<Recording>> {
-    let (sheet, channels) = (Sheet::new(text), frames::numbered_channels(1)?);
+    let (sheet, channels) = (Sheet::new(source, text), frames::numbered_channels(1)?);
     let read = |row: &Row, number: usize| {
         frames::check_frames(row.len() - 1)?;
         let value = |(cell, column): (&str, usize)| sheet.value(cell, || column.to_string());

@@ -52,7 +52,8 @@ fn parse_section(source: Source, sheet: &Sheet, title: &Row) -> Parsed<Recording
     let unit = |column| units.and_then(|units| points::unit(units.cell(column)));
     let objects: Vec<&str> = objects.spread(components.width()).collect();
     objects.iter().try_for_each(|object| text::check_name(object))?;
-    let data = (1..objects.len()).filter(|&at| Role::of(components.cell(at)) != Some(Role::Counter));
+    let data =
+        (1..objects.len()).filter(|&at| !matches!(Role::of(components.cell(at)), Some(Role::Frame | Role::Counter)));
 
     let (columns, channels) = if title.starts_with("trajectories") {
         // Velocities, as X', are left out.
@@ -72,10 +73,8 @@ fn parse_section(source: Source, sheet: &Sheet, title: &Row) -> Parsed<Recording
         (columns, channels)
     };
     let rate = text::spaced_value(rate.cell(0)).map_err(sheet.at(rate))?;
-    let mut rows = sheet.rows_from(units.unwrap_or(components));
-    rows.next();
-    Export { channels, columns, claimed_frames: None, rate: Rate::Stated(Some(rate)) }
-        .read(source, sheet, rows, is_title)
+    let export = Export { channels, columns, claimed_frames: None, rate: Rate::Stated(Some(rate)), is_numbered: true };
+    export.read(source, sheet, units.unwrap_or(components), is_title)
 }
 
 /// A column of a section other than the markers', such as `LKneeAngles.x` or `Plate.fz`.

@@ -32,8 +32,18 @@ pub(super) struct Head<'a> {
     pub(super) texts: Vec<Option<String>>,
 }
 
-pub(super) fn is_comment(row: &Row) -> bool {
+pub(crate) fn is_comment(row: &Row) -> bool {
     matches!(row.cell(0).as_bytes(), [b'#'] | [b'#', b' ', ..])
+}
+
+/// Whether a row states settings, as `Date:,1 May` and `mode: 40,mode: 40` do.
+fn is_setting(row: &Row) -> bool {
+    let cells = || row.cells().filter(|cell| !cell.is_empty());
+    let has_number = |cell: &str| {
+        cell.split_once([':', '='])
+            .is_some_and(|(_, value)| value.trim_start().starts_with(|c: char| c.is_ascii_digit()))
+    };
+    row.cell(0).ends_with(':') && !cells().all(|cell| cell.ends_with(':')) || cells().all(has_number)
 }
 
 impl<'a> Head<'a> {
@@ -97,7 +107,7 @@ impl<'a> Head<'a> {
     /// The best candidate among the rows above the first full row of data.
     pub(super) fn find_header(&self) -> Option<usize> {
         let is_wide = |at: usize| 2 * self.shape(at).filled > self.texts.len();
-        let first_data = (0..self.rows.len()).find(|&at| is_wide(at) && self.is_data(at));
+        let first_data = (0..self.rows.len()).find(|&at| is_wide(at) && self.is_data(at) && !self.is_preamble(at));
         let is_candidate = |&at: &usize| {
             let row = &self.rows[at];
             row.width() >= self.texts.len() && !self.is_data(at) && self.shape(at).misfits > 0 && {
@@ -107,12 +117,27 @@ impl<'a> Head<'a> {
         let merit = |&at: &usize| {
             let (row, shape) = (&self.rows[at], self.shape(at));
             let fits = first_data.is_some_and(|data| row.width() <= self.rows[data].len());
-            (fits, !self.is_units(at), row.cells().any(|cell| Role::of(cell).is_some()), shape.numbers == 0)
+            (
+                fits,
+                !self.is_units(at),
+                !is_setting(row),
+                row.cells().any(|cell| Role::of(cell).is_some()),
+                shape.numbers == 0,
+            )
         };
         let above = (0..first_data.unwrap_or(self.rows.len())).filter(is_candidate).max_by_key(merit);
         let numbered = |&at: &usize| self.is_data(at) && self.has_numbers_for_names(at);
         let short = || first_data?.checked_sub(1).filter(|&at| self.lacks_first_name(at));
         above.or_else(|| (0..=first_data?).find(numbered)).or_else(short)
+    }
+
+    /// Whether a row holds the values of a small table of settings, below which the real header stands apart.
+    fn is_preamble(&self, at: usize) -> bool {
+        let Some([above, row, next, _]) = self.rows.get(at.wrapping_sub(1)..at + 3) else { return false };
+        let Shape { numbers, misfits, .. } = self.shape(at + 1);
+        let stands_apart = next.width() != row.width() || next.follows_empty_row || self.sheet.follows_blank_line(next);
+        let is_header = numbers == 0 && misfits > 1 && next.width() >= self.texts.len() && !is_comment(next);
+        is_header && stands_apart && !next.repeats(above)
     }
 
     /// Whether a row names all columns but the first, which names or numbers the rows, as R writes a table.
@@ -160,9 +185,11 @@ impl<'a> Head<'a> {
             own.split_whitespace().collect::<Vec<_>>().join(" ")
         };
         let mut names: Vec<String> = (0..row.len()).map(tidy).collect();
-        for (level, above) in
-            self.rows[..header].iter().rev().take_while(|above| above.width() > 1).take(levels).enumerate()
-        {
+        if self.sheet.dialect.is_stamped && crate::clock::seconds(row.cell(0)).is_some() {
+            names[0] = "time".into();
+        }
+        let levels_above = self.rows[..header].iter().rev().take_while(|above| above.width() > 1).take(levels);
+        for (level, above) in levels_above.enumerate().filter(|(_, above)| !is_setting(above)) {
             let mut seen = HashSet::new();
             let repeated: HashSet<String> = names.iter().filter(|name| !seen.insert(*name)).cloned().collect();
             let is_level = levels > 1 && roles::is_one_of(above.cell(0), LEVELS);

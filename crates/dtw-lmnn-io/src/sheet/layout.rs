@@ -6,16 +6,14 @@ use dtw_lmnn_core::Setting;
 
 use super::header::{HEAD, Head, is_comment};
 use super::roles::{self, Role};
-use super::{Row, Rows, Sheet};
-use crate::clock::{self, Pace};
+use super::{Row, Rows, Sheet, titles};
+use crate::clock;
 use crate::error::{Parsed, refuse};
-use crate::source::Source;
 use crate::text::{self, show};
+use crate::{Description, source::Source};
 
 /// What spreadsheets and people call a row that sums up those above it.
 const SUMMARIES: &str = "total totals grandtotal sum summe mean average avg median std sd stdev min max count";
-/// No measurement that rises evenly is this large.
-const HUGE: f64 = 1e8;
 
 pub(crate) struct Column {
     /// Empty if the header gives none.
@@ -23,8 +21,14 @@ pub(crate) struct Column {
     pub(crate) role: Option<Role>,
     /// Whether its role was told from its cells, and not from its name alone.
     pub(crate) is_guess: bool,
+    /// Whether the user gave its role.
+    pub(crate) is_given: bool,
     /// Its cell in a row of units.
-    unit: String,
+    pub(crate) unit: String,
+    /// Its cell in a row of rates.
+    pub(crate) rate: Option<f64>,
+    /// Whether no row has anything in it.
+    pub(crate) is_empty: bool,
     /// A cell from near the top, if most of those hold text.
     pub(crate) text: Option<String>,
     /// Whether it only numbers the rows, or is an empty margin.
@@ -35,6 +39,9 @@ pub(crate) struct Layout<'a> {
     pub(crate) sheet: &'a Sheet<'a>,
     pub(crate) columns: Vec<Column>,
     pub(crate) has_header: bool,
+    /// The rows above the body, and which of them is the header.
+    above: Vec<Row>,
+    header: Option<usize>,
     /// The first row of the body.
     pub(crate) first: Row,
     /// The first of the rows at the end that sum up the body.
@@ -64,38 +71,55 @@ impl Column {
 impl<'a> Layout<'a> {
     pub(crate) fn new(source: Source, sheet: &'a Sheet) -> Parsed<Self> {
         let head = Head::new(sheet)?;
-        let header = head.find_header();
+        let given = &source.reader.tables;
+        source.uses(&[Setting::HeaderLine]);
+        let header = match given.header_line {
+            Some(line @ 1..) => match head.rows.iter().position(|row| sheet.line(row.offset) == line) {
+                None => refuse!([Setting::HeaderLine.to(line), " is blank, or is not above the values"]),
+                found => found,
+            },
+            None if sheet.dialect.names.is_empty() => head.find_header(),
+            _ => None,
+        };
         let is_body = |&at: &usize| match header {
             Some(header) => {
                 at > header && !head.is_units(at) && !head.names_the_index(at, header) && !is_comment(&head.rows[at])
             }
-            None => head.is_data(at),
+            None => head.is_data(at) && (sheet.dialect.names.is_empty() || head.rows[at].len() >= head.texts.len()),
         };
         let Some(body) = (0..head.rows.len()).find(is_body) else { refuse!("the table has no rows of numbers") };
 
         let first = head.rows[body].clone();
         let mut names = match header {
             Some(header) => head.names(header, body, &source.reader.expected)?,
-            None => vec![String::new(); first.len()],
+            None if sheet.dialect.names.is_empty() => vec![String::new(); first.len()],
+            None => {
+                sheet.dialect.is_stamped.then(|| "time".into()).into_iter().chain(sheet.dialect.names.clone()).collect()
+            }
         };
         let tops = top_cells(sheet, &first, names.len());
         let is_blank = |at: usize, name: &str| name.is_empty() && tops[at].is_none();
         names.truncate((0..names.len()).rposition(|at| !is_blank(at, &names[at])).map_or(0, |last| last + 1));
         let left_margin = tops.iter().take_while(|top| top.is_none()).count();
-        let units = header.and_then(|header| (header + 1..body).rfind(|&at| head.is_units(at)));
+        let below_header = &head.rows[header.map_or(body, |header| header + 1)..body];
+        let rate = |cell: &str| titles::hertz(cell).filter(|_| cell.to_lowercase().ends_with("hz"));
+        let has_header = header.is_some() || !sheet.dialect.names.is_empty();
         let column = |(at, name): (usize, String)| {
             // pandas and R write row names under an empty heading.
             let is_margin =
-                if header.is_some() { is_blank(at, &name) || at == 0 && name.is_empty() } else { at < left_margin };
+                if has_header { is_blank(at, &name) || at == 0 && name.is_empty() } else { at < left_margin };
             // Remarks are few and far between.
             let has_numbers = || head.rows[body..].iter().any(|row| sheet.number(row.cell(at)).is_some());
             let remark = || tops[at].clone().filter(|top| sheet.is_text(top) && !has_numbers());
             let text = head.texts.get(at).cloned().flatten().or_else(remark);
-            let unit = units.map_or("", |row| head.rows[row].cell(at)).into();
-            Column { role: None, is_guess: false, unit, text, is_margin, name }
+            let details = || below_header.iter().rev().map(|row| row.cell(at));
+            let unit = details().find(|cell| roles::is_unit(cell) && !cell.starts_with(char::is_numeric));
+            let (unit, rate, is_empty) =
+                (unit.unwrap_or_default().into(), details().find_map(rate), tops[at].is_none());
+            Column { role: None, is_guess: false, is_given: false, unit, rate, is_empty, text, is_margin, name }
         };
         let mut columns: Vec<Column> = names.into_iter().enumerate().map(column).collect();
-        let is_named = header.is_none() && source.reader.names.len() + left_margin == columns.len();
+        let is_named = !has_header && source.reader.names.len() + left_margin == columns.len();
         if is_named {
             source.uses(&[Setting::Names]);
             columns[left_margin..]
@@ -104,51 +128,24 @@ impl<'a> Layout<'a> {
                 .for_each(|(column, name)| column.name.clone_from(name));
         }
         let summary = find_summary(sheet, &first);
-        let mut layout =
-            Self { sheet, columns, has_header: header.is_some() || is_named, first, summary, top: OnceCell::new() };
+        let (above, has_header) = (head.rows[..body].to_vec(), has_header || is_named);
+        let mut layout = Self { sheet, columns, has_header, above, header, first, summary, top: OnceCell::new() };
         layout.find_roles(source);
         Ok(layout)
     }
 
-    fn find_roles(&mut self, source: Source) {
-        for at in 0..self.columns.len() {
-            let name = &self.columns[at].name;
-            let role = Role::of(name);
-            let named = role.filter(|_| !roles::is_one_of(name, roles::AMBIGUOUS) || self.leads(at) || self.ticks(at));
-            let is_guess = role.is_none() && self.behaves_as_clock(at);
-            (self.columns[at].role, self.columns[at].is_guess) = (named.or(is_guess.then_some(Role::Time)), is_guess);
-        }
-        if let Some(at) = self.unnamed_id().filter(|&at| !source.expects(&self.columns[at].name)) {
-            (self.columns[at].role, self.columns[at].is_guess) = (Some(Role::Id), true);
+    /// A description with all but the columns and the cuts filled in.
+    pub(crate) fn describe(&self) -> Description {
+        Description {
+            summary_line: self.summary.as_ref().map(|row| self.sheet.line(row.offset)),
+            stated_rate: titles::stated_rate(&self.above[..self.header.unwrap_or(self.above.len())]),
+            ..self.sheet.describe(self.header.map(|at| &self.above[at]), &self.first)
         }
     }
 
-    /// Whether neither a measurement nor a clock comes before a column.
-    fn leads(&self, column: usize) -> bool {
-        self.columns[..column].iter().all(|other| match other.role {
-            Some(role) => !matches!(role, Role::Time | Role::Counter),
-            None => other.is_margin || other.text.is_some(),
-        })
-    }
-
-    /// Whether a column ticks, and has a second sign of a clock: a word for time in its name, dates, or huge numbers.
-    /// Clocks with no such sign are found later, from all recordings together.
-    fn behaves_as_clock(&self, at: usize) -> bool {
-        const ENOUGH_DATES: usize = 5;
-        let (column, cell) = (&self.columns[at], self.first.cell(at));
-        let is_named = roles::speaks_of_time(&column.name);
-        match column.text {
-            _ if column.is_margin => false,
-            Some(_) => {
-                clock::seconds(cell).is_some() && (is_named || self.stamps(at).len() >= ENOUGH_DATES && self.ticks(at))
-            }
-            None if is_named || self.sheet.number(cell).is_some_and(|first| first > HUGE) => {
-                let stamps = self.stamps(at);
-                // Huge numbers that count up by one are ids.
-                stamps.len() > 2 && self.ticks(at) && (is_named || stamps[1] - stamps[0] != 1.0)
-            }
-            None => false,
-        }
+    /// The header and the titles, which a logger writes again when it starts again.
+    pub(crate) fn above(&self) -> &[Row] {
+        &self.above[self.above.len().saturating_sub(2 * super::TITLE_ROWS)..]
     }
 
     /// The numbers or times at the top of a column.
@@ -158,50 +155,23 @@ impl<'a> Layout<'a> {
         top.iter().filter_map(|row| stamp(row.cell(column))).collect()
     }
 
-    /// Whether most of a column's first steps are alike, and upwards. Unix time need only rise.
-    pub(crate) fn ticks(&self, column: usize) -> bool {
-        let stamps = self.stamps(column);
-        let [first, .., last] = stamps[..] else { return true };
-        Pace::of(&stamps).is_some() || clock::unix_unit(first).is_some() && first < last && stamps.is_sorted()
-    }
-
-    /// The time column, or else the one that counts frames.
-    pub(crate) fn clock(&self) -> Option<usize> {
-        self.with_role(Role::Time).or(self.with_role(Role::Counter))
-    }
-
-    /// Where no column is named as an id: one before the clock that changes just where the clock starts again.
-    fn unnamed_id(&self) -> Option<usize> {
-        let clock = self.clock().filter(|_| self.with_role(Role::Id).is_none())?;
-        let is_id = |&at: &usize| {
-            let (mut rows, mut last, mut seen) = (self.body(), (String::new(), f64::INFINITY), HashSet::new());
-            while let Some(row) = rows.next() {
-                let Some(stamp) = self.sheet.number(row.cell(clock)) else { continue };
-                let is_new = row.cell(at) != last.0;
-                if is_new != (stamp < last.1) || is_new && !seen.insert(row.cell(at).to_owned()) {
-                    return false;
-                }
-                last = (if is_new { row.cell(at).into() } else { last.0 }, stamp);
-            }
-            seen.len() > 1
-        };
-        (0..clock).filter(|&at| self.columns[at].role.is_none() && !self.columns[at].is_margin).take(3).find(is_id)
-    }
-
     pub(crate) fn body(&self) -> Rows<'a> {
         self.sheet.rows_between(&self.first, self.summary.as_ref())
     }
 
-    /// Visits the body's rows, each of which must be as wide as the table. A fault gets the row's line.
-    pub(crate) fn for_each_row(&self, source: Source, mut visit: impl FnMut(&Row) -> Parsed<()>) -> Parsed<()> {
+    /// Visits the body's rows, each of which must be as wide as the table, and tells whether the header was repeated
+    /// before it. A fault gets the row's line.
+    pub(crate) fn for_each_row(&self, source: Source, mut visit: impl FnMut(&Row, bool) -> Parsed<()>) -> Parsed<()> {
         if let Some(row) = &self.summary {
             let (place, name) = (self.sheet.place(row), show(heading(row)));
             source.warn(format_args!("the rows from {place} on ({name}) sum up the others, and are skipped"));
         }
-        let (mut rows, width) = (self.body(), self.columns.len());
+        let (mut rows, width, mut follows_header) = (self.body(), self.columns.len(), false);
         while let Some(row) = rows.next() {
-            if row.len() >= width && row.width() <= width && !is_comment(row) {
-                visit(row).map_err(self.sheet.at(row))?;
+            if repeats_header(self.sheet, self.above(), row) {
+                follows_header = true;
+            } else if row.len() >= width && row.width() <= width && !is_comment(row) {
+                visit(row, std::mem::take(&mut follows_header)).map_err(self.sheet.at(row))?;
             } else if !is_comment(row) {
                 let hint = if self.sheet.ends_in(row) { "; is the file cut short?" } else { "" };
                 refuse!(at self.sheet.place(row), "expected {width} cells, found {}{hint}", row.len());
@@ -212,8 +182,7 @@ impl<'a> Layout<'a> {
 
     /// A column's name for a message.
     pub(crate) fn title(&self, column: usize) -> String {
-        let name = &self.columns[column].name;
-        if name.is_empty() { (column + 1).to_string() } else { format!("{} ({})", column + 1, show(name)) }
+        text::title(column, &self.columns[column].name)
     }
 
     /// Says that these columns, which are so, are left out.
@@ -260,6 +229,16 @@ impl<'a> Layout<'a> {
         };
         self.find(wanted, setting).map(Vec::from_iter).or_else(|_| each())
     }
+}
+
+/// Whether a row is one of those `above` the body, but for a serial monitor's stamp. A header of numbers, such as
+/// `0,1,2`, cannot be told from a row of them.
+pub(crate) fn repeats_header(sheet: &Sheet, above: &[Row], row: &Row) -> bool {
+    let is_same = |title: &Row| match sheet.dialect.is_stamped {
+        true => title.len() > 1 && title.cells().skip(1).eq(row.cells().skip(1)),
+        false => row.repeats(title),
+    };
+    above.iter().any(is_same) && row.cells().any(|cell| sheet.is_text(cell))
 }
 
 /// The column that `setting` was given: by its name, by its name in another case, or by its number from 1.

@@ -1,49 +1,43 @@
 //! Delimited text that arrives a line at a time, so that its dialect must be known from what came before.
 
-use std::borrow::Cow;
+use super::dialect::{Decimal, Votes};
+use super::{Row, Sheet};
 
-use super::dialect::{Decimal, Votes, delimiter};
-use super::{Row, Sheet, spaces_to_tabs, trim};
-use crate::error::Parsed;
-
-#[derive(Debug)]
-pub(crate) struct LineDialect {
-    delimiter: char,
-    votes: Votes,
+pub(crate) struct LineSheet {
+    /// It has the dialect, and no text.
+    pub(crate) sheet: Sheet<'static>,
+    /// `None` if the user gave the decimal mark.
+    votes: Option<Votes>,
 }
 
-impl LineDialect {
-    pub(crate) fn of(first_line: &str) -> Self {
-        let delimiter = delimiter(first_line.trim_end_matches(';')).unwrap_or(b',').into();
-        Self { delimiter, votes: Votes::default() }
+impl LineSheet {
+    /// For the lines that are like those of `sample`.
+    pub(crate) fn like(sample: &Sheet, is_decimal_given: bool) -> Self {
+        let sheet = Sheet { text: "".into(), dialect: sample.dialect.clone(), decimal: sample.decimal };
+        let mut lines = Self { sheet, votes: (!is_decimal_given).then(Votes::default) };
+        sample.rows().owned().for_each(|row| lines.vote(&row));
+        lines
     }
 
-    /// The trimmed cells. A quote that is never closed ends with its line, so it cannot swallow later rows.
-    pub(crate) fn split<'a>(&mut self, line: &'a str) -> Vec<Cow<'a, str>> {
-        // Some loggers end each row with a semicolon.
-        let line = if self.delimiter == ';' { line } else { line.trim_end_matches(';') };
-        let quoted = |text: Cow<str>, delimiter| {
-            let row: Row = Sheet::with(text, delimiter).rows().next().cloned().unwrap_or_default();
-            row.cells().map(|cell| cell.to_owned().into()).collect()
+    /// A quote that is never closed ends with its line, so it cannot swallow later rows.
+    pub(crate) fn split(&mut self, line: &str) -> Row {
+        let dialect = &self.sheet.dialect;
+        let text = dialect.plain(line);
+        let row = if text.contains('"') {
+            let sheet = Sheet { text, dialect: dialect.clone(), decimal: Decimal::Point };
+            sheet.rows().next().cloned().unwrap_or_default()
+        } else {
+            Row { cells: text.split(char::from(dialect.delimiter())).collect(), ..Row::default() }
         };
-        let cells: Vec<Cow<str>> = match self.delimiter {
-            ' ' => quoted(spaces_to_tabs(line).into(), b'\t'),
-            delimiter if line.contains('"') => quoted(line.into(), delimiter as u8),
-            delimiter => line.split(delimiter).map(|cell| trim(cell).into()).collect(),
-        };
-        self.votes.count(cells.iter().map(|cell| &**cell));
-        cells
+        self.vote(&row);
+        row
     }
 
-    /// Whether a cell holds neither a number nor a gap, with either decimal mark.
-    pub(crate) fn is_text(cell: &str) -> bool {
-        Decimal::Point.parse(cell).or_else(|| Decimal::Comma.parse(cell)).is_none()
-    }
-
-    /// A finite number, or NaN for a gap.
-    pub(crate) fn value(&self, cell: &str, column: &str) -> Parsed<f64> {
-        let usual = if self.delimiter == ';' && cell.contains(',') { Decimal::Comma } else { Decimal::Unknown };
-        let decimal = self.votes.winner().unwrap_or(usual);
-        decimal.parse(cell).map_or_else(|| decimal.refuse(cell, column), Ok)
+    /// The first rows may all be whole numbers, so later ones may yet settle the decimal mark.
+    fn vote(&mut self, row: &Row) {
+        if let Some(votes) = &mut self.votes {
+            votes.count(row.cells());
+            self.sheet.decimal = votes.winner(self.sheet.dialect.separator);
+        }
     }
 }

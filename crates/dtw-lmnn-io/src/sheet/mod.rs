@@ -1,17 +1,22 @@
 //! Rows and columns as people save them: the one place where delimited text is read.
 
-mod dialect;
-mod header;
+pub(crate) mod dialect;
+pub(crate) mod header;
+mod headings;
 pub(crate) mod layout;
 pub(crate) mod line;
 pub(crate) mod recognise;
 pub(crate) mod roles;
+mod serial;
+mod titles;
 
 use std::{borrow::Cow, ops::Range};
 
+use dtw_lmnn_core::Setting;
+
 use crate::error::{Fault, Parsed, Place};
-use crate::text;
-use dialect::{Decimal, Votes};
+use crate::{Description, source::Source, text};
+use dialect::{Decimal, Dialect, Votes};
 
 /// The most rows above the header of an export or a manifest.
 pub(crate) const TITLE_ROWS: usize = 16;
@@ -22,10 +27,8 @@ const PADDING: [char; 7] = ['\n', '\r', ' ', '\t', ',', ';', '"'];
 /// Delimited text whose delimiter and decimal mark are known.
 pub(crate) struct Sheet<'a> {
     text: Cow<'a, str>,
-    delimiter: u8,
+    pub(crate) dialect: Dialect,
     decimal: Decimal,
-    /// Whether runs of spaces separate the cells, so that none can be empty.
-    pub(crate) is_spaced: bool,
 }
 
 /// A row that is not wholly empty.
@@ -33,7 +36,9 @@ pub(crate) struct Sheet<'a> {
 pub(crate) struct Row {
     cells: csv::StringRecord,
     /// Where it begins in the text, or where the line breaks before it do.
-    offset: usize,
+    pub(crate) offset: usize,
+    /// Whether a row of empty cells stands before it.
+    pub(crate) follows_empty_row: bool,
 }
 
 /// A cursor over the rows of a sheet.
@@ -45,25 +50,36 @@ pub(crate) struct Rows<'a> {
 
 impl<'a> Sheet<'a> {
     /// A table of numbers, whose cells spaces may separate.
-    pub(crate) fn new(text: &'a str) -> Self {
-        let mut sheet = match dialect::delimiter(text) {
-            Some(b' ') => Self { is_spaced: true, ..Self::with(spaces_to_tabs(text).into(), b'\t') },
-            // Some loggers end each row with a semicolon.
-            Some(b',') if text.trim_end().ends_with(';') => Self::with(without_semicolons(text).into(), b','),
-            delimiter => Self::with(text.into(), delimiter.unwrap_or(b',')),
+    pub(crate) fn new(source: Source, text: &'a str) -> Self {
+        Self::in_dialect(source, text, Dialect::of(text, source.reader.tables.separator))
+    }
+
+    pub(crate) fn in_dialect(source: Source, text: &'a str, dialect: Dialect) -> Self {
+        source.uses(&[Setting::Separator, Setting::DecimalMark]);
+        let mut sheet = Self { text: dialect.plain(text), dialect, decimal: Decimal::Point };
+        sheet.decimal = match source.reader.tables.decimal_mark {
+            Some(',') => Decimal::Comma,
+            Some(_) => Decimal::Point,
+            None => sheet.find_decimal(),
         };
-        sheet.decimal = sheet.find_decimal();
         sheet
     }
 
     /// A table of names, whose cells may hold spaces.
     pub(crate) fn of_names(text: &'a str) -> Self {
-        let delimiter = dialect::delimiter(text).filter(|&delimiter| delimiter != b' ').unwrap_or(b',');
-        Self::with(text.into(), delimiter)
+        let separator = dialect::separator(&dialect::middle_lines(text)).filter(|&mark| mark != b' ').unwrap_or(b',');
+        Self { text: text.into(), dialect: Dialect::with_separator(separator), decimal: Decimal::Point }
     }
 
-    fn with(text: Cow<'a, str>, delimiter: u8) -> Self {
-        Self { text, delimiter, decimal: Decimal::Point, is_spaced: false }
+    /// A description with the dialect and the lines filled in.
+    pub(crate) fn describe(&self, header: Option<&Row>, first: &Row) -> Description {
+        Description {
+            separator: self.dialect.separator.into(),
+            decimal_mark: if self.decimal == Decimal::Comma { ',' } else { '.' },
+            header_line: header.map(|row| self.line(row.offset)),
+            first_line: self.line(first.offset),
+            ..Description::default()
+        }
     }
 
     pub(crate) fn contains(&self, word: &str) -> bool {
@@ -72,14 +88,14 @@ impl<'a> Sheet<'a> {
 
     /// The mark that most of the first telling cells prove.
     fn find_decimal(&self) -> Decimal {
-        if !self.text.contains(if self.delimiter == b',' { '"' } else { ',' }) {
+        if !self.text.contains(if self.dialect.separator == b',' { '"' } else { ',' }) {
             return Decimal::Point;
         }
         let (mut rows, mut votes) = (self.rows(), Votes::default());
         while let Some(row) = rows.next().filter(|_| votes.are_wanted()) {
             votes.count(row.cells());
         }
-        votes.winner().unwrap_or(if self.delimiter == b';' { Decimal::Comma } else { Decimal::Unknown })
+        votes.winner(self.dialect.separator)
     }
 
     pub(crate) fn rows(&self) -> Rows<'_> {
@@ -110,26 +126,40 @@ impl<'a> Sheet<'a> {
 
     fn rows_in(&self, bytes: Range<usize>) -> Rows<'_> {
         let mut builder = csv::ReaderBuilder::new();
-        builder.delimiter(self.delimiter).has_headers(false).flexible(true);
+        builder.delimiter(self.dialect.delimiter()).has_headers(false).flexible(true);
         Rows { start: bytes.start, reader: builder.from_reader(&self.text.as_bytes()[bytes]), row: Row::default() }
     }
 
     /// The row's line. This counts from the start, so it is for messages only.
     pub(crate) fn place(&self, row: &Row) -> Place {
-        text::place_of(&self.text, self.start_of(row))
+        Place::Line(self.line(row.offset))
+    }
+
+    /// The line of the row with this offset.
+    pub(crate) fn line(&self, offset: usize) -> usize {
+        text::line_breaks(&self.text.as_bytes()[..self.start_of(offset)]) + 1
+    }
+
+    /// Whether a line with nothing on it stands before a row.
+    pub(crate) fn follows_blank_line(&self, row: &Row) -> bool {
+        text::line_breaks(&self.text.as_bytes()[row.offset.saturating_sub(1)..self.start_of(row.offset)]) > 1
+    }
+
+    pub(crate) fn ends_with_blank_line(&self) -> bool {
+        text::line_breaks(self.text[self.text.trim_end_matches(PADDING).len()..].as_bytes()) > 1
     }
 
     /// The lines of rows that follow each other.
     pub(crate) fn places(&self, rows: &[Row]) -> impl Iterator<Item = Place> {
         rows.iter().scan((0, 1), |(counted, line), row| {
-            let start = self.start_of(row);
+            let start = self.start_of(row.offset);
             *line += text::line_breaks(&self.text.as_bytes()[std::mem::replace(counted, start)..start]);
             Some(Place::Line(*line))
         })
     }
 
-    fn start_of(&self, row: &Row) -> usize {
-        row.offset + self.text.as_bytes()[row.offset..].iter().take_while(|byte| matches!(byte, b'\n' | b'\r')).count()
+    fn start_of(&self, offset: usize) -> usize {
+        offset + self.text.as_bytes()[offset..].iter().take_while(|byte| matches!(byte, b'\n' | b'\r')).count()
     }
 
     pub(crate) fn last_line(&self) -> Place {
@@ -143,7 +173,7 @@ impl<'a> Sheet<'a> {
 
     /// Whether the text ends within this row, before its line break.
     pub(crate) fn ends_in(&self, row: &Row) -> bool {
-        memchr::memchr2(b'\n', b'\r', &self.text.as_bytes()[self.start_of(row)..]).is_none()
+        memchr::memchr2(b'\n', b'\r', &self.text.as_bytes()[self.start_of(row.offset)..]).is_none()
     }
 
     /// A finite number, or NaN for a gap. `column` gives the column's name for a message.
@@ -163,28 +193,10 @@ impl<'a> Sheet<'a> {
     }
 }
 
-fn without_semicolons(text: &str) -> String {
-    let line = |line| {
-        (str::trim_end_matches(line, [';', ' ', '\n', '\r']), &line[line.trim_end_matches(['\n', '\r']).len()..])
-    };
-    text.split_inclusive(['\n', '\r']).map(line).flat_map(<[&str; 2]>::from).collect()
-}
-
-fn spaces_to_tabs(text: &str) -> String {
-    let mut tabbed = String::with_capacity(text.len());
-    for line in text.split_inclusive(['\n', '\r']) {
-        for (index, word) in line.split_ascii_whitespace().enumerate() {
-            tabbed += if index == 0 { "" } else { "\t" };
-            tabbed += word;
-        }
-        tabbed += &line[line.trim_end_matches(['\n', '\r']).len()..];
-    }
-    tabbed
-}
-
 impl Rows<'_> {
     /// The next row that holds anything.
     pub(crate) fn next(&mut self) -> Option<&Row> {
+        self.row.follows_empty_row = false;
         loop {
             self.row.offset = self.start + self.reader.position().byte() as usize;
             // Valid text in memory, with rows of any width, gives the reader nothing to fail on.
@@ -192,6 +204,7 @@ impl Rows<'_> {
             if self.row.cells().any(|cell| !cell.is_empty()) {
                 return Some(&self.row);
             }
+            self.row.follows_empty_row = true;
         }
     }
 
@@ -220,6 +233,11 @@ impl Row {
     /// The number of cells up to the last that holds anything.
     pub(crate) fn width(&self) -> usize {
         self.cells().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
+    }
+
+    /// Whether two rows hold the same.
+    pub(crate) fn repeats(&self, other: &Self) -> bool {
+        self.cell(0) == other.cell(0) && self.cells().take(self.width()).eq(other.cells().take(other.width()))
     }
 
     /// Whether the first cell begins with `prefix`, in either case.

@@ -25,7 +25,7 @@ pub(crate) enum Context {
 }
 
 pub(crate) fn recognise(source: Source, text: &str, context: Context) -> Format {
-    let sheet = Sheet::new(text);
+    let sheet = Sheet::new(source, text);
     let head: Vec<_> = sheet.rows().owned().take(super::TITLE_ROWS).collect();
     if trc::announced(&head) {
         return Format::Trc;
@@ -75,6 +75,7 @@ fn suggest_labels(source: Source, layout: &Layout) {
 /// An id column that repeats: anywhere if there is a clock or the user named it, and otherwise in the first two rows.
 fn is_long(source: Source, layout: &Layout) -> bool {
     let Ok(named) = layout.find(source.reader.id_column.as_ref(), Setting::Id) else { return true };
+    let named = named.or(layout.with_role(Role::Id).filter(|&at| layout.columns[at].is_given));
     let within = if named.is_some() || layout.clock().is_some() { usize::MAX } else { 2 };
     let repeats = |id: usize| {
         let (mut rows, mut seen) = (layout.body(), HashSet::new());
@@ -85,7 +86,7 @@ fn is_long(source: Source, layout: &Layout) -> bool {
 
 fn is_ucr(source: Source, layout: &Layout, context: Context) -> bool {
     let is_named_so = ucr::is_named_so(source.path);
-    let is_tsv = layout.sheet.delimiter == b'\t' || packed::extension(source.path) == "tsv";
+    let is_tsv = layout.sheet.dialect.separator == b'\t' || packed::extension(source.path) == "tsv";
     let may_be = is_named_so || context != Context::Member && is_tsv;
     if !may_be || layout.has_header || layout.columns.len() < 2 || source.reader.label_column.is_some() {
         return false;
@@ -100,10 +101,9 @@ fn is_ucr(source: Source, layout: &Layout, context: Context) -> bool {
 
 fn is_table(source: Source, layout: &Layout) -> bool {
     // A row's index, as pandas writes it, is no clock.
-    let is_frame = |&at: &usize| layout.columns[at].name.to_lowercase().contains("frame");
-    let clock = layout.with_role(Role::Time).or(layout.with_role(Role::Counter).filter(is_frame));
+    let clock = layout.with_role(Role::Time).or(layout.with_role(Role::Frame));
     let is_running = |clock: usize| layout.ticks(clock) || Survey::of(layout, clock).rises;
-    if layout.columns.len() < 2 || clock.is_some_and(is_running) {
+    if layout.columns.len() < 2 || has_frames(source, layout) || clock.is_some_and(is_running) {
         return false;
     }
     let named = layout.find(source.reader.label_column.as_ref(), Setting::Label);
@@ -115,6 +115,12 @@ fn is_table(source: Source, layout: &Layout) -> bool {
         (0..layout.columns.len().min(3)).any(|at| Ticking::of(&layout.stamps(at)).is_some())
     };
     (named.is_some() || labels.looks_like_labels()) && !is_take
+}
+
+/// Whether something other than a clock says that the rows are frames.
+fn has_frames(source: Source, layout: &Layout) -> bool {
+    let given = &source.reader.tables;
+    given.cuts.is_some() || given.rate.is_some() || layout.with_role(Role::Key).is_some()
 }
 
 /// What the filled cells of a column are like.

@@ -1,17 +1,10 @@
 //! The names of columns that are not measurements.
 
-/// What a column's name says that it holds.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Role {
-    Label,
-    Group,
-    Id,
-    Time,
-    /// A count of frames or rows.
-    Counter,
-}
+use std::{collections::HashMap, sync::LazyLock};
 
-const NAMES: [(Role, &str); 5] = [
+pub(crate) use crate::Role;
+
+const NAMES: [(Role, &str); 6] = [
     (Role::Label, "label labels class classlabel classname target activity action gesture"),
     (Role::Group, "group groupid subject subjectid actor participant participantid patient patientid user userid"),
     (
@@ -24,14 +17,25 @@ const NAMES: [(Role, &str); 5] = [
         "time t timestamp datetime date seconds secs elapsed elapsedtime timeelapsed secondselapsed epoch sampletimefine",
     ),
     (
+        Role::Frame,
+        "frame frames frameno framenr framenum framenumber frameid frameidx frameindex framecount framecounter",
+    ),
+    (
         Role::Counter,
-        "frame frames frameno framenum framenumber frameid frameidx frameindex subframe index idx step timestep \
-         timepoint timepoints sampleno samplenumber sampleindex packetcounter unnamed0 coords",
+        "subframe index idx step timestep timepoint timepoints unnamed0 coords sampleno samplenr samplenum samplenumber \
+         sampleindex samplecount samplecounter counter packet packetno packetnum packetnumber packetid packetcount \
+         packetcounter seq seqno seqnum",
     ),
 ];
 
 /// Names of clocks that a measurement may have too: a temperature, a finger, a count of steps.
-pub(super) const AMBIGUOUS: &str = "t index idx step coords";
+pub(super) const AMBIGUOUS: &str = "t index idx step coords counter packet seq";
+
+/// Words in the name of a column that tells apart the rows of one frame.
+const KEYS: &str = "landmark landmarks lm keypoint keypoints kp joint joints marker bodypart bodyparts node bone \
+                    segment sensor device imu channel variable axis";
+/// The same, where each value is another body, and so another recording.
+const TRACKS: &str = "track tracks tracklet individual individuals animal person player identity";
 
 /// Units of time, and their size in seconds.
 const TIME_UNITS: [(&str, f64); 4] = [
@@ -58,9 +62,20 @@ fn is_listed(word: &str, list: &str) -> bool {
 impl Role {
     pub(crate) fn of(name: &str) -> Option<Self> {
         let (name, unit) = split_time_unit(name);
-        let name = plain(name);
-        let (role, _) = NAMES.iter().find(|(_, names)| is_listed(&name, names))?;
+        static ROLES: LazyLock<HashMap<&str, Role>> = LazyLock::new(|| {
+            NAMES.iter().flat_map(|&(role, names)| names.split(' ').map(move |name| (name, role))).collect()
+        });
+        let role = ROLES.get(plain(name).as_str())?;
         (unit.is_none() || *role == Self::Time).then_some(*role)
+    }
+
+    /// [`Role::Key`] for a name such as `landmark_id`, and [`Role::Id`] for one such as `track`. The cells must bear it out.
+    pub(crate) fn among_rows(name: &str) -> Option<Self> {
+        let is_only = |known: &str| {
+            has_word(name, known) && words(name).all(|word| is_listed(word, known) || is_listed(word, NUMBERINGS))
+        };
+        const NUMBERINGS: &str = "id idx index no nr num number name type";
+        is_only(KEYS).then_some(Self::Key).or(is_only(TRACKS).then_some(Self::Id))
     }
 
     /// The one of the numbered `names` that has this role.
@@ -94,19 +109,27 @@ pub(crate) fn has_word(name: &str, known: &str) -> bool {
     words(name).any(|word| is_listed(word, known))
 }
 
-/// Whether a name, such as `Unit_Timestamp_CAL`, may be a clock's.
+/// Whether a name, such as `Unit_Timestamp_CAL` or `X [s]`, may be a clock's.
 pub(super) fn speaks_of_time(name: &str) -> bool {
-    has_word(
-        name,
-        "time times timestamp timestamps stamp ts clock epoch utc unix elapsed ms millis micros nanos seconds",
-    )
+    const WORDS: &str = "time times timestamp timestamps stamp ts clock epoch utc unix elapsed ms millis micros nanos \
+                         seconds zeit temps tiempo tempo tijd";
+    has_word(name, WORDS) || bracketed_time_unit(name).is_some()
+}
+
+/// Whether a counter is a device's, which runs on when it wraps, and not a table's index.
+pub(crate) fn counts_packets(name: &str) -> bool {
+    ["packet", "sample", "counter", "seq", "sub"].iter().any(|word| plain(name).contains(word))
+}
+
+fn bracketed_time_unit(name: &str) -> Option<f64> {
+    let (_, unit) = name.rsplit_once([')', ']'])?.0.rsplit_once(['(', '['])?;
+    TIME_UNITS.iter().find(|(names, _)| is_listed(unit.trim(), names)).map(|&(_, size)| size)
 }
 
 /// The seconds in the unit of time that a name ends with.
 pub(crate) fn time_unit(name: &str) -> Option<f64> {
-    // Xsens counts microseconds.
-    let last = if is_one_of(name, "sampletimefine") { "us" } else { words(name).last()? };
-    TIME_UNITS.iter().find(|(names, _)| is_one_of(last, names)).map(|&(_, size)| size)
+    let last = || TIME_UNITS.iter().find(|(names, _)| words(name).last().is_some_and(|last| is_one_of(last, names)));
+    bracketed_time_unit(name).or_else(|| last().map(|&(_, size)| size))
 }
 
 /// Splits `Time (ms)` or `time_ms` into the name and the size of the unit in seconds.
@@ -128,5 +151,13 @@ pub(crate) fn is_unit(cell: &str) -> bool {
     // A number is a power in `m/s2`, and tells columns apart in `m2`.
     let is_power = |word: &str| cell.contains('/') && word.starts_with(char::is_numeric);
     let is_bracketed = cell.starts_with(['(', '[']) && cell.ends_with([')', ']']);
-    is_bracketed || is_known(cell) || is_one_of(cell, "ms2") || words(cell).all(|word| is_known(word) || is_power(word))
+    // A row may give each column's rate, or the time between its samples.
+    let is_pace = cell.split_once(' ').is_some_and(|(number, unit)| {
+        crate::text::spaced_value(number).is_ok_and(f64::is_finite) && is_listed(unit, "hz khz s")
+    });
+    is_pace
+        || is_bracketed
+        || is_known(cell)
+        || is_one_of(cell, "ms2")
+        || words(cell).all(|word| is_known(word) || is_power(word))
 }

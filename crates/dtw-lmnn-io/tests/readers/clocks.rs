@@ -31,18 +31,20 @@ fn a_clock_is_known_under_any_heading_in_spite_of_its_faults() {
     for (at, fault) in faults.iter().enumerate() {
         for (first, step) in [(0.0, 0.02), (1.7e9, 0.02), (1.7e12, 20.0), (1.7e15, 2e4), (5e12, 2e7)] {
             let stamp = |file, frame| first + step * (f64::from(frame + 1) + fault(file, frame));
-            let (all, warnings) = read_with("Zeit", stamp);
+            let (all, warnings) = read_with("Uhr", stamp);
             for one in &all {
                 assert_eq!((names(one).as_str(), one.frame_rate()), ("emg", Some(50.0)), "fault {at}, from {first}");
             }
-            assert_eq!(warnings.matches("\"Zeit\" ticks like a clock").count(), 1, "{warnings}");
+            assert_eq!(warnings.matches("\"Uhr\" ticks like a clock").count(), 1, "{warnings}");
         }
     }
 }
 
 #[test]
 fn a_signal_that_merely_rises_stays_a_channel() {
-    let signals: [&dyn Fn(u32, u32) -> f64; 6] = [
+    let signals: [&dyn Fn(u32, u32) -> f64; 8] = [
+        &|file, frame| f64::from(frame) * (1.5 + f64::from(file) / 4.0),
+        &|file, frame| f64::from(frame * (2 + file % 2)),
         &|_, frame| f64::from(frame * frame),
         &|_, frame| f64::from(frame).sqrt(),
         &|_, frame| f64::from(frame) + 0.3 * (f64::from(frame) / 3.0).sin(),
@@ -85,7 +87,7 @@ fn where_there_is_no_rate_the_reason_is_given() {
     for (stamps, reason) in [
         ("0 10 20 30", "states no unit; name the unit with --time-unit"),
         ("0 0.01 0.5 0.6 3", "ticks too unevenly"),
-        ("0.1 0.2 0.3 0 0.1 0.2", "runs backwards"),
+        ("0.1 0.2 0.3 0.4 0.5 0.6 0.7 0.45 0.55 0.65", "is set back"),
         ("0 0 0", "does not advance"),
     ] {
         let (walk, warnings) = read_file("a.csv", format!("time,x\n{},1\n", stamps.replace(' ', ",1\n")));

@@ -1,5 +1,8 @@
+mod live;
+mod rows;
+
 use dtw_lmnn_core::{Labels, Table};
-use dtw_lmnn_io::{Error, Format, Reader, read};
+use dtw_lmnn_io::{Error, Format, Reader, Role, read};
 
 use crate::samples::{CSV, LONG, MANIFEST, TABLE, TEXTS, UCR};
 use crate::{Lab, assert_refused, assert_says, contents, names, parse, read_file, values};
@@ -229,13 +232,39 @@ fn a_long_table_finds_its_subjects_its_order_and_its_trials() {
     let (lab, reader) = (Lab::with(&[("a.csv", afresh)]), Reader::default().with_id_column("activity,trial"));
     assert_eq!(contents(&reader.read(lab.path("a.csv")).unwrap()), ["up/-: 1 2", "down/-: 3"]);
     let melted = "id,time,variable,value\n1,0,x,1\n1,0,y,2\n1,1,x,3\n1,1,y,4\n";
-    assert_refused(Format::Long, melted, "give each channel a column of its own");
+    assert_eq!(contents(&parse(Format::Long, melted)), ["-/-: 1 3 | 2 4"]);
 }
 
 #[test]
 fn a_row_number_is_no_feature() {
     let lab = Lab::with(&[("a.csv", "index,x,label\n0,0.5,a\n1,0.1,a\n2,0.7,b\n3,0.2,b\n")]);
     assert_eq!(Reader::default().read_table(lab.path("a.csv")).unwrap().columns().unwrap(), ["x"]);
+
+    let text = |header: &str, at: usize, number: &dyn Fn(u32) -> u32| {
+        let row = |row: u32| {
+            let mut cells = vec![format!("{:.3}", f64::from(row * row).sin()), ["a", "b"][row as usize / 20].into()];
+            cells.insert(at, number(row).to_string());
+            cells.join(",") + "\n"
+        };
+        format!("{header}{}", (0..40).map(row).collect::<String>())
+    };
+    let numberings: [&dyn Fn(u32) -> u32; 7] =
+        [&|n| n, &|n| n + 1, &|n| 3 * n + n % 3, &|n| 500 - n, &|n| n % 20, &|n| n / 20 * 1000 + n, &|n| n * 7 % 40];
+    for (kind, number) in numberings.iter().enumerate() {
+        for (header, at) in [("nr,x,kind\n", 0), ("x,visit,kind\n", 1), ("x,kind,n\n", 2), ("", 0), ("", 1), ("", 2)] {
+            let path = lab.write("b.csv", text(header, at, number));
+            assert_eq!(Reader::default().format_of(&path).unwrap(), Some(Format::Table), "{kind}, {header}");
+            let found = Reader::default().read_table(&path).unwrap();
+            assert_eq!(found.values().shape(), (40, 1), "{kind}, {header}");
+            assert_eq!(Reader::default().read_table_for(&path, found.columns(), 1).unwrap().values(), found.values());
+        }
+    }
+    let records = text("record,x,kind\n", 0, &|n| 100 * n * n);
+    assert_says(table(&Reader::default(), &records).unwrap_err(), "use --role record=ignored; if it is a measurement");
+    for (role, features) in [(Role::Ignored, 1), (Role::Channel, 2)] {
+        assert_eq!(table(&Reader::default().with_role("record", role), &records).unwrap().values().ncols(), features);
+    }
+    assert_eq!(table(&Reader::default(), text("age,x,kind\n", 0, &|n| 20 + n * n % 31)).unwrap().values().ncols(), 2);
 }
 
 #[test]
