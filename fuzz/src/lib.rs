@@ -6,7 +6,7 @@ mod readers;
 
 pub use models::{model, params, stream_model};
 pub use mutate::{mutate_json, mutate_model};
-pub use readers::{asf, gz, labels, live, parse, sensors, table};
+pub use readers::{asf, frames, gz, labels, live, openpose, parse, sensors, table, xlsx, zip};
 
 /// Keeps rayon's work on the fuzzer's thread, so that an input always takes the same branches.
 fn use_one_thread() {

@@ -1,5 +1,6 @@
 //! The targets for data files. An error must name its file, and what is read is also inspected and prepared.
 
+use std::io::{Cursor, Write};
 use std::path::PathBuf;
 
 use dtw_lmnn::io::{Error, Format, Reader, read};
@@ -70,6 +71,43 @@ pub fn sensors(bytes: &[u8]) {
     let files = ["acc.csv", "gyro.csv"].map(|name| (name, halves.next().unwrap_or_default()));
     let (folder, _) = write(&files);
     check_recordings(|| read(folder.path()));
+}
+
+/// The bytes, split at each NUL, as the numbered files of one folder.
+fn numbered(extension: &str, bytes: &[u8]) {
+    let names: Vec<String> = (0..8).map(|frame| format!("{frame}.{extension}")).collect();
+    let (folder, _) = write(&Vec::from_iter(names.iter().map(String::as_str).zip(bytes.split(|&byte| byte == 0))));
+    check_recordings(|| Reader::default().with_join(true).read(folder.path()));
+}
+
+/// The bytes as tables of one frame each.
+pub fn frames(bytes: &[u8]) {
+    numbered("csv", bytes);
+}
+
+/// The bytes as frames from OpenPose.
+pub fn openpose(bytes: &[u8]) {
+    numbered("json", bytes);
+}
+
+/// The bytes as a zip.
+pub fn zip(bytes: &[u8]) {
+    let (_folder, path) = write(&[("input.zip", bytes)]);
+    check_recordings(|| read(path));
+}
+
+/// The bytes, split at each NUL, as the names and the contents of a workbook's parts. Packing them here gets the
+/// fuzzer past the checksums.
+pub fn xlsx(bytes: &[u8]) {
+    let (mut book, mut parts) = (zip::ZipWriter::new(Cursor::new(Vec::new())), bytes.split(|&byte| byte == 0));
+    while let (Some(name), Some(content)) = (parts.next(), parts.next()) {
+        let options = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+        if book.start_file(String::from_utf8_lossy(name), options).is_ok() {
+            book.write_all(content).unwrap();
+        }
+    }
+    let (_folder, path) = write(&[("input.xlsx", &book.finish().unwrap().into_inner())]);
+    check_recordings(|| read(path));
 }
 
 /// The bytes as rows that arrive on standard input.

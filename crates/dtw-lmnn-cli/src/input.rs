@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 use std::{path::PathBuf, sync::Arc};
 
-use dtw_lmnn::io::{self, Format, Reader};
-use dtw_lmnn::vocabulary::{Setting, WarningKind, hint};
-use dtw_lmnn::{Data, Model, Monitor, Recording, Table, Warning};
+use dtw_lmnn::io::{self, Collection, FileRole, Format, Inventory, Reader};
+use dtw_lmnn::{Data, Model, Recording, Table};
 
 use crate::{failure::Failure, output::Output, terminal::Terminal, text::some};
 
@@ -43,32 +42,38 @@ impl Input {
                 let first = loader.reader.read_table(first)?;
                 let read = |path| loader.reader.read_table_for(path, first.columns(), first.values().ncols());
                 let all = rest.iter().try_fold(first.clone(), |all, path| Ok::<_, Failure>(all.join(&read(path)?)?))?;
-                Ok(loader.announce(Self::Table(all)))
+                Ok(loader.announce_table(all))
             }
             _ => {
-                let found = loader.reader.clone().with_labels_needed(true).scan_all(paths);
-                Ok(loader.announce(Self::Recordings(sift(found, None)?)))
+                let found = loader.reader.clone().with_labels_needed(true).collect(paths);
+                Ok(Self::Recordings(loader.announce_recordings(found, None)?.0))
             }
         }
     }
 
-    /// More data of this kind, with these channels or columns.
+    /// A test set: more data of this kind, with these channels or columns, and with labels of its own.
     pub(crate) fn more(&self, loader: &Loader, paths: &[PathBuf]) -> Result<Self, Failure> {
-        if let Some(labels) = loader.reader.labels_file() {
-            let warning = Warning::new(WarningKind::OddFile, format!("{} also labels the test set", labels.display()));
-            loader.terminal.warn(warning.with_hint(hint![
-                "in place of ",
-                Setting::Labels,
-                ", put NAME_labels.txt beside each file"
-            ]));
-        }
         let wanted = match self {
             Self::Recordings(recordings) => {
                 Wanted::Recordings { channels: channels(recordings).into_iter().map(String::from).collect() }
             }
             Self::Table(table) => Wanted::Table { columns: table.columns(), width: table.values().ncols() },
         };
-        Ok(loader.load(wanted, paths, None)?.ok_or(dtw_lmnn::Error::NoSamples)?)
+        let reader = loader.reader.clone().without_labels_file();
+        let test = Loader { reader, terminal: loader.terminal.clone() }.load(wanted, paths, None)?;
+        let test = test.ok_or(dtw_lmnn::Error::NoSamples)?;
+        if let (Some(labels), false) = (loader.reader.labels_file(), test.samples().iter().any(|one| one.1.is_some())) {
+            let stem = paths[0].file_name().unwrap_or_default().to_string_lossy();
+            let stem = stem.trim_end_matches(".gz");
+            let own = paths[0].with_file_name(stem.rsplit_once('.').map_or(stem, |(stem, _)| stem));
+            return Err(Failure::Refused(format!(
+                "{} has no labels, as {} labels only the training data; put them in {}_labels.txt",
+                paths[0].display(),
+                labels.display(),
+                own.display()
+            )));
+        }
+        Ok(test)
     }
 
     /// Data of the kind that `model` takes.
@@ -108,53 +113,78 @@ impl Input {
 
 impl Loader {
     fn load(&self, wanted: Wanted, paths: &[PathBuf], output: Option<&mut Output>) -> Result<Option<Input>, Failure> {
-        let input = match wanted {
+        Ok(Some(match wanted {
             Wanted::Recordings { channels } => {
-                Input::Recordings(sift(self.reader.clone().with_expected_channels(channels).scan_all(paths), output)?)
+                let found = self.reader.clone().with_expected_channels(channels).collect(paths);
+                Input::Recordings(self.announce_recordings(found, output)?.0)
             }
             Wanted::Table { columns, width } => {
                 let found = paths.iter().map(|path| self.reader.read_table_for(path, columns, width)).collect();
                 let mut tables = sift(found, output)?.into_iter();
                 let Some(first) = tables.next() else { return Ok(None) };
-                Input::Table(tables.try_fold(first, |all, next| all.join(&next))?)
+                self.announce_table(tables.try_fold(first, |all, next| all.join(&next))?)
             }
-        };
-        Ok(Some(self.announce(input)))
+        }))
     }
 
-    fn announce(&self, input: Input) -> Input {
-        match &input {
-            Input::Recordings(recordings) => self.announce_recordings(recordings),
-            Input::Table(table) => {
-                let (rows, features) = (count(table.values().nrows(), "row"), count(table.values().ncols(), "feature"));
-                self.terminal.say("read", &format_args!("a table of {rows} and {features}"));
-            }
-        }
-        input
+    fn announce_table(&self, table: Table) -> Input {
+        let (rows, features) = (count(table.values().nrows(), "row"), count(table.values().ncols(), "feature"));
+        self.terminal.say("read", &format_args!("a table of {rows} and {features}"));
+        Input::Table(table)
     }
 
-    fn announce_recordings(&self, recordings: &[Recording]) {
+    fn announce_recordings(
+        &self,
+        Collection { items, files, .. }: Collection<Recording>,
+        output: Option<&mut Output>,
+    ) -> Result<(Vec<Recording>, Inventory), Failure> {
+        let recordings = sift(items, output)?;
         let mut line =
-            format!("{} of {}", count(recordings.len(), "recording"), count(channels(recordings).len(), "channel"));
+            format!("{} of {}", count(recordings.len(), "recording"), count(channels(&recordings).len(), "channel"));
         let asides = recordings.iter().flat_map(Recording::asides).map(|aside| aside.name());
         let asides: BTreeSet<&str> = asides.filter(|name| !self.terminal.includes(name)).collect();
         if !asides.is_empty() {
-            line += &format!("; set aside as clocks or confidences: {}", some(asides, 4));
+            line += &format!("; set aside: {}", some(asides, 4));
         }
         if !recordings.is_empty() {
             self.terminal.say("read", &line);
         }
+        self.announce_files(&files);
+        Ok((recordings, files))
     }
+
+    /// Says which files were joined or skipped, if any were.
+    pub(crate) fn announce_files(&self, files: &Inventory) {
+        let is_notable =
+            |role: &_| matches!(role, FileRole::Frame { .. } | FileRole::Sensor { .. } | FileRole::Skipped { .. });
+        if files.files().iter().any(|file| is_notable(&file.role)) {
+            self.terminal.say("read", files);
+        }
+        skipped(files, 2).for_each(|line| self.terminal.say("read", &line));
+    }
+}
+
+/// A line for each reason why files were skipped, which names the `most` first of them.
+fn skipped(files: &Inventory, most: usize) -> impl Iterator<Item = String> {
+    let line =
+        move |(reason, paths): (_, Vec<_>)| format!("{} skipped, as {reason}: {}", paths.len(), some(paths, most));
+    files.skipped().into_iter().map(line)
 }
 
 /// Recordings, with or without labels.
 pub(crate) fn recordings(loader: &Loader, paths: &[PathBuf]) -> Result<Vec<Recording>, Failure> {
-    sift(loader.reader.scan_all(paths), None).inspect(|recordings| loader.announce_recordings(recordings))
+    Ok(loader.announce_recordings(loader.reader.collect(paths), None)?.0)
 }
 
-/// The recordings that can be read. Each file that cannot becomes one of `output`'s errors.
+/// The recordings that can be read. Each file that cannot becomes one of `output`'s errors, and `output` also gets the
+/// account of all files.
 pub(crate) fn readable(loader: &Loader, paths: &[PathBuf], output: &mut Output) -> Result<Vec<Recording>, Failure> {
-    sift(loader.reader.scan_all(paths), Some(output)).inspect(|recordings| loader.announce_recordings(recordings))
+    let (recordings, files) = loader.announce_recordings(loader.reader.collect(paths), Some(output))?;
+    if files.files().len() > 1 {
+        output.line(files.to_string());
+    }
+    skipped(&files, 40).for_each(|line| output.line(line));
+    output.key("files", files).map(|()| recordings)
 }
 
 /// What was read. An error goes to `output` if there is one, and else ends the command.

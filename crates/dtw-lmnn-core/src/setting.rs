@@ -48,6 +48,7 @@ settings! {
     RecordedRate: "recorded_rate", "--recorded-rate";
     Join: "join", "--join";
     MinConfidence: "min_confidence", "--min-confidence";
+    Person: "person", "--person";
     C3dExtras: "c3d_extras", "--c3d-extras";
 
     // Preparing

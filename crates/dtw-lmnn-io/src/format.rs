@@ -40,6 +40,10 @@ pub enum Format {
     Mot,
     /// `npz`: an archive of NumPy arrays.
     Npz,
+    /// `mat`: MATLAB's arrays and cell arrays, up to version 7. It needs the feature `containers`.
+    Mat,
+    /// `json`: a sample from Edge Impulse, or in a folder a frame from OpenPose. It needs the feature `containers`.
+    Json,
 }
 
 impl Format {
@@ -59,6 +63,8 @@ impl Format {
         Self::Table,
         Self::Mot,
         Self::Npz,
+        Self::Mat,
+        Self::Json,
     ];
 
     /// The name that `--format` takes.
@@ -78,6 +84,8 @@ impl Format {
             Self::Table => "table",
             Self::Mot => "mot",
             Self::Npz => "npz",
+            Self::Mat => "mat",
+            Self::Json => "json",
         }
     }
 
@@ -139,7 +147,7 @@ impl Format {
             (":degrees", Format::Amc),
         ];
         match bytes {
-            _ if bytes.starts_with(formats::npy::MAGIC) => return Some(Self::Npy),
+            _ if bytes.starts_with(formats::arrays::npy::MAGIC) => return Some(Self::Npy),
             [2..=8, 0x50, ..] => return Some(Self::C3d),
             _ => {}
         }
@@ -159,9 +167,9 @@ impl fmt::Display for Format {
 impl FromStr for Format {
     type Err = Error;
 
-    /// Takes a format's name in either case, `tsv` for `csv`, and `sto` for `mot`.
+    /// Takes a format's name in either case, `tsv` or `xlsx` for `csv`, and `sto` for `mot`.
     fn from_str(name: &str) -> Result<Self, Error> {
-        let wanted = [("tsv", "csv"), ("sto", "mot")]
+        let wanted = [("tsv", "csv"), ("xlsx", "csv"), ("sto", "mot")]
             .into_iter()
             .find(|alias| name.eq_ignore_ascii_case(alias.0))
             .map_or(name, |alias| alias.1);

@@ -1,13 +1,15 @@
-//! What one reading has to say: its warnings, each given once, and the settings that changed nothing.
+//! What one reading keeps track of: its files, its warnings, each given once, and the settings that changed nothing.
 
 use std::collections::{BTreeMap, HashSet};
 use std::panic::Location;
-use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use dtw_lmnn_core::{Hint, Setting, Warning, WarningKind, hint};
 
 use crate::Reader;
+use crate::collection::files::Archives;
+use crate::collection::inventory::{FileRole, Inventory, Reason};
 
 pub(crate) struct Oddity {
     pub(crate) path: PathBuf,
@@ -20,9 +22,24 @@ pub(crate) struct Log {
     /// Oddities are of one kind if the same line of code reports them.
     oddities: Mutex<BTreeMap<&'static Location<'static>, Vec<Oddity>>>,
     used: Mutex<HashSet<Setting>>,
+    files: Mutex<BTreeMap<PathBuf, FileRole>>,
+    pub(crate) archives: Arc<Archives>,
 }
 
 impl Log {
+    /// A log for trying a file out, whose warnings nobody hears.
+    pub(crate) fn scratch(&self) -> Self {
+        Self { archives: self.archives.clone(), ..Self::default() }
+    }
+
+    /// A file that is put to use stays so, though a folder's listing skips it.
+    pub(crate) fn note_file(&self, path: &Path, role: FileRole) {
+        let mut files = self.files.lock().unwrap_or_else(PoisonError::into_inner);
+        if !matches!(role, FileRole::Skipped { .. }) || !files.contains_key(path) {
+            files.insert(path.into(), role);
+        }
+    }
+
     #[track_caller]
     pub(crate) fn report(&self, oddity: Oddity) {
         let kind = Location::caller();
@@ -34,8 +51,20 @@ impl Log {
     }
 
     /// Warns once of each kind of oddity. If all was read, also warns of the settings that no file had a use for.
-    pub(crate) fn close(self, reader: &Reader, is_complete: bool) {
-        for mut alike in self.oddities.into_inner().unwrap_or_else(PoisonError::into_inner).into_values() {
+    pub(crate) fn close(self, reader: &Reader, is_complete: bool) -> Inventory {
+        let files = self.files.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut skipped: BTreeMap<Reason, Vec<Oddity>> = BTreeMap::new();
+        for (path, role) in &files {
+            if let FileRole::Skipped { reason } = *role
+                && reason.may_hide_data()
+            {
+                let oddity =
+                    Oddity { path: path.clone(), text: format!("skipped, as {reason}"), hint: reason.advice() };
+                skipped.entry(reason).or_default().push(oddity);
+            }
+        }
+        let oddities = self.oddities.into_inner().unwrap_or_else(PoisonError::into_inner);
+        for mut alike in skipped.into_values().chain(oddities.into_values()) {
             alike.sort_by(|a, b| a.path.cmp(&b.path));
             alike.dedup_by(|a, b| a.path == b.path);
             let count =
@@ -49,5 +78,6 @@ impl Log {
             let warning = Warning::new(WarningKind::OddFile, "an option had no effect");
             reader.monitor.warn(warning.with_hint(hint![setting, " is for ", purpose]));
         }
+        Inventory::new(files)
     }
 }

@@ -4,10 +4,12 @@ use std::path::Path;
 
 use dtw_lmnn_core::{Recording, Table, Take};
 
+use crate::collection::files::{self, Kind};
+use crate::collection::inventory::Collection;
 use crate::collection::{Scan, Scanned, load};
 use crate::formats::table::{self, Wanted};
 use crate::sheet::recognise::Context;
-use crate::{Error, Format, Reader, log::Log, packed, source::Source, text};
+use crate::{Error, Format, Reader, log::Log, source::Source, text};
 
 impl Reader {
     /// Reads the recordings of a file, folder or manifest. A folder's files are read in parallel, and come sorted by
@@ -24,14 +26,36 @@ impl Reader {
     /// # Errors
     /// If `path` does not exist, is a folder with no recordings or a broken manifest, or the monitor cancels.
     pub fn scan(&self, path: impl AsRef<Path>) -> Result<Vec<Result<Recording, Error>>, Error> {
-        Ok(trials(Scan::run(self, &[path.as_ref()], false).remove(0)?))
+        Ok(trials(Scan::run(self, &[path.as_ref()], false).0.remove(0)?))
     }
 
     /// As [`scan`](Self::scan), for paths that make one data set: clocks are judged on all of them, and each warning is
     /// given once. A path that cannot be read is an error in its place.
     pub fn scan_all(&self, paths: &[impl AsRef<Path>]) -> Vec<Result<Recording, Error>> {
-        let all = Scan::run(self, &paths.iter().map(AsRef::as_ref).collect::<Vec<_>>(), false);
-        all.into_iter().flat_map(|scanned| scanned.map_or_else(|error| vec![Err(error)], trials)).collect()
+        self.collect(paths).items
+    }
+
+    /// As [`scan_all`](Self::scan_all), and also says what became of each file.
+    pub fn collect(&self, paths: &[impl AsRef<Path>]) -> Collection<Recording> {
+        let Collection { items, files } = self.gather(paths, false);
+        Collection { items: trials(items), files }
+    }
+
+    /// As [`collect`](Self::collect), for [whole takes](Self::read_takes).
+    pub fn collect_takes(&self, paths: &[impl AsRef<Path>]) -> Collection<Take> {
+        self.gather(paths, true)
+    }
+
+    fn gather(&self, paths: &[impl AsRef<Path>], keeps_takes: bool) -> Collection<Take> {
+        let (all, files) = Scan::run(self, &paths.iter().map(AsRef::as_ref).collect::<Vec<_>>(), keeps_takes);
+        let items = all.into_iter().flat_map(|scanned| scanned.unwrap_or_else(|error| vec![Err(error)]));
+        Collection { items: items.collect(), files }
+    }
+
+    /// The same settings for a test set, which the training set's file of labels does not describe.
+    #[doc(hidden)]
+    pub fn without_labels_file(self) -> Self {
+        Self { labels_file: None, ..self }
     }
 
     /// Reads whole takes, with the spans that a manifest or a label on each row marks. [`read`](Self::read) cuts them.
@@ -39,19 +63,20 @@ impl Reader {
     /// # Errors
     /// As [`read`](Self::read).
     pub fn read_takes(&self, path: impl AsRef<Path>) -> Result<Vec<Take>, Error> {
-        Scan::run(self, &[path.as_ref()], true).remove(0)?.into_iter().collect()
+        Scan::run(self, &[path.as_ref()], true).0.remove(0)?.into_iter().collect()
     }
 
-    /// The format that was set, or else the one that the file's name and content suggest; `None` for a folder.
+    /// The format that was set, or else the one that the file's name and content suggest; `None` for a folder
+    /// or a zip.
     ///
     /// # Errors
     /// If the file cannot be read or is not recognised.
     pub fn format_of(&self, path: impl AsRef<Path>) -> Result<Option<Format>, Error> {
-        let path = path.as_ref();
-        if path.is_dir() {
+        let source = Source { path: path.as_ref(), reader: self, log: &Log::default() };
+        if files::kind(source)? == Kind::Folder {
             return Ok(None);
         }
-        load(Source { path, reader: self, log: &Log::default() }, Context::Open).map(|(format, _)| Some(format))
+        load(source, Context::Open).map(|(format, _)| Some(format))
     }
 
     /// Reads a feature table with labels, which are in the last column unless another is named.
@@ -78,10 +103,9 @@ impl Reader {
         self.table(path.as_ref(), Some(Wanted { names: columns, width }))
     }
 
-    /// A file's bytes, of which the monitor hears first.
+    /// The bytes of a file that is read by itself.
     pub(crate) fn bytes_of(&self, path: &Path) -> Result<Vec<u8>, Error> {
-        self.monitor.reads(path);
-        packed::read(path)
+        files::read(Source { path, reader: self, log: &Log::default() })
     }
 
     fn table(&self, path: &Path, wanted: Option<Wanted>) -> Result<Table, Error> {

@@ -1,12 +1,12 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::{fmt, sync::Arc};
+use std::{fmt, num::NonZeroUsize, sync::Arc};
 
 use dtw_lmnn_core::{Monitor, Setting, Silent};
 
 use crate::collection::pattern::Pattern;
 use crate::sheet::{Row, Sheet};
-use crate::{Descriptions, Error, Format, overrule::Given, packed, text};
+use crate::{Descriptions, Error, Format, overrule::Given, text};
 
 /// Settings for reading files, folders, manifests and feature tables.
 ///
@@ -36,6 +36,7 @@ pub struct Reader {
     pub(crate) descriptions: Option<Descriptions>,
     pub(crate) join: Option<bool>,
     pub(crate) min_confidence: Option<f64>,
+    pub(crate) person: Option<NonZeroUsize>,
     pub(crate) c3d_extras: bool,
     pub(crate) expected: HashSet<String>,
     pub(crate) expected_classes: HashSet<String>,
@@ -62,6 +63,7 @@ impl Default for Reader {
             descriptions: None,
             join: None,
             min_confidence: None,
+            person: None,
             c3d_extras: false,
             expected: HashSet::new(),
             expected_classes: HashSet::new(),
@@ -142,7 +144,7 @@ impl Reader {
     /// # Errors
     /// If the file cannot be read, or a name is given twice.
     pub fn with_names_file(self, path: impl AsRef<Path>) -> Result<Self, Error> {
-        let bytes = packed::read(path.as_ref())?;
+        let bytes = self.bytes_of(path.as_ref())?;
         let text = text::decode(&bytes);
         let rows: Vec<Row> = Sheet::of_names(&text).rows().owned().collect();
         self.with_names(rows.iter().flat_map(Row::cells).filter(|name| !name.is_empty()))
@@ -182,6 +184,11 @@ impl Reader {
             0.0..=1.0 => Ok(Self { min_confidence: Some(minimum), ..self }),
             _ => Err(Error::Setting(format!("the least confidence must be from 0 to 1, not {minimum}"))),
         }
+    }
+
+    /// Says whom to follow where OpenPose found several people: 1 is the most prominent.
+    pub fn with_person(self, person: NonZeroUsize) -> Self {
+        Self { person: Some(person), ..self }
     }
 
     /// Names the channels of the model that the data is for. Where a file can be read in two ways, it is then read in
@@ -233,6 +240,7 @@ impl Reader {
             (self.tables.rate.is_some(), Setting::RecordedRate, "tables of frames"),
             (self.join.is_some(), Setting::Join, "folders with several tables"),
             (self.min_confidence.is_some(), Setting::MinConfidence, "points that have a column of confidence"),
+            (self.person.is_some(), Setting::Person, "OpenPose's frames"),
             (self.c3d_extras, Setting::C3dExtras, "marker files"),
         ];
         all.into_iter().filter(|setting| setting.0).map(|(_, setting, purpose)| (setting, purpose))

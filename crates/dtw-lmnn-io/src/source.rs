@@ -3,6 +3,7 @@ use std::{fmt::Display, path::Path};
 use dtw_lmnn_core::{Hint, Setting};
 
 use crate::Reader;
+use crate::collection::inventory::{FileRole, Reason};
 use crate::error::{Fault, Parsed, Place};
 use crate::log::{Log, Oddity};
 
@@ -14,7 +15,24 @@ pub(crate) struct Source<'a> {
     pub(crate) log: &'a Log,
 }
 
-impl Source<'_> {
+impl<'a> Source<'a> {
+    /// Another file of the same reading.
+    pub(crate) fn at<'b>(self, path: &'b Path) -> Source<'b>
+    where
+        'a: 'b,
+    {
+        Source { path, ..self }
+    }
+
+    /// Notes what this file is to the data.
+    pub(crate) fn is(self, role: FileRole) {
+        self.log.note_file(self.path, role);
+    }
+
+    pub(crate) fn skip(self, reason: Reason) {
+        self.is(FileRole::Skipped { reason });
+    }
+
     /// The name of the file's only recording.
     pub(crate) fn name(self) -> String {
         self.path.display().to_string()
@@ -42,10 +60,11 @@ impl Source<'_> {
         settings.iter().for_each(|&setting| self.log.mark_used(setting));
     }
 
-    /// Says why a file has no labels: as an error if they are needed, and else as a warning.
-    pub(crate) fn lacks_labels(self, why: &str) -> Parsed<()> {
+    /// Says why nothing right can be learned from this: as an error if the data is to learn from, and else as a warning.
+    #[track_caller]
+    pub(crate) fn unfit_to_learn(self, why: Hint) -> Parsed<()> {
         if self.reader.needs_labels {
-            return Err(Fault::new(why));
+            return Err(Fault::hinted(why));
         }
         self.warn(why);
         Ok(())

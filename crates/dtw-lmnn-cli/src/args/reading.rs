@@ -68,6 +68,9 @@ pub(crate) struct Reading {
     /// A point with a lower confidence is a gap [default: 0.5]
     #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
     min_confidence: Option<f64>,
+    /// Whom to follow where OpenPose found several people: 1 is the most prominent
+    #[arg(long, value_name = "N")]
+    person: Option<std::num::NonZeroUsize>,
     /// Read a C3D file's angles and forces too
     #[arg(long)]
     c3d_extras: bool,
@@ -90,6 +93,7 @@ impl Reading {
             .maybe(self.array.clone(), Reader::with_array)
             .maybe(self.join.as_ref().map(|when| when == "always"), Reader::with_join)
             .maybe(self.header_line, Reader::with_header_line)
+            .maybe(self.person, Reader::with_person)
             .maybe(self.format, Reader::with_format)
             .maybe(self.label.clone(), Reader::with_label_column)
             .maybe(self.group.clone(), Reader::with_group_column)

@@ -1,138 +1,169 @@
-//! Finds the recordings in a folder, and their classes.
+//! Reads a folder's files, and makes labelled takes of them.
 
-use std::collections::HashSet;
-use std::fs;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use dtw_lmnn_core::{Setting, hint};
+use dtw_lmnn_core::{Channel, Recording, Setting, Take, hint};
+use rayon::prelude::*;
 
-use crate::error::Parsed;
-use crate::{Error, Format, packed, source::Source, text};
+use super::inventory::{FileRole, Reason};
+use super::select::{Selected, select};
+use super::{Scan, Scanned, classes, finish, flatten, labels, load, sensors, sequences, tag, walk};
+use crate::formats::Json;
+use crate::sheet::recognise::Context;
+use crate::{Error, Format, source::Source};
 
-/// The files to read, sorted by path. A subfolder that cannot be listed is an error in its place.
-pub(super) fn list(folder: Source) -> Result<Vec<Result<PathBuf, Error>>, Error> {
-    let mut paths = Vec::new();
-    walk(folder.path, &mut Vec::new(), &mut paths)?;
-    let may_be_data = |path: &&PathBuf| Format::from_extension(path).is_some() || packed::extension(path) == "txt";
-    paths.iter().flatten().filter(may_be_data).for_each(|path| folder.reader.monitor.reads(path));
+/// A file once it is read, or the first of several that were joined.
+pub(super) struct File {
+    pub(super) path: PathBuf,
+    pub(super) format: Option<Format>,
+    pub(super) content: Result<Content, Error>,
+    /// If others were joined to it, what a pattern may match: the file's name and the recording's, the likelier first.
+    names: Vec<PathBuf>,
+}
 
-    let wanted = folder.reader.format.map(|format| if format.is_tabular() { Format::Csv } else { format });
-    let is_wanted = |path: &PathBuf| Format::from_extension(path).is_some_and(|own| wanted.is_none_or(|w| w == own));
-    let by_extension = wanted.is_none() || paths.iter().flatten().any(is_wanted);
-    let has_odd_extension = |path: &PathBuf| Format::from_extension(path).is_none() && packed::extension(path) != "asf";
-    let keep = |path: &PathBuf| !is_note(path) && if by_extension { is_wanted(path) } else { has_odd_extension(path) };
-    paths.retain(|path| path.as_ref().map_or(true, keep));
+pub(super) enum Content {
+    Takes(Vec<Take>),
+    /// A frame from OpenPose, which means nothing without those around it.
+    Pose(Vec<u8>),
+    Skipped(Reason),
+}
 
-    let has_format =
-        |path: &PathBuf, formats: &[Format]| Format::from_extension(path).is_some_and(|own| formats.contains(&own));
-    let has_markers = paths.iter().flatten().any(|path| has_format(path, &[Format::C3d, Format::Trc]));
-    let is_derived = |path: &PathBuf| has_markers && has_format(path, &[Format::Mot]);
-    for path in paths.extract_if(.., |path| path.as_ref().is_ok_and(is_derived)).flatten() {
-        let hint = hint!["to read these instead, use ", Setting::Format.to("mot")];
-        Source { path: &path, ..folder }.advise("passed over, as the folder also holds marker files", hint);
+/// The places of files among the folder's, the [names](File::names) of what they make up, and its takes.
+pub(super) type Joined = (Vec<usize>, Vec<PathBuf>, Result<Vec<Take>, Error>);
+
+impl File {
+    pub(super) fn takes(&self) -> &[Take] {
+        if let Ok(Content::Takes(takes)) = &self.content { takes } else { &[] }
     }
 
-    // A table beside the class folders describes the data, as a list of subjects does. But if the pattern finds more
-    // labels at the top than there are files below, it is the subfolders that hold something else.
-    let is_at_top = |path: &PathBuf| depth(folder.path, path) == 1;
-    let is_labelled = |path: &&PathBuf| {
-        is_at_top(path)
-            && folder
-                .reader
-                .pattern
-                .as_ref()
-                .is_some_and(|pattern| pattern.tags(path).is_ok_and(|tags| tags.label.is_some()))
+    /// Its recording, if it has just one and is not joined yet.
+    pub(super) fn only(&self) -> Option<&Recording> {
+        if let ([only], []) = (self.takes(), &self.names[..]) { Some(only.recording()) } else { None }
+    }
+
+    fn channel_names(&self) -> Option<Vec<&str>> {
+        Some(self.takes().first()?.recording().channels().iter().map(Channel::name).collect())
+    }
+
+    fn map(self, change: impl FnOnce(&Path, Vec<Take>) -> Result<Vec<Take>, Error>) -> Self {
+        let content = self.content.and_then(|content| match content {
+            Content::Takes(takes) => change(&self.path, takes).map(Content::Takes),
+            other => Ok(other),
+        });
+        Self { content, ..self }
+    }
+}
+
+impl Scan<'_> {
+    pub(super) fn folder(&self, folder: Source) -> Result<Scanned, Error> {
+        let (root, found) = walk::walk(folder)?;
+        let root = folder.at(&root);
+        let is_export = |path: &&PathBuf| cfg!(feature = "containers") && path.ends_with("info.labels");
+        let exported: Vec<_> =
+            found.iter().flatten().filter(is_export).map(|path| labels::exported(root.at(path))).collect();
+        let exported: HashMap<_, _> =
+            exported.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
+
+        let files = self.members(root, select(root, found))?;
+        let files = sequences::join_frames(root, files);
+        let files = files.into_par_iter().map(|file| file.map(|path, takes| finish(root.at(path), takes))).collect();
+        let files = sensors::join_sensors(root, files);
+        let scanned = classify(root, files, &exported)?;
+        if scanned.is_empty() { Err(Error::NoRecordings { path: folder.path.into() }) } else { Ok(scanned) }
+    }
+
+    /// Reads the files. One that is in doubt is kept only if it has the channels of one that is not.
+    fn members(&self, root: Source, selected: Vec<Selected>) -> Result<Vec<File>, Error> {
+        let scratch = root.log.scratch();
+        let read = |Selected { path, doubt }| {
+            (self.member(if doubt.is_some() { Source { log: &scratch, ..root } } else { root }, path), doubt)
+        };
+        let files = self.each(selected, read)?;
+        let is_any_in_doubt = files.iter().any(|(_, doubt)| doubt.is_some());
+        let sure = files.iter().filter(|(_, doubt)| is_any_in_doubt && doubt.is_none());
+        let known: HashSet<Vec<&str>> = sure.filter_map(|(file, _)| file.channel_names()).collect();
+        let verdict = |(file, doubt): &(File, Option<Reason>)| {
+            // A column of labels looks like any other without a name.
+            let is_telling = |names: &Vec<&str>| *doubt != Some(Reason::Note) || names[0] != "dim_0";
+            doubt
+                .map(|reason| (reason, file.channel_names().filter(is_telling).is_some_and(|own| known.contains(&own))))
+        };
+        let verdicts: Vec<_> = files.iter().map(verdict).collect();
+        let settle = |((file, _), verdict): ((File, _), _)| {
+            let file = if matches!(verdict, Some((_, true))) { self.member(root, Ok(file.path)) } else { file };
+            match (verdict, &file.content) {
+                (Some((Reason::Note, false)), _) => root.at(&file.path).skip(Reason::Note),
+                (_, &Ok(Content::Skipped(reason))) | (Some((reason, false)), _) => root.at(&file.path).skip(reason),
+                _ => return Some(file),
+            }
+            None
+        };
+        Ok(files.into_par_iter().zip(verdicts).filter_map(settle).collect())
+    }
+
+    fn member(&self, root: Source, path: Result<PathBuf, Error>) -> File {
+        let found = path.as_ref().map_or_else(|error| error.path().unwrap_or(root.path), PathBuf::as_path).to_owned();
+        let (source, mut format) = (root.at(&found), None);
+        let content = path.and_then(|_| load(source, Context::Member)).and_then(|(own, bytes)| {
+            Ok(match (*format.insert(own), (own == Format::Json).then(|| Json::of(&bytes))) {
+                (Format::Manifest, _) => Content::Skipped(Reason::Manifest),
+                (_, Some(None)) if !bytes.is_empty() => Content::Skipped(Reason::UnknownFormat),
+                (_, Some(Some(Json::OpenPose))) if cfg!(feature = "containers") => Content::Pose(bytes),
+                _ => Content::Takes(self.parse(source, own, &bytes)?),
+            })
+        });
+        File { path: found, format, content, names: Vec::new() }
+    }
+}
+
+/// Puts each recording that was joined in the place of its first file, and leaves out its other files.
+pub(super) fn replace(files: Vec<File>, joined: Vec<Joined>) -> Vec<File> {
+    let mut files: Vec<Option<File>> = files.into_iter().map(Some).collect();
+    for (members, names, takes) in joined {
+        let first = files[members[0]].take();
+        members.iter().for_each(|&at| files[at] = None);
+        files[members[0]] = first.map(|file| File { content: takes.map(Content::Takes), names, ..file });
+    }
+    files.into_iter().flatten().collect()
+}
+
+/// Labels each take by the pattern, or else by what its file or an export says, or else by its class folder.
+fn classify(root: Source, files: Vec<File>, exported: &HashMap<PathBuf, String>) -> Result<Scanned, Error> {
+    let with_class = |takes: Vec<Take>, class: Option<&String>| -> Vec<Take> {
+        let label =
+            |one: Recording| class.filter(|_| one.label().is_none()).into_iter().fold(one, Recording::with_label);
+        takes.into_iter().map(|take| take.map(label)).collect()
     };
-    let below = paths.iter().flatten().filter(|path| !is_at_top(path)).count();
-    let is_flat = paths.iter().flatten().filter(is_labelled).count() >= below;
-    let is_aside = |path: &PathBuf| is_at_top(path) != is_flat && has_format(path, &[Format::Csv]);
-    for path in paths.extract_if(.., |path| path.as_ref().is_ok_and(is_aside)).flatten() {
-        let source = Source { path: &path, ..folder };
-        match is_flat {
-            true => source.warn("passed over, as it lies in a subfolder, and the files that match the pattern do not"),
-            false => source.warn("passed over, as it is a table outside the class folders"),
+    let by_name = |file: File| {
+        let names = if file.names.is_empty() { vec![file.path.clone()] } else { file.names.clone() };
+        file.map(|path, takes| tag(root.at(path), &names, with_class(takes, exported.get(path))))
+    };
+    let files: Vec<File> = files.into_iter().map(by_name).collect();
+    let is_unlabelled = |take: &Take| take.recording().label().is_none() && take.spans().is_empty();
+    let unlabelled = files.iter().filter(|file| file.takes().iter().any(is_unlabelled));
+    let unlabelled: Vec<&Path> = unlabelled.map(|file| file.names.first().unwrap_or(&file.path).as_path()).collect();
+    let level = classes::level(root, &unlabelled).map_err(|fault| fault.in_file(root.path))?;
+
+    let mut overruled = false;
+    let by_folder = |File { path, content, names, .. }: File| {
+        let class = classes::class_of(root.path, &path, level).map_err(|fault| fault.in_file(&path));
+        let takes = content.and_then(|content| {
+            let (Content::Takes(takes), class) = (content, class?) else { return Ok(Vec::new()) };
+            if let ([only], Some(class), false) = (&takes[..], &class, exported.contains_key(&path)) {
+                overruled |= !only.spans().is_empty() || only.recording().label().is_some_and(|own| own != class);
+            }
+            Ok(with_class(takes, class.as_ref()))
+        });
+        if takes.is_err() || names.is_empty() {
+            root.at(&path).is(if takes.is_ok() { FileRole::Recordings } else { FileRole::Unreadable });
         }
+        takes
+    };
+    let scanned = flatten(files.into_iter().map(by_folder).collect());
+    if overruled && root.reader.pattern.is_none() && root.reader.label_column.is_none() {
+        let hint = hint!["for their folders', give ", Setting::Pattern.to("'{label}/*'")];
+        root.advise("its files have labels of their own, which are used", hint);
     }
-    Ok(paths)
-}
-
-fn depth(folder: &Path, file: &Path) -> usize {
-    file.strip_prefix(folder).map_or(0, |inner| inner.iter().count())
-}
-
-/// The subfolder that a file lies in.
-pub(super) fn class_of(folder: &Path, file: &Path) -> Parsed<Option<String>> {
-    let class = file.parent().and_then(|parent| parent.strip_prefix(folder).ok()?.iter().next());
-    let class = class.map(|class| text::composed(&class.to_string_lossy()));
-    class.iter().try_for_each(|class| text::check_spelling(class)).map(|()| class)
-}
-
-/// Says so if a folder within a class folder holds several recordings, since it may mean something.
-pub(super) fn warn_of_nesting<'a>(folder: Source, files: impl Iterator<Item = &'a Path>) {
-    let mut seen = HashSet::new();
-    if folder.reader.pattern.is_none()
-        && files.filter(|file| depth(folder.path, file) > 2).any(|file| !seen.insert(file.parent()))
-    {
-        let hint = hint![
-            "see ",
-            Setting::Pattern,
-            ", or if each holds the sensors of one take, use ",
-            Setting::Join.to("always")
-        ];
-        folder.advise("its subfolders have subfolders, and the top ones are taken as the classes", hint);
-    }
-}
-
-/// Appends every visible file under `folder`. Links are followed, except those that lead back up.
-fn walk(folder: &Path, above: &mut Vec<PathBuf>, files: &mut Vec<Result<PathBuf, Error>>) -> Result<(), Error> {
-    let real = folder.canonicalize().map_err(Error::io(folder))?;
-    if above.iter().any(|outer| outer.starts_with(&real)) {
-        return Ok(());
-    }
-    let entries = visible_entries(folder).map_err(Error::io(folder))?;
-    above.push(real);
-    let has_files = entries.iter().any(|path| Format::from_extension(path).is_some());
-    for path in entries {
-        if !path.is_dir() {
-            // To open a pipe or a device may block for ever. A broken link is reported when it is read.
-            files.extend((path.is_file() || !path.exists()).then_some(Ok(path)));
-        } else if has_files && ["meta", "metadata"].contains(&stem(&path).as_str()) {
-            // Phones describe an export in a folder beside its data.
-        } else if let Err(error) = walk(&path, above, files) {
-            files.push(Err(error));
-        }
-    }
-    above.pop();
-    Ok(())
-}
-
-/// A folder's entries in order, without hidden files, Office's lock files, and what systems and archivers leave.
-pub(super) fn visible_entries(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
-    const SYSTEM: [&str; 6] = ["__macosx", "__pycache__", "$recycle.bin", "@eadir", "thumbs.db", "desktop.ini"];
-    let mut paths = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        let name = entry.file_name().to_string_lossy().to_lowercase();
-        if !(name.starts_with('.') || name.starts_with("~$") || SYSTEM.contains(&name.as_str())) {
-            paths.push(entry.path());
-        }
-    }
-    paths.sort();
-    Ok(paths)
-}
-
-/// The file's name in lower case, without its extension.
-pub(super) fn stem(path: &Path) -> String {
-    packed::stem(path).to_lowercase()
-}
-
-/// Whether the name says that the file is about the data. A motion file is never a note.
-fn is_note(path: &Path) -> bool {
-    const NOTES: [&str; 9] =
-        ["annotation", "annotations", "readme", "notes", "license", "licence", "changelog", "metadata", "labels"];
-    let (stem, format) = (stem(path), Format::from_extension(path));
-    let is_array_of_labels = format == Some(Format::Npy) && ["y", "y_train", "y_test"].contains(&stem.as_str());
-    let named_so = NOTES.contains(&stem.as_str()) || stem.ends_with("_labels") || stem.ends_with(".labels");
-    let named_so = named_so || is_array_of_labels;
-    named_so && matches!(format, None | Some(Format::Csv | Format::Npy)) || packed::extension(path) == "md"
+    Ok(scanned)
 }

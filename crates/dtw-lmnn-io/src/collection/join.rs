@@ -1,7 +1,10 @@
 //! Joins the files of one take on their clocks.
 
+use std::path::Path;
+
 use dtw_lmnn_core::{Aside, Channel, Recording, Setting, Span, Take};
 
+use super::inventory::{FileRole, Reason};
 use crate::clock::{self, Pace, behaviour};
 use crate::error::{Parsed, refuse};
 use crate::{frames, source::Source, text};
@@ -11,6 +14,9 @@ const DROPOUT: f64 = 2.5;
 
 /// A slow sensor of many channels beside a fast one could make small files fill the memory.
 const MOST_GROWTH: usize = 100;
+
+/// A sensor's name, its file, and what that holds.
+pub(super) type Part<'a> = (&'a str, &'a Path, &'a Take);
 
 struct Sensor<'a> {
     name: &'a str,
@@ -32,26 +38,24 @@ pub(super) fn unix_span(recording: &Recording) -> Option<(f64, f64)> {
 }
 
 /// The frames are those of the fastest sensor, while all were recording. Files without clocks are joined row by row.
-pub(super) fn on_clocks(source: Source, files: Vec<(&str, &Take)>) -> Parsed<Take> {
+pub(super) fn on_clocks(source: Source, files: Vec<Part>) -> Parsed<Take> {
     let sensors = on_one_clock(source, files)?;
     // Rounding must not decide which is the fastest, nor cost a frame at either end.
+    let span = |one: &Sensor| (one.times[0] - one.step / 2.0, one.times[one.times.len() - 1] + one.step / 2.0);
     let base = sensors.iter().fold(&sensors[0], |base, one| if one.step < 0.98 * base.step { one } else { base });
-    let start = sensors.iter().map(|one| one.times[0] - one.step / 2.0).fold(f64::MIN, f64::max);
-    let end = sensors.iter().map(|one| one.times[one.times.len() - 1] + one.step / 2.0).fold(f64::MAX, f64::min);
-    let kept = base.times.partition_point(|&time| time < start)..base.times.partition_point(|&time| time <= end);
-    if kept.is_empty() {
+    let frames_within = |(start, end): (f64, f64)| {
+        base.times.partition_point(|&time| time < start)..base.times.partition_point(|&time| time <= end)
+    };
+    let shared = |(start, end): (f64, f64), (from, to): (f64, f64)| (start.max(from), end.min(to));
+    if frames_within(sensors.iter().map(span).fold(span(base), shared)).is_empty() {
         refuse!([
             "the clocks of its files do not overlap; if they are not one take's sensors, use ",
             Setting::Join.to("never")
         ]);
     }
-    if 2 * kept.len() < base.times.len() {
-        source.warn(format_args!(
-            "its sensors overlap in only {} of {} frames, and the rest is not read",
-            kept.len(),
-            base.times.len()
-        ));
-    }
+    // A sensor that was off for most of the time does not cut the others short. It has gaps.
+    let lasting = sensors.iter().map(span).filter(|&own| 2 * frames_within(own).len() >= base.times.len());
+    let kept = frames_within(lasting.fold(span(base), shared));
 
     let times = &base.times[kept.clone()];
     let count = |of: fn(&Recording) -> usize| sensors.iter().map(|one| of(one.take.recording())).sum::<usize>();
@@ -82,13 +86,13 @@ pub(super) fn on_clocks(source: Source, files: Vec<(&str, &Take)>) -> Parsed<Tak
 }
 
 /// At least one sensor, each with its times on a clock that all share.
-fn on_one_clock<'a>(source: Source, files: Vec<(&'a str, &Take)>) -> Parsed<Vec<Sensor<'a>>> {
-    let with_clock = |(name, take): (&'a str, &Take)| {
+fn on_one_clock<'a>(source: Source, files: Vec<Part<'a>>) -> Parsed<Vec<Sensor<'a>>> {
+    let with_clock = |&(name, _, take): &Part<'a>| {
         let clocks = behaviour::find(source, [take.recording()].into_iter());
         (name, take.clone().map(|recording| behaviour::set_aside(source, recording, &clocks)))
     };
     let (mut timed, untimed): (Vec<_>, Vec<_>) =
-        files.into_iter().map(with_clock).partition(|(_, take)| take.recording().times().is_some());
+        files.iter().map(with_clock).partition(|(_, take)| take.recording().times().is_some());
     let by_rows = timed.len() < 2;
     let names = text::list(&untimed.iter().map(|(name, _)| name).collect::<Vec<_>>());
     if by_rows {
@@ -100,8 +104,11 @@ fn on_one_clock<'a>(source: Source, files: Vec<(&'a str, &Take)>) -> Parsed<Vec<
                 Setting::Join.to("never"),
             ]);
         }
-    } else if !untimed.is_empty() {
-        source.warn(format_args!("{names} has no clock, and is left out of the take"));
+    }
+    for &(name, path, _) in &files {
+        let is_joined = timed.iter().any(|(own, _)| *own == name);
+        let role = FileRole::Sensor { sensor: name.into(), recording: source.name() };
+        source.at(path).is(if is_joined { role } else { FileRole::Skipped { reason: Reason::NoClock } });
     }
     // Each file may count the elapsed time from its own start.
     let unix: Option<Vec<_>> = timed.iter().map(|(_, take)| unix_span(take.recording())).collect();
@@ -137,6 +144,7 @@ impl Sensor<'_> {
             let (early, late) = ((time - self.times[before]) / self.step, (self.times[after] - time) / self.step);
             let nearest = if early < late { before } else { after };
             match early.min(late) {
+                ..-0.501 => None,
                 ..1e-3 => Some((nearest, nearest, 0.0)),
                 _ if early + late > DROPOUT => None,
                 _ if takes_nearest => Some((nearest, nearest, 0.0)),

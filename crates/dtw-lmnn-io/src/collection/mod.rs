@@ -1,24 +1,37 @@
-//! Everything that touches the file system: single files, folders and manifests.
+//! Everything that touches the file system: single files, folders, archives and manifests.
+//!
+//! A folder is read in steps, and each notes what it decides in the [inventory]:
+//!
+//! ```text
+//! walk → select by name → read each file → join frames → join sensors → label by pattern or folder
+//! ```
 
+mod classes;
+pub(crate) mod files;
 mod folder;
+pub(crate) mod inventory;
 mod join;
 mod labels;
 pub(crate) mod pattern;
+mod select;
 mod sensors;
+mod sequences;
 mod skeletons;
 mod trials;
+mod walk;
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use dtw_lmnn_core::{Recording, Setting, Span, Step, Take, hint};
 use rayon::prelude::*;
 
 use crate::clock::behaviour;
-use crate::error::{Fault, Parsed};
+use crate::error::Fault;
 use crate::sheet::recognise::Context;
-use crate::{Error, Format, Reader, formats, log::Log, names, source::Source, text};
+use crate::{Error, Format, Reader, formats, log::Log, names, packed, source::Source, text};
+use files::Kind;
+use inventory::{FileRole, Inventory};
 use skeletons::Skeletons;
 
 /// The takes of a collection in order, with an error in the place of each unreadable file.
@@ -32,117 +45,66 @@ pub(crate) struct Scan<'a> {
     keeps_takes: bool,
 }
 
-/// A file of a folder, once it is read.
-struct File {
-    path: PathBuf,
-    format: Option<Format>,
-    takes: Result<Vec<Take>, Error>,
-    /// The name of its take, if other files were joined to it.
-    joined_as: Option<PathBuf>,
-}
-
 impl<'a> Scan<'a> {
-    /// What each path holds, or why it cannot be read at all.
-    pub(crate) fn run(reader: &'a Reader, paths: &[&Path], keeps_takes: bool) -> Vec<Result<Scanned, Error>> {
+    /// What each path holds, or why it cannot be read at all; and what became of each file.
+    pub(crate) fn run(
+        reader: &'a Reader,
+        paths: &[&Path],
+        keeps_takes: bool,
+    ) -> (Vec<Result<Scanned, Error>>, Inventory) {
         let (scan, log) = (Self { reader, skeletons: Skeletons::default(), keeps_takes }, Log::default());
         let source = |path| Source { path, reader, log: &log };
         let mut all: Vec<_> = paths.iter().map(|path| scan.path(source(path))).collect();
 
         let whole = source(Path::new(""));
-        scan.skeletons.compare(whole);
+        if let (Err(error), Some(Ok(last))) = (scan.skeletons.compare(whole), all.last_mut()) {
+            last.push(Err(error));
+        }
         let clocks = behaviour::find(whole, all.iter().flatten().flatten().flatten().map(Take::recording));
         for take in all.iter_mut().flatten().flatten().flatten().filter(|_| !clocks.is_empty()) {
             *take = take.clone().map(|recording| behaviour::set_aside(whole, recording, &clocks));
         }
-        log.close(
-            reader,
-            all.iter().all(|scanned| scanned.as_ref().is_ok_and(|takes| takes.iter().all(Result::is_ok))),
-        );
-        all
+        let is_complete = all.iter().all(|scanned| scanned.as_ref().is_ok_and(|takes| takes.iter().all(Result::is_ok)));
+        (all, log.close(reader, is_complete))
     }
 
     fn path(&self, source: Source) -> Result<Scanned, Error> {
-        if fs::metadata(source.path).map_err(Error::io(source.path))?.is_dir() {
+        if files::kind(source)? == Kind::Folder {
             return self.folder(source);
         }
         match load(source, Context::Alone) {
             Ok((Format::Manifest, bytes)) => trials::scan(self, source, &text::decode(&bytes)),
-            loaded => {
-                let read = |loaded: Result<_, Error>| tag(source, None, self.parse(source, loaded?)?);
-                Ok(flatten(self.each(vec![loaded], read)?))
-            }
+            loaded => Ok(flatten(self.each(vec![loaded], |loaded| self.file(source, loaded))?)),
         }
     }
 
-    fn folder(&self, folder: Source) -> Result<Scanned, Error> {
-        let read = |path: Result<PathBuf, Error>| self.member(folder, path);
-        let files = sensors::join_takes(folder, self.each(folder::list(folder)?, read)?);
-        folder::warn_of_nesting(folder, files.iter().map(|file| file.path.as_path()));
-
-        let mut overruled = false;
-        let classify = |file: File| {
-            let takes = tag(Source { path: &file.path, ..folder }, file.joined_as.as_deref(), file.takes?)?;
-            let class = folder::class_of(folder.path, &file.path).map_err(|fault| fault.in_file(&file.path))?;
-            let Some(class) = class else { return Ok(takes) };
-            if let [only] = &takes[..] {
-                overruled |= !only.spans().is_empty() || only.recording().label().is_some_and(|own| own != class);
-            }
-            let label = |one: Recording| if one.label().is_none() { one.with_label(&class) } else { one };
-            Ok(takes.into_iter().map(|take| take.map(label)).collect())
-        };
-        let scanned = flatten(files.into_iter().map(classify).collect());
-        if overruled && folder.reader.pattern.is_none() && folder.reader.label_column.is_none() {
-            let hint = hint!["for their folders', give ", Setting::Pattern.to("'{label}/*'")];
-            folder.advise("its files have labels of their own, which are used", hint);
-        }
-        if scanned.is_empty() { Err(Error::NoRecordings { path: folder.path.into() }) } else { Ok(scanned) }
+    /// The takes of a file that is named by itself or in a manifest.
+    fn file(&self, source: Source, loaded: Result<(Format, Vec<u8>), Error>) -> Result<Vec<Take>, Error> {
+        let takes = loaded.and_then(|(format, bytes)| self.parse(source, format, &bytes));
+        let takes = takes.and_then(|takes| tag(source, &[source.path], finish(source, takes)?));
+        source.is(if takes.is_ok() { FileRole::Recordings } else { FileRole::Unreadable });
+        takes
     }
 
-    fn member(&self, folder: Source, path: Result<PathBuf, Error>) -> File {
-        let (found, mut format) = (path.as_ref().map_or(folder.path, PathBuf::as_path).to_owned(), None);
-        let source = Source { path: &found, ..folder };
-        let takes = path.and_then(|_| load(source, Context::Member)).and_then(|loaded| {
-            if *format.insert(loaded.0) == Format::Manifest {
-                source.warn("passed over, as it is a manifest; to use it, name it in place of the folder");
-                return Ok(Vec::new());
-            }
-            self.parse(source, loaded)
-        });
-        File { path: found, format, takes, joined_as: None }
-    }
-
-    fn parse(&self, source: Source, (format, bytes): (Format, Vec<u8>)) -> Result<Vec<Take>, Error> {
+    fn parse(&self, source: Source, format: Format, bytes: &[u8]) -> Result<Vec<Take>, Error> {
         let in_file = |fault: Fault| fault.in_file(source.path);
         let whole = |recordings: Vec<Recording>| recordings.into_iter().map(Take::new).collect();
         let mut takes: Vec<Take> = match format {
-            Format::Amc if !bytes.is_empty() => whole(vec![self.skeletons.read_amc(source, &text::decode(&bytes))?]),
-            _ if labels::has_rows_of_samples(source, format) => whole(labels::read(source, format, &bytes)?),
-            _ => formats::parse(format, source, &bytes).map_err(in_file)?,
+            Format::Amc if !bytes.is_empty() => whole(vec![self.skeletons.read_amc(source, &text::decode(bytes))?]),
+            _ if labels::has_rows_of_samples(source, format) => whole(labels::read(source, format, bytes)?),
+            _ => formats::parse(format, source, bytes).map_err(in_file)?,
         };
         if let (Format::Csv, [only]) = (format, &takes[..]) {
             let (frames, channels) = (only.recording().frames(), only.recording().channels());
             if channels[0].name() == "dim_0" && source.expects("dim_0") && source.expects_series(frames, channels.len())
             {
-                takes = whole(labels::read(source, format, &bytes)?);
+                takes = whole(labels::read(source, format, bytes)?);
             }
         }
-        if format == Format::Ts && formats::ts::has_targets(&text::decode(&bytes)) {
-            takes = without_targets(source, takes).map_err(in_file)?;
-        }
-        for take in &mut takes {
-            let classes = &source.reader.expected_classes;
-            let is_foreign = |span: &Span| span.label.as_ref().is_some_and(|label| !classes.contains(label));
-            if !classes.is_empty() && !take.spans().is_empty() && take.spans().iter().all(is_foreign) {
-                source.warn("the labels on its rows are none of the model's classes, so it is not cut by them");
-                *take = Take::new(take.recording().clone());
-            }
-            if let Some(named) = names::apply(source, take.recording()).map_err(in_file)? {
-                *take = take.clone().map(|_| named);
-            }
-        }
-        let channels = takes.first().map_or(&[][..], |take| take.recording().channels());
-        if let Some(garbled) = channels.iter().find(|channel| channel.name().contains(char::REPLACEMENT_CHARACTER)) {
-            source.warn(format_args!("the name {} is not UTF-8 text", text::show(garbled.name())));
+        if format == Format::Ts && formats::ts::has_targets(&text::decode(bytes)) {
+            let why = hint!["its series have regression targets (@targetLabel), which are not classes"];
+            source.unfit_to_learn(why).map_err(in_file)?;
+            takes = takes.into_iter().map(|take| take.map(Recording::without_label)).collect();
         }
         Ok(takes)
     }
@@ -166,22 +128,40 @@ impl<'a> Scan<'a> {
 
 /// A file's format and its bytes.
 pub(crate) fn load(source: Source, context: Context) -> Result<(Format, Vec<u8>), Error> {
-    let bytes = source.reader.bytes_of(source.path)?;
+    let bytes = files::read(source)?;
     Ok((Format::recognise(source, &bytes, context)?, bytes))
 }
 
-/// Applies the name pattern to a file, or failing that to the take that it was `joined_as`.
-fn tag(source: Source, joined_as: Option<&Path>, takes: Vec<Take>) -> Result<Vec<Take>, Error> {
-    let Some(pattern) = &source.reader.pattern else { return Ok(takes) };
-    source.uses(&[Setting::Pattern]);
-    let tags = pattern.tags(source.path).or_else(|fault| joined_as.map_or(Err(fault), |take| pattern.tags(take)));
-    let tags = tags.map_err(|fault| fault.in_file(source.path))?;
-    Ok(takes.into_iter().map(|take| tags.apply_to_take(take)).collect())
+/// Applies the model's classes and the user's names to takes whose frames are all there.
+fn finish(source: Source, mut takes: Vec<Take>) -> Result<Vec<Take>, Error> {
+    for take in &mut takes {
+        let classes = &source.reader.expected_classes;
+        let is_foreign = |span: &Span| span.label.as_ref().is_some_and(|label| !classes.contains(label));
+        if !classes.is_empty() && !take.spans().is_empty() && take.spans().iter().all(is_foreign) {
+            source.warn("the labels on its rows are none of the model's classes, so it is not cut by them");
+            *take = Take::new(take.recording().clone());
+        }
+        if let Some(named) = names::apply(source, take.recording()).map_err(|fault| fault.in_file(source.path))? {
+            *take = take.clone().map(|_| named);
+        }
+    }
+    let channels = takes.first().map_or(&[][..], |take| take.recording().channels());
+    if let Some(garbled) = channels.iter().find(|channel| channel.name().contains(char::REPLACEMENT_CHARACTER)) {
+        source.warn(format_args!("the name {} is not UTF-8 text", text::show(garbled.name())));
+    }
+    Ok(takes)
 }
 
-fn without_targets(source: Source, takes: Vec<Take>) -> Parsed<Vec<Take>> {
-    source.lacks_labels("its series have regression targets (@targetLabel), which are not classes")?;
-    Ok(takes.into_iter().map(|take| take.map(Recording::without_label)).collect())
+/// Applies the pattern to the first of a recording's `names` that it matches, or failing that to its archive.
+fn tag(source: Source, names: &[impl AsRef<Path>], takes: Vec<Take>) -> Result<Vec<Take>, Error> {
+    let Some(pattern) = &source.reader.pattern else { return Ok(takes) };
+    source.uses(&[Setting::Pattern]);
+    let archive = source.path.ancestors().skip(1).find(|outer| packed::is_archive(outer));
+    let mut others = names[1..].iter().map(AsRef::as_ref).chain(archive);
+    let tags =
+        pattern.tags(names[0].as_ref()).or_else(|fault| others.find_map(|name| pattern.tags(name).ok()).ok_or(fault));
+    let tags = tags.map_err(|fault| fault.in_file(source.path))?;
+    Ok(takes.into_iter().map(|take| tags.apply_to_take(take)).collect())
 }
 
 fn flatten(files: Vec<Result<Vec<Take>, Error>>) -> Scanned {

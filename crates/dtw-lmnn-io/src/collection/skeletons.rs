@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use dtw_lmnn_core::Recording;
+use dtw_lmnn_core::{Recording, hint};
 
-use super::folder::{stem, visible_entries};
+use super::files;
+use super::inventory::FileRole;
+use super::walk::is_hidden;
 use crate::error::Fault;
 use crate::formats::{amc, asf};
 use crate::{Error, packed, source::Source, text};
@@ -25,9 +27,13 @@ impl Skeletons {
     pub(super) fn read_amc(&self, source: Source, text: &str) -> Result<Recording, Error> {
         let parse = |asf: Option<&asf::Asf>| amc::parse(source, text, asf);
         // A trial may be a link into a database that keeps the skeletons.
-        let places = [std::path::absolute(source.path), source.path.canonicalize()];
-        let folders = places.iter().flatten().flat_map(|path| path.ancestors().skip(1).take(FOLDERS_SEARCHED));
-        let listings: Vec<_> = folders.map(|folder| self.list(folder)).collect();
+        let (absolute, real) = (std::path::absolute(source.path).ok(), source.path.canonicalize().ok());
+        // Folders keep the names that the user gave them, as far up as those go.
+        let mut named = source.path.ancestors().skip(1).take_while(|folder| folder.file_name().is_some());
+        let own = absolute.iter().flat_map(|path| above(path)).map(|folder| named.next().unwrap_or(folder));
+        let folders =
+            own.chain(real.iter().filter(|&real| Some(real) != absolute.as_ref()).flat_map(|path| above(path)));
+        let listings: Vec<_> = folders.map(|folder| self.list(source.at(folder))).collect();
 
         if let Some(named) = listings.iter().find_map(|listing| named_for(source.path, text, listing)) {
             let skeleton =
@@ -41,25 +47,32 @@ impl Skeletons {
         guessed.map_or_else(|| parse(None), Ok).map_err(|fault| fault.in_file(source.path))
     }
 
-    /// Warns of skeletons whose bones turn about other axes than the first one's, so that equal angles are unequal poses.
-    pub(super) fn compare(&self, source: Source) {
+    /// Finds skeletons whose bones turn about other axes than the first one's, so that equal angles are unequal poses.
+    /// Nothing right can be learned from them.
+    pub(super) fn compare(&self, source: Source) -> Result<(), Error> {
         let parsed = self.parsed.lock().unwrap_or_else(PoisonError::into_inner);
-        let Some((first_path, first)) = parsed.first_key_value() else { return };
+        let Some((first_path, first)) = parsed.first_key_value() else { return Ok(()) };
         for (path, other) in parsed.iter() {
-            if let Some(bone) = other.bone_with_other_axis(first) {
-                Source { path, ..source }.warn(format_args!(
-                    "the axis line of {} differs from that in {}, so their angles are not comparable",
-                    text::show(bone),
-                    first_path.display()
-                ));
-            }
+            let Some(bone) = other.bone_with_other_axis(first) else { continue };
+            let (bone, first) = (text::show(bone), first_path.display());
+            let why = format!(
+                "the axis line of {bone} differs from that in {first}, so their angles are not comparable; \
+                 export all trials with one skeleton's axes, or as marker positions"
+            );
+            source.at(path).unfit_to_learn(hint![why]).map_err(|fault| fault.in_file(path))?;
         }
+        Ok(())
     }
 
-    fn list(&self, folder: &Path) -> Arc<[PathBuf]> {
-        let list =
-            || visible_entries(folder).into_iter().flatten().filter(|path| packed::extension(path) == "asf").collect();
-        self.listings.lock().unwrap_or_else(PoisonError::into_inner).entry(folder.into()).or_insert_with(list).clone()
+    fn list(&self, folder: Source) -> Arc<[PathBuf]> {
+        let is_skeleton = |path: &PathBuf| packed::extension(path) == "asf" && !is_hidden(path);
+        let list = || files::list(folder).into_iter().flatten().map(|(path, _)| path).filter(is_skeleton).collect();
+        self.listings
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(folder.path.into())
+            .or_insert_with(list)
+            .clone()
     }
 
     fn load(&self, source: Source, path: &Path) -> Result<Arc<asf::Asf>, Error> {
@@ -67,16 +80,22 @@ impl Skeletons {
         if let Some(known) = parsed.get(path) {
             return Ok(known.clone());
         }
-        let bytes = source.reader.bytes_of(path)?;
+        let bytes = files::read(source.at(path))?;
         let skeleton = Arc::new(asf::parse(&text::decode(&bytes)).map_err(|fault| fault.in_file(path))?);
+        source.at(path).is(FileRole::Skeleton);
         parsed.insert(path.into(), skeleton.clone());
         Ok(skeleton)
     }
 }
 
+fn above(trial: &Path) -> impl Iterator<Item = &Path> {
+    trial.ancestors().skip(1).take(FOLDERS_SEARCHED)
+}
+
 /// The skeleton with the longest name that begins the trial's (`07.asf` for `07_01.amc`), or else the one that the
 /// trial's first line names.
 fn named_for<'a>(trial: &Path, text: &str, skeletons: &'a [PathBuf]) -> Option<&'a PathBuf> {
+    let stem = |path: &Path| packed::stem(path).to_lowercase();
     let trial = stem(trial);
     let begins = |skeleton: &&PathBuf| {
         trial.strip_prefix(&stem(skeleton)).is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))

@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 
 use dtw_lmnn_core::{Labels, Recording, Span, Take};
 
+use super::files::{self, Kind};
+use super::inventory::FileRole;
 use super::pattern::Tags;
-use super::{Scan, Scanned, flatten, load, tag};
+use super::{Scan, Scanned, flatten, load};
 use crate::error::{Fault, Parsed, refuse};
 use crate::formats::manifest::{self, Entry};
 use crate::sheet::recognise::Context;
@@ -13,16 +15,23 @@ use crate::{Error, Reader, source::Source};
 
 pub(super) fn scan(scan: &Scan, source: Source, text: &str) -> Result<Scanned, Error> {
     let entries = manifest::parse(source, text).map_err(|fault| fault.in_file(source.path))?;
+    source.is(FileRole::Manifest);
     // The format and the columns that were named are the manifest's own. A folder that it lists is one take.
     let (label_column, group_column, join) = (None, None, source.reader.join.or(Some(true)));
     let reader = Reader { format: None, label_column, group_column, join, ..source.reader.clone() };
 
     // Each take is read once, however many trials it holds.
     let read_take = |rows: Vec<usize>| {
-        let path = locate(source.path, &entries[rows[0]].path);
+        let (path, kind) = locate(source, &entries[rows[0]].path);
         let in_row = |row: usize, fault: Fault| fault.place(entries[row].place).in_file(source.path);
-        let missing = || Err(in_row(rows[0], Fault::new(format!("there is no file {}", path.display()))));
-        let takes = match read(scan, Source { path: &path, reader: &reader, ..source }).unwrap_or_else(missing) {
+        let listed = Source { path: &path, reader: &reader, ..source };
+        let takes = match kind {
+            Ok(Kind::Folder) => scan.folder(listed).and_then(|takes| takes.into_iter().collect()),
+            Ok(Kind::File) => scan.file(listed, load(listed, Context::Member)),
+            Err(error @ Error::Invalid { .. }) => Err(error),
+            _ => Err(in_row(rows[0], Fault::new(format!("there is no file {}", path.display())))),
+        };
+        let takes = match takes {
             Ok(takes) => takes,
             Err(error) => return vec![(rows[0], Err(error))],
         };
@@ -48,18 +57,14 @@ pub(super) fn scan(scan: &Scan, source: Source, text: &str) -> Result<Scanned, E
     Ok(flatten(trials.into_iter().map(|(_, trials)| trials).collect()))
 }
 
-/// What a listed file or folder holds; `None` if there is no such thing.
-fn read(scan: &Scan, source: Source) -> Option<Result<Vec<Take>, Error>> {
-    if source.path.is_dir() {
-        return Some(scan.folder(source).and_then(|takes| takes.into_iter().collect()));
-    }
-    source.path.is_file().then(|| tag(source, None, scan.parse(source, load(source, Context::Member)?)?))
-}
-
 /// Paths are relative to the manifest, and may have been written on Windows.
-fn locate(manifest: &Path, listed: &str) -> PathBuf {
-    let folder = manifest.parent().unwrap_or(Path::new(""));
-    Some(folder.join(listed)).filter(|path| path.exists()).unwrap_or_else(|| folder.join(listed.replace('\\', "/")))
+fn locate(manifest: Source, listed: &str) -> (PathBuf, Result<Kind, Error>) {
+    let find = |listed: &str| {
+        let path = manifest.path.parent().unwrap_or(Path::new("")).join(listed);
+        let kind = files::kind(manifest.at(&path));
+        (path, kind)
+    };
+    Some(find(listed)).filter(|(_, kind)| kind.is_ok()).unwrap_or_else(|| find(&listed.replace('\\', "/")))
 }
 
 fn mark(take: Take, entry: &Entry) -> Parsed<Take> {

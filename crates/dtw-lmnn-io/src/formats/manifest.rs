@@ -7,7 +7,7 @@ use dtw_lmnn_core::{Setting, hint};
 use crate::error::{Parsed, Place, refuse};
 use crate::sheet::roles::{Role, is_one_of};
 use crate::sheet::{Row, Sheet, layout::find_column};
-use crate::{Format, source::Source, text};
+use crate::{Format, packed, source::Source, text};
 
 const PATH: &str = "path file filename filepath";
 const FIRST: &str = "first firstframe start startframe from begin framestart framefirst";
@@ -30,7 +30,7 @@ fn is_header(row: &Row) -> bool {
 }
 
 fn names_a_file(cell: &str) -> bool {
-    Format::from_extension(Path::new(cell)).is_some()
+    Format::from_extension(Path::new(cell)).is_some() || packed::is_archive(Path::new(cell))
 }
 
 /// Whether the rows name files in a column headed `path`, or in their first. A title that names the file which a

@@ -2,15 +2,16 @@
 
 pub(crate) mod amc;
 mod arff;
+pub(crate) mod arrays;
 pub(crate) mod asf;
 mod bvh;
 mod c3d;
+#[cfg_attr(not(feature = "containers"), path = "containers/absent.rs")]
+pub(crate) mod containers;
 pub(crate) mod csv;
 mod export;
 pub(crate) mod manifest;
 pub(crate) mod mot;
-pub(crate) mod npy;
-pub(crate) mod npz;
 pub(crate) mod optitrack;
 mod points;
 pub(crate) mod qualisys;
@@ -24,6 +25,28 @@ use dtw_lmnn_core::Take;
 
 use crate::error::{Parsed, refuse};
 use crate::{Format, source::Source, text::decode};
+use arrays::{axes, npy, npz};
+
+/// The layouts of JSON that are read.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Json {
+    OpenPose,
+    EdgeImpulse,
+}
+
+impl Json {
+    /// The layout that a file's keys announce.
+    pub(crate) fn of(bytes: &[u8]) -> Option<Self> {
+        let text = decode(bytes);
+        let has = |key: &str| text.contains(key);
+        let is_nobody = || text.split_once("\"people\"").is_some_and(|(_, rest)| !rest.contains(char::is_numeric));
+        match () {
+            () if has("\"payload\"") && has("\"sensors\"") => Some(Self::EdgeImpulse),
+            () if has("\"people\"") && (has("_keypoints") || has("\"version\"") || is_nobody()) => Some(Self::OpenPose),
+            () => None,
+        }
+    }
+}
 
 pub(crate) fn parse(format: Format, source: Source, bytes: &[u8]) -> Parsed<Vec<Take>> {
     if bytes.is_empty() {
@@ -39,8 +62,10 @@ pub(crate) fn parse(format: Format, source: Source, bytes: &[u8]) -> Parsed<Vec<
         Format::Ts => ts::parse(source, &decode(bytes))?,
         Format::Arff => arff::parse(source, &decode(bytes))?,
         Format::Ucr => ucr::parse(source, &decode(bytes), true)?,
-        Format::Npy => npy::Array::parse(bytes)?.recordings(source, &[])?,
-        Format::Npz => npz::parse(source, bytes, None)?,
+        Format::Npy => axes::recordings(source, &npy::parse(bytes)?, &[])?,
+        Format::Npz => npz::parse(source, bytes, &[])?,
+        Format::Mat => containers::mat::parse(source, bytes, &[])?,
+        Format::Json => vec![containers::parse_json(source, bytes)?],
         Format::Mot => vec![mot::parse(source, &decode(bytes))?],
         Format::Manifest => {
             let listed = manifest::parse(source, &decode(bytes))?.len();

@@ -16,13 +16,13 @@ fn subfolders_are_classes_and_clutter_is_passed_over() {
     }
     let (walks, warnings) = read_warned(Reader::default(), lab.path(""));
     assert_eq!(contents(&walks), ["Walk 2/-: 1", "walk/-: 2", "walk/-: 3"]);
-    assert_says(warnings, "subjects.csv: passed over");
+    assert_says(warnings, "subjects.csv: skipped");
     assert_eq!(contents(&read(lab.path("walk")).unwrap()), ["-/-: 2", "-/-: 3"]);
 }
 
 #[test]
 fn a_named_format_picks_its_files_from_a_folder() {
-    let lab = Lab::with(&[("up/a.txt", "1 2"), ("readme.txt", "notes")]);
+    let lab = Lab::with(&[("up/a.log", "1 2"), ("readme.txt", "notes")]);
     assert!(matches!(read(lab.path("")), Err(Error::NoRecordings { .. })));
     assert_eq!(contents(&Reader::default().with_format(Format::Csv).read(lab.path("")).unwrap()), ["up/-: 1 | 2"]);
 }
@@ -102,7 +102,7 @@ fn a_monitor_can_cancel() {
 }
 
 #[test]
-fn a_monitor_hears_of_every_file_that_belongs_to_the_data() {
+fn a_monitor_hears_of_every_file_that_is_opened() {
     #[derive(Default)]
     struct Files(Mutex<BTreeSet<String>>);
     impl Monitor for Files {
@@ -119,9 +119,7 @@ fn a_monitor_hears_of_every_file_that_belongs_to_the_data() {
         ("x_labels.txt", "a\nb\n"),
     ]);
     lab.write("x.npy", counting_npy("(2, 3)", 6));
-    for (path, expected) in
-        [("set", "07.asf 07_01.amc empty.csv subjects.csv"), ("list.csv", "list.csv x.npy x_labels.txt")]
-    {
+    for (path, expected) in [("set", "07.asf 07_01.amc empty.csv"), ("list.csv", "list.csv x.npy x_labels.txt")] {
         let files = Arc::new(Files::default());
         Reader::default().with_monitor(files.clone()).scan(lab.path(path)).unwrap();
         assert_eq!(Vec::from_iter(files.0.lock().unwrap().clone()).join(" "), expected);

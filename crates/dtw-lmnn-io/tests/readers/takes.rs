@@ -45,6 +45,12 @@ fn a_join_goes_by_the_shared_clock_and_keeps_dropouts_as_gaps() {
 }
 
 #[test]
+fn a_sensor_that_was_on_briefly_has_gaps_and_cuts_nothing_short() {
+    let lab = Lab::with(&[("acc.csv", ACC), ("gyro.csv", "time,x\n0.1,10\n0.2,30\n")]);
+    assert_eq!(contents(&read(lab.path("")).unwrap()), ["-/-: 1 5 2 7 3 9 | NaN 10 30 NaN NaN NaN"]);
+}
+
+#[test]
 fn trials_in_one_folder_are_joined_only_on_request() {
     for files in [
         ["hop/anna/1.csv", "hop/anna/2.csv"],
