@@ -8,17 +8,18 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import validate_data
 
-from . import _native
+from . import _native, _note
 from ._errors import SettingError
 from ._estimator import Estimator
 from ._job import Progress
-from ._labels import array_of, column, encode, group_names, objects
+from ._labels import column, encode, group_names, objects
 from ._native import Recording
 from ._recordings import declare_kinds, is_matrix, to_recordings, were_read
-from ._series import Collection, Floats
-from ._settings import count
+from ._series import Collection, Floats, stated_layout, unmasked
+from ._settings import count, mapping
 from .stream import StreamModel
 
 
@@ -26,7 +27,8 @@ class DtwLmnnClassifier(ClassifierMixin, Estimator):
     """Classifies multichannel recordings by a distance that is learned on DTW features.
 
     X is an array of shape (n_samples, n_channels, n_frames), a list of arrays of shape (n_channels, n_frames) of any
-    lengths, or the recordings that `read` gives. NaN marks a gap. A matrix holds a series of one channel in each row.
+    lengths, a list of DataFrames with a named column for each channel, or the recordings that `read` gives. NaN or a
+    mask marks a gap. A matrix holds a series of one channel in each row.
 
     Parameters
     ----------
@@ -54,13 +56,14 @@ class DtwLmnnClassifier(ClassifierMixin, Estimator):
         It can be set after fitting.
     unknown_label : object, default=None
     channel_names : list of str, optional
-        Names for an array's channels; "dim_0", "dim_1" and so on by default. Channels are matched by name.
+        Names for an array's channels; "dim_0", "dim_1" and so on by default. Of DataFrames, the columns to take.
     channel_kinds : {"position", "angle", "quaternion", "other"} or a list of those, optional
         What the named channels measure, so that they are prepared as a file's would be.
     frame_rate : float, optional
         An array's frames per second.
-    frames_first : bool, default=False
-        Takes arrays in tslearn's layout, (n_samples, n_frames, n_channels).
+    frames_first, channels_first : bool, default=False
+        The first takes arrays in tslearn's layout, (n_samples, n_frames, n_channels). With neither, `fit` refuses an
+        array whose values plainly run along its channels.
     preparation : dict, optional
         How recordings are made comparable, such as `{"exclude": ["*finger*"], "max_gap": 20}`.
     max_memory : int, optional
@@ -92,9 +95,7 @@ class DtwLmnnClassifier(ClassifierMixin, Estimator):
     """
 
     _takes_recordings = True
-    _own_arguments = Estimator._own_arguments | {
-        *("rejection", "unknown_label", "channel_names", "channel_kinds", "frame_rate", "frames_first")
-    }
+    _own_arguments = Estimator._own_arguments | {"rejection", "channel_kinds", *_note.ARGUMENTS}
 
     def __init__(
         self,
@@ -116,6 +117,7 @@ class DtwLmnnClassifier(ClassifierMixin, Estimator):
         channel_kinds: str | Sequence[str] | None = None,
         frame_rate: float | None = None,
         frames_first: bool = False,
+        channels_first: bool = False,
         preparation: dict[str, Any] | None = None,
         max_memory: int | None = None,
         settings: dict[str, Any] | None = None,
@@ -140,6 +142,7 @@ class DtwLmnnClassifier(ClassifierMixin, Estimator):
         self.channel_kinds = channel_kinds
         self.frame_rate = frame_rate
         self.frames_first = frames_first
+        self.channels_first = channels_first
         self.preparation = preparation
         self.max_memory = max_memory
         self.settings = settings
@@ -161,7 +164,6 @@ class DtwLmnnClassifier(ClassifierMixin, Estimator):
         with self._job() as job:
             model = _native.Model.fit(job, self._settings_json(), data)
             self._adopt_classes(model.with_rejection(job, self.rejection), classes)
-        self._array_channels = None if were_read(X) else recordings[0].channel_names
         return self
 
     def predict(self, X: Collection) -> NDArray[Any]:
@@ -171,15 +173,26 @@ class DtwLmnnClassifier(ClassifierMixin, Estimator):
             # A label of the classes' own type, such as -1 among integers, keeps that type for the answers.
             is_alike = np.asarray(self.unknown_label).dtype.kind == choices.dtype.kind != "O"
             choices = (np.array if is_alike else objects)([*choices, self.unknown_label])
-        places: dict[str | None, int] = {str(label): place for place, label in enumerate(self.classes_)}
+        places = self._places()
         return choices[[places.get(answer, -1) for answer in answers]]
 
     def decision_function(self, X: Collection) -> Floats:
         """The classifier's scores, of shape (n_samples, n_classes); for two classes, the second's less the first's."""
         with self._job() as job:
-            scores = self._fitted().predict(job, self._queries(X))[1][:, self._order]
+            answers, scores = self._fitted().predict(job, self._queries(X))
+        scores, places = scores[:, self._order], self._places()
+        for row, answer in zip(scores, answers, strict=True):
+            # The answer may have won a tie, or be a class that was just added.
+            if answer is not None and row.argmax() != places[answer]:
+                row[places[answer]] = np.nextafter(row.max(), np.inf)
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
+    def _has_probabilities(self) -> bool:
+        if not getattr(self, "_is_calibrated", mapping("settings", self.settings).get("calibration", self.calibration)):
+            raise AttributeError("probabilities need calibration=True, and two examples of each class to fit")
+        return True
+
+    @available_if(_has_probabilities)
     def predict_proba(self, X: Collection) -> Floats:
         """The probability of each class, of shape (n_samples, n_classes).
 
@@ -257,12 +270,15 @@ class DtwLmnnClassifier(ClassifierMixin, Estimator):
             return StreamModel(_native.StreamModel.of_model(job, self._fitted()))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes the model file that Rust and the command line read. It holds the training recordings."""
-        self._with_current_rejection().save(path)
+        """Writes the file that Rust and the command line read too. It holds the training recordings."""
+        model = self._with_current_rejection()
+        model.save(path, _note.write(self.classes_, self.get_params(), self._array_channels))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.three_d_array = True
+        # By default a gap in a plain channel is refused, and not filled.
+        tags.input_tags.allow_nan = isinstance(self.preparation, dict) and bool(self.preparation.get("max_gap"))
         return tags
 
     def _settings(self) -> dict[str, Any]:
@@ -271,11 +287,17 @@ class DtwLmnnClassifier(ClassifierMixin, Estimator):
     def _samples(self, X: Any, *, reset: bool, first: int = 0) -> list[Recording]:
         if is_matrix(X) and (reset or hasattr(self, "n_features_in_")):
             # A matrix is all that scikit-learn knows, so it gets scikit-learn's checks.
-            X = validate_data(self, X, dtype=np.float64, reset=reset)
-        names = self.channel_names
-        if names is None and not reset:
-            names = getattr(self, "_array_channels", None)
-        return to_recordings(X, names, self.frame_rate, self.frames_first, is_training=reset, first=first)
+            X = validate_data(self, unmasked(X), dtype=np.float64, ensure_all_finite="allow-nan", reset=reset)
+        names = self._array_channels if self.channel_names is None and not reset else self.channel_names
+        layout = stated_layout(self.frames_first, self.channels_first)
+        recordings = to_recordings(X, names, self.frame_rate, layout, first=first)
+        if reset:
+            self._array_channels: list[str] | None = None if were_read(X) else recordings[0].channel_names
+        return recordings
+
+    def _places(self) -> dict[str | None, int]:
+        """The place in `classes_` of each class's text."""
+        return {str(label): place for place, label in enumerate(self.classes_)}
 
     def _data(
         self, samples: list[Recording], labels: list[str] | None = None, groups: list[str] | None = None
@@ -292,15 +314,16 @@ class DtwLmnnClassifier(ClassifierMixin, Estimator):
         places = {name: place for place, name in enumerate(facts["classes"])}
         self.classes_: NDArray[Any] = classes[[str(label) in places for label in classes]]
         self._order = [places[str(label)] for label in self.classes_]
-        self._rejection_in_model = facts["rejection"]
+        self._rejection_in_model, self._is_calibrated = facts["rejection"], facts["has_probabilities"]
         self.input_channels_: list[str] = facts["inputs"]
         self.channels_ = objects([channel["name"] for channel in facts["channels"]])
         self.examples_ = objects(facts["examples"])
         self.example_labels_ = self.classes_[np.argsort(self._order)[facts["labels"]]]
 
     def _adopt_file(self, model: _native.Model, facts: dict[str, Any]) -> None:
-        self.rejection = facts["rejection"]
-        self._adopt_classes(model, array_of(facts["classes"]))
+        classes, arguments, self._array_channels = _note.read(facts["note"], facts["classes"])
+        self.set_params(rejection=facts["rejection"], **arguments)
+        self._adopt_classes(model, classes)
 
     def _check_rejection(self) -> None:
         if not (isinstance(self.rejection, int | float | np.number) and 0 <= self.rejection < 1):

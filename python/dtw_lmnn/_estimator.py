@@ -57,11 +57,11 @@ class Estimator(BaseEstimator):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the model file that Rust and the command line read. It holds the training samples."""
-        self._fitted().save(path)
+        self._fitted().save(path, None)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        """Reads a model file from Python, Rust or the command line. A file knows its classes as text only."""
+        """Reads a model file from Python, Rust or the command line. The last two know classes as text only."""
         with Job() as job:
             model = _native.Model.load(job, path)
         facts = json.loads(model.describe())
@@ -93,7 +93,9 @@ class Estimator(BaseEstimator):
 
     def _forget(self) -> None:
         """Drops what was fitted, so that a fit that fails leaves no mix of two."""
-        for name in [name for name in vars(self) if name == "_model" or (name[0] != "_" and name[-1] == "_")]:
+        for name in [
+            name for name in vars(self) if name in ("_model", "_is_calibrated") or (name[0] != "_" and name[-1] == "_")
+        ]:
             delattr(self, name)
 
     def _job(self) -> Job:

@@ -4,7 +4,6 @@ import html
 import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from numpy.typing import ArrayLike
@@ -26,8 +25,8 @@ class Result(Mapping[str, Any]):
 
     _main_table: ClassVar[str]
 
-    def __init__(self, result: str, report: str) -> None:
-        self._result: dict[str, Any] = json.loads(result)
+    def __init__(self, result: str, report: str, key: str) -> None:
+        self._result: dict[str, Any] = json.loads(result) | {"report_key": json.loads(key)}
         self.report = report
 
     def __getitem__(self, key: str) -> Any:
@@ -59,8 +58,8 @@ class Result(Mapping[str, Any]):
         return pandas.DataFrame(tables[table])
 
     def save_report(self, path: str | os.PathLike[str]) -> None:
-        """Writes `report`, one HTML page that opens offline."""
-        Path(path).write_text(self.report, encoding="utf-8")
+        """Writes `report`, one HTML page that opens offline. It replaces no file but a page."""
+        _native.save_page(path, self.report)
 
     def _repr_html_(self) -> str:
         # The frame keeps the page's styles out of the notebook, and the notebook out of the page's reach.
@@ -94,6 +93,7 @@ def evaluate(
     repeats: int = 1,
     mix_groups: bool = False,
     random_state: int = 0,
+    show_names: bool = False,
 ) -> Evaluation:
     """Cross-validates estimators on the same splits, and tests each against the first.
 
@@ -115,6 +115,8 @@ def evaluate(
         Lets a group's samples fall on both sides of a split.
     random_state : int, default=0
         Seeds the splits.
+    show_names : bool, default=False
+        Names subjects and recordings in the report. By default it numbers them, and `result["report_key"]` is the key.
     """
     estimators = _copies(estimator if isinstance(estimator, list | tuple) else [estimator])
     testing = dict(folds=folds, holdout=holdout, repeats=repeats, mix_groups=mix_groups, random_state=random_state)
@@ -123,7 +125,7 @@ def evaluate(
     held_out = None if test is None else _labelled(first, classes, *test)[0]
     with first._job() as job:
         methods = [one._settings_json() for one in estimators]
-        return Evaluation(*_native.evaluate(job, methods, to_json(testing), data, held_out))
+        return Evaluation(*_native.evaluate(job, methods, to_json(testing), data, held_out, bool(show_names)))
 
 
 def explain(
@@ -139,6 +141,7 @@ def explain(
     repeats: int = 1,
     mix_groups: bool = False,
     random_state: int = 0,
+    show_names: bool = False,
 ) -> Explanation:
     """Cross-validates an estimator, and finds which channels it relies on. `evaluate` describes the other arguments.
 
@@ -154,7 +157,7 @@ def explain(
     testing |= dict(permutations=permutations, joint_tests=joint_tests)
     data, _ = _labelled(estimator, None, X, y, groups)
     with estimator._job() as job:
-        return Explanation(*_native.explain(job, estimator._settings_json(), to_json(testing), data))
+        return Explanation(*_native.explain(job, estimator._settings_json(), to_json(testing), data, bool(show_names)))
 
 
 def _copies(estimators: Sequence[object]) -> list[Estimator]:

@@ -16,7 +16,7 @@ def column(name: str, values: Any, samples: int | None) -> NDArray[Any]:
     if isinstance(values, list | tuple) and (len(types := set(map(type, values))) > 1 or tuple in types):
         is_numbers = all(issubclass(kind, int | float | np.number) for kind in types)
         values = values if is_numbers else objects(values)
-    array: NDArray[Any] = np.asarray(values)
+    array: NDArray[Any] = np.asarray(values.tolist() if np.ma.is_masked(values) else values)
     if array.ndim != 1:
         array = column_or_1d(array, warn=True) if name == "y" else array.reshape(-1)
     if samples not in (None, len(array)):

@@ -12,7 +12,7 @@ from . import _native
 from ._estimator import Estimator
 from ._job import Job, Progress
 from ._labels import encode, group_names
-from ._series import Floats
+from ._series import Floats, unmasked
 from ._settings import is_integer
 
 
@@ -129,7 +129,7 @@ class LMNN(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         return {"calibration": False} | super()._settings()
 
     def _samples(self, X: Any, *, reset: bool) -> Floats:
-        rows: Floats = np.require(validate_data(self, X, dtype=np.float64, reset=reset), requirements="A")
+        rows: Floats = np.require(validate_data(self, unmasked(X), dtype=np.float64, reset=reset), requirements="A")
         return rows
 
     def _data(self, samples: Floats, labels: list[str] | None = None, groups: list[str] | None = None) -> _native.Data:
@@ -169,7 +169,9 @@ def regularize(components: ArrayLike, differences: ArrayLike, effective_dims: st
     ndarray of shape (n_components, n_features)
     """
     given = {"components": components, "differences": differences}
-    matrices = [check_array(matrix, dtype=np.float64, copy=True, input_name=name) for name, matrix in given.items()]
+    matrices = [
+        check_array(unmasked(matrix), dtype=np.float64, copy=True, input_name=name) for name, matrix in given.items()
+    ]
     is_share = isinstance(effective_dims, Real) and not is_integer(effective_dims)
     rule = f"{100 * float(effective_dims)}%" if is_share else str(effective_dims)
     with Job() as job:

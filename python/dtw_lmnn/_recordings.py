@@ -1,5 +1,6 @@
 """From a classifier's X to recordings, which say what their channels are."""
 
+import re
 from collections.abc import Sequence
 from numbers import Real
 from typing import Any
@@ -9,11 +10,12 @@ import numpy as np
 from . import _native
 from ._errors import DataError, SettingError
 from ._native import Recording
-from ._series import is_ragged, pack
+from ._series import Layout, checked, column_names, is_ragged, names_channels, numbered, pack, select
 from ._settings import mapping
 
 # Each kind of channel, and the setting of preparation that declares it.
 KINDS = {"position": "positions", "angle": "angles", "quaternion": "quaternions", "other": None}
+CLOCK = re.compile(r"t|ts|sample|index|unnamed: 0|(time|timestamps?|datetime|seconds|frame)([^a-z].*)?", re.IGNORECASE)
 
 
 def were_read(X: Any) -> bool:
@@ -34,31 +36,40 @@ def is_matrix(X: Any) -> bool:
 
 
 def to_recordings(
-    X: Any,
-    channel_names: Sequence[str] | None,
-    frame_rate: float | None,
-    frames_first: bool,
-    *,
-    is_training: bool,
-    first: int,
+    X: Any, channel_names: Sequence[str] | None, frame_rate: float | None, layout: Layout, *, first: int
 ) -> list[Recording]:
+    """`channel_names` name an array's channels, and choose among a DataFrame's columns."""
     if were_read(X):
         return list(X)
     if frame_rate is not None and not (isinstance(frame_rate, Real) and 0 < frame_rate < np.inf):
         raise SettingError(f"frame_rate must be a positive number of frames per second, not {frame_rate!r}")
-    packed = pack("X", X, frames_first, check_layout=is_training and channel_names is None, first=first)
-    names = (
-        [f"dim_{at}" for at in range(packed.channels)]
-        if channel_names is None
-        else _texts("channel_names", channel_names)
-    )
+    names = None if channel_names is None else _texts("channel_names", channel_names)
+    if is_ragged(X):
+        X = [_channels_of(f"X[{at}]", one, names) for at, one in enumerate(X, first)]
+    packed = pack("X", X, layout, first=first)
+    if names is None:
+        names = checked("X", packed, layout).columns or numbered(packed.channels)
     if len(names) != packed.channels:
+        axes = "frames × channels" if layout == "frames_first" else "channels × frames"
         raise DataError(
-            f"X has {packed.channels} channels, but {len(names)} are expected; "
-            f"its axes are read as samples × {'frames × channels' if frames_first else 'channels × frames'}, "
-            "and channel_names and frames_first can say otherwise"
+            f"X has {packed.channels} channels, but {len(names)} are expected; an array's axes are read as "
+            f"samples × {axes}, and channel_names and frames_first can say otherwise"
         )
     return _native.recordings(packed.values, packed.frames, packed.names, names, frame_rate)
+
+
+def _channels_of(name: str, values: Any, wanted: list[str] | None) -> Any:
+    """A DataFrame's `wanted` columns, or else all but its clock, from which a model would learn when each was made."""
+    if wanted and names_channels(values, wanted):
+        return select(name, values, wanted)
+    own = column_names(values) or []
+    clocks = [column for column in own if CLOCK.fullmatch(column) and _never_falls(select(name, values, [column]))]
+    return select(name, values, [column for column in own if column not in clocks]) if clocks else values
+
+
+def _never_falls(column: Any) -> bool:
+    values = np.asarray(column)
+    return bool(np.all(values[1:] >= values[:-1]))
 
 
 def declare_kinds(
@@ -71,11 +82,7 @@ def declare_kinds(
         names, kinds = ["*"], [channel_kinds]
     else:
         kinds = _texts("channel_kinds", channel_kinds)
-        names = (
-            [f"dim_{at}" for at in range(len(kinds))]
-            if channel_names is None
-            else _texts("channel_names", channel_names)
-        )
+        names = numbered(len(kinds)) if channel_names is None else _texts("channel_names", channel_names)
     if len(kinds) != len(names) or not set(kinds) <= set(KINDS):
         raise SettingError(f"channel_kinds must be one of {list(KINDS)}, or one for each of channel_names, not {kinds}")
     preparation = mapping("preparation", settings.get("preparation"))

@@ -1,7 +1,7 @@
 """Dynamic time warping of arrays as they are, with no preparation.
 
-A series has shape (n_channels, n_frames), or (n_frames,) for one channel. Its values must be finite. The
-functions share these arguments:
+A series has shape (n_channels, n_frames), or (n_frames,) for one channel. It may also be a DataFrame, whose columns are
+its channels and are matched by name. Its values must be finite. The functions share these arguments:
 
 cost : {"euclidean", "squared", "absolute"}, default="euclidean"
     The root of the summed squared differences along the path, that sum itself, or the summed absolute differences.
@@ -10,8 +10,9 @@ band : int or float, optional
     by their difference, so a path always exists.
 precision : {"f64", "f32"}, default="f64"
     "f32" gives about six digits at twice the speed.
-frames_first : bool, default=False
-    Takes tslearn's layout, with frames before channels.
+frames_first, channels_first : bool, default=False
+    The first takes tslearn's layout, with frames before channels. With neither, an array whose values plainly run
+    along its channels is refused.
 """
 
 from typing import Any, Literal, TypeAlias
@@ -22,7 +23,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 from ._errors import DataError, SettingError
 from ._job import Job, Progress
-from ._series import Collection, Floats, Packed, one_series, pack
+from ._series import Collection, Floats, Layout, Packed, checked, pack, pack_each, stated_layout
 from ._settings import count, to_json, to_settings
 from ._subsequence import Match, Subsequence
 
@@ -42,6 +43,7 @@ def pairwise(
     band: float | None = None,
     precision: Precision = "f64",
     frames_first: bool = False,
+    channels_first: bool = False,
     n_jobs: int | None = -1,
     progress: Progress = False,
 ) -> Floats:
@@ -62,8 +64,9 @@ def pairwise(
     -------
     ndarray of shape (len(X), len(Y)) if the coupling is "dependent", and else (len(X), len(Y), n_channels)
     """
-    dtw = _settings(cost, band, precision)
-    rows, columns = pack("X", X, frames_first), None if Y is None else pack("Y", Y, frames_first)
+    dtw, layout = _settings(cost, band, precision), stated_layout(frames_first, channels_first)
+    rows = checked("X", pack("X", X, layout), layout)
+    columns = None if Y is None else checked("Y", pack("Y", Y, layout, columns=rows.columns), layout)
     if columns and columns.channels != rows.channels:
         raise DataError(f"X has {rows.channels} channels, but Y has {columns.channels}")
     with Job(n_jobs, progress) as job:
@@ -81,13 +84,15 @@ def distance(
     band: float | None = None,
     precision: Precision = "f64",
     frames_first: bool = False,
+    channels_first: bool = False,
 ) -> Any:
     """The distance of two series: a float, or an array of shape (n_channels,) unless the coupling is "dependent".
 
     For many pairs, `pairwise` is far quicker, since it aligns several at once.
     """
+    pair = _pair(a, b, stated_layout(frames_first, channels_first))
     with Job() as job:
-        distances = _native.pairwise(job, _settings(cost, band, precision), str(coupling), *_pair(a, b, frames_first))
+        distances = _native.pairwise(job, _settings(cost, band, precision), str(coupling), *pair)
     return float(distances[0]) if coupling == "dependent" else distances
 
 
@@ -99,13 +104,15 @@ def path(
     band: float | None = None,
     precision: Precision = "f64",
     frames_first: bool = False,
+    channels_first: bool = False,
 ) -> NDArray[np.intp]:
     """The dependent warping path, of shape (n_steps, 2): matched frames of `a` and of `b`, counted from 0.
 
     For one channel's own path, pass that channel alone.
     """
+    pair = _pair(a, b, stated_layout(frames_first, channels_first))
     with Job() as job:
-        steps = _native.path(job, _settings(cost, band, precision), *_pair(a, b, frames_first))
+        steps = _native.path(job, _settings(cost, band, precision), *pair)
     return np.array(steps, dtype=np.intp)
 
 
@@ -118,6 +125,7 @@ def average(
     band: float | None = None,
     precision: Precision = "f64",
     frames_first: bool = False,
+    channels_first: bool = False,
     n_jobs: int | None = -1,
     progress: Progress = False,
 ) -> Floats:
@@ -140,8 +148,9 @@ def average(
     """
     if start is not None and frames is not None:
         raise SettingError("give start or frames, not both: the average keeps the length of start")
-    series, length = pack("X", X, frames_first), None if frames is None else count("frames", frames, 1)
-    first = None if start is None else _packed("start", one_series("start", start, frames_first))
+    layout, length = stated_layout(frames_first, channels_first), None if frames is None else count("frames", frames, 1)
+    series = checked("X", pack("X", X, layout), layout)
+    first = None if start is None else pack_each({"start": start}, layout, series.columns)
     with Job(n_jobs, progress) as job:
         dtw = _settings("squared", band, precision)
         values = _native.average(job, dtw, series, first, length, count("rounds", rounds, 0))
@@ -152,12 +161,7 @@ def _settings(cost: str, band: float | None, precision: str) -> str:
     return to_json({"cost": cost, "band": "none", "precision": precision} | to_settings({"band": band}))
 
 
-def _pair(a: ArrayLike, b: ArrayLike, frames_first: bool) -> tuple[Packed, Packed]:
-    first, second = one_series("a", a, frames_first), one_series("b", b, frames_first)
-    if len(first) != len(second):
-        raise DataError(f"a has {len(first)} channels, but b has {len(second)}; see frames_first")
-    return _packed("a", first), _packed("b", second)
-
-
-def _packed(name: str, series: Floats) -> Packed:
-    return Packed(series.flatten(), len(series), [series.shape[1]], [name])
+def _pair(a: ArrayLike, b: ArrayLike, layout: Layout) -> list[Packed]:
+    both = checked("a and b", pack_each({"a": a, "b": b}, layout), layout)
+    parts = zip(np.split(both.values, [both.channels * both.frames[0]]), both.frames, both.names, strict=True)
+    return [both._replace(values=values, frames=[frames], names=[name]) for values, frames, name in parts]

@@ -6,19 +6,16 @@ Frames count from 0 here, and `stop` is one past the last, so an event is `X[:, 
 import json
 import os
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._errors import DataError
 from ._job import Job, Progress
 from ._native import Recording
 from ._read import reading_options
 from ._recordings import to_recordings
-from ._series import floats
+from ._series import live_frames
 from ._settings import count, mapping, to_json
 
 __all__ = ["Evaluation", "Event", "Spotter", "StreamModel", "Take", "evaluate", "read_takes"]
@@ -27,7 +24,8 @@ __all__ = ["Evaluation", "Event", "Spotter", "StreamModel", "Take", "evaluate", 
 class Take(NamedTuple):
     """A whole recording, and `spans`: the `(label, start, stop)` of every event in it.
 
-    `X` is a `Recording`, or an array of shape (n_channels, n_frames) that `channel_names` and `frame_rate` describe.
+    `X` is a `Recording`, a DataFrame, or an array of shape (n_channels, n_frames) that `channel_names` and
+    `frame_rate` describe.
     """
 
     X: Any
@@ -56,18 +54,16 @@ def read_takes(path: str | os.PathLike[str], **options: Any) -> list[Take]:
 class Spotter:
     """Takes a stream's frames, and gives each event as soon as it is decided. From `StreamModel.spotter`."""
 
-    def __init__(self, native: _native.Spotter) -> None:
-        self._native = native
+    def __init__(self, native: _native.Spotter, channels: list[str]) -> None:
+        self._native, self._channels = native, channels
 
     def push(self, frames: ArrayLike) -> list[Event]:
         """Takes a frame of shape (n_channels,), or a chunk of shape (n_channels, n_frames). NaN marks a gap.
 
+        A DataFrame, or one of its rows, is matched by column name.
         After a `DataError`, nothing of the call is counted, and the spotter can go on.
         """
-        values = floats("frames", frames)
-        if values.ndim not in (1, 2):
-            raise DataError(f"frames must be one frame, or channels × frames, but its shape is {values.shape}")
-        return [Event(*one) for one in self._native.push(np.require(np.atleast_2d(values.T), requirements="A"))]
+        return [Event(*one) for one in self._native.push(live_frames("frames", frames, self._channels))]
 
     def finish(self) -> list[Event]:
         """Decides what is still open, as at the end of the stream."""
@@ -127,7 +123,8 @@ class StreamModel:
 
     def spotter(self, channel_names: Sequence[str] | None = None) -> Spotter:
         """Starts on a stream at the training data's rate. By default its frames have the model's `input_channels`."""
-        return Spotter(self._native.spotter(self.input_channels if channel_names is None else list(channel_names)))
+        channels = self.input_channels if channel_names is None else list(channel_names)
+        return Spotter(self._native.spotter(channels), channels)
 
     def spot(
         self, X: Any, *, channel_names: Sequence[str] | None = None, frame_rate: float | None = None
@@ -150,7 +147,7 @@ class Evaluation(dict[str, Any]):
 
     def save_report(self, path: str | os.PathLike[str]) -> None:
         """Writes `report`, which opens offline."""
-        Path(path).write_text(self.report, encoding="utf-8")
+        _native.save_page(path, self.report)
 
 
 def evaluate(
@@ -158,6 +155,7 @@ def evaluate(
     test: Sequence[Take] | None = None,
     *,
     folds: int = 10,
+    show_names: bool = False,
     preparation: Mapping[str, Any] | None = None,
     threshold: float = 0.5,
     background: Sequence[str] | None = None,
@@ -165,12 +163,17 @@ def evaluate(
     n_jobs: int | None = -1,
     progress: Progress = False,
 ) -> Evaluation:
-    """Trains as `StreamModel.fit` does, and scores on `test`. Without it, groups or takes are held out in `folds`."""
+    """Trains as `StreamModel.fit` does, and scores on `test`. Without it, groups or takes are held out in `folds`.
+
+    The report numbers the takes, and "report_key" is the key, unless `show_names` is set.
+    """
     training = _training(preparation, threshold, background, random_state)
     tested = None if test is None else _marked(test)
     with Job(n_jobs, progress) as job:
-        result, report = _native.evaluate_spotting(job, training, _marked(takes), tested, count("folds", folds, 2))
-    evaluation = Evaluation(json.loads(result))
+        result, report, key = _native.evaluate_spotting(
+            job, training, _marked(takes), tested, count("folds", folds, 2), bool(show_names)
+        )
+    evaluation = Evaluation(json.loads(result), report_key=json.loads(key))
     evaluation.report = report
     return evaluation
 
@@ -185,7 +188,7 @@ def _training(preparation: object, threshold: float, background: Sequence[str] |
 
 
 def _recording(take: Take, place: int) -> Recording:
-    return to_recordings([take.X], take.channel_names, take.frame_rate, False, is_training=False, first=place)[0]
+    return to_recordings([take.X], take.channel_names, take.frame_rate, None, first=place)[0]
 
 
 def _marked(takes: Sequence[Take]) -> list[Any]:

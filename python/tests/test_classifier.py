@@ -10,7 +10,7 @@ import pytest
 from conftest import gestures
 
 import dtw_lmnn
-from dtw_lmnn import DataError, DtwLmnnClassifier, DtwLmnnWarning, SettingError
+from dtw_lmnn import DataError, DtwLmnnClassifier, DtwLmnnWarning
 
 X, y = gestures()
 QUERIES, TRUTH = gestures(3, seed=1)
@@ -51,7 +51,7 @@ def test_the_layout_of_tslearn_with_its_padding() -> None:
     for place, one in zip(padded, ragged, strict=True):
         place[: one.shape[1]] = one.T
     np.testing.assert_array_equal(scores(padded, padded, frames_first=True), scores(ragged, ragged))
-    with pytest.warns(DtwLmnnWarning, match="frames_first=True"):
+    with pytest.raises(DataError, match="frames_first=True"):
         DtwLmnnClassifier().fit(X.transpose(0, 2, 1), y)
     with pytest.raises(DataError, match="frames_first=True"):
         DtwLmnnClassifier().fit([one.T for one in ragged], y)
@@ -138,7 +138,7 @@ def test_the_librarys_advice_names_pythons_arguments() -> None:
     with pytest.raises(DataError, match=r"X\[5\].*dim_2.*preparation=\{'max_gap'"):
         DtwLmnnClassifier().fit(gappy, y)
     assert DtwLmnnClassifier(preparation={"max_gap": 3}).fit(np.ma.masked_invalid(gappy), y).score(X, y) == 1
-    with pytest.raises(SettingError, match="calibration"):
+    with pytest.raises(AttributeError, match="predict_proba"):
         DtwLmnnClassifier(calibration=False).fit(X, y).predict_proba(X)
 
 

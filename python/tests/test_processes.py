@@ -55,6 +55,24 @@ def test_a_forked_child_works_after_its_parent_has() -> None:
     assert run(script) == "[True, True]"
 
 
+def test_two_threads_of_one_job_each_run_side_by_side() -> None:
+    # The long call would take many minutes. Once it has begun, it ends only when the other thread's call has.
+    script = """
+        long, begun, done = gestures(100, frames=3_000)[0], threading.Event(), threading.Event()
+        short = lambda: (begun.wait(), dtw_lmnn.dtw.pairwise([[1], [2]], n_jobs=1), done.set())
+        threading.Thread(target=short).start()
+        def progress(*_):
+            begun.set()
+            if done.is_set():
+                raise StopIteration
+        try:
+            dtw_lmnn.dtw.pairwise(long, n_jobs=1, progress=progress)
+        except StopIteration:
+            print("side by side")
+    """
+    assert run(script) == "side by side"
+
+
 def test_a_callback_may_call_the_package_or_raise(capsys: pytest.CaptureFixture[str]) -> None:
     X, y = gestures()
     seen = []

@@ -27,12 +27,7 @@ class OnThreeAxes(DtwLmnnClassifier):
 
     def _samples(self, X: Any, *, reset: bool, first: int = 0) -> Any:
         rows = [recording.values[0] for recording in DtwLmnnClassifier._samples(self, X, reset=reset)]
-        return DtwLmnnClassifier()._samples(as_two_channels(rows), reset=reset)
-
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Any:
-        super().fit(X, y, groups)
-        self._array_channels = None
-        return self
+        return DtwLmnnClassifier()._samples(as_two_channels(rows), reset=True)
 
 
 @pytest.mark.filterwarnings("ignore::dtw_lmnn.DtwLmnnWarning")

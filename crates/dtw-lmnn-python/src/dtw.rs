@@ -28,6 +28,13 @@ impl Packed<'_> {
     }
 }
 
+/// Whether the values plainly run along the channels.
+#[pyfunction]
+pub(crate) fn are_swapped(series: Packed<'_>) -> PyResult<bool> {
+    let each = split(series.values.as_slice()?, series.channels, &series.frames)?;
+    Ok(dtw_lmnn::vocabulary::axes::are_swapped(&each, series.channels))
+}
+
 /// The rows × columns × outputs distances, flat. Without `columns`, each pair of rows is aligned once.
 #[pyfunction]
 pub(crate) fn pairwise<'py>(

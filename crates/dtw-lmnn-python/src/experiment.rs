@@ -1,13 +1,27 @@
-//! `evaluate` and `explain`. Each returns its result as JSON, and its report as HTML.
+//! `evaluate` and `explain`.
 
-use std::sync::Arc;
+use std::{path::PathBuf, sync::Arc};
 
 use dtw_lmnn::{DtwLmnn, Experiment, Params};
+use dtw_lmnn_report::{Page, Report};
 use pyo3::prelude::*;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use crate::errors::{from_json, to_json};
+use crate::errors::{from_json, raise, to_json};
 use crate::{data::Data, job::Job, job::Mailbox};
+
+/// A result as JSON, its page, and the page's key as JSON.
+pub(crate) type Reported = (String, String, String);
+
+pub(crate) fn reported(result: &impl Serialize, page: Page) -> PyResult<Reported> {
+    let key = to_json(&page.key_as_json())?;
+    Ok((to_json(result)?, page.html, key))
+}
+
+#[pyfunction]
+pub(crate) fn save_page(path: PathBuf, html: &str) -> PyResult<()> {
+    Page::KIND.write(&path, html.as_bytes()).map_err(raise)
+}
 
 /// How to test.
 #[derive(Deserialize)]
@@ -46,7 +60,8 @@ pub(crate) fn evaluate(
     testing: &str,
     data: &Data,
     test: Option<&Data>,
-) -> PyResult<(String, String)> {
+    show_names: bool,
+) -> PyResult<Reported> {
     let methods = methods.iter().map(|params| from_json(params)).collect::<PyResult<Vec<Params>>>()?;
     let experiment = experiment(testing)?;
     let (evaluation, report) = job.run(py, |monitor| {
@@ -55,10 +70,10 @@ pub(crate) fn evaluate(
             Some(test) => experiment.evaluate_on(&methods, data, test)?,
             None => experiment.evaluate(&methods, data)?,
         };
-        let report = dtw_lmnn_report::of_evaluation(&evaluation, &monitor.warnings());
+        let report = Report::default().with_show_names(show_names).of_evaluation(&evaluation, &monitor.warnings());
         Ok((evaluation, report))
     })?;
-    Ok((to_json(&evaluation)?, report))
+    reported(&evaluation, report)
 }
 
 #[pyfunction]
@@ -68,12 +83,13 @@ pub(crate) fn explain(
     params: &str,
     testing: &str,
     data: &Data,
-) -> PyResult<(String, String)> {
+    show_names: bool,
+) -> PyResult<Reported> {
     let (params, experiment) = (from_json(params)?, experiment(testing)?);
     let (explanation, report) = job.run(py, |monitor| {
         let explanation = experiment.explain(&monitored(params, &monitor), data)?;
-        let report = dtw_lmnn_report::of_explanation(&explanation, &monitor.warnings());
+        let report = Report::default().with_show_names(show_names).of_explanation(&explanation, &monitor.warnings());
         Ok((explanation, report))
     })?;
-    Ok((to_json(&explanation)?, report))
+    reported(&explanation, report)
 }

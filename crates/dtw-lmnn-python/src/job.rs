@@ -3,7 +3,7 @@
 //! Only the waiting thread touches Python: it wakes now and then to look for Ctrl-C and to show progress. The library's
 //! threads, which may hold its locks when they report, never wait for the GIL, so the two cannot deadlock.
 
-use std::collections::{BTreeMap, btree_map::Entry};
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -36,7 +36,7 @@ impl Job {
     /// The warnings so far, as JSON.
     #[pyo3(name = "warnings")]
     fn warnings_as_json(&self) -> PyResult<String> {
-        to_json(&self.mailbox.warnings())
+        to_json(&dtw_lmnn_report::warnings::counted(&self.mailbox.warnings()))
     }
 }
 
@@ -98,27 +98,26 @@ impl Monitor for Mailbox {
     }
 
     fn warn(&self, warning: Warning) {
-        let (reworded, mut heard) =
-            (Warning::new(warning.kind, in_python(|spell| warning.worded(spell))), locked(&self.warnings));
-        if !heard.contains(&reworded) {
-            heard.push(reworded);
-        }
+        locked(&self.warnings).push(Warning::new(warning.kind, in_python(|spell| warning.worded(spell))));
     }
 }
 
-/// This process's pool of so many threads.
+/// A pool of so many threads that no other call is using. Calls that ask for all cores share one.
 ///
 /// A forked child inherits its parent's pools without their threads, so it must neither use nor drop them. The lock is
 /// taken only with the GIL, which a thread that forks also holds, so no child inherits it locked.
 fn pool(_gil: Python<'_>, threads: usize) -> PyResult<Arc<ThreadPool>> {
-    static POOLS: Mutex<BTreeMap<(u32, usize), Arc<ThreadPool>>> = Mutex::new(BTreeMap::new());
-    match locked(&POOLS).entry((std::process::id(), threads)) {
-        Entry::Occupied(known) => Ok(known.get().clone()),
-        Entry::Vacant(place) => match ThreadPoolBuilder::new().num_threads(threads).build() {
-            Ok(pool) => Ok(place.insert(pool.into()).clone()),
-            Err(cause) => Err(PyOSError::new_err(format!("the threads cannot be started: {cause}; lower n_jobs"))),
-        },
+    type Pools = BTreeMap<(u32, usize), Vec<Arc<ThreadPool>>>;
+    static POOLS: Mutex<Pools> = Mutex::new(BTreeMap::new());
+    let mut all = locked(&POOLS);
+    let pools = all.entry((std::process::id(), threads)).or_default();
+    if let Some(free) = pools.iter().find(|pool| threads == 0 || Arc::strong_count(pool) == 1) {
+        return Ok(free.clone());
     }
+    let refuse = |cause| PyOSError::new_err(format!("the threads cannot be started: {cause}; lower n_jobs"));
+    let pool = Arc::new(ThreadPoolBuilder::new().num_threads(threads).build().map_err(refuse)?);
+    pools.push(pool.clone());
+    Ok(pool)
 }
 
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -23,8 +23,8 @@ mod _native {
     #[pymodule_export]
     use crate::{
         data::Data,
-        dtw::{average, pairwise, path},
-        experiment::{evaluate, explain},
+        dtw::{are_swapped, average, pairwise, path},
+        experiment::{evaluate, explain, save_page},
         job::Job,
         model::Model,
         read::read,

@@ -44,8 +44,8 @@ impl Model {
         job.run(py, |_| dtw_lmnn::Model::from_bytes(state)).map(Self)
     }
 
-    fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        py.detach(|| self.0.save(path)).map_err(raise)
+    fn save(&self, py: Python<'_>, path: PathBuf, note: Option<String>) -> PyResult<()> {
+        py.detach(|| self.0.clone().with_note(note).save(path)).map_err(raise)
     }
 
     fn to_bytes(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
@@ -67,6 +67,8 @@ impl Model {
             "settings": model.settings(),
             "params": model.params(),
             "rejection": model.rejection(),
+            "has_probabilities": model.has_probabilities(),
+            "note": model.note(),
         }))
     }
 

@@ -9,7 +9,8 @@ use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use serde::Deserialize;
 
-use crate::errors::{from_json, raise, to_json};
+use crate::errors::{from_json, raise};
+use crate::experiment::{Reported, reported};
 use crate::{dtw::Packed, job::Job, model::Model, read::Options, recording::Recording};
 
 /// Label, start, stop, score, and the frames pushed when it was decided.
@@ -72,7 +73,6 @@ impl Training {
     }
 }
 
-/// The result as JSON, and the report as HTML.
 #[pyfunction]
 pub(crate) fn evaluate_spotting(
     py: Python<'_>,
@@ -81,16 +81,19 @@ pub(crate) fn evaluate_spotting(
     takes: Vec<Marked<'_>>,
     test: Option<Vec<Marked<'_>>>,
     folds: usize,
-) -> PyResult<(String, String)> {
+    show_names: bool,
+) -> PyResult<Reported> {
     let (training, takes, test) = (from_json::<Training>(training)?, to_takes(takes)?, test.map(to_takes).transpose()?);
     let (evaluation, report) = job.run(py, |monitor| {
         let trainer = training.trainer(monitor.clone());
         let evaluation =
             test.map_or_else(|| trainer.evaluate(&takes, folds), |test| trainer.evaluate_on(&takes, &test))?;
-        let report = dtw_lmnn_report::of_spotting(&evaluation, &monitor.warnings());
+        let report = dtw_lmnn_report::Report::default()
+            .with_show_names(show_names)
+            .of_spotting(&evaluation, &monitor.warnings());
         Ok((evaluation, report))
     })?;
-    Ok((to_json(&evaluation)?, report))
+    reported(&evaluation, report)
 }
 
 #[pyclass(frozen, module = "dtw_lmnn._native")]
