@@ -22,8 +22,8 @@ use std::path::Path;
 
 use dtw_lmnn_core::Recording;
 
-pub use description::{Column, Cut, Description, Descriptions, Role};
 pub use collection::inventory::{Collection, DataFile, FileRole, Inventory, Reason};
+pub use description::{Column, Cut, Description, Descriptions, Role};
 pub use error::{Error, Place};
 pub use format::Format;
 pub use live::{LiveFrame, LiveRows};

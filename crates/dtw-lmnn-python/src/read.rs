@@ -8,7 +8,11 @@ use pyo3::prelude::*;
 use serde::Deserialize;
 
 use crate::arrays::{Matrix, to_numpy};
-use crate::{errors::{from_json, to_json}, job::Job, recording::Recording};
+use crate::{
+    errors::{from_json, to_json},
+    job::Job,
+    recording::Recording,
+};
 
 /// The reader's settings, under the names that its messages use.
 #[derive(Default, Deserialize)]
@@ -91,7 +95,9 @@ pub(crate) fn read<'py>(py: Python<'py>, job: &Job, path: PathBuf, options: &str
         })
     })?;
     let tables = to_json(&tables.take())?;
-    let Some(table) = table else { return Ok((Found::Recordings(recordings.into_iter().map(Recording).collect()), tables)) };
+    let Some(table) = table else {
+        return Ok((Found::Recordings(recordings.into_iter().map(Recording).collect()), tables));
+    };
     let names = |labels: Option<&Labels>| labels.cloned().map(Vec::from);
     let found = Found::Table {
         values: to_numpy(py, table.values())?,

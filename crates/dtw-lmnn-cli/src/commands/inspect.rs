@@ -70,9 +70,16 @@ fn describe(table: &Description, output: &mut Output) {
     output.line(format!("\nHow {}{others} is read:", table.files[0].display()));
     let header = table.header_line.map_or("no header".into(), |line| format!("the header on line {line}"));
     let summary = table.summary_line.map(|line| format!(", sums from line {line}")).unwrap_or_default();
-    output.line(format!("  Separator {:?}, decimal mark {:?}; {header}, values from line {}{summary}", table.separator, table.decimal_mark, table.first_line));
+    output.line(format!(
+        "  Separator {:?}, decimal mark {:?}; {header}, values from line {}{summary}",
+        table.separator, table.decimal_mark, table.first_line
+    ));
 
-    let name = |at: usize| Some(table.columns[at].name.clone()).filter(|name| !name.is_empty()).unwrap_or_else(|| format!("column {}", at + 1));
+    let name = |at: usize| {
+        Some(table.columns[at].name.clone())
+            .filter(|name| !name.is_empty())
+            .unwrap_or_else(|| format!("column {}", at + 1))
+    };
     let title = |(at, column): (usize, &Column)| {
         let details = [
             column.time_unit.map(|seconds| format!("in units of {seconds} s")),
@@ -102,7 +109,8 @@ fn describe(table: &Description, output: &mut Output) {
         _ => "in each row".into(),
     };
     let cuts: Vec<String> = table.cuts.iter().map(cut).collect();
-    let samples = if cuts.is_empty() { "One recording".into() } else { format!("A new sample {}", cuts.join(", and ")) };
+    let samples =
+        if cuts.is_empty() { "One recording".into() } else { format!("A new sample {}", cuts.join(", and ")) };
     output.line(format!("  {samples}{}", if table.sorts_rows { "; rows are sorted by the clock" } else { "" }));
 }
 

@@ -69,7 +69,9 @@ fn a_file_of_labels_does_not_label_the_test_set_too() {
 
     let lab = Lab::empty();
     let copy = |from, to| lab.write(to, std::fs::read(fixtures().join("answers/labels_reused").join(from)).unwrap());
-    [("train.npy", "train.npy"), ("test.npy", "test.npy"), ("y.txt", "labels.txt")].map(|(from, to)| copy(from, to));
+    for (from, to) in [("train.npy", "train.npy"), ("test.npy", "test.npy"), ("y.txt", "labels.txt")] {
+        copy(from, to);
+    }
     assert_says(&lab.run("evaluate train.npy --test test.npy", 1)[1], "copy them to train_labels.txt");
     let line = "evaluate train.npy --labels labels.txt --test test.npy";
     assert_says(&lab.run(line, 1)[1], "labels.txt labels only the training data; put them in test_labels.txt");

@@ -49,7 +49,13 @@ fn each_layout_gives_its_recordings_channels_and_rate() {
         ("xsens_dot_wrap/take", 1, 40, &points(&["ankle", "wrist"], ".Acc_X .Acc_Y"), Some(60.0)),
         ("rate_in_comment.txt", 1, 12, "Acc_X|Acc_Y", Some(120.0)),
         ("rate_row.csv", 1, 12, &points(&["Arm (1)", "Leg (2)"], ".EMG").replace("EMG", "EMG 1 (mV)"), Some(1000.0)),
-        ("rate_row_three.csv", 1, 12, &points(&["Arm (1)", "Leg (2)", "Hip (3)"], ".EMG").replace("EMG", "EMG 1 (mV)"), Some(1000.0)),
+        (
+            "rate_row_three.csv",
+            1,
+            12,
+            &points(&["Arm (1)", "Leg (2)", "Hip (3)"], ".EMG").replace("EMG", "EMG 1 (mV)"),
+            Some(1000.0),
+        ),
         ("qualisys_6d.tsv", 1, 18, &points(&["Thigh", "Shank"], body), Some(200.0)),
         ("short_preamble.csv", 1, 10, "Arm (uV)|Leg (uV)", Some(100.0)),
         ("two_line_preamble.csv", 1, 10, "Arm (uV)|Leg (uV)", Some(100.0)),
@@ -61,7 +67,11 @@ fn each_layout_gives_its_recordings_channels_and_rate() {
     ] {
         let found = run(&format!("inspect {data}")).0;
         let found = json!([found["samples"], found["frames"]["max"], found["channels"], found["frame_rates"]]);
-        assert_eq!(found, json!([samples, frames, Vec::from_iter(channels.split('|')), Vec::from_iter(rate)]), "{data}");
+        assert_eq!(
+            found,
+            json!([samples, frames, Vec::from_iter(channels.split('|')), Vec::from_iter(rate)]),
+            "{data}"
+        );
     }
 }
 
@@ -88,7 +98,8 @@ fn each_value_is_in_its_place() {
     };
     assert_eq!([gaps("skipped_frames.csv"), gaps("confidence_c.csv")], [vec![8, 9, 10], vec![4]]);
     assert_eq!([read("short_preamble.csv")[0].label(), read("two_line_preamble.csv")[0].label()], [None, None]);
-    let units: Vec<_> = read("opensim_beta/ik.mot")[0].channels().iter().map(|channel| channel.unit().cloned()).collect();
+    let units: Vec<_> =
+        read("opensim_beta/ik.mot")[0].channels().iter().map(|channel| channel.unit().cloned()).collect();
     assert_eq!(units, [Some(Unit::Degrees), Some(Unit::Radians)]);
 }
 
@@ -98,7 +109,9 @@ fn what_is_not_movement_does_not_give_the_class_away() {
         assert!(accuracy("files", data) <= 0.75, "{data}");
     }
     assert_eq!(accuracy("files", "sensorlogger_location/data --include * --include Location.latitude"), 1.0);
-    assert!(run_in("answers/row_number_leak", "evaluate table.csv", 0).0["methods"][0]["accuracy"].as_f64().unwrap() <= 0.7);
+    assert!(
+        run_in("answers/row_number_leak", "evaluate table.csv", 0).0["methods"][0]["accuracy"].as_f64().unwrap() <= 0.7
+    );
 }
 
 #[test]
@@ -113,7 +126,10 @@ fn what_is_movement_is_kept_as_it_is() {
     }
     // One ramp by itself looks like a clock.
     run(&format!("train ramp_clock/data -o {model}"));
-    assert_eq!(each(&run(&format!("predict {model} ramp_clock/data/slow/s0.csv")).0["predictions"], "label"), json!(["slow"]));
+    assert_eq!(
+        each(&run(&format!("predict {model} ramp_clock/data/slow/s0.csv")).0["predictions"], "label"),
+        json!(["slow"])
+    );
 }
 
 #[test]
@@ -141,7 +157,8 @@ fn each_piece_of_advice_reads_the_file() {
         lab.write("a.csv", text);
         let said = lab.run("inspect a.csv", 1)[1].replace(", and", " and").replace(';', " ;");
         let words: Vec<&str> = said.split_whitespace().collect();
-        let options: Vec<String> = words.windows(2).filter(|pair| pair[0].starts_with("--")).map(|pair| pair.join(" ")).collect();
+        let options: Vec<String> =
+            words.windows(2).filter(|pair| pair[0].starts_with("--")).map(|pair| pair.join(" ")).collect();
         assert!(!options.is_empty(), "{said}");
         for option in options {
             assert!(!lab.run(&format!("inspect a.csv {option}"), 0)[1].contains("no effect"), "{option}");
