@@ -2,15 +2,17 @@
 
 use dtw_lmnn::{io, stream, vocabulary};
 
+use crate::args::spell;
+
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Failure {
-    #[error(transparent)]
+    #[error("{}", .0.worded(spell))]
     Library(#[from] dtw_lmnn::Error),
-    #[error(transparent)]
+    #[error("{}", .0.message().worded(spell))]
     Read(#[from] io::Error),
     #[error(transparent)]
     Value(#[from] vocabulary::Error),
-    #[error(transparent)]
+    #[error("{}", .0.message().worded(spell))]
     Stream(#[from] stream::Error),
     #[error("{0}")]
     Refused(String),

@@ -46,8 +46,8 @@ impl Output {
         Ok(())
     }
 
-    pub(crate) fn error(&mut self, error: impl ToString) {
-        self.errors.push(error.to_string());
+    pub(crate) fn error(&mut self, error: impl Into<Failure>) {
+        self.errors.push(error.into().to_string());
     }
 
     /// Saves a page, and gives the key to its numbers.

@@ -5,11 +5,11 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 use std::{fmt::Display, io::Write, ops::ControlFlow, path::Path};
 
-use dtw_lmnn::{Hint, Mention, Monitor, Setting, Step, Warning};
+use dtw_lmnn::{Mention, Monitor, Setting, Step, Warning};
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
 use crate::report::warnings::{GIVEN, gist};
-use crate::{files::Files, interrupt, text::printable};
+use crate::{args::spell, files::Files, interrupt, text::printable};
 
 /// A job logs no progress before it is this old. The wait then grows with the job's age, up to the longest.
 const FIRST_WAIT: Duration = Duration::from_secs(10);
@@ -75,12 +75,12 @@ impl Terminal {
         self.included.get().into_iter().flatten().any(|name| name.eq_ignore_ascii_case(column))
     }
 
-    /// Whether all that a hint advises is to include a column that is included. It may go with `*`, for the others.
-    fn is_followed(&self, hint: &Hint) -> bool {
+    /// Whether all that a warning advises is to include a column that is included. It may go with `*`, for the others.
+    fn is_followed(&self, warning: &Warning) -> bool {
         let names_one = |Mention { value, .. }: &Mention| {
             value.as_deref().map(|name| name.trim_matches('\'')).is_some_and(|name| name != "*" && self.includes(name))
         };
-        hint.mentions().all(|mention| mention.setting == Setting::Include) && hint.mentions().any(names_one)
+        warning.mentions().all(|mention| mention.setting == Setting::Include) && warning.mentions().any(names_one)
     }
 
     pub(crate) fn warnings(&self) -> Vec<Warning> {
@@ -137,9 +137,10 @@ impl Monitor for Terminal {
     }
 
     fn warn(&self, warning: Warning) {
-        if warning.hint.as_ref().is_some_and(|hint| self.is_followed(hint)) {
+        if self.is_followed(&warning) {
             return;
         }
+        let warning = Warning::new(warning.kind, warning.worded(spell));
         let Ok(mut warnings) = self.warnings.lock() else { return };
         let alike = warnings.entry(gist(&warning)).or_default();
         if alike.printed.len() < GIVEN && !alike.printed.contains(&warning) {

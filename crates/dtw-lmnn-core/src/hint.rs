@@ -1,30 +1,26 @@
-//! Advice that names settings, kept typed so that each front end can use its own words for them.
+//! Text that names settings by type, so that each front end can use its own words for them.
 
 use std::fmt;
 
 use crate::Setting;
 
-/// The part of an error or a warning that names settings.
+/// A message, or a part of one, that may name settings. [`hint!`](crate::hint!) builds one.
 ///
-/// It prints with the command line's flags. Another front end gives [`worded`](Self::worded) its own names:
+/// It prints with the library's names. A front end gives [`worded`](Self::worded) its own:
 ///
 /// ```
-/// # use dtw_lmnn_core::{Setting, hint};
-/// # let hint = hint!["use ", Setting::Solver.to("diagonal"), " or raise ", Setting::MaxMemory];
-/// assert_eq!(hint.to_string(), "use --solver diagonal or raise --max-memory");
-/// assert_eq!(hint.worded(|mention| mention.setting.name().into()), "use solver or raise max_memory");
+/// use dtw_lmnn_core::{Setting, hint};
+///
+/// let hint = hint!["use ", Setting::Solver.to("diagonal"), " or raise ", Setting::MaxMemory];
+/// assert_eq!(hint.to_string(), "use `solver = diagonal` or raise `max_memory`");
+/// assert_eq!(hint.worded(|mention| mention.setting.name().to_uppercase()), "use SOLVER or raise MAX_MEMORY");
 /// ```
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-pub struct Hint(Vec<HintPart>);
+pub struct Hint(Vec<Part>);
 
-/// A piece of a [`Hint`].
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-#[doc(hidden)]
-pub enum HintPart {
-    /// Words that every front end shows as they are.
+enum Part {
     Text(String),
-    /// A setting.
     Mention(Mention),
 }
 
@@ -38,97 +34,74 @@ pub struct Mention {
     pub value: Option<String>,
 }
 
-/// Builds a [`Hint`](struct@crate::Hint) from pieces of text, [`Setting`]s and [`Mention`]s.
-#[doc(hidden)]
+/// Joins pieces of text, [`Setting`]s, [`Mention`]s and other hints into a [`Hint`].
 #[macro_export]
 macro_rules! hint {
-    ($($part:expr),+ $(,)?) => {
-        <$crate::Hint as ::core::iter::FromIterator<_>>::from_iter([$($crate::HintPart::from($part)),+])
-    };
+    ($($part:expr),+ $(,)?) => { $crate::Hint::default()$(.then($part))+ };
 }
 
 impl Hint {
     /// The settings that it names, in order.
     pub fn mentions(&self) -> impl Iterator<Item = &Mention> {
         self.0.iter().filter_map(|part| match part {
-            HintPart::Mention(mention) => Some(mention),
-            HintPart::Text(_) => None,
+            Part::Mention(mention) => Some(mention),
+            Part::Text(_) => None,
         })
     }
 
     /// Its text, with each setting named as `spell` says.
     pub fn worded(&self, spell: impl Fn(&Mention) -> String) -> String {
-        let word = |part: &HintPart| match part {
-            HintPart::Text(text) => text.clone(),
-            HintPart::Mention(mention) => spell(mention),
+        let word = |part: &Part| match part {
+            Part::Text(text) => text.clone(),
+            Part::Mention(mention) => spell(mention),
         };
         self.0.iter().map(word).collect()
     }
 
-    /// A `message` that contains this hint as it prints, with the hint [`worded`](Self::worded) by `spell`.
-    #[doc(hidden)]
-    pub fn reword(&self, message: &str, spell: impl Fn(&Mention) -> String) -> String {
-        match message.rsplit_once(&self.to_string()) {
-            Some((before, after)) => [before, &self.worded(spell), after].concat(),
-            None => message.into(),
-        }
-    }
-
     /// This hint, and then `more`.
     #[must_use]
-    #[doc(hidden)]
-    pub fn then(self, more: Self) -> Self {
-        self.0.into_iter().chain(more.0).collect()
+    pub fn then(mut self, more: impl Into<Self>) -> Self {
+        self.0.extend(more.into().0);
+        self
     }
 }
 
 impl Setting {
     /// This setting with a value.
-    #[doc(hidden)]
     pub fn to(self, value: impl fmt::Display) -> Mention {
         Mention { setting: self, value: Some(value.to_string()) }
     }
 }
 
-impl fmt::Display for Mention {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.setting.flag())?;
-        self.value.iter().try_for_each(|value| write!(f, " {value}"))
-    }
-}
-
 impl fmt::Display for Hint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.worded(Mention::to_string))
+        f.write_str(&self.worded(|Mention { setting, value }| match value {
+            Some(value) => format!("`{} = {value}`", setting.name()),
+            None => format!("`{}`", setting.name()),
+        }))
     }
 }
 
-impl FromIterator<HintPart> for Hint {
-    fn from_iter<I: IntoIterator<Item = HintPart>>(parts: I) -> Self {
-        Self(parts.into_iter().collect())
-    }
-}
-
-impl From<&str> for HintPart {
+impl From<&str> for Hint {
     fn from(text: &str) -> Self {
-        Self::Text(text.into())
+        text.to_owned().into()
     }
 }
 
-impl From<String> for HintPart {
+impl From<String> for Hint {
     fn from(text: String) -> Self {
-        Self::Text(text)
+        Self(vec![Part::Text(text)])
     }
 }
 
-impl From<Setting> for HintPart {
+impl From<Setting> for Hint {
     fn from(setting: Setting) -> Self {
-        Self::Mention(Mention { setting, value: None })
+        Mention { setting, value: None }.into()
     }
 }
 
-impl From<Mention> for HintPart {
+impl From<Mention> for Hint {
     fn from(mention: Mention) -> Self {
-        Self::Mention(mention)
+        Self(vec![Part::Mention(mention)])
     }
 }

@@ -119,28 +119,33 @@ pub enum WarningKind {
 pub struct Warning {
     /// What it is about.
     pub kind: WarningKind,
-    /// One sentence that names the place and the cause.
+    /// One sentence that names the place and the cause, with the library's names for settings.
     pub message: String,
-    /// The part of the message that names settings.
     #[serde(skip)]
-    pub hint: Option<Hint>,
+    typed: Hint,
 }
 
 impl Warning {
     /// A warning of this kind.
-    pub fn new(kind: WarningKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), hint: None }
+    pub fn new(kind: WarningKind, message: impl Into<Hint>) -> Self {
+        let typed = message.into();
+        Self { kind, message: typed.to_string(), typed }
     }
 
     /// Ends the message with a semicolon and this hint.
     #[must_use]
     pub fn with_hint(self, hint: Hint) -> Self {
-        Self { message: format!("{}; {hint}", self.message), hint: Some(hint), ..self }
+        Self::new(self.kind, self.typed.then("; ").then(hint))
+    }
+
+    /// The settings that it names, in order.
+    pub fn mentions(&self) -> impl Iterator<Item = &Mention> {
+        self.typed.mentions()
     }
 
     /// The message, with each setting named as `spell` says.
     pub fn worded(&self, spell: impl Fn(&Mention) -> String) -> String {
-        self.hint.as_ref().map_or_else(|| self.message.clone(), |hint| hint.reword(&self.message, spell))
+        self.typed.worded(spell)
     }
 }
 

@@ -25,10 +25,7 @@ pub enum Error {
     #[error(transparent)]
     Custom(BoxError),
     /// The shared path of two series needs more working memory than the distance allows.
-    #[error(
-        "{} and {}: a path between {} and {} frames needs {} MB, and the limit is {} MB: {}",
-        names.0, names.1, frames.0, frames.1, needed.div_ceil(1_000_000), limit / 1_000_000, shorter_paths()
-    )]
+    #[error("{}", self.message())]
     #[non_exhaustive]
     PathTooLong {
         /// The names of the two series.
@@ -42,15 +39,19 @@ pub enum Error {
     },
 }
 
-/// A saved model's band and frames are fixed, so this must be sound advice for a query too.
-fn shorter_paths() -> Hint {
-    hint!["cut the recordings shorter, or train with a narrower ", Setting::Band, " or fewer ", Setting::Frames]
-}
-
 impl Error {
-    /// The part of the message that names settings, if it has one.
-    pub fn hint(&self) -> Option<Hint> {
-        matches!(self, Self::PathTooLong { .. }).then(shorter_paths)
+    /// The message, with the settings that it names kept as types.
+    pub fn message(&self) -> Hint {
+        let Self::PathTooLong { names, frames, needed, limit } = self else { return self.to_string().into() };
+        hint![
+            format!("{} and {}: a path between {} and {} frames ", names.0, names.1, frames.0, frames.1),
+            format!("needs {} MB, and the limit is {} MB: ", needed.div_ceil(1_000_000), limit / 1_000_000),
+            // A saved model's band and frames are fixed, so this must be sound advice for a query too.
+            "cut the recordings shorter, or train with a narrower ",
+            Setting::Band,
+            " or fewer ",
+            Setting::Frames
+        ]
     }
 
     /// A distance knows only the lengths of a pair whose path is too long. This finds the series that have them.

@@ -43,8 +43,8 @@ fn a_path_past_the_limit_names_its_recordings() {
     let aligner = Aligner::new(&set);
     aligner.check(&series[..3]).unwrap();
     for error in [aligner.check(&series).unwrap_err(), aligner.dense(&series).unwrap_err(), query.unwrap_err()] {
-        let (message, hint) = (error.to_string(), error.hint().unwrap());
+        let message = error.to_string();
         assert!(message.starts_with("take 1 and take 3: a path between 25000 and 24000 frames"), "{message}");
-        assert!(message.ends_with(&hint.to_string()) && hint.mentions().any(|named| named.setting == Setting::Band));
+        assert!(error.message().mentions().any(|named| named.setting == Setting::Band));
     }
 }

@@ -19,7 +19,7 @@ pub enum Error {
         cause: io::Error,
     },
     /// A file breaks the rules of its format, is ambiguous, or passes a limit.
-    #[error("{}{}: {cause}", path.display(), suffix(*place))]
+    #[error("{}", self.message())]
     #[non_exhaustive]
     Invalid {
         /// The file.
@@ -27,9 +27,7 @@ pub enum Error {
         /// Where, unless the fault is of the whole file.
         place: Option<Place>,
         /// What is wrong, and the fix if there is one.
-        cause: String,
-        /// The part of the cause that names settings.
-        hint: Option<Hint>,
+        cause: Hint,
     },
     /// A file ends before the frames that it claims.
     #[error(
@@ -49,14 +47,14 @@ pub enum Error {
         found: usize,
     },
     /// Neither the name nor the content of a file tells its format.
-    #[error("{}: the format is not recognised; {}", path.display(), name_the_format())]
+    #[error("{}", self.message())]
     #[non_exhaustive]
     UnknownFormat {
         /// The file.
         path: PathBuf,
     },
     /// A folder holds nothing to read.
-    #[error("{}: the folder holds no recordings; {}", path.display(), name_their_format())]
+    #[error("{}", self.message())]
     #[non_exhaustive]
     NoRecordings {
         /// The folder.
@@ -83,27 +81,30 @@ impl Error {
         }
     }
 
-    /// The part of the message that names settings.
-    pub fn hint(&self) -> Option<Hint> {
+    /// The message, with the settings that it names kept as types.
+    pub fn message(&self) -> Hint {
         match self {
-            Self::Invalid { hint, .. } => hint.clone(),
-            Self::UnknownFormat { .. } => Some(name_the_format()),
-            Self::NoRecordings { .. } => Some(name_their_format()),
-            _ => None,
+            Self::Invalid { path, place, cause } => {
+                let place = place.map(|place| format!(", {place}")).unwrap_or_default();
+                hint![format!("{}{place}: ", path.display()), cause.clone()]
+            }
+            Self::UnknownFormat { path } => hint![
+                format!("{}: the format is not recognised; name it with ", path.display()),
+                Setting::Format,
+                format!(" ({})", Format::names())
+            ],
+            Self::NoRecordings { path } => hint![
+                format!("{}: the folder holds no recordings; ", path.display()),
+                "if they have an unusual extension, name their format with ",
+                Setting::Format
+            ],
+            _ => self.to_string().into(),
         }
     }
 
     pub(crate) fn io(path: &Path) -> impl Fn(io::Error) -> Self {
         move |cause| Self::Io { path: path.into(), cause }
     }
-}
-
-fn name_the_format() -> Hint {
-    hint!["name it with ", Setting::Format, format!(" ({})", Format::names())]
-}
-
-fn name_their_format() -> Hint {
-    hint!["if they have an unusual extension, name their format with ", Setting::Format]
 }
 
 /// A place in a file.
@@ -125,14 +126,10 @@ impl fmt::Display for Place {
     }
 }
 
-fn suffix(place: Option<Place>) -> String {
-    place.map(|place| format!(", {place}")).unwrap_or_default()
-}
-
 /// An [`Error`] as a parser finds it, before the path is put in.
 #[derive(Debug, Clone)]
 pub(crate) enum Fault {
-    Invalid { place: Option<Place>, cause: String, hint: Option<Hint> },
+    Invalid { place: Option<Place>, cause: Hint },
     Truncated { place: Place, claimed: usize, found: usize },
 }
 
@@ -140,19 +137,14 @@ pub(crate) type Parsed<T> = Result<T, Fault>;
 
 impl Fault {
     /// A fault of the whole file, or one that a caller will [`place`](Self::place).
-    pub(crate) fn new(cause: impl Into<String>) -> Self {
-        Self::Invalid { place: None, cause: cause.into(), hint: None }
-    }
-
-    /// A fault whose cause names settings.
-    pub(crate) fn hinted(cause: Hint) -> Self {
-        Self::Invalid { place: None, cause: cause.to_string(), hint: Some(cause) }
+    pub(crate) fn new(cause: impl Into<Hint>) -> Self {
+        Self::Invalid { place: None, cause: cause.into() }
     }
 
     /// Says where the fault is, unless that is known already.
     pub(crate) fn place(self, at: Place) -> Self {
         match self {
-            Self::Invalid { place: None, cause, hint } => Self::Invalid { place: Some(at), cause, hint },
+            Self::Invalid { place: None, cause } => Self::Invalid { place: Some(at), cause },
             placed => placed,
         }
     }
@@ -160,14 +152,14 @@ impl Fault {
     /// Names the part of the file that the fault is in, where no line or byte does.
     pub(crate) fn within(self, part: impl fmt::Display) -> Self {
         match self {
-            Self::Invalid { place, cause, hint } => Self::Invalid { place, cause: format!("{part}: {cause}"), hint },
+            Self::Invalid { place, cause } => Self::Invalid { place, cause: hint![format!("{part}: "), cause] },
             truncated => truncated,
         }
     }
 
     pub(crate) fn in_file(self, path: &Path) -> Error {
         match self {
-            Self::Invalid { place, cause, hint } => Error::Invalid { path: path.into(), place, cause, hint },
+            Self::Invalid { place, cause } => Error::Invalid { path: path.into(), place, cause },
             Self::Truncated { place, claimed, found } => Error::Truncated { path: path.into(), place, claimed, found },
         }
     }
@@ -183,7 +175,7 @@ impl From<dtw_lmnn_core::Error> for Fault {
 /// square brackets, as the pieces of a [`Hint`].
 macro_rules! refuse {
     ([$($piece:expr),+ $(,)?]) => {
-        return Err($crate::error::Fault::hinted(dtw_lmnn_core::hint![$($piece),+]))
+        return Err($crate::error::Fault::new(dtw_lmnn_core::hint![$($piece),+]))
     };
     (at $place:expr, $($cause:tt)+) => {
         return Err($crate::error::Fault::new(format!($($cause)+)).place($place))

@@ -64,7 +64,7 @@ impl<'a> Source<'a> {
     #[track_caller]
     pub(crate) fn unfit_to_learn(self, why: Hint) -> Parsed<()> {
         if self.reader.needs_labels {
-            return Err(Fault::hinted(why));
+            return Err(Fault::new(why));
         }
         self.warn(why);
         Ok(())

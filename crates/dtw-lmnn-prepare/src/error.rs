@@ -1,41 +1,29 @@
-use dtw_lmnn_core::{Hint, Setting, hint};
+use dtw_lmnn_core::{Hint, Setting, hint, limits::MAX_FRAMES};
 
 use crate::names::list;
 
-/// What is counted when resampling passes the limit on frames. Core's error takes no hint, so it is known by this text.
-pub(crate) const RESAMPLED_FRAMES: &str = "frames at the new --rate";
-
 /// Why recordings could not be prepared. Frames count from 1, as they were recorded.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[error("{}", self.message())]
 #[non_exhaustive]
 pub enum Error {
     /// There is nothing to fit on.
     #[error("there are no recordings to prepare")]
     NoRecordings,
     /// A setting is impossible, or does not suit the data.
-    #[error("{hint}")]
-    #[non_exhaustive]
-    Setting {
-        /// The setting, by its name on the command line.
-        option: &'static str,
-        /// What is wrong with it.
-        cause: String,
-        /// The whole message.
-        hint: Hint,
-    },
+    #[error("{0}")]
+    Setting(Hint),
     /// A pattern or a marker's name matches nothing.
-    #[error("{option}: nothing matches `{pattern}`; the nearest name is `{nearest}`")]
     #[non_exhaustive]
     NoMatch {
-        /// The setting, by its name on the command line.
-        option: &'static str,
+        /// The setting that holds it.
+        setting: Setting,
         /// The pattern.
         pattern: String,
         /// The most similar name of a channel or joint.
         nearest: String,
     },
     /// A recording lacks channels.
-    #[error("{recording} lacks {}; {}", list(channels), remedy())]
     #[non_exhaustive]
     Missing {
         /// The recording.
@@ -44,7 +32,6 @@ pub enum Error {
         channels: Vec<String>,
     },
     /// A channel has no value in a whole recording.
-    #[error("{recording}: channel {channel} is never seen, from frame 1 to the last; {}", remedy())]
     #[non_exhaustive]
     Unseen {
         /// The recording.
@@ -53,9 +40,6 @@ pub enum Error {
         channel: String,
     },
     /// A gap is too long to fill.
-    #[error(
-        "{recording}: channel {channel} has a gap (NaN) from frame {first} to frame {last}, and {}", gap_remedy(*limit)
-    )]
     #[non_exhaustive]
     Gap {
         /// The recording.
@@ -70,10 +54,6 @@ pub enum Error {
         limit: usize,
     },
     /// A recording's clock jumps further than is filled.
-    #[error(
-        "{recording} has a gap of {seconds:.2} s ({frames} frames) in its clock after frame {after}, and {}",
-        dropout_remedy(*limit)
-    )]
     #[non_exhaustive]
     Dropout {
         /// The recording.
@@ -88,15 +68,20 @@ pub enum Error {
         limit: usize,
     },
     /// A recording cannot be brought into agreement with the training data.
-    #[error("{recording}: {cause}")]
     #[non_exhaustive]
     Mismatch {
         /// The recording.
         recording: String,
         /// How it differs.
-        cause: String,
-        /// The part of the cause that names settings.
-        hint: Option<Hint>,
+        cause: Hint,
+    },
+    /// Resampling would give a recording more frames than are allowed.
+    #[non_exhaustive]
+    TooManyFrames {
+        /// The recording.
+        recording: String,
+        /// How many it would have.
+        frames: usize,
     },
     /// [`Preparer::select`](crate::Preparer::select) was given no channel, one twice, or one that does not exist.
     #[error("cannot select {chosen:?} from {channels} channels")]
@@ -116,43 +101,58 @@ pub enum Error {
 }
 
 impl Error {
-    /// The part of the message that names settings.
-    pub fn hint(&self) -> Option<Hint> {
+    /// The message, with the settings that it names kept as types.
+    pub fn message(&self) -> Hint {
         match self {
-            Self::Setting { hint, .. } => Some(hint.clone()),
-            Self::NoMatch { option, pattern, nearest } => {
-                let setting = *Setting::ALL.iter().find(|setting| setting.flag() == *option)?;
-                Some(hint![setting, format!(": nothing matches `{pattern}`; the nearest name is `{nearest}`")])
+            Self::Setting(message) => message.clone(),
+            Self::NoMatch { setting, pattern, nearest } => {
+                hint![*setting, format!(": nothing matches `{pattern}`; the nearest name is `{nearest}`")]
             }
-            Self::Missing { .. } | Self::Unseen { .. } => Some(remedy()),
-            Self::Gap { limit, .. } => Some(gap_remedy(*limit)),
-            Self::Dropout { limit, .. } => Some(dropout_remedy(*limit)),
-            Self::Mismatch { hint, .. } => hint.clone(),
-            Self::Series(dtw_lmnn_core::Error::Limit { what: RESAMPLED_FRAMES, .. }) => Some(hint![Setting::FrameRate]),
-            _ => None,
+            Self::Missing { recording, channels } => hint![format!("{recording} lacks {}; ", list(channels)), remedy()],
+            Self::Unseen { recording, channel } => {
+                hint![format!("{recording}: channel {channel} is never seen, from frame 1 to the last; "), remedy()]
+            }
+            Self::Gap { recording, channel, first, last, limit } => hint![
+                format!("{recording}: channel {channel} has a gap (NaN) from frame {first} to frame {last}, and "),
+                Setting::MaxGap,
+                format!(" is {limit}; "),
+                remedy()
+            ],
+            Self::Dropout { recording, after, frames, seconds, limit } => hint![
+                format!("{recording} has a gap of {seconds:.2} s ({frames} frames) "),
+                format!("in its clock after frame {after}, and "),
+                Setting::MaxGap,
+                format!(" is {limit}; in training, "),
+                Setting::OnGap.to("drop-trial"),
+                " leaves out the trial"
+            ],
+            Self::Mismatch { recording, cause } => hint![format!("{recording}: "), cause.clone()],
+            Self::TooManyFrames { recording, frames } => hint![
+                format!("{recording} has {frames} frames at the new "),
+                Setting::FrameRate,
+                format!("; the limit is {MAX_FRAMES}")
+            ],
+            Self::NoRecordings | Self::Selection { .. } | Self::Damaged(_) | Self::Series(_) => self.to_string().into(),
         }
     }
 
     /// One setting is at fault.
     pub(crate) fn setting(setting: Setting, cause: Hint) -> Self {
-        Self::Setting { option: setting.flag(), cause: cause.to_string(), hint: hint![setting, ": "].then(cause) }
+        Self::Setting(hint![setting, ": ", cause])
     }
 
     /// Two settings are at fault together.
     pub(crate) fn settings([first, second]: [Setting; 2], cause: String) -> Self {
-        Self::Setting { option: first.flag(), hint: hint![first, " and ", second, ": ", cause.as_str()], cause }
+        Self::Setting(hint![first, " and ", second, ": ", cause])
     }
 
-    pub(crate) fn mismatch(recording: &str, cause: String) -> Self {
-        Self::Mismatch { recording: recording.into(), cause, hint: None }
+    pub(crate) fn mismatch(recording: &str, cause: impl Into<Hint>) -> Self {
+        Self::Mismatch { recording: recording.into(), cause: cause.into() }
     }
 
     /// The gap policy dropped every trial, and this is what was wrong with the first.
     pub(crate) fn no_trial_left(&self) -> Self {
-        let (cause, advice) = (format!("no trial is left. {self}"), self.hint().unwrap_or_default());
-        let facts = cause.strip_suffix(&advice.to_string()).unwrap_or(&cause);
-        let hint = hint![Setting::OnGap.to("drop-trial"), ": ", facts].then(advice);
-        Self::Setting { option: Setting::OnGap.flag(), cause, hint }
+        Self::Setting(hint![Setting::OnGap.to("drop-trial"), ": no trial is left. ", self.message()])
     }
 }
 
@@ -166,18 +166,5 @@ fn remedy() -> Hint {
         " leaves out the channel, and ",
         drop_trial,
         " the trial"
-    ]
-}
-
-fn gap_remedy(limit: usize) -> Hint {
-    hint![Setting::MaxGap, format!(" is {limit}; ")].then(remedy())
-}
-
-fn dropout_remedy(limit: usize) -> Hint {
-    hint![
-        Setting::MaxGap,
-        format!(" is {limit}; in training, "),
-        Setting::OnGap.to("drop-trial"),
-        " leaves out the trial"
     ]
 }

@@ -60,5 +60,5 @@ pub(crate) fn asks_for(patterns: &[String], name: &str) -> bool {
 pub(crate) fn no_match<'a>(setting: Setting, pattern: &str, names: impl Iterator<Item = &'a str>) -> Error {
     let wanted = pattern.to_lowercase().replace('*', "");
     let nearest = names.min_by_key(|name| strsim::osa_distance(&wanted, &name.to_lowercase())).unwrap_or_default();
-    Error::NoMatch { option: setting.flag(), pattern: pattern.into(), nearest: nearest.into() }
+    Error::NoMatch { setting, pattern: pattern.into(), nearest: nearest.into() }
 }

@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use dtw_lmnn_core::{Recording, Setting, hint, limits::MAX_FRAMES};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, error::RESAMPLED_FRAMES, gaps::GapRules, trial::Trial};
+use crate::{Error, gaps::GapRules, trial::Trial};
 
 /// Rates this close are one rate: clocks drift, and files round their frame times.
 const SAME_RATE: f64 = 0.02;
@@ -48,9 +48,8 @@ impl Timing {
         let ratio = match (if rules.own_times { recording.frame_rate() } else { mean_rate(recording) }, self.rate) {
             (Some(own), Some(rate)) if !same_rate(own, rate) => own / rate,
             (None, Some(rate)) if self.is_chosen => {
-                let hint = hint![Setting::FrameRate.to(rate), "; ", Setting::Downsample, " needs none"];
-                let cause = format!("it has no frame rate to convert to {hint}");
-                return Err(Error::Mismatch { recording: recording.name().into(), cause, hint: Some(hint) });
+                let advice = hint![Setting::FrameRate.to(rate), "; ", Setting::Downsample, " needs none"];
+                return Err(Error::mismatch(recording.name(), hint!["it has no frame rate to convert to ", advice]));
             }
             _ => 1.0,
         };
@@ -59,10 +58,7 @@ impl Timing {
         let step = (ratio * self.downsample as f64).clamp(f64::MIN_POSITIVE, f64::from(u32::MAX));
         match length(frames, step) {
             ..=MAX_FRAMES => Ok((step, frames)),
-            found => {
-                let (name, what) = (recording.name().into(), RESAMPLED_FRAMES);
-                Err(dtw_lmnn_core::Error::Limit { name, what, found, limit: MAX_FRAMES }.into())
-            }
+            frames => Err(Error::TooManyFrames { recording: recording.name().into(), frames }),
         }
     }
 }

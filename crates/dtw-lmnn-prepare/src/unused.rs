@@ -1,6 +1,6 @@
 //! Warns of settings that have nothing to act on.
 
-use dtw_lmnn_core::{ChannelKind, Hint, HintPart, Monitor, Setting, Warning, WarningKind};
+use dtw_lmnn_core::{ChannelKind, Hint, Monitor, Setting, Warning, WarningKind};
 
 use crate::recipe::Recipe;
 use crate::{Posture, Preparation};
@@ -19,10 +19,10 @@ impl Preparation {
             (Setting::Downsample, self.downsample != default.downsample),
             (Setting::MaxGap, self.max_gap.is_some()),
             (Setting::OnGap, self.on_gap != default.on_gap),
-            (Setting::NoTrim, !self.trim),
-            (Setting::RawAngles, !self.canonical_angles),
-            (Setting::KeepPosition, !self.remove_position),
-            (Setting::KeepHeading, !self.remove_heading),
+            (Setting::Trim, !self.trim),
+            (Setting::CanonicalAngles, !self.canonical_angles),
+            (Setting::RemovePosition, !self.remove_position),
+            (Setting::RemoveHeading, !self.remove_heading),
             (Setting::Up, self.up.is_some()),
             (Setting::HeadingMarkers, self.heading_markers.is_some()),
         ];
@@ -35,26 +35,21 @@ pub(crate) fn review(settings: &Preparation, recipe: &Recipe, monitor: &dyn Moni
     let has = |kind| recipe.inputs.iter().any(|input| input.channel.kind() == kind);
     let in_room = recipe.figure.is_some() || recipe.room.heading.is_some() || !recipe.room.origin.is_empty();
     let for_positions = [
-        (Setting::KeepPosition, !settings.remove_position && !has(ChannelKind::Position)),
-        (Setting::KeepHeading, !settings.remove_heading && !in_room),
+        (Setting::RemovePosition, !settings.remove_position && !has(ChannelKind::Position)),
+        (Setting::RemoveHeading, !settings.remove_heading && !in_room),
         (Setting::Up, settings.up.is_some() && !in_room),
     ];
     warn(&for_positions, "no channels are known to be points in a room", monitor);
     let may_be_quaternions = || crate::quaternions::are_named(&recipe.inputs);
     let for_angles =
-        [(Setting::RawAngles, !settings.canonical_angles && !has(ChannelKind::Angle) && !may_be_quaternions())];
+        [(Setting::CanonicalAngles, !settings.canonical_angles && !has(ChannelKind::Angle) && !may_be_quaternions())];
     warn(&for_angles, "no channels are known to be angles", monitor);
 }
 
 /// Gives one warning for the settings that are `true`.
 pub(crate) fn warn(settings: &[(Setting, bool)], cause: &str, monitor: &dyn Monitor) {
-    let mut parts: Vec<HintPart> = Vec::new();
-    for &(setting, _) in settings.iter().filter(|(_, is_unused)| *is_unused) {
-        parts.extend((!parts.is_empty()).then(|| " and ".into()));
-        parts.push(setting.into());
-    }
-    if !parts.is_empty() {
-        let hint = parts.into_iter().chain([" had no effect".into()]).collect::<Hint>();
-        monitor.warn(Warning::new(WarningKind::Preparation, cause).with_hint(hint));
+    let unused = settings.iter().filter(|(_, is_unused)| *is_unused).map(|&(setting, _)| Hint::from(setting));
+    if let Some(all) = unused.reduce(|all, next| all.then(" and ").then(next)) {
+        monitor.warn(Warning::new(WarningKind::Preparation, cause).with_hint(all.then(" had no effect")));
     }
 }

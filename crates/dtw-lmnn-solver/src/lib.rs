@@ -30,11 +30,12 @@ mod working_set;
 use std::fmt::Debug;
 
 pub use control::{Control, Iterate, Progress};
+pub use dtw_lmnn_core::StopReason;
 pub use error::Error;
 pub use lagrangian::{Diagonal, Lagrangian};
 pub use problem::Problem;
 pub use sdp::Sdp;
-pub use solution::{Solution, StopReason};
+pub use solution::Solution;
 pub use targets::{NearestTargets, TargetChooser, Targets};
 
 /// Minimises a [`Problem`]. An implementation keeps to the limits through [`Control::start`].

@@ -1,7 +1,4 @@
-use std::fmt;
-
-use dtw_lmnn_core::Metric;
-use serde::{Deserialize, Serialize};
+use dtw_lmnn_core::{Metric, StopReason};
 
 /// What a solver found.
 #[derive(Debug, Clone, PartialEq)]
@@ -40,41 +37,4 @@ impl Solution {
 
 pub(crate) fn gap(objective: f64, bound: f64) -> f64 {
     (objective - bound) / objective.max(1.0)
-}
-
-/// Why a solver stopped.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum StopReason {
-    /// The gap is within the tolerance, after a scan of all triplets.
-    Converged,
-    /// No nearby metric of the same rank is better. A distant one may be.
-    Stationary,
-    /// The iterations ran out.
-    IterationLimit,
-    /// The time ran out.
-    TimeLimit,
-    /// The gap stopped closing before it reached the tolerance.
-    Stalled,
-}
-
-impl StopReason {
-    /// Whether the solver met its own test, which is [`Converged`](Self::Converged) or
-    /// [`Stationary`](Self::Stationary).
-    pub fn is_converged(self) -> bool {
-        matches!(self, Self::Converged | Self::Stationary)
-    }
-}
-
-impl fmt::Display for StopReason {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Converged => "converged",
-            Self::Stationary => "reached a stationary point",
-            Self::IterationLimit => "reached the iteration limit",
-            Self::TimeLimit => "reached the time limit",
-            Self::Stalled => "stalled",
-        })
-    }
 }

@@ -45,12 +45,12 @@ pub enum Error {
 }
 
 impl Error {
-    /// The part of the message that names settings.
-    pub fn hint(&self) -> Option<Hint> {
+    /// The message, with the settings that it names kept as types.
+    pub fn message(&self) -> Hint {
         match self {
-            Self::Setting(hint) => Some(hint.clone()),
-            Self::Prepare(error) => error.hint(),
-            _ => None,
+            Self::Setting(message) => message.clone(),
+            Self::Prepare(error) => error.message(),
+            _ => self.to_string().into(),
         }
     }
 }

@@ -1,17 +1,17 @@
 use std::path::PathBuf;
 
-use dtw_lmnn_core::{Hint, Mention, Setting, hint};
+use dtw_lmnn_core::{Hint, Mention, hint};
 
 /// Why a job failed. Each stage's own error is kept whole, except that all cancellations are [`Error::Cancelled`].
 ///
-/// It prints with the command line's names for settings. Another front end uses [`kind`](Self::kind) to pick its own
+/// It prints with the library's names for settings. A front end uses [`kind`](Self::kind) to pick its own
 /// type of error, and [`worded`](Self::worded) for its own names.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A setting is out of range, or does not go with another.
     #[error("{0}")]
-    Setting(String),
+    Setting(Hint),
     /// There are no samples.
     #[error("there are no samples")]
     NoSamples,
@@ -42,7 +42,7 @@ pub enum Error {
         nearest: Option<String>,
     },
     /// The job would need more memory than it may use.
-    #[error("the job needs about {} MB of memory, but {} MB is available; {advice}", needed.div_ceil(1_000_000), available / 1_000_000)]
+    #[error("{}", self.message())]
     #[non_exhaustive]
     Memory {
         /// The estimate, in bytes.
@@ -50,8 +50,6 @@ pub enum Error {
         /// The limit, in bytes.
         available: u64,
         /// What would lower the need.
-        advice: String,
-        /// The same advice, with its settings typed.
         hint: Hint,
     },
     /// The bytes are not a whole model.
@@ -90,7 +88,7 @@ pub enum Error {
     #[error("the model cannot be saved, because its {0} gives no id and state")]
     Unsaveable(&'static str),
     /// A file could not be read or written.
-    #[error("{}: {cause}", path.display())]
+    #[error("{}", self.message())]
     #[non_exhaustive]
     File {
         /// The file.
@@ -170,7 +168,7 @@ impl Error {
             Self::Setting(_)
             | Self::Unknown { .. }
             | Self::Stream(dtw_lmnn_stream::Error::Setting(_))
-            | Self::Prepare(prepare::Error::Setting { .. } | prepare::Error::NoMatch { .. })
+            | Self::Prepare(prepare::Error::Setting(_) | prepare::Error::NoMatch { .. })
             | Self::Distance(dtw::Error::Setting { .. })
             | Self::Solver(solver::Error::Setting { .. } | solver::Error::TooLarge { .. })
             | Self::Regularizer(regularize::Error::Setting(_))
@@ -193,18 +191,22 @@ impl Error {
         }
     }
 
-    /// The part of the message that names settings, if it names any.
-    pub fn hint(&self) -> Option<Hint> {
+    /// The message, with the settings that it names kept as types.
+    pub fn message(&self) -> Hint {
         match self {
-            Self::File { cause, .. } => cause.hint(),
-            Self::Memory { hint, .. } => Some(hint.clone()),
-            Self::Setting(message) => Some(diagonal_hint()).filter(|hint| message.ends_with(&hint.to_string())),
+            Self::Setting(message) => message.clone(),
+            Self::Memory { needed, available, hint } => {
+                let (needed, available) = (needed.div_ceil(1_000_000), available / 1_000_000);
+                let shortage = format!("the job needs about {needed} MB of memory, but {available} MB is available; ");
+                hint![shortage, hint.clone()]
+            }
+            Self::File { path, cause } => hint![format!("{}: ", path.display()), cause.message()],
             #[cfg(feature = "io")]
-            Self::Read(error) => error.hint(),
-            Self::Prepare(error) => error.hint(),
-            Self::Features(error) => error.hint(),
-            Self::Stream(error) => error.hint(),
-            _ => None,
+            Self::Read(error) => error.message(),
+            Self::Prepare(error) => error.message(),
+            Self::Features(error) => error.message(),
+            Self::Stream(error) => error.message(),
+            _ => self.to_string().into(),
         }
     }
 
@@ -218,7 +220,7 @@ impl Error {
     /// assert!(error.worded(|mention| format!("with_{}", mention.setting.name())).ends_with("with_max_memory"));
     /// ```
     pub fn worded(&self, spell: impl Fn(&Mention) -> String) -> String {
-        self.hint().map_or_else(|| self.to_string(), |hint| hint.reword(&self.to_string(), spell))
+        self.message().worded(spell)
     }
 
     pub(crate) fn unknown<'a>(what: &'static str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
@@ -226,11 +228,6 @@ impl Error {
         let nearest = scored.filter(|(likeness, _)| *likeness > 0.7).max_by(|a, b| a.0.total_cmp(&b.0));
         Self::Unknown { what, name: name.into(), nearest: nearest.map(|(_, one)| one.into()) }
     }
-}
-
-/// The advice when features are too many for a full metric.
-pub(crate) fn diagonal_hint() -> Hint {
-    hint!["use ", Setting::Solver.to("diagonal"), ", or fewer channels"]
 }
 
 macro_rules! from_stage {

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod flags;
 mod learning;
 mod preparing;
 mod reading;
@@ -11,6 +12,7 @@ use std::{path::PathBuf, str::FromStr};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
 
+pub(crate) use flags::spell;
 pub(crate) use learning::{Aligning, Learning, selection};
 pub(crate) use preparing::Preparing;
 pub(crate) use reading::Reading;

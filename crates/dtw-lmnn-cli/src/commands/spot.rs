@@ -131,7 +131,7 @@ fn live(model: &StreamModel, loader: &Loader) -> Result<Output, Failure> {
             Err(error @ io::Error::Invalid { .. }) => {
                 bad_rows += 1;
                 if bad_rows <= NAMED_ROWS {
-                    loader.terminal.say("error", &error);
+                    loader.terminal.say("error", &Failure::from(error));
                 }
                 print(&spotter.skip(1))?;
             }
@@ -142,7 +142,8 @@ fn live(model: &StreamModel, loader: &Loader) -> Result<Output, Failure> {
     print(&spotter.finish())?;
     let mut output = Output::already_printed();
     if bad_rows > 0 {
-        output.error(format!("{bad_rows} of {} rows could not be read, and were taken for gaps", spotter.frames()));
+        let fault = format!("{bad_rows} of {} rows could not be read, and were taken for gaps", spotter.frames());
+        output.error(Failure::Refused(fault));
     }
     Ok(output)
 }

@@ -32,7 +32,8 @@ pub(super) fn level(root: Source, unlabelled: &[&Path]) -> Parsed<usize> {
             text::show(&name(first)),
             text::show(&name(second))
         ),
-        format!("give {} as the data, and to evaluate, add --test {}", first.display(), second.display()),
+        format!("give {} as the data, and to evaluate, add ", first.display()),
+        Setting::Test.to(second.display()),
         "; if they are classes, use ",
         Setting::Pattern.to(pattern(root, &["{label}"], unlabelled[0])),
     ])?;

@@ -37,7 +37,7 @@ impl Skeletons {
 
         if let Some(named) = listings.iter().find_map(|listing| named_for(source.path, text, listing)) {
             let skeleton =
-                self.load(source, named).map_err(|error| Fault::new(format!("its skeleton is at fault: {error}")));
+                self.load(source, named).map_err(|error| Fault::new(hint!["its skeleton is at fault: ", error.message()]));
             let read = skeleton.and_then(|skeleton| parse(Some(&skeleton)));
             return read.map_err(|fault| fault.in_file(source.path));
         }

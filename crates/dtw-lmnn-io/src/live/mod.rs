@@ -120,7 +120,7 @@ fn describe(reader: &Reader, path: &Path, held: &[Line]) -> Parsed<(Table, Log)>
 
 /// Whether a fault asks for a column's role, which no other row can make up for.
 fn is_question(fault: &Fault) -> bool {
-    matches!(fault, Fault::Invalid { hint: Some(hint), .. } if hint.mentions().any(|one| one.setting == dtw_lmnn_core::Setting::Roles))
+    matches!(fault, Fault::Invalid { cause, .. } if cause.mentions().any(|one| one.setting == dtw_lmnn_core::Setting::Roles))
 }
 
 impl Table {

@@ -85,7 +85,7 @@ fn times_may_be_spelled_in_many_ways() {
 #[test]
 fn where_there_is_no_rate_the_reason_is_given() {
     for (stamps, reason) in [
-        ("0 10 20 30", "states no unit; name the unit with --time-unit"),
+        ("0 10 20 30", "states no unit; name the unit with `time_unit`"),
         ("0 0.01 0.5 0.6 3", "ticks too unevenly"),
         ("0.1 0.2 0.3 0.4 0.5 0.6 0.7 0.45 0.55 0.65", "is set back"),
         ("0 0 0", "does not advance"),

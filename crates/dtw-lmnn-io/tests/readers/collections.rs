@@ -48,7 +48,7 @@ fn a_pattern_takes_label_and_group_from_names() {
     ] {
         assert_eq!(contents(&read(pattern).unwrap()), [expected]);
     }
-    assert_says(read("{group}-{label}").unwrap_err(), "the name HDM_bd_hop_001_120 does not match --pattern");
+    assert_says(read("{group}-{label}").unwrap_err(), "the name HDM_bd_hop_001_120 does not match `name_pattern = ");
     for pattern in ["*", "{actor}_*", "{group}{label}", "{label}_{label}"] {
         assert!(matches!(read(pattern), Err(Error::Setting(_))), "{pattern}");
     }

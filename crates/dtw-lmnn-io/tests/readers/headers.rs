@@ -26,7 +26,7 @@ fn a_low_confidence_makes_its_point_a_gap() {
         let text = format!("{header}\n0,1,2,0.9\n1,3,4,0.1\n2,5,6,0.8\n");
         let (pose, warnings) = read_file("a.csv", &text);
         assert_eq!(values(&pose), "1 NaN 5 | 2 NaN 6");
-        assert_says(warnings, "--min-confidence 0 keeps them");
+        assert_says(warnings, "`min_confidence = 0` keeps them");
         assert_eq!(values(&pose.restore(|name| name == pose.asides()[1].name())), "1 3 5 | 2 4 6 | 0.9 0.1 0.8");
         let all = Reader::default().with_min_confidence(0.0).unwrap().read(Lab::new().write("a.csv", text)).unwrap();
         assert_eq!(values(&all[0]), "1 3 5 | 2 4 6");
@@ -46,9 +46,9 @@ fn columns_and_arrays_take_the_names_that_are_given() {
         assert_eq!(names(&reader.read(lab.path(file)).unwrap()[0]), "hip.x hip.y knee.x knee.y");
     }
     let error = named("a,b,c").read(lab.path("a.csv")).unwrap_err();
-    assert_says(&error, "it has 4 channels, and --names gives 3");
-    assert_says(error.hint().unwrap().worded(|mention| mention.setting.name().into()), "and names gives 3");
-    assert_says(read_warned(named("a"), lab.path("b.csv")).1, "an option had no effect; --names");
+    assert_says(&error, "it has 4 channels, and `names` gives 3");
+    assert_says(error.message().worded(|mention| mention.setting.name().into()), "and names gives 3");
+    assert_says(read_warned(named("a"), lab.path("b.csv")).1, "an option had no effect; `names`");
 
     let frames_first = Reader::default().with_frames_first(true).read(lab.write("x.npy", counting_npy("(1, 3, 2)", 6)));
     assert_eq!(contents(&frames_first.unwrap()), ["-/-: 0 2 4 | 1 3 5"]);

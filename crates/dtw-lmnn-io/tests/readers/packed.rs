@@ -47,7 +47,7 @@ fn an_archive_gives_its_values_with_their_labels() {
         );
     }
     let splits = npz(&[("X_test", values()), ("X_train", values()), ("y_train", list()), ("subjects_train", list())]);
-    assert_refused(Format::Npz, &splits, "name that of the values with --array");
+    assert_refused(Format::Npz, &splits, "name that of the values with `array`");
     let read = |name| contents(&Reader::default().with_array(name).read(Lab::new().write("a.npz", &splits)).unwrap());
     assert_eq!([read("X_train"), read("X_test")], [["0/0: 0 1", "1/1: 2 3"], ["-/-: 0 1", "-/-: 2 3"]]);
     assert_refused(

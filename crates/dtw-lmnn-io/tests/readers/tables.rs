@@ -130,7 +130,7 @@ fn tables_are_told_apart_by_the_documented_rule() {
     }
     let lab = Lab::with(&[("a.xlsx", "PK")]);
     assert_eq!(Reader::default().format_of(lab.path("")).unwrap(), None);
-    assert_says(read(lab.path("a.xlsx")).unwrap_err(), "--format");
+    assert_says(read(lab.path("a.xlsx")).unwrap_err(), "`format`");
     assert_eq!(values(&read_file("a.csv", "0.5,1\n0.7,2\n0.1,1\n0.2,2\n").0), "0.5 0.7 0.1 0.2 | 1 2 1 2");
 }
 
@@ -176,7 +176,7 @@ fn a_feature_table_has_no_gaps() {
         "line 3: the cell in column 3 (\"kind\") is empty",
     );
     assert_says(table(&reader, b"x,y\n1,M\xfcller\n2,M\xf6ller\n").unwrap_err(), "save the file as UTF-8");
-    assert_says(table(&reader.with_label_column("age"), TABLE).unwrap_err(), "--label age is not among its 3 columns");
+    assert_says(table(&reader.with_label_column("age"), TABLE).unwrap_err(), "`label_column = age` is not among its 3 columns");
 }
 
 #[test]
@@ -228,7 +228,7 @@ fn a_long_table_finds_its_subjects_its_order_and_its_trials() {
     let cohorts = "group,subject,trial,time,x\nill,a,1,10:00:02,2\nill,b,1,10:00:01,3\nill,a,1,10:00:01,1\n";
     assert_eq!(contents(&parse(Format::Long, cohorts)), ["-/a: 1 2", "-/b: 3"]);
     let afresh = "activity,trial,frame,x\nup,1,1,1\nup,1,2,2\ndown,1,1,3\n";
-    assert_refused(Format::Long, afresh, "--id activity,trial");
+    assert_refused(Format::Long, afresh, "`id_column = activity,trial`");
     let (lab, reader) = (Lab::with(&[("a.csv", afresh)]), Reader::default().with_id_column("activity,trial"));
     assert_eq!(contents(&reader.read(lab.path("a.csv")).unwrap()), ["up/-: 1 2", "down/-: 3"]);
     let melted = "id,time,variable,value\n1,0,x,1\n1,0,y,2\n1,1,x,3\n1,1,y,4\n";
@@ -260,7 +260,7 @@ fn a_row_number_is_no_feature() {
         }
     }
     let records = text("record,x,kind\n", 0, &|n| 100 * n * n);
-    assert_says(table(&Reader::default(), &records).unwrap_err(), "use --role record=ignored; if it is a measurement");
+    assert_says(table(&Reader::default(), &records).unwrap_err(), "use `roles = record=ignored`; if it is a measurement");
     for (role, features) in [(Role::Ignored, 1), (Role::Channel, 2)] {
         assert_eq!(table(&Reader::default().with_role("record", role), &records).unwrap().values().ncols(), features);
     }

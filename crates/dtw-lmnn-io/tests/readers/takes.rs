@@ -64,7 +64,7 @@ fn trials_in_one_folder_are_joined_only_on_request() {
     let lab = Lab::with(&[("acc.csv", ACC), ("gyro.csv", "time,x\n8.0,1\n8.1,2\n")]);
     assert_says(
         read(lab.path("")).unwrap_err(),
-        "do not overlap; if they are not one take's sensors, use --join never",
+        "do not overlap; if they are not one take's sensors, use `join = never`",
     );
     assert_eq!(Reader::default().with_join(false).read(lab.path("")).unwrap().len(), 2);
 }

@@ -80,10 +80,10 @@ pub(super) fn describe(recordings: &[Recording], inspection: &mut Inspection) {
     inspection.warn(WarningKind::Mismatch, "rotation orders differ between recordings", &orders);
 
     let what = hint!["markers or channels are never seen (see ", Setting::Exclude, " and ", Setting::OnGap, ")"];
-    inspection.advise(WarningKind::Gaps, what, &distinct(flaws.unseen));
+    inspection.warn(WarningKind::Gaps, what, &distinct(flaws.unseen));
     let what =
         hint!["gaps are longer than those filled by default (see ", Setting::MaxGap, " and ", Setting::OnGap, ")"];
-    inspection.advise(WarningKind::Gaps, what, &distinct(flaws.long));
+    inspection.warn(WarningKind::Gaps, what, &distinct(flaws.long));
 }
 
 /// Adds the runs of missing values, and the frames that the clock skips, which every channel lacks.

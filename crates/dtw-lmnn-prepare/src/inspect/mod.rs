@@ -89,18 +89,9 @@ fn faults(recordings: &[Recording]) -> Option<Vec<Warning>> {
 
 impl Inspection {
     /// Adds a warning that lists `places`, if there are any.
-    fn warn(&mut self, kind: WarningKind, what: &str, places: &[impl AsRef<str>]) {
+    fn warn(&mut self, kind: WarningKind, what: impl Into<Hint>, places: &[impl AsRef<str>]) {
         if !places.is_empty() {
-            self.warnings.push(Warning::new(kind, format!("{what}: {}", list(places))));
-        }
-    }
-
-    /// As [`warn`](Self::warn), where `what` names settings.
-    fn advise(&mut self, kind: WarningKind, what: Hint, places: &[impl AsRef<str>]) {
-        if !places.is_empty() {
-            let mut warning = Warning::new(kind, format!("{what}: {}", list(places)));
-            warning.hint = Some(what);
-            self.warnings.push(warning);
+            self.warnings.push(Warning::new(kind, what.into().then(format!(": {}", list(places)))));
         }
     }
 }

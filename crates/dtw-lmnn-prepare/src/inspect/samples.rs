@@ -50,7 +50,7 @@ fn rates(recordings: &[Recording], inspection: &mut Inspection) {
             Setting::FrameRate,
             " is set"
         ];
-        inspection.advise(WarningKind::Mismatch, what, &rates);
+        inspection.warn(WarningKind::Mismatch, what, &rates);
     }
     let what = "recordings have no frame rate, though others do";
     inspection.warn(

@@ -140,7 +140,7 @@ fn declared_angles_count_their_turns_in_degrees_or_radians() {
         assert!(difference(series.values(), &[-60.0, 60.0, 180.0, 300.0, 420.0]) < 1e-9);
     }
     let both = Preparation::default().with_angles(["*"]).with_positions(["crank"]);
-    assert_mentions(&refusal(both, &[plain(&[("crank", &degrees)])]), &["--angles", "--positions", "crank"]);
+    assert_mentions(&refusal(both, &[plain(&[("crank", &degrees)])]), &["`angles`", "`positions`", "crank"]);
 }
 
 #[test]

@@ -38,7 +38,7 @@ fn a_long_dropout_is_a_gap() {
     let training = [ramp(&[0.0, 0.01, 0.02, 0.03, 2.0, 2.01]), ramp(&[0.0, 0.01, 0.02])];
     assert_mentions(
         &refusal(Preparation::default(), &training),
-        &["gap of 1.96 s", "after frame 4", "--max-gap is 20"],
+        &["gap of 1.96 s", "after frame 4", "`max_gap` is 20"],
     );
     assert!(inspect(&training).warnings.iter().any(|warning| warning.message.contains("(1.96 s after frame 4)")));
     assert!(

@@ -70,7 +70,7 @@ fn a_long_gap_is_an_error_that_names_the_place_and_the_options() {
     {
         let gapped = hide(&walk(), "LWRA", frames).with_name("trial 7");
         let message = refusal(Preparation::default(), &[walk(), gapped.clone()]);
-        assert_mentions(&message, &["trial 7", "LWRA.x", place, "--max-gap is 20", "drop-channel", "drop-trial"]);
+        assert_mentions(&message, &["trial 7", "LWRA.x", place, "`max_gap` is 20", "drop-channel", "drop-trial"]);
         assert!(matches!(fit(&[walk()]).apply(&gapped), Err(Error::Gap { .. })));
         assert_eq!(prepare(Preparation::default().with_max_gap(80), &gapped).frames(), FRAMES);
     }
@@ -79,7 +79,7 @@ fn a_long_gap_is_an_error_that_names_the_place_and_the_options() {
 #[test]
 fn an_unseen_marker_is_an_error_unless_it_is_excluded() {
     let training = [walk(), hide(&walk(), "RHEE", 0..FRAMES).with_name("trial 7")];
-    assert_mentions(&refusal(Preparation::default(), &training), &["trial 7", "RHEE.x", "never seen", "--exclude"]);
+    assert_mentions(&refusal(Preparation::default(), &training), &["trial 7", "RHEE.x", "never seen", "`exclude`"]);
     assert_eq!(Preparation::default().with_exclude(["RHEE"]).fit(&training, &Silent).unwrap().channels().len(), 21);
     assert!(matches!(fit(&[walk()]).apply(&hide(&walk(), "", 0..FRAMES)), Err(Error::Unseen { .. })));
 }
@@ -119,7 +119,7 @@ fn plain_channels_lose_their_padding_but_are_filled_only_on_request() {
     assert_eq!(prepare(Preparation::default(), &padded).values(), [1.0, 2.0, 3.0, 5.0]);
     for (values, frame) in [([1.0, GAP, 3.0], "frame 2"), ([GAP, 2.0, 3.0], "frame 1")] {
         let table = plain(&[("a", &[1.0, 2.0, 4.0]), ("b", &values)]);
-        assert_mentions(&refusal(Preparation::default(), &[table]), &["table", "channel b", frame, "--max-gap"]);
+        assert_mentions(&refusal(Preparation::default(), &[table]), &["table", "channel b", frame, "`max_gap`"]);
     }
     assert_eq!(
         prepare(Preparation::default().with_max_gap(1), &plain(&[("a", &[1.0, GAP, 3.0])])).values(),

@@ -24,8 +24,8 @@ fn every_setting_in_an_error_can_be_reworded() {
     ];
     for (settings, expected) in cases {
         let error = settings.fit(std::slice::from_ref(&table), &Silent).unwrap_err();
-        let reworded = error.hint().unwrap().reword(&error.to_string(), by_name);
-        assert!(reworded.contains(expected) && !reworded.contains("--"), "{reworded}");
+        let reworded = error.message().worded(by_name);
+        assert!(reworded.contains(expected), "{reworded}");
     }
 }
 
@@ -35,7 +35,6 @@ fn every_setting_in_an_inspection_can_be_reworded() {
     let gapped = hide(&hide(&walk, "LWRA", 40..70), "RHEE", 0..FRAMES).with_frame_rate(60.0).unwrap();
     let text: String = inspect(&[walk, gapped]).warnings.iter().map(|warning| warning.worded(by_name)).collect();
     assert_mentions(&text, &["<frame_rate>", "<max_gap>", "<exclude>"]);
-    assert!(!text.contains("--"), "{text}");
 }
 
 #[test]
@@ -47,11 +46,11 @@ fn a_setting_without_effect_is_named() {
     };
     let (table, default) = (plain(&[("a", &[1.0, 2.0])]), Preparation::default);
     let unused = default().with_up(Axis::Z).with_remove_heading(false).with_canonical_angles(false);
-    assert_mentions(&heard(unused.clone(), table), &["--keep-heading and --up had no", "--raw-angles had no effect"]);
+    assert_mentions(&heard(unused.clone(), table), &["`remove_heading` and `up` had no", "`canonical_angles` had no effect"]);
     assert_eq!(heard(unused, Walker::default().skeleton()), "");
-    assert_mentions(&heard(default().with_angles(["root"]), Walker::default().skeleton()), &["--angles had no effect"]);
+    assert_mentions(&heard(default().with_angles(["root"]), Walker::default().skeleton()), &["`angles` had no effect"]);
 
     let warnings = Warnings::default();
     default().with_exclude(["a"]).with_downsample(2).review_for_table(&warnings);
-    assert_eq!(warnings.text(), "the data is a feature table; --downsample had no effect\n");
+    assert_eq!(warnings.text(), "the data is a feature table; `downsample` had no effect\n");
 }

@@ -54,7 +54,7 @@ fn a_prop_is_not_taken_for_the_subject() {
         let (bare, warnings) = (Walker::default().markers(set), Warnings::default());
         let training = subjects.map(|subject| hide(&with_box(&prefixed(&bare, subject)), "box:C1", 0..FRAMES));
         let preparer = Preparation::default().fit(&training, &warnings).unwrap();
-        assert_mentions(&warnings.text(), &["box", "--include"]);
+        assert_mentions(&warnings.text(), &["box", "`include = "]);
         let expected = prepare(Preparation::default(), &bare);
         for new in [&training[1], &bare, &with_box(&prefixed(&bare, "Cleo:"))] {
             assert_eq!(preparer.apply(new).unwrap(), expected);
@@ -102,7 +102,7 @@ fn patterns_match_channels_or_joints() {
 
     assert_mentions(
         &refusal(Preparation::default().with_exclude(["LHEL"]), &training),
-        &["--exclude", "`LHEL`", "`LHEE`"],
+        &["`exclude`", "`LHEL`", "`LHEE`"],
     );
     assert_mentions(&refusal(Preparation::default().with_exclude(["*"]), &training), &["no channel is left"]);
 }

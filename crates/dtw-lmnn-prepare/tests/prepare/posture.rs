@@ -123,7 +123,7 @@ fn sensors_are_not_a_body_unless_the_user_says_so() {
     assert_mentions(&summary(&auto().fit(&sensors("", 5.0), &Silent).unwrap()), &["no posture", "6 points"]);
     let on = Preparation::default().with_posture(Posture::On);
     assert_eq!(on.fit(&sensors("", 5.0), &Silent).unwrap().channels().len(), 21);
-    assert_mentions(&refusal(on, &[Walker::default().skeleton()]), &["--posture", "three markers"]);
+    assert_mentions(&refusal(on, &[Walker::default().skeleton()]), &["`posture`", "three markers"]);
 }
 
 #[test]

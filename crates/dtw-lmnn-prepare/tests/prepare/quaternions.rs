@@ -53,7 +53,7 @@ fn other_names_or_lengths_must_be_declared() {
     let training = [spin(SPELLINGS[0], 0.0, |_| -1.0)];
     let raw = Preparation::default().with_canonical_angles(false);
     assert_eq!(prepare(raw.clone(), &training[0]).values(), training[0].values());
-    assert_mentions(&refusal(raw.with_quaternions(["qw", "qx"]), &training), &["--quaternions", "four", "qw, qx"]);
+    assert_mentions(&refusal(raw.with_quaternions(["qw", "qx"]), &training), &["`quaternions`", "four", "qw, qx"]);
 }
 
 #[test]

@@ -55,7 +55,7 @@ fn downsampling_needs_no_rate_and_keeps_a_trend_to_its_ends() {
     assert!(difference(prepare(Preparation::default().with_downsample(usize::MAX), &ramp).values(), &[3.0]) < 1e-12);
     assert_mentions(
         &refusal(Preparation::default().with_frame_rate(10.0), &[ramp]),
-        &["table", "--rate", "--downsample"],
+        &["table", "`frame_rate`", "`downsample`"],
     );
 }
 
@@ -63,9 +63,9 @@ fn downsampling_needs_no_rate_and_keeps_a_trend_to_its_ends() {
 fn impossible_settings_are_refused() {
     let training = [wave(50.0, 1.0)];
     for rate in [0.0, -1.0, f64::NAN, f64::INFINITY, 1e300] {
-        assert_mentions(&refusal(Preparation::default().with_frame_rate(rate), &training), &["--rate"]);
+        assert_mentions(&refusal(Preparation::default().with_frame_rate(rate), &training), &["`frame_rate`"]);
     }
-    assert_mentions(&refusal(Preparation::default().with_downsample(0), &training), &["--downsample"]);
+    assert_mentions(&refusal(Preparation::default().with_downsample(0), &training), &["`downsample`"]);
     assert_eq!(Preparation::default().fit(&[], &Silent), Err(Error::NoRecordings));
 }
 

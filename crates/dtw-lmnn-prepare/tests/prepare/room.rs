@@ -107,7 +107,7 @@ fn unknown_markers_skip_the_heading_with_a_warning_until_they_are_named() {
     let (walker, warnings) = (Walker { up: Axis::Z, ..Walker::default() }, Warnings::default());
     let training = walker.trials().map(|walker| walker.markers(NUMBERED));
     let preparer = Preparation::default().fit(&training, &warnings).unwrap();
-    assert_mentions(&warnings.text(), &["heading is not removed", "--heading LEFT,RIGHT"]);
+    assert_mentions(&warnings.text(), &["heading is not removed", "`heading_markers = LEFT,RIGHT`"]);
     assert_mentions(&preparer.summary().join("\n"), &["up axis: Z", "start position removed; start heading kept"]);
     let at = |start, heading| Walker { start, heading, ..walker }.markers(NUMBERED);
     assert_same(&preparer.apply(&at([0.0, 0.0], 0.0)).unwrap(), &preparer.apply(&at([4.0, 5.0], 0.0)).unwrap());
@@ -118,7 +118,7 @@ fn unknown_markers_skip_the_heading_with_a_warning_until_they_are_named() {
     assert_same(&preparer.apply(&at([0.0, 0.0], 0.0)).unwrap(), &preparer.apply(&at([4.0, 5.0], 99.0)).unwrap());
 
     let misspelled = refusal(Preparation::default().with_heading_markers("M1", "MM8"), &training);
-    assert_mentions(&misspelled, &["--heading", "`MM8`", "`M8`"]);
+    assert_mentions(&misspelled, &["`heading_markers`", "`MM8`", "`M8`"]);
     assert_mentions(&refusal(Preparation::default().with_heading_markers("M1", "M1"), &training), &["two different"]);
 }
 
@@ -142,7 +142,7 @@ fn an_unclear_up_axis_is_not_guessed() {
         .flat_map(|(at, name)| position_columns(|axis| Channel::marker(name, axis), |t| Vector3::from(at) + wobble(t)));
     let (training, warnings) = ([recording("blob", columns.collect())], Warnings::default());
     let preparer = Preparation::default().fit(&training, &warnings).unwrap();
-    assert_mentions(&warnings.text(), &["which axis is up", "--up"]);
+    assert_mentions(&warnings.text(), &["which axis is up", "`up`"]);
     assert_mentions(&preparer.summary().join("\n"), &["up axis: unknown"]);
     let preparer = Preparation::default().with_up(Axis::X).fit(&training, &Silent).unwrap();
     assert_mentions(&preparer.summary().join("\n"), &["up axis: X, as set"]);

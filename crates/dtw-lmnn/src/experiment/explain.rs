@@ -54,10 +54,10 @@ impl Experiment {
             return Err(Error::Setting(format!(
                 "{} learns no weights, so there is nothing to explain",
                 settings.method
-            )));
+            ).into()));
         }
         if self.permutations > MAX_PERMUTATIONS {
-            return Err(Error::Setting(format!("there can be at most {MAX_PERMUTATIONS} permutations")));
+            return Err(Error::Setting(format!("there can be at most {MAX_PERMUTATIONS} permutations").into()));
         }
         let all = SplitData::new(self, std::slice::from_ref(&settings), data, testing, &monitor)?;
         let settings = all.settle(&settings, &monitor)?;

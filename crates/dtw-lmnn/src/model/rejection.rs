@@ -127,7 +127,7 @@ impl Model {
         if !(0.0..1.0).contains(&share) {
             return Err(Error::Setting(format!(
                 "the share to reject must be from 0 to below 1, such as 0.05, not {share}"
-            )));
+            ).into()));
         }
         if share == 0.0 {
             return Ok(Self { rejection: None, ..self });

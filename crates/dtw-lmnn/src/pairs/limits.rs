@@ -1,12 +1,12 @@
 //! Refuses a training job before its long work starts.
 
-use dtw_lmnn_core::{Monitor, Setting, Warning, WarningKind, hint, limits::MAX_FULL_FEATURES};
+use dtw_lmnn_core::{Hint, Monitor, Setting, Warning, WarningKind, hint, limits::MAX_FULL_FEATURES};
 use dtw_lmnn_features::Aligner;
 use dtw_lmnn_knn::{KernelRidge, LandmarkRidge};
 
 use super::is_dense;
 use super::memory::{self, floats};
-use crate::{Error, data::PreparedSamples, error::diagonal_hint, order::pairs_among, params::Resolved};
+use crate::{Error, data::PreparedSamples, order::pairs_among, params::Resolved};
 
 /// About how many features × features matrices a full-rank solve holds.
 const SOLVER_MATRICES: usize = 40;
@@ -73,7 +73,7 @@ pub(crate) fn check_landmarks(settings: &Resolved, samples: &PreparedSamples, la
 fn check_features(settings: &Resolved, samples: &PreparedSamples, monitor: &dyn Monitor) -> Result<(), Error> {
     let features = samples.features();
     if let Some(rank) = settings.rank.filter(|&rank| rank > features) {
-        return Err(Error::Setting(format!("the rank {rank} is more than the {features} features")));
+        return Err(Error::Setting(format!("the rank {rank} is more than the {features} features").into()));
     }
     if let Some(found) = settings.warm_start.as_ref().map(|start| start.features()).filter(|&found| found != features) {
         let message = format!("the warm start has {found} features, but this data and these views give {features}");
@@ -88,11 +88,11 @@ fn check_features(settings: &Resolved, samples: &PreparedSamples, monitor: &dyn 
     if features > MAX_FULL_FEATURES {
         let past = format!("{features} features are past the limit of {MAX_FULL_FEATURES}");
         if settings.cuts_dimensions() {
-            return Err(Error::Setting(format!("{past} for regularising; keep all dimensions, or fewer channels")));
+            return Err(Error::Setting(format!("{past} for regularising; keep all dimensions, or fewer channels").into()));
         }
         if settings.solver.is_none() {
             if !settings.diagonal_fallback || settings.rank.is_some() {
-                return Err(Error::Setting(format!("{past} for a full metric; {}", diagonal_hint())));
+                return Err(Error::Setting(hint![past, " for a full metric; ", diagonal_hint()]));
             }
             let message = format!("{past} for a full metric, so one weight is learned for each");
             monitor.warn(Warning::new(WarningKind::CheaperForm, message));
@@ -106,4 +106,9 @@ fn check_features(settings: &Resolved, samples: &PreparedSamples, monitor: &dyn 
     };
     let live = layout.features_of(&(0..layout.channels.len()).filter(varies).collect::<Vec<_>>()).len().max(1);
     Ok(settings.solver(features, live).check_features(live)?)
+}
+
+/// The advice when features are too many for a full metric.
+fn diagonal_hint() -> Hint {
+    hint!["use ", Setting::Solver.to("diagonal"), ", or fewer channels"]
 }

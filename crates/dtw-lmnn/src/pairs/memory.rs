@@ -19,14 +19,12 @@ pub(crate) fn check(needed: u64, hint: Hint) -> Result<(), Error> {
 pub(super) fn check_with_limit(limit: Option<u64>, needs: Vec<(u64, Hint)>) -> Result<(), Error> {
     let needed = needs.iter().fold(0_u64, |sum, (bytes, _)| sum.saturating_add(*bytes));
     let (_, hint) = needs.into_iter().max_by_key(|(bytes, _)| *bytes).unwrap_or_default();
-    compare(needed, limit, hint.then(hint![", or set the limit with ", Setting::MaxMemory]))
+    compare(needed, limit, hint![hint, ", or set the limit with ", Setting::MaxMemory])
 }
 
 fn compare(needed: u64, limit: Option<u64>, hint: Hint) -> Result<(), Error> {
     match limit.or_else(|| (needed > TRIVIAL).then(available).flatten()) {
-        Some(available) if needed > available => {
-            Err(Error::Memory { needed, available, advice: hint.to_string(), hint })
-        }
+        Some(available) if needed > available => Err(Error::Memory { needed, available, hint }),
         _ => Ok(()),
     }
 }

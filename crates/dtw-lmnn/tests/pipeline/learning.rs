@@ -54,7 +54,7 @@ fn impossible_jobs_are_refused_with_their_cause() {
     assert!(refusal(paper().with_k(0)).contains("k must"));
     assert!(refusal(paper().with_c(f64::NAN)).contains("not NaN"));
     assert!(refusal(paper().with_rank(7)).contains("rank 7 is more than the 6"));
-    assert!(refusal(paper().with_max_memory(10)).contains("--max-memory"));
+    assert!(refusal(paper().with_max_memory(10)).contains("`max_memory`"));
     assert!(refusal(paper().with_selection(Selection::Channels(vec!["levl".into()]))).contains("did you mean 'level'"));
     let unlabelled = [&data[..], &[recording("stray", vec![("level".into(), vec![1.0])])]].concat();
     assert_eq!(paper().fit(&unlabelled).unwrap_err().to_string(), "stray has no label");
@@ -208,7 +208,7 @@ fn past_the_feature_limit_accurate_learns_one_weight_each_and_paper_refuses() {
     let model = accurate().with_monitor(listener.clone()).fit(&widen(60)).unwrap();
     assert!(model.metric().as_diagonal().is_some());
     assert_eq!(listener.heard(WarningKind::CheaperForm).len(), 1);
-    assert!(paper().fit(&widen(334)).unwrap_err().to_string().contains("--solver diagonal"));
+    assert!(paper().fit(&widen(334)).unwrap_err().to_string().contains("`solver = diagonal`"));
 }
 
 #[test]

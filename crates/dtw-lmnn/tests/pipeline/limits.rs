@@ -36,7 +36,7 @@ fn a_refusal_comes_before_any_alignment() {
 #[test]
 fn a_refusal_names_its_settings_by_type() {
     let error = paper().fit(&wide(2001)).unwrap_err();
-    let hint = error.hint().unwrap();
+    let hint = error.message();
     let mentions: Vec<_> = hint.mentions().map(|one| (one.setting, one.value.as_deref())).collect();
     assert_eq!(mentions, [(Setting::Solver, Some("diagonal"))]);
     assert!(error.worded(|one| one.setting.name().to_uppercase()).ends_with("use SOLVER, or fewer channels"));

@@ -152,7 +152,7 @@ fn run_across(samples: usize, channels: usize, series: impl Fn(usize) -> Vec<f64
 
 fn swapped(array: &Array, layout: &str, swaps: Setting, keeps: Setting) -> Fault {
     let cause = format!("the values of {} run along the axis that would be its channels", shape(array));
-    Fault::hinted(hint![format!("{cause}; if it is {layout}, use "), swaps, ", and if not, ", keeps])
+    Fault::new(hint![format!("{cause}; if it is {layout}, use "), swaps, ", and if not, ", keeps])
 }
 
 fn shape(array: &Array) -> String {

@@ -148,5 +148,5 @@ fn check_label(description: &Description, cells: &Cells, id: &str, rows: &[usize
         "; to cut it where the label changes, use ",
         Setting::Format.to("csv"),
     ];
-    Err(crate::error::Fault::hinted(cause).place(cells.place(row)))
+    Err(crate::error::Fault::new(cause).place(cells.place(row)))
 }

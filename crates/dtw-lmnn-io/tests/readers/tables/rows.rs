@@ -181,7 +181,7 @@ fn where_the_data_cannot_tell_it_asks_and_each_answer_works() {
     ] {
         let error = Reader::default().read(Lab::new().write("a.csv", text)).unwrap_err();
         for &(column, role, expected) in answers {
-            assert_says(&error, &format!("--role {column}={role}"));
+            assert_says(&error, &format!("`roles = {column}={role}`"));
             assert_eq!(read_with(&Reader::default().with_role(column, role), text), expected);
         }
     }

@@ -271,7 +271,7 @@ impl Guess<'_> {
                 "add one that names each row's point or sensor, or if each row is a frame, use ",
                 description.overrule(clock, Role::Ignored),
             ];
-            return Err(crate::error::Fault::hinted(cause).place(self.cells.place(shared[0][1])));
+            return Err(crate::error::Fault::new(cause).place(self.cells.place(shared[0][1])));
         }
         Ok(())
     }
