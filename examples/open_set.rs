@@ -2,7 +2,7 @@
 //!
 //!     cargo run --release --example open_set TRAIN TEST ['{group}_*']
 
-use dtw_lmnn::{BoxError, DtwLmnn, Error, Labels, Model, Recording, io::Reader};
+use dtw_lmnn::{BoxError, ClassifierKind, DtwLmnn, Error, Labels, Model, Recording, io::Reader};
 
 const REJECT: f64 = 0.05;
 
@@ -35,8 +35,8 @@ fn leave_each_class_out(train: &[Recording], test: &[Recording], classes: &[Stri
 /// Holds back each fifth of the classes in turn, and adds it to a model of the others.
 fn teach_later(train: &[Recording], test: &[Recording], classes: &[String]) -> Result<(), Error> {
     let fifths: Vec<_> = classes.chunks(classes.len().div_ceil(5)).collect();
-    for (name, kernel_ridge) in [("kernel ridge", true), ("kNN", false)] {
-        let settings = DtwLmnn::default().with_kernel_ridge(kernel_ridge).with_calibration(false);
+    for (name, kind) in [("kernel ridge", ClassifierKind::KernelRidge), ("kNN", ClassifierKind::Knn)] {
+        let settings = DtwLmnn::default().with_classifier_kind(kind).with_calibration(false);
         let mut means = [1, 2, 3, usize::MAX].map(|count| (count, [0.0; 2]));
         for &later in &fifths {
             let (model, (new, old)) = (settings.fit(&split(train, later).1)?, split(test, later));

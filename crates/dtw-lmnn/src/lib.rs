@@ -35,9 +35,9 @@ pub use model::{Comparison, Embedding, Model, Neighbour, Prediction, Reasons, Re
 #[doc(hidden)]
 pub use pairs::npy_header;
 pub use params::{
-    Amount, ClassifierKind, Dims, DtwLmnn, Grid, Method, PairStorage, Params, Preset, Selection, Settings, SolverKind,
+    Amount, ClassifierKind, Dims, DtwLmnn, Grid, Method, PairStorage, Params, Preset, Selection, SolverKind,
 };
-pub use train::Optimum;
+pub use train::{FitSummary, Optimum};
 
 pub use dtw_lmnn_core as vocabulary;
 pub use dtw_lmnn_curves as curves;

@@ -2,43 +2,45 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use bytesize::ByteSize;
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use dtw_lmnn::SolverKind;
+use clap::ArgAction::SetTrue;
 use dtw_lmnn::dtw::{Band, Cost, Precision};
 use dtw_lmnn::features::View;
-use dtw_lmnn::{Amount, ClassifierKind, Dims, DtwLmnn, Grid, Method, PairStorage, Params, Preset, Selection, Settings};
+use dtw_lmnn::{Amount, ClassifierKind, Dims, DtwLmnn, FitSummary, Grid, Method};
+use dtw_lmnn::{PairStorage, Params, Preset, Selection, SolverKind};
 
-use super::{Maybe, Preparing, one_of};
+use super::{Maybe, Preparing, one_of, options};
 use crate::files::{Destination, kinds};
 use crate::{commands::Context, failure::Failure, output::Output};
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "Aligning")]
-pub(crate) struct Aligning {
+options! {
+    "Aligning" Aligning for DtwLmnn;
+
+    /// A set of defaults for the other options [default: fast; paper for a feature table]
+    #[arg(long, value_parser = one_of(Preset::ALL, Preset::name))]
+    preset: Preset => DtwLmnn::with_preset,
+    /// DTW's cost: euclidean, squared or absolute [default: the preset's; euclidean for distances]
+    #[arg(long)]
+    cost: Cost => DtwLmnn::with_cost,
+    /// How far DTW may warp: frames such as 12, a share such as 10%, or none
+    #[arg(long)]
+    band: Band => DtwLmnn::with_band,
+    /// DTW's precision: f32 or f64 [default: the preset's; f64 for distances]
+    #[arg(long)]
+    precision: Precision => DtwLmnn::with_precision,
+    /// Keep alignments here, so that an interrupted or repeated run does not redo them
+    #[arg(long, value_name = "FOLDER")]
+    cache: PathBuf => DtwLmnn::with_cache,
+    /// Refuse a job that needs more, such as 4GB [default: the memory available]
+    #[arg(long, value_name = "SIZE")]
+    max_memory: ByteSize => |settings, size| settings.with_max_memory(size.0),
+    /// Seeds every split and shuffle [default: 0]
+    #[arg(long)]
+    seed: u64 => DtwLmnn::with_seed,
+
+    ..
     /// Read the settings from this file, as --save-settings wrote it; other options override it
     #[arg(long, value_name = "FILE.json")]
     settings: Option<PathBuf>,
-    /// A set of defaults for the other options [default: fast; paper for a feature table]
-    #[arg(long, value_parser = presets())]
-    preset: Option<Preset>,
-    /// DTW's cost: euclidean, squared or absolute [default: the preset's; euclidean for distances]
-    #[arg(long)]
-    cost: Option<Cost>,
-    /// How far DTW may warp: frames such as 12, a share such as 10%, or none
-    #[arg(long)]
-    band: Option<Band>,
-    /// DTW's precision: f32 or f64 [default: the preset's; f64 for distances]
-    #[arg(long)]
-    precision: Option<Precision>,
-    /// Keep alignments here, so that an interrupted or repeated run does not redo them
-    #[arg(long, value_name = "FOLDER")]
-    cache: Option<PathBuf>,
-    /// Refuse a job that needs more, such as 4GB [default: the memory available]
-    #[arg(long, value_name = "SIZE")]
-    max_memory: Option<ByteSize>,
-    /// Seeds every split and shuffle [default: 0]
-    #[arg(long)]
-    seed: Option<u64>,
     #[command(flatten)]
     preparing: Preparing,
 }
@@ -48,23 +50,9 @@ impl Aligning {
         self.settings.iter().for_each(|path| context.terminal.files.reads(path));
         let mut params = self.settings.as_deref().map(read_params).transpose()?.unwrap_or_default();
         params.preparation = self.preparing.over(params.preparation);
-        context.terminal.included.get_or_init(|| self.preparing.include.clone());
-        Ok(DtwLmnn::from(params)
-            .with_monitor(context.terminal.clone())
-            .maybe(self.seed, DtwLmnn::with_seed)
-            .maybe(self.preset, DtwLmnn::with_preset)
-            .maybe(self.cost, DtwLmnn::with_cost)
-            .maybe(self.band, DtwLmnn::with_band)
-            .maybe(self.precision, DtwLmnn::with_precision)
-            .maybe(self.cache.clone(), DtwLmnn::with_cache)
-            .maybe(self.max_memory.map(|size| size.0), DtwLmnn::with_max_memory))
+        context.terminal.included.get_or_init(|| self.preparing.include.clone().unwrap_or_default());
+        Ok(self.over(DtwLmnn::from(params).with_monitor(context.terminal.clone())))
     }
-}
-
-/// `accurate` is the old name of `full`, and is not listed.
-fn presets() -> impl TypedValueParser<Value = Preset> {
-    let names = Preset::ALL.iter().map(|&preset| PossibleValue::new(preset.name()).hide(preset == Preset::Accurate));
-    PossibleValuesParser::new(names).try_map(|name| name.parse())
 }
 
 fn read_params(path: &Path) -> Result<Params, Failure> {
@@ -73,82 +61,76 @@ fn read_params(path: &Path) -> Result<Params, Failure> {
     serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|cause| refuse(&cause))
 }
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "Learning")]
-pub(crate) struct Learning {
+options! {
+    "Learning" Learning for DtwLmnn;
+
     /// Targets of each sample, and votes of kNN [default: 3]
     #[arg(long)]
-    k: Option<usize>,
+    k: usize => DtwLmnn::with_k,
     /// The weight of margin violations [default: 1]
     #[arg(long, allow_negative_numbers = true)]
-    c: Option<f64>,
+    c: f64 => DtwLmnn::with_c,
     /// Choose k and c by cross-validation inside the training data
-    #[arg(long)]
-    tune: bool,
+    #[arg(long, action = SetTrue)]
+    tune: bool => |settings, tune| settings.maybe(tune.then(Grid::default), DtwLmnn::with_tuning),
     /// Limit L to this many rows [default: full rank]
     #[arg(long)]
-    rank: Option<usize>,
+    rank: usize => DtwLmnn::with_rank,
     /// The solver; sdp needs the cargo feature of that name [default: the preset's]
-    #[arg(long)]
-    solver: Option<Solver>,
+    #[arg(long, value_parser = one_of(SolverKind::ALL, SolverKind::name))]
+    solver: SolverKind => DtwLmnn::with_solver_kind,
     /// Dimensions that the regulariser keeps: a count such as 14, a share such as 95%, all or auto [default: all]
     #[arg(long, value_name = "DIMS")]
-    effective_dims: Option<Dims>,
+    effective_dims: Dims => DtwLmnn::with_effective_dims,
     /// The views, such as values,shared-derivative,guided-z-score,quantiles-values
     #[arg(long, value_delimiter = ',')]
-    views: Vec<View>,
+    views: Vec<View> => DtwLmnn::with_views,
     /// The length at which views align: a number, all or auto [default: the preset's]
     #[arg(long, value_name = "N")]
-    frames: Option<Amount>,
+    frames: Amount => DtwLmnn::with_frames,
     /// The samples that a query is compared with: a number, all or auto [default: the preset's]
     #[arg(long, value_name = "N")]
-    landmarks: Option<Amount>,
+    landmarks: Amount => DtwLmnn::with_landmarks,
     /// Whether targets come from other groups
     #[arg(long, value_name = "BOOL")]
-    targets_across_groups: Option<bool>,
+    targets_across_groups: bool => DtwLmnn::with_targets_across_groups,
     /// Whether kernel ridge is made fair to rare classes
     #[arg(long, value_name = "BOOL")]
-    balanced: Option<bool>,
+    balanced: bool => DtwLmnn::with_balanced,
     /// Whether features are the square roots of distances
     #[arg(long, value_name = "BOOL")]
-    roots: Option<bool>,
+    roots: bool => DtwLmnn::with_roots,
     /// Whether to scale each feature to the same size
     #[arg(long, value_name = "BOOL")]
-    scaling: Option<bool>,
+    scaling: bool => DtwLmnn::with_scaling,
     /// The pull toward equal weights, from 0
     #[arg(long, allow_negative_numbers = true)]
-    shrinkage: Option<f64>,
+    shrinkage: f64 => DtwLmnn::with_shrinkage,
     /// The classifier
     #[arg(long, value_parser = one_of(ClassifierKind::ALL, ClassifierKind::name))]
-    classifier: Option<ClassifierKind>,
+    classifier: ClassifierKind => DtwLmnn::with_classifier_kind,
     /// Solve up to this often, choosing targets again under the learned metric [default: 1]
     #[arg(long)]
-    passes: Option<usize>,
+    passes: usize => DtwLmnn::with_passes,
     /// The relative gap at which the solver stops [default: 1e-5]
     #[arg(long, value_name = "GAP")]
-    tolerance: Option<f64>,
+    tolerance: f64 => DtwLmnn::with_tolerance,
     /// Stop each solve after so many iterations
     #[arg(long, value_name = "N")]
-    max_iterations: Option<usize>,
+    max_iterations: usize => DtwLmnn::with_max_iterations,
     /// Stop each solve after so many seconds
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    time_limit: Option<Duration>,
+    time_limit: Duration => DtwLmnn::with_time_limit,
     /// Which pair features to hold; auto, the default, is dense up to 1 GB
     #[arg(long, value_parser = one_of(PairStorage::ALL, PairStorage::name))]
-    pairs: Option<PairStorage>,
+    pairs: PairStorage => DtwLmnn::with_pair_storage,
+
+    ..
     /// Write the settings that repeat this run
     #[arg(long, value_name = "FILE.json")]
     save_settings: Option<PathBuf>,
     #[command(flatten)]
     aligning: Aligning,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Solver {
-    #[value(alias = "default")]
-    Lagrangian,
-    Diagonal,
-    Sdp,
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -170,34 +152,7 @@ impl Learning {
     }
 
     pub(crate) fn settings(&self, method: Option<Method>, context: &Context) -> Result<DtwLmnn, Failure> {
-        let solver = self.solver.map(|solver| match solver {
-            Solver::Lagrangian => SolverKind::Lagrangian,
-            Solver::Diagonal => SolverKind::Diagonal,
-            Solver::Sdp => SolverKind::Sdp,
-        });
-        let settings = (self.aligning.settings(context)?)
-            .maybe(method, DtwLmnn::with_method)
-            .maybe(self.k, DtwLmnn::with_k)
-            .maybe(self.c, DtwLmnn::with_c)
-            .maybe(self.tune.then(Grid::default), DtwLmnn::with_tuning)
-            .maybe(self.rank, DtwLmnn::with_rank)
-            .maybe(solver, DtwLmnn::with_solver_kind)
-            .maybe(self.effective_dims, DtwLmnn::with_effective_dims)
-            .maybe(Some(self.views.clone()).filter(|views| !views.is_empty()), DtwLmnn::with_views)
-            .maybe(self.frames, DtwLmnn::with_frames)
-            .maybe(self.landmarks, DtwLmnn::with_landmarks)
-            .maybe(self.targets_across_groups, DtwLmnn::with_targets_across_groups)
-            .maybe(self.balanced, DtwLmnn::with_balanced)
-            .maybe(self.roots, DtwLmnn::with_roots)
-            .maybe(self.scaling, DtwLmnn::with_scaling)
-            .maybe(self.shrinkage, DtwLmnn::with_shrinkage)
-            .maybe(self.classifier, DtwLmnn::with_classifier_kind)
-            .maybe(self.passes, DtwLmnn::with_passes)
-            .maybe(self.tolerance, DtwLmnn::with_tolerance)
-            .maybe(self.max_iterations, DtwLmnn::with_max_iterations)
-            .maybe(self.time_limit, DtwLmnn::with_time_limit)
-            .maybe(self.pairs, DtwLmnn::with_pair_storage);
-        context.device.apply(settings)
+        context.device.apply(self.over(self.aligning.settings(context)?).maybe(method, DtwLmnn::with_method))
     }
 
     /// Saves the settings as they were `given`, if that was asked for. The preset is named, since its default may change.
@@ -209,7 +164,7 @@ impl Learning {
     }
 
     /// Adds the keys `settings` and `params`.
-    pub(crate) fn describe(used: &Settings, params: &Params, output: &mut Output) -> Result<(), Failure> {
+    pub(crate) fn describe(used: &FitSummary, params: &Params, output: &mut Output) -> Result<(), Failure> {
         let mut settings = serde_json::to_value(used)?;
         settings["solver"] = serde_json::to_value(params.solver)?;
         settings["preparation"] = serde_json::to_value(&params.preparation)?;

@@ -102,6 +102,32 @@ where
     names.try_map(|name| name.parse().map_err(|error: T::Err| error.to_string()))
 }
 
+/// Declares a group of options, each in one row: its help, how it is parsed, and the library's setter that takes it.
+/// `over` then applies those that were given. After `..` come fields that the group handles itself.
+macro_rules! options {
+    (
+        $heading:literal $group:ident for $settings:ty;
+        $($(#[$attribute:meta])+ $name:ident: $type:ty => $setter:expr,)+
+        $(.. $($others:tt)+)?
+    ) => {
+        #[derive(clap::Args)]
+        #[command(next_help_heading = $heading)]
+        pub(crate) struct $group {
+            $($(#[$attribute])+ pub(super) $name: Option<$type>,)+
+            $($($others)+)?
+        }
+
+        impl $group {
+            /// `base`, with the options that were given in place of its own.
+            pub(crate) fn over(&self, base: $settings) -> $settings {
+                use $crate::args::Maybe;
+                base$(.maybe(self.$name.clone(), $setter))+
+            }
+        }
+    };
+}
+use options;
+
 /// Applies a setter if its option was given.
 pub(crate) trait Maybe: Sized {
     fn maybe<T>(self, value: Option<T>, set: impl FnOnce(Self, T) -> Self) -> Self {

@@ -20,7 +20,7 @@ fn inspect_describes_a_folder_and_lists_every_bad_file() {
 fn distances_writes_the_array_in_c_order_whatever_the_preset() {
     let lab = Lab::empty();
     lab.write("three.ts", "@classLabel false\n@data\n0,0,0:1,1,1\n1,1,1:1,1,1\n0,0:3,3\n");
-    lab.run("distances three.ts --cost absolute --preset accurate -o out.npy", 0);
+    lab.run("distances three.ts --cost absolute --preset full -o out.npy", 0);
     let bytes = std::fs::read(lab.path("out.npy")).unwrap();
     assert!(bytes.starts_with(b"\x93NUMPY\x01\x00") && String::from_utf8_lossy(&bytes).contains("(3, 3, 2)"));
     let values: Vec<f64> = bytes[128..].as_chunks().0.iter().copied().map(f64::from_le_bytes).collect();

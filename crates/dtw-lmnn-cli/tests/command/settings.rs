@@ -44,7 +44,7 @@ fn a_dropped_channel_no_longer_steers_the_path() {
         lab.write(name, fs::read(format!("{}/../../fixtures/cases/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap());
     }
     let score = |options: &str| {
-        let found = lab.json(&format!("evaluate select_TRAIN.ts --test select_TEST.ts --preset accurate {options}"));
+        let found = lab.json(&format!("evaluate select_TRAIN.ts --test select_TEST.ts --preset full {options}"));
         found["methods"][0]["accuracy"].as_f64().unwrap()
     };
     assert_eq!((score("--select dim_1"), score("--include dim_1")), (18.0 / 40.0, 18.0 / 40.0));

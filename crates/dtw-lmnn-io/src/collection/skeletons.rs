@@ -36,8 +36,9 @@ impl Skeletons {
         let listings: Vec<_> = folders.map(|folder| self.list(source.at(folder))).collect();
 
         if let Some(named) = listings.iter().find_map(|listing| named_for(source.path, text, listing)) {
-            let skeleton =
-                self.load(source, named).map_err(|error| Fault::new(hint!["its skeleton is at fault: ", error.message()]));
+            let skeleton = self
+                .load(source, named)
+                .map_err(|error| Fault::new(hint!["its skeleton is at fault: ", error.message()]));
             let read = skeleton.and_then(|skeleton| parse(Some(&skeleton)));
             return read.map_err(|fault| fault.in_file(source.path));
         }

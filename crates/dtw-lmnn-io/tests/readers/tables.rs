@@ -176,7 +176,10 @@ fn a_feature_table_has_no_gaps() {
         "line 3: the cell in column 3 (\"kind\") is empty",
     );
     assert_says(table(&reader, b"x,y\n1,M\xfcller\n2,M\xf6ller\n").unwrap_err(), "save the file as UTF-8");
-    assert_says(table(&reader.with_label_column("age"), TABLE).unwrap_err(), "`label_column = age` is not among its 3 columns");
+    assert_says(
+        table(&reader.with_label_column("age"), TABLE).unwrap_err(),
+        "`label_column = age` is not among its 3 columns",
+    );
 }
 
 #[test]
@@ -260,7 +263,10 @@ fn a_row_number_is_no_feature() {
         }
     }
     let records = text("record,x,kind\n", 0, &|n| 100 * n * n);
-    assert_says(table(&Reader::default(), &records).unwrap_err(), "use `roles = record=ignored`; if it is a measurement");
+    assert_says(
+        table(&Reader::default(), &records).unwrap_err(),
+        "use `roles = record=ignored`; if it is a measurement",
+    );
     for (role, features) in [(Role::Ignored, 1), (Role::Channel, 2)] {
         assert_eq!(table(&Reader::default().with_role("record", role), &records).unwrap().values().ncols(), features);
     }

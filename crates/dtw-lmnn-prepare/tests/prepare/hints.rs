@@ -46,7 +46,10 @@ fn a_setting_without_effect_is_named() {
     };
     let (table, default) = (plain(&[("a", &[1.0, 2.0])]), Preparation::default);
     let unused = default().with_up(Axis::Z).with_remove_heading(false).with_canonical_angles(false);
-    assert_mentions(&heard(unused.clone(), table), &["`remove_heading` and `up` had no", "`canonical_angles` had no effect"]);
+    assert_mentions(
+        &heard(unused.clone(), table),
+        &["`remove_heading` and `up` had no", "`canonical_angles` had no effect"],
+    );
     assert_eq!(heard(unused, Walker::default().skeleton()), "");
     assert_mentions(&heard(default().with_angles(["root"]), Walker::default().skeleton()), &["`angles` had no effect"]);
 

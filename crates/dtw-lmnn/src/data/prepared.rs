@@ -27,9 +27,9 @@ impl PreparedSamples {
             return Self::new(preparation, None, series);
         }
         let frames = frames_for(settings, &series);
-        let views = settings.views.iter().map(|view| Arc::new(view.with_frames(frames)) as _);
-        let maps: Vec<_> = views.chain(settings.feature_maps.iter().cloned()).collect();
-        let set = FeatureSet::fit(&maps, &series, settings.distance.clone())?.with_roots(settings.roots);
+        let views = settings.views.iter().flatten().map(|view| Arc::new(view.with_frames(frames)) as _);
+        let maps: Vec<_> = views.chain(settings.feature_maps()).collect();
+        let set = FeatureSet::fit(&maps, &series, settings.distance()?)?.with_roots(settings.roots);
         Ok(Self { frames, ..Self::new(preparation, Some(set), series)? })
     }
 
@@ -97,8 +97,8 @@ pub(crate) fn frames_for(settings: &Resolved, series: &[Series]) -> Option<usize
     let count = series.len();
     let pairs = settings.landmark_count(count).map_or(pairs_among(count), |landmarks| count.saturating_mul(landmarks));
     match settings.frames {
-        Amount::Auto if !settings.views.is_empty() => Some(coarse_frames(series, pairs as u64)),
-        Amount::Count(frames) if !settings.views.is_empty() => Some(frames),
+        Amount::Auto if settings.views.is_some() => Some(coarse_frames(series, pairs as u64)),
+        Amount::Count(frames) if settings.views.is_some() => Some(frames),
         _ => None,
     }
 }

@@ -69,8 +69,8 @@ impl Experiment {
 /// The settings with no warm start, since a metric from outside may have seen the test samples.
 pub(super) fn resolve_cold(settings: &DtwLmnn, data: Data<'_>) -> Result<Resolved, Error> {
     let mut settings = settings.resolve(data.is_table())?;
-    settings.warm_start = None;
-    if settings.targets.is_fixed() {
+    settings.own.warm_start = None;
+    if settings.targets().is_fixed() {
         return Err(Error::Setting(
             "fixed targets fit one training set only, so they cannot be cross-validated".into(),
         ));

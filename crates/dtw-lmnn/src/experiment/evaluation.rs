@@ -2,7 +2,7 @@ use dtw_lmnn_knn::{Confusion, Protocol};
 use serde::Serialize;
 
 use super::Maps;
-use crate::params::{Params, Settings};
+use crate::{params::Params, train::FitSummary};
 
 /// How well methods classify samples that they were not trained on. From [`Experiment::evaluate`](super::Experiment::evaluate).
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -62,7 +62,7 @@ pub struct MethodScore {
     /// When each group has one class: the share of groups whose samples were mostly recognised.
     pub group_accuracy: Option<f64>,
     /// The settings as they were used on the first split.
-    pub settings: Settings,
+    pub settings: FitSummary,
     /// The settings that repeat this method, with the preset's values filled in.
     pub params: Params,
     /// The answer to each test sample, split by split.

@@ -41,7 +41,7 @@ pub(super) fn evidence(
         let kept = channels.iter().zip(joints.ids()).filter(|&(_, &own)| (own == joint) == alone);
         let names: Vec<String> = kept.map(|(channel, _)| channel.name.clone()).collect();
         let rank = settings.rank.map(|rank| rank.min(names.len() * summary.layout.views.names().len()));
-        let settings = Resolved { selection: Selection::Channels(names), rank, observer: None, ..settings.clone() };
+        let settings = Resolved { selection: Selection::Channels(names), rank, ..settings.unobserved() };
         let right = all.run(
             &settings,
             sharing,

@@ -51,10 +51,9 @@ impl Experiment {
         let monitor = WarnOnce::new(&settings.monitor);
         let settings = resolve_cold(&settings.clone().with_selection(Selection::All), data)?;
         if !settings.method.learns() {
-            return Err(Error::Setting(format!(
-                "{} learns no weights, so there is nothing to explain",
-                settings.method
-            ).into()));
+            return Err(Error::Setting(
+                format!("{} learns no weights, so there is nothing to explain", settings.method).into(),
+            ));
         }
         if self.permutations > MAX_PERMUTATIONS {
             return Err(Error::Setting(format!("there can be at most {MAX_PERMUTATIONS} permutations").into()));

@@ -113,7 +113,7 @@ impl SplitData {
         if self.test_set.is_some()
             || settings.method.takes_table()
             || settings.landmark_count(self.labels.len()).is_some()
-            || settings.feature_maps.iter().any(|map| map.depends_on_training())
+            || settings.feature_maps().iter().any(|map| map.depends_on_training())
             || matches!(settings.selection, Selection::Channels(_))
         {
             return Ok(Vec::new());

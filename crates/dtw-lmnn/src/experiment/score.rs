@@ -7,8 +7,8 @@ use dtw_lmnn_knn::{accuracy_interval, accuracy_p_value, sign_flip_test};
 
 use super::{Evaluation, GroupScore, HeldOut, Maps, MethodScore, TwoClassScore, mean_and_variance};
 use super::{run::TestSet, splits::SplitData};
-use crate::params::{Params, Settings};
 use crate::{Error, train::Fitted};
+use crate::{params::Params, train::FitSummary};
 
 /// What one method did on one split.
 #[derive(Clone)]
@@ -16,7 +16,7 @@ pub(super) struct Outcome {
     /// The training classes, which the decisions count.
     classes: Vec<String>,
     pub(super) decisions: Vec<Decision>,
-    settings: Settings,
+    settings: FitSummary,
     params: Params,
     preparation: Vec<String>,
     maps: Option<Maps>,

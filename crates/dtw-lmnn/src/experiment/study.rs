@@ -90,7 +90,7 @@ impl ChannelTrials<'_> {
             (0.0, self.test.truth().iter().filter(|&truth| Some(truth) == commonest).count())
         } else if realigns {
             let selection = Selection::Channels(list.iter().map(|&at| all[at].name().into()).collect());
-            let settings = Resolved { selection, tuning: None, observer: None, ..settings.clone() };
+            let settings = Resolved { selection, tuning: None, ..settings.unobserved() };
             score(&train::fit(&settings, &self.whole.all, monitor)?, self.test, monitor)?
         } else {
             score(&train::fit(&settings.for_trials(), &set.masked(&list), monitor)?, self.test, monitor)?

@@ -28,7 +28,7 @@ impl DtwLmnn {
         warn_of_small_classes(&settings, [data.labels.clone()], &monitor);
 
         let fitted = train::fit(&settings, &TrainingSet::new(&settings, preparation, &data)?, &monitor)?;
-        let calibrates = settings.calibration && !settings.targets.is_fixed();
+        let calibrates = settings.calibration && !settings.targets().is_fixed();
         let examples = Examples {
             added: vec![false; data.labels.len()],
             labels: data.labels,

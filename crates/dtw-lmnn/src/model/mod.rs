@@ -20,9 +20,9 @@ pub use predict::{Neighbour, Prediction};
 pub use reasons::{Comparison, Reasons};
 
 use crate::data::{FittedPreparation, PreparedSamples};
-use crate::params::{Params, Settings};
 use crate::train::{Calibration, Optimum, TrainedClassifier};
 use crate::{Error, order::normalised, pairs::ReferenceSet};
+use crate::{params::Params, train::FitSummary};
 
 /// A learned distance, the examples that it compares with, and a classifier. From [`DtwLmnn::fit`](crate::DtwLmnn::fit).
 ///
@@ -64,7 +64,7 @@ impl Examples {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Learning {
-    pub(crate) settings: Settings,
+    pub(crate) settings: FitSummary,
     pub(crate) params: Option<Params>,
     /// The diagonal of M in the coordinates that the learner saw.
     pub(crate) weights: Vec<f64>,
@@ -170,7 +170,7 @@ impl Model {
     }
 
     /// The settings as they were used.
-    pub fn settings(&self) -> &Settings {
+    pub fn settings(&self) -> &FitSummary {
         &self.learning.settings
     }
 

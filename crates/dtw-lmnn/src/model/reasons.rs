@@ -60,7 +60,8 @@ impl Model {
     pub fn warping_path(&self, query: &Recording, example: usize, channel: &str) -> Result<Vec<(usize, usize)>, Error> {
         let (preparation, series) = (&self.samples.preparation, &self.samples.series);
         let (preparer, set) = self.preparer().zip(self.samples.feature_set.as_ref()).ok_or(preparation.wrong_kind())?;
-        let missing = || Error::Setting(format!("there is no example {example} among the model's {}", series.len()).into());
+        let missing =
+            || Error::Setting(format!("there is no example {example} among the model's {}", series.len()).into());
         let (query, channel) = (preparer.apply(query)?, self.samples.layout().find(channel)?);
         fn signal(series: &Series, channel: usize) -> Result<Signal<'_>, Error> {
             Ok(Signal::new(series.channel_values(channel).unwrap_or_default(), 1)?)

@@ -125,9 +125,9 @@ impl Model {
     /// If `share` is not in [0, 1), or the model was not calibrated.
     pub fn with_rejection(self, share: f64) -> Result<Self, Error> {
         if !(0.0..1.0).contains(&share) {
-            return Err(Error::Setting(format!(
-                "the share to reject must be from 0 to below 1, such as 0.05, not {share}"
-            ).into()));
+            return Err(Error::Setting(
+                format!("the share to reject must be from 0 to below 1, such as 0.05, not {share}").into(),
+            ));
         }
         if share == 0.0 {
             return Ok(Self { rejection: None, ..self });

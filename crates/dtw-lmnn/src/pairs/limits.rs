@@ -75,22 +75,20 @@ fn check_features(settings: &Resolved, samples: &PreparedSamples, monitor: &dyn 
     if let Some(rank) = settings.rank.filter(|&rank| rank > features) {
         return Err(Error::Setting(format!("the rank {rank} is more than the {features} features").into()));
     }
-    if let Some(found) = settings.warm_start.as_ref().map(|start| start.features()).filter(|&found| found != features) {
-        let message = format!("the warm start has {found} features, but this data and these views give {features}");
-        if !settings.warm_start_may_differ {
-            return Err(Error::Mismatch(message));
-        }
-        let hint = hint!["a model of release 0.1's default fits ", Setting::Preset.to("full")];
-        monitor.warn(
-            Warning::new(WarningKind::Mismatch, format!("{message}, so the solver starts afresh")).with_hint(hint),
-        );
+    if let Some(found) =
+        settings.own.warm_start.as_ref().map(|start| start.features()).filter(|&found| found != features)
+    {
+        let fault = format!("the warm start has {found} features, but this data and these views give {features}");
+        return Err(Error::Mismatch(fault));
     }
     if features > MAX_FULL_FEATURES {
         let past = format!("{features} features are past the limit of {MAX_FULL_FEATURES}");
         if settings.cuts_dimensions() {
-            return Err(Error::Setting(format!("{past} for regularising; keep all dimensions, or fewer channels").into()));
+            return Err(Error::Setting(
+                format!("{past} for regularising; keep all dimensions, or fewer channels").into(),
+            ));
         }
-        if settings.solver.is_none() {
+        if settings.uses_lagrangian() {
             if !settings.diagonal_fallback || settings.rank.is_some() {
                 return Err(Error::Setting(hint![past, " for a full metric; ", diagonal_hint()]));
             }

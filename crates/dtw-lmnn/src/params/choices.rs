@@ -43,8 +43,6 @@ pub enum Preset {
     /// The published method: one view, Euclidean cost in f64, the exact optimum with no scaling or shrinkage, and kNN.
     /// The default for feature tables.
     Paper,
-    /// The name that [`Full`](Self::Full) had in 0.1. It means the same.
-    Accurate,
     /// Six views on every frame, absolute cost in f32, roots, scaling, a full metric with a shrinkage of 0.3, and kernel
     /// ridge.
     Full,
@@ -53,7 +51,7 @@ pub enum Preset {
     Fast,
 }
 
-named!(Preset, "preset": Paper => "paper", Accurate => "accurate", Full => "full", Fast => "fast");
+named!(Preset, "preset": Paper => "paper", Full => "full", Fast => "fast");
 
 impl Preset {
     /// The preset that applies when none is set, for the kind of data that `method` takes.

@@ -1,17 +1,18 @@
-//! What a user can set, and what that resolves to.
+//! The settings, in two forms. [`Params`] is what a user said, as plain data. `Resolved` is checked, has every default
+//! filled in, and is all that training reads. `table.rs` declares both.
 //!
-//! [`Params`] is the plain data. [`DtwLmnn`] adds a user's own stages and callbacks. [`Resolved`] has every default
-//! filled in and every stage built, and is all that the later layers read. [`Settings`] describes a result.
+//! [`DtwLmnn`] holds a `Params` beside what is not data: a user's own stages, and the monitor.
 
 mod builder;
 mod choices;
-mod plain;
+mod declare;
 mod presets;
 mod resolved;
-mod settings;
+mod spelling;
+mod table;
 
 pub use builder::DtwLmnn;
 pub use choices::{Amount, ClassifierKind, Dims, Grid, Method, PairStorage, Preset, Selection, SolverKind};
-pub use plain::Params;
-pub(crate) use resolved::{Resolved, auto_landmarks, knn_in_place_of_ridge};
-pub use settings::Settings;
+pub(crate) use resolved::{auto_landmarks, knn_in_place_of_ridge};
+pub use table::Params;
+pub(crate) use table::Resolved;

@@ -81,7 +81,7 @@ impl Calibration {
     /// Fits again without each inner fold, and probes with the samples held out. With landmarks, the folds are of those.
     pub(crate) fn new(whole: &Fitted, monitor: &dyn Monitor) -> Result<Self, Error> {
         let (mut trial, folds) = (whole.settings.for_trials(), whole.set.inner_folds(whole.settings.seed)?);
-        if trial.solver.as_ref().is_some_and(|solver| solver.is_diagonal()) {
+        if trial.is_diagonal() {
             trial.tolerance = trial.tolerance.max(DIAGONAL_TOLERANCE);
         }
         let place = |member: usize| whole.set.members.partition_point(|&other| other < member);

@@ -6,9 +6,9 @@ use dtw_lmnn_core::{Labels, Metric, Monitor, Warning, WarningKind};
 use dtw_lmnn_dtw::Dtw;
 use dtw_lmnn_knn::{Decision, KernelRidge};
 
-use super::{LearnedMetric, TrainedClassifier, landmarks_of, select, tune, with_pair_features};
+use super::{FitSummary, LearnedMetric, TrainedClassifier, landmarks_of, select, tune, with_pair_features};
 use crate::pairs::{Queries, TrainingSet};
-use crate::params::{Resolved, Selection, Settings};
+use crate::params::{Resolved, Selection};
 use crate::{Error, progress::listed};
 
 /// All that was fitted to a training set.
@@ -83,12 +83,12 @@ impl Fitted {
     }
 
     /// The settings as they were used.
-    pub(crate) fn describe(&self) -> Settings {
+    pub(crate) fn describe(&self) -> FitSummary {
         let (settings, pool) = (&self.settings, &self.set.pool);
         let distance = pool.feature_set.as_ref().and_then(|set| set.distance().save());
         let dtw = distance.as_ref().filter(|(id, _)| id == Dtw::ID).and_then(|(_, state)| Dtw::restore(state).ok());
         let is_ridge = settings.uses_ridge() && (self.landmarks.is_some() || self.classifier.distances.is_some());
-        Settings {
+        FitSummary {
             method: settings.method.to_string(),
             views: if settings.method.takes_table() { Vec::new() } else { pool.layout().views.names().to_vec() },
             distance: distance.map(|(id, _)| id),
@@ -102,7 +102,11 @@ impl Fitted {
             roots: settings.roots,
             scaling: settings.scaling,
             shrinkage: settings.shrinkage,
-            effective_dims: if settings.regularizer.is_some() { "custom".into() } else { settings.dims.to_string() },
+            effective_dims: if settings.own.regularizer.is_some() {
+                "custom".into()
+            } else {
+                settings.effective_dims.to_string()
+            },
             passes: settings.passes,
             classifier: if is_ridge {
                 Some(KernelRidge::ID.into())

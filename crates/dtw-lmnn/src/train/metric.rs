@@ -116,8 +116,7 @@ impl LearnedMetric {
     /// Replaces the identity by the solver's metric, unless there is nothing to solve or that metric is zero.
     fn solve(&mut self, task: &Task<'_>, targets: Targets) -> Result<(), Error> {
         if !targets.pairs().is_empty() {
-            let start = task.settings.warm_start.as_ref().filter(|metric| metric.features() == self.total);
-            let start = start.map(|metric| self.as_seen(metric)).transpose()?;
+            let start = task.settings.own.warm_start.as_ref().map(|metric| self.as_seen(metric)).transpose()?;
             let (metric, optimum) = task.run(targets, start.as_ref())?;
             self.optimum = Some(optimum);
             if metric.weights().max() > 0.0 {
@@ -130,8 +129,8 @@ impl LearnedMetric {
     }
 
     fn regularize(&mut self, settings: &Resolved, scatter: Scatter) -> Result<(), Error> {
-        let (rule, before, n) = (settings.dims.rule(), self.unregularized.l(), self.live.len());
-        let regularizer: &dyn Regularizer = settings.regularizer.as_deref().unwrap_or(&rule);
+        let (rule, before, n) = (settings.effective_dims.rule(), self.unregularized.l(), self.live.len());
+        let regularizer: &dyn Regularizer = settings.own.regularizer.as_deref().unwrap_or(&rule);
         let Regularized { l, dims, .. } = regularizer.regularize(&before, &scatter)?;
         if l.ncols() != n {
             return Err(Error::Mismatch(format!("the regulariser gave {} columns, not {n}", l.ncols())));
@@ -140,7 +139,7 @@ impl LearnedMetric {
         if l != before {
             self.regularized = Metric::new(l)?;
         }
-        self.removed_shrunk_weight = settings.shrinkage > 0.0 && dims < n && settings.regularizer.is_none();
+        self.removed_shrunk_weight = settings.shrinkage > 0.0 && dims < n && settings.own.regularizer.is_none();
         (self.dims, self.scatter) = (dims, Some(scatter));
         Ok(())
     }

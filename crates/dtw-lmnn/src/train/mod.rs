@@ -8,6 +8,7 @@ mod landmarks;
 mod metric;
 mod select;
 mod solve;
+mod summary;
 mod temperature;
 mod tune;
 
@@ -19,4 +20,5 @@ pub(crate) use landmarks::{landmarks_of, with_first_of_each_class};
 pub(crate) use metric::{LearnedMetric, Weights};
 pub(crate) use select::fewest_keeping_accuracy;
 pub use solve::Optimum;
+pub use summary::FitSummary;
 pub(crate) use temperature::softmax;

@@ -15,7 +15,7 @@ pub(super) fn narrow(
 ) -> Result<(Resolved, TrainingSet), Error> {
     let mut settings = settings.clone();
     settings.rank = settings.rank.map(|rank| rank.min(set.pool.layout().features_of(channels).len()));
-    (settings.selection, settings.warm_start) = (Selection::All, None);
+    (settings.selection, settings.own.warm_start) = (Selection::All, None);
     let set = set.narrowed(&settings, channels)?;
     Ok((settings, set))
 }

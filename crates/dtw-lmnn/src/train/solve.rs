@@ -1,6 +1,6 @@
 //! Sets up the LMNN problem and runs the solver.
 
-use std::ops::ControlFlow;
+use std::{ops::ControlFlow, time::Duration};
 
 use dtw_lmnn_core::{Metric, Monitor, PairSource, Step, Warning, WarningKind};
 use dtw_lmnn_solver::{Control, Iterate, Problem, Solution, StopReason, Targets};
@@ -39,8 +39,8 @@ pub(super) fn choose_targets(
     metric: &Metric,
 ) -> Result<Targets, Error> {
     Ok(match set.distinct_groups().filter(|_| settings.targets_across_groups) {
-        Some(groups) => settings.targets.choose_across_groups(pairs, &set.labels, groups, settings.k, metric)?,
-        None => settings.targets.choose(pairs, &set.labels, settings.k, metric)?,
+        Some(groups) => settings.targets().choose_across_groups(pairs, &set.labels, groups, settings.k, metric)?,
+        None => settings.targets().choose(pairs, &set.labels, settings.k, metric)?,
     })
 }
 
@@ -80,7 +80,7 @@ impl Task<'_> {
             Problem::new(self.pairs, &self.set.labels, targets)?.with_c(settings.c)?.with_shrinkage(lambda)?;
         let tolerance = settings.tolerance;
         let observer = |iterate: &Iterate| {
-            settings.observer.as_ref().map_or(ControlFlow::Continue(()), |observer| observer(iterate))?;
+            settings.own.observer.as_ref().map_or(ControlFlow::Continue(()), |observer| observer(iterate))?;
             // The gap falls about geometrically, so its logarithm is the measure of progress.
             let share = iterate.gap.map_or(0.0, |gap| gap.clamp(tolerance, 1.0).ln() / tolerance.ln());
             self.monitor.progress(Step::Learning, (1000.0 * share) as u64, 1000)
@@ -92,7 +92,7 @@ impl Task<'_> {
         if let Some(iterations) = settings.max_iterations {
             control = control.with_max_iterations(iterations);
         }
-        if let Some(limit) = settings.time_limit {
+        if let Some(limit) = settings.time_limit.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()) {
             control = control.with_time_limit(limit);
         }
         let solution = settings.solver(self.set.pool.features(), n).solve(&problem, &control)?;

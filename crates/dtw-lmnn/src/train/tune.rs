@@ -24,7 +24,7 @@ pub(super) fn k_and_c(settings: &Resolved, set: &TrainingSet, monitor: &dyn Moni
                 (trial.k, trial.c) = candidate;
                 let metric = LearnedMetric::new(&trial, &fold.train, monitor)?.metric()?;
                 right.push(score(&trial, fold, &metric, monitor)?);
-                trial.warm_start = Some(metric);
+                trial.own.warm_start = Some(metric);
             }
         }
         Ok(right)
@@ -39,7 +39,7 @@ pub(super) fn k_and_c(settings: &Resolved, set: &TrainingSet, monitor: &dyn Moni
 /// The settings with a count in place of [`Dims::Auto`].
 pub(super) fn effective_dims(settings: &Resolved, set: &TrainingSet, monitor: &dyn Monitor) -> Result<Resolved, Error> {
     let mut tuned = settings.clone();
-    if settings.dims != Dims::Auto || settings.regularizer.is_some() || !settings.method.learns() {
+    if settings.effective_dims != Dims::Auto || settings.own.regularizer.is_some() || !settings.method.learns() {
         return Ok(tuned);
     }
     let (counts, trial) = (curve_sizes(set.pool.features()), settings.for_trials());
@@ -48,7 +48,7 @@ pub(super) fn effective_dims(settings: &Resolved, set: &TrainingSet, monitor: &d
         cuts.iter().map(|metric| score(&trial, fold, metric, monitor)).collect()
     })?;
     let best = counts.into_iter().zip(right).min_by_key(|&(_, right)| Reverse(right));
-    tuned.dims = best.map_or(Dims::ALL, |(count, _)| EffectiveDims::Count(count).into());
+    tuned.effective_dims = best.map_or(Dims::ALL, |(count, _)| EffectiveDims::Count(count).into());
     Ok(tuned)
 }
 

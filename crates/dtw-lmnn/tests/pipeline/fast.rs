@@ -13,12 +13,11 @@ fn preset(preset: Preset) -> DtwLmnn {
 }
 
 #[test]
-fn fast_is_the_default_and_accurate_is_full() {
+fn fast_is_the_default() {
     let data = gestures(0..4, 6, 1);
-    let [default, fast, accurate, full] =
-        [DtwLmnn::default(), preset(Preset::Fast), preset(Preset::Accurate), preset(Preset::Full)]
-            .map(|settings| settings.fit(&data).unwrap().to_bytes().unwrap());
-    assert!(default == fast && accurate == full && fast != full);
+    let [default, fast, full] = [DtwLmnn::default(), preset(Preset::Fast), preset(Preset::Full)]
+        .map(|settings| settings.fit(&data).unwrap().to_bytes().unwrap());
+    assert!(default == fast && fast != full);
     let model = Model::from_bytes(&fast).unwrap();
     assert!(model.metric().as_diagonal().is_some() && model.optimum().unwrap().gap() < Some(1e-3));
 }
@@ -55,14 +54,11 @@ fn units_dead_channels_and_copies_change_nothing_under_fast() {
 }
 
 #[test]
-fn a_warm_start_from_the_old_default_works_under_the_new() {
-    let (data, listener) = (gestures(0..4, 6, 1), Listener::new(None));
-    let old = preset(Preset::Full).fit(&data).unwrap();
-    let [warm, cold] = [DtwLmnn::default().with_warm_start(old.metric().clone()), DtwLmnn::default()]
-        .map(|settings| settings.with_monitor(listener.clone()).fit(&data).unwrap().optimum().unwrap().objective);
-    assert_relative_eq!(warm, cold, max_relative = 1e-3);
-    assert!(listener.heard(WarningKind::Mismatch).len() <= 1);
-    assert!(preset(Preset::Paper).with_warm_start(old.metric().clone()).fit(&data).is_err());
+fn a_warm_start_with_other_features_is_refused() {
+    let data = gestures(0..4, 6, 1);
+    let other = preset(Preset::Paper).fit(&data).unwrap();
+    let error = DtwLmnn::default().with_warm_start(other.metric().clone()).fit(&data).unwrap_err();
+    assert!(error.to_string().starts_with("the warm start has"), "{error}");
 }
 
 #[test]
@@ -71,7 +67,7 @@ fn a_model_of_landmarks_does_all_that_another_does() {
     let on_landmarks = DtwLmnn::default().with_landmarks(48);
     for settings in [
         on_landmarks.clone(),
-        on_landmarks.clone().with_kernel_ridge(false),
+        on_landmarks.clone().with_classifier_kind(dtw_lmnn::ClassifierKind::Knn),
         on_landmarks.with_classifier(KernelRidge::new()),
     ] {
         let model = Model::from_bytes(&settings.fit(&train).unwrap().to_bytes().unwrap()).unwrap();

@@ -91,7 +91,7 @@ fn small_classes_draw_one_warning_and_still_learn() {
 #[test]
 fn identical_recordings_of_different_classes_give_the_identity_with_a_warning() {
     let data = relabelled(&vec![gestures(0..1, 1, 1).remove(0); 8], |at, _| (at % 2).to_string());
-    for preset in [Preset::Paper, Preset::Accurate] {
+    for preset in [Preset::Paper, Preset::Full] {
         let listener = Listener::new(None);
         let model = DtwLmnn::default().with_preset(preset).with_monitor(listener.clone()).fit(&data).unwrap();
         assert_eq!(listener.heard(WarningKind::ZeroMetric).len(), 1);

@@ -76,7 +76,7 @@ proptest! {
     #[test]
     fn params_survive_json_and_the_builder(params in any_params()) {
         let read: Params = serde_json::from_str(&serde_json::to_string(&params).unwrap()).unwrap();
-        prop_assert_eq!(Params::from(DtwLmnn::from(read)), params);
+        prop_assert_eq!(DtwLmnn::from(read).params().clone(), params);
     }
 }
 

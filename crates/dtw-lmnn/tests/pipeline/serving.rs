@@ -1,12 +1,13 @@
 use approx::assert_relative_eq;
 use dtw_lmnn::nalgebra::DMatrix;
-use dtw_lmnn::{DtwLmnn, Error, Model, Recording, WarningKind};
+use dtw_lmnn::{ClassifierKind, DtwLmnn, Error, Model, Recording, WarningKind};
 
 use crate::support::*;
 
 /// A calibrated model of four classes under each classifier.
 fn models() -> [Model; 2] {
-    [true, false].map(|ridge| DtwLmnn::default().with_kernel_ridge(ridge).fit(&gestures(0..4, 20, 1)).unwrap())
+    [ClassifierKind::KernelRidge, ClassifierKind::Knn]
+        .map(|kind| DtwLmnn::default().with_classifier_kind(kind).fit(&gestures(0..4, 20, 1)).unwrap())
 }
 
 fn rejected(model: &Model, queries: &[Recording]) -> f64 {
@@ -154,7 +155,8 @@ fn adding_past_what_kernel_ridge_takes_hands_over_to_knn() {
         let values = DMatrix::from_fn(rows, 1, |row, _| (row % 2) as f64 + row as f64 / 1e4);
         dtw_lmnn::Table::new(values).unwrap().with_labels(dtw_lmnn::Labels::new((0..rows).map(|row| row % 2))).unwrap()
     };
-    let model = paper().with_kernel_ridge(true).fit(&table(10)).unwrap().add(&table(3000)).unwrap();
+    let model =
+        paper().with_classifier_kind(ClassifierKind::KernelRidge).fit(&table(10)).unwrap().add(&table(3000)).unwrap();
     let model = Model::from_bytes(&model.to_bytes().unwrap()).unwrap();
     assert_eq!(model.settings().classifier.as_deref(), Some("knn"));
     assert_eq!(model.predict(&table(2)).unwrap()[1].label.as_deref(), Some("1"));

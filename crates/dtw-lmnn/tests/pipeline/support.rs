@@ -53,7 +53,7 @@ pub(crate) fn paper() -> DtwLmnn {
 }
 
 pub(crate) fn accurate() -> DtwLmnn {
-    DtwLmnn::default().with_preset(Preset::Accurate).with_calibration(false)
+    DtwLmnn::default().with_preset(Preset::Full).with_calibration(false)
 }
 
 pub(crate) fn answers(model: &Model, queries: &[Recording]) -> Vec<Option<String>> {

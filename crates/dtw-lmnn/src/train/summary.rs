@@ -1,10 +1,10 @@
 use serde::{Deserialize, Serialize};
 
-/// The settings as they were used, after presets, tuning and cheaper forms. They describe a result in words;
-/// [`Params`](crate::Params) are what repeats it.
+/// What a fit came to use, after tuning, automatic choices and cheaper forms. It describes a result in words, and sets
+/// nothing: [`Params`](crate::Params) are what repeats a run.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Settings {
+pub struct FitSummary {
     /// The [`Method`](crate::Method)'s name.
     pub method: String,
     /// The names of the views; empty for a table.
