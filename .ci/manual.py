@@ -52,23 +52,23 @@ def languages(page: Path) -> None:
     require(tags <= {"rust", "python", "sh", "text"}, f"each block of {page.relative_to(ROOT)} runs, or is text")
 
 
-def rust(page: Path) -> None:
+def rust(page: Path, root: Path = ROOT) -> None:
     if blocks(page, "rust"):
         libraries = [f"--extern={path.stem[3:]}={path}" for path in BUILT.glob("libdtw_lmnn*.rlib")]
         command = ["rustdoc", "--test", str(page), "--edition=2024", f"-Ldependency={BUILT}/deps", *libraries]
-        with clone() as folder:
+        with clone(root) as folder:
             subprocess.run(command, cwd=folder, check=True)
 
 
-def shell(page: Path) -> None:
+def shell(page: Path, root: Path = ROOT) -> None:
     """Runs a page's shell blocks as one script."""
     if not (commands := blocks(page, "sh")):
         return
     environment = os.environ | {"BUILT": str(BUILT), "PATH": f"{BUILT}{os.pathsep}{os.environ['PATH']}"}
     bash = ["bash", "-eo", "pipefail", "-c", CARGO + "".join(commands)]
-    with clone() as folder:
+    with clone(root) as folder:
         done = subprocess.run(bash, cwd=folder, env=environment, text=True, capture_output=True, check=False)
-    require(done.returncode == 0, f"the commands of {page.relative_to(ROOT)} run {done.stderr * bool(done.returncode)}")
+    require(done.returncode == 0, f"the commands of {page.relative_to(root)} run {done.stderr * bool(done.returncode)}")
     for promise in PROMISES.get(page.name, []):
         require(re.search(promise, done.stdout + done.stderr), f"they print {promise}")
 
@@ -86,8 +86,10 @@ def examples(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    for check in [links, languages, rust, shell]:
-        for page in PAGES:
-            check(page)
+    for page in PAGES:
+        links(page)
+        languages(page)
+        rust(page)
+        shell(page)
     with clone() as folder:
         examples(folder)

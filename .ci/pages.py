@@ -9,7 +9,14 @@ from pathlib import Path
 
 from built import ROOT
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), ROOT / "crates/dtw-lmnn-cli/README.md"]
+DATA = ["examples/data", "fixtures/manual"]
+
+
+def pages(root: Path) -> list[Path]:
+    return [root / "README.md", *sorted(root.glob("docs/*.md")), root / "crates/dtw-lmnn-cli/README.md"]
+
+
+PAGES = pages(ROOT)
 
 
 def blocks(page: Path, language: str) -> list[str]:
@@ -17,9 +24,9 @@ def blocks(page: Path, language: str) -> list[str]:
 
 
 @contextmanager
-def clone() -> Iterator[Path]:
+def clone(root: Path = ROOT) -> Iterator[Path]:
     """A scratch folder with a clone's bundled data, so that snippets may write files."""
     with tempfile.TemporaryDirectory() as scratch:
-        for folder in ["examples/data", "fixtures/manual"]:
-            shutil.copytree(ROOT / folder, Path(scratch, folder))
+        for folder in DATA:
+            shutil.copytree(root / folder, Path(scratch, folder))
         yield Path(scratch)

@@ -1,42 +1,56 @@
-"""Compiles the examples, benchmarks and tests of each release against today's crates.
-
-cargo-semver-checks would not do: it sees one crate at a time, so it cannot follow our re-exports.
-"""
+"""Runs the Rust and shell snippets of the last release's README and manual against today's product."""
 
 import io
-import os
-import shutil
 import subprocess
 import tarfile
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
-from built import BUILT, ROOT
+from built import ROOT, require
+from manual import rust, shell
+from pages import DATA, PAGES, blocks, pages
 
-RELEASES = {"0.1.0": "32d058c"}
+VERSION, COMMIT = "0.2.0", "b629c42"
 
 
-def check(commit: str, folder: Path) -> None:
-    """Lays the release's programs over a copy of today's libraries, and has Cargo check them."""
-    for name in ["Cargo.toml", "Cargo.lock"]:
-        shutil.copy2(ROOT / name, folder)
-    shutil.copytree(ROOT / "crates", folder / "crates", ignore=shutil.ignore_patterns("tests", "target"))
-    archive = subprocess.check_output(["git", "archive", commit], cwd=ROOT)
+class Upgrade(NamedTuple):
+    """A deliberate break: what a user must change on one page, and the words of the changelog that say so."""
+
+    page: str
+    old: str
+    new: str
+    changelog: str
+
+
+UPGRADES: list[Upgrade] = []
+
+
+def unpack(folder: Path) -> None:
+    paths = ["README.md", "docs", "crates/dtw-lmnn-cli/README.md", *DATA]
+    archive = subprocess.check_output(["git", "archive", COMMIT, *paths], cwd=ROOT)
     with tarfile.open(fileobj=io.BytesIO(archive)) as release:
-        programs = [entry for entry in release if is_program(Path(entry.name).parts)]
-        release.extractall(folder, programs, filter="data")
-    environment = os.environ | {"CARGO_TARGET_DIR": str(BUILT.parent / "released")}
-    targets = ["--examples", "--test", "*", "--bench", "*"]
-    command = ["cargo", "check", "--quiet", "--workspace", "--all-features", *targets]
-    subprocess.run(command, cwd=folder, env=environment, check=True)
+        release.extractall(folder, filter="data")
 
 
-def is_program(path: tuple[str, ...]) -> bool:
-    return path[0] in ("examples", "benches") or (path[0] == "crates" and path[2:3] == ("tests",))
+def upgrade(folder: Path, step: Upgrade) -> None:
+    text = (folder / step.page).read_text(encoding="utf-8")
+    require(step.old in text, f"{step.page} of {VERSION} has {step.old}")
+    changelog = " ".join((ROOT / "CHANGELOG.md").read_text(encoding="utf-8").split())
+    require(step.changelog in changelog, f"the changelog says {step.changelog}")
+    (folder / step.page).write_text(text.replace(step.old, step.new), encoding="utf-8")
 
 
 if __name__ == "__main__":
-    for version, commit in RELEASES.items():
-        with tempfile.TemporaryDirectory() as scratch:
-            check(commit, Path(scratch))
-        print(f"ok: the programs of {version} compile")
+    with tempfile.TemporaryDirectory() as scratch:
+        release = Path(scratch)
+        unpack(release)
+        for step in UPGRADES:
+            upgrade(release, step)
+        for language, check in [("rust", rust), ("sh", shell)]:
+            # What today's manual still has word for word, manual.py runs.
+            unchanged = [blocks(page, language) for page in PAGES]
+            for page in pages(release):
+                if blocks(page, language) not in unchanged:
+                    check(page, release)
+    print(f"ok: the manual of {VERSION} runs")
