@@ -2,7 +2,7 @@
 
 use dtw_lmnn::regularize::{self, Regularized, Regularizer, Scatter};
 use dtw_lmnn::solver::{self, Control, Problem, Solution, Solver, StopReason, TargetChooser, Targets};
-use dtw_lmnn::{Labels, Metric, nalgebra::DMatrix, vocabulary::PairSource};
+use dtw_lmnn::{Labels, Metric, PairSource, nalgebra::DMatrix};
 
 /// Pulls each sample toward the first of its class, as if those were the teacher's demonstrations.
 #[derive(Debug)]

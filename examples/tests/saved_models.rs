@@ -3,7 +3,7 @@
 use std::{fs, path::Path};
 
 use approx::assert_relative_eq;
-use dtw_lmnn::{Model, io::Reader, stream, vocabulary::Silent};
+use dtw_lmnn::{Model, Silent, io::Reader, stream};
 use serde_json::{Value, from_value};
 
 const VERSIONS: [&str; 2] = ["v1", "v2"];

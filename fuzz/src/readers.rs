@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use dtw_lmnn::io::{Error, Format, Reader, read};
 use dtw_lmnn::prepare::{Preparation, inspect};
-use dtw_lmnn::{Recording, vocabulary::Silent};
+use dtw_lmnn::{Recording, Silent};
 use tempfile::TempDir;
 
 fn check<T>(result: Result<T, Error>) {

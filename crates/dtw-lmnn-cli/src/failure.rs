@@ -1,6 +1,6 @@
 //! Why a command failed.
 
-use dtw_lmnn::{io, stream, vocabulary};
+use dtw_lmnn::{ValueError, io, stream};
 
 use crate::args::spell;
 
@@ -11,7 +11,7 @@ pub(crate) enum Failure {
     #[error("{}", .0.message().worded(spell))]
     Read(#[from] io::Error),
     #[error(transparent)]
-    Value(#[from] vocabulary::Error),
+    Value(#[from] ValueError),
     #[error("{}", .0.message().worded(spell))]
     Stream(#[from] stream::Error),
     #[error("{0}")]

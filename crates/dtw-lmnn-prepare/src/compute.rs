@@ -38,7 +38,7 @@ impl<'a> Computation<'a> {
         let mut posture = HashMap::new();
         let has_posture = || recipe.outputs.iter().any(|&at| recipe.inputs[at].role.is_posture());
         if let Some(figure) = recipe.figure.as_ref().filter(|_| has_posture()) {
-            let no_size = || Error::mismatch(trial.recording.name(), "its joints are all in one place".into());
+            let no_size = || Error::mismatch(trial.recording.name(), "its joints are all in one place");
             let tracks = figure.split(figure.tracks(trial, |at| scales[at]), &recipe.room).ok_or_else(no_size)?;
             posture.extend(figure.joints.iter().copied().map(Some).chain([None]).zip(tracks));
         }

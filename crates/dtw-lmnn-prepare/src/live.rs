@@ -117,7 +117,7 @@ impl Preparer {
         let scales = units::scales(&recipe, &trial, &needs)?;
         let (step, _) = recipe.timing.step(&trial, &recipe.gaps)?;
         if step < MOST_UPSAMPLING.recip() {
-            return Err(Error::mismatch(like.name(), "its frame rate is under a hundredth of the model's".into()));
+            return Err(Error::mismatch(like.name(), "its frame rate is under a hundredth of the model's"));
         }
 
         let point = |&at: &usize| {

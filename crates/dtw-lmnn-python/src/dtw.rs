@@ -32,7 +32,7 @@ impl Packed<'_> {
 #[pyfunction]
 pub(crate) fn are_swapped(series: Packed<'_>) -> PyResult<bool> {
     let each = split(series.values.as_slice()?, series.channels, &series.frames)?;
-    Ok(dtw_lmnn::vocabulary::axes::are_swapped(&each, series.channels))
+    Ok(dtw_lmnn_core::axes::are_swapped(&each, series.channels))
 }
 
 /// The rows × columns × outputs distances, flat. Without `columns`, each pair of rows is aligned once.

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use dtw_lmnn::vocabulary::{self, Aside, Skeleton};
 use dtw_lmnn::{Axis, Channel};
+use dtw_lmnn_core::{Aside, Skeleton};
 use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -113,7 +113,7 @@ impl Details {
         }
     }
 
-    fn with_values(self, values: Vec<f64>) -> Result<dtw_lmnn::Recording, vocabulary::Error> {
+    fn with_values(self, values: Vec<f64>) -> Result<dtw_lmnn::Recording, dtw_lmnn::ValueError> {
         use dtw_lmnn::Recording;
 
         let mut recording = Recording::from_channel_major(self.name, self.channels.into(), values)?;

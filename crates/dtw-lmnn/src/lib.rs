@@ -23,8 +23,9 @@ pub mod stream;
 
 pub use data::Data;
 pub use dtw_lmnn_core::{
-    Axis, BoxError, Channel, ChannelKind, Hint, Labels, Mention, Metric, Monitor, Recording, Series, Setting, Step,
-    Table, Warning, WarningKind, nalgebra,
+    Axis, BoxError, Channel, ChannelKind, Error as ValueError, Hint, Joint, Labels, Mention, Metric, Monitor,
+    PairSource, Recording, RotationOrder, Series, Setting, Silent, Skeleton, Step, StopReason, Table, Unit, Warning,
+    WarningKind, nalgebra,
 };
 pub use error::{Error, ErrorKind};
 pub use experiment::*;
@@ -39,7 +40,6 @@ pub use params::{
 };
 pub use train::{FitSummary, Optimum};
 
-pub use dtw_lmnn_core as vocabulary;
 pub use dtw_lmnn_curves as curves;
 pub use dtw_lmnn_dtw as dtw;
 pub use dtw_lmnn_features::{self as features, prepare};

@@ -1,6 +1,6 @@
 //! The layouts of single tables in `fixtures/files`, and the result that each must give.
 
-use dtw_lmnn::{Recording, vocabulary::Unit};
+use dtw_lmnn::{Recording, Unit};
 use serde_json::{Value, json};
 
 use crate::support::{Lab, assert_says, each, fixtures, run_in};

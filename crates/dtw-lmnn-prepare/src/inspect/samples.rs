@@ -79,7 +79,7 @@ fn classes(recordings: &[Recording], inspection: &mut Inspection) {
     }
     let small = classes.iter().filter(|(_, count)| *count < FULL_CLASS);
     let small: Vec<String> = small.map(|(class, count)| format!("{class} ({count})")).collect();
-    inspection.warn(WarningKind::SmallClass, &format!("classes have fewer than {FULL_CLASS} recordings"), &small);
+    inspection.warn(WarningKind::SmallClass, format!("classes have fewer than {FULL_CLASS} recordings"), &small);
 
     if !inspection.groups.is_empty() {
         let ungrouped = names_where(recordings, |recording| recording.group().is_none());

@@ -1,7 +1,7 @@
 //! The bound that a model reports, held against an optimum that is worked out here from the documented problem.
 
-use dtw_lmnn::vocabulary::{Labels, Table, nalgebra::DMatrix};
 use dtw_lmnn::{DtwLmnn, SolverKind};
+use dtw_lmnn::{Labels, Table, nalgebra::DMatrix};
 
 const SAMPLES: usize = 16;
 const K: usize = 2;

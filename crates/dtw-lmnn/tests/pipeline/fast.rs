@@ -3,7 +3,7 @@
 use approx::assert_relative_eq;
 use dtw_lmnn::knn::KernelRidge;
 use dtw_lmnn::nalgebra::DMatrix;
-use dtw_lmnn::{Amount, DtwLmnn, Experiment, Labels, Model, Preset, Recording, SolverKind, Table, WarningKind};
+use dtw_lmnn::{Amount, DtwLmnn, Experiment, Labels, Model, Preset, Recording, SolverKind, Table};
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
 use crate::support::*;

@@ -1,8 +1,8 @@
 //! Where a trial took place, and how its file was written, must not reach the prediction.
 
 use approx::assert_relative_eq;
+use dtw_lmnn::Unit;
 use dtw_lmnn::nalgebra::{Isometry3, UnitQuaternion, Vector3};
-use dtw_lmnn::vocabulary::Unit;
 use dtw_lmnn::{Axis, Channel, Recording};
 
 use crate::support::{accuracy, accurate, paper};
