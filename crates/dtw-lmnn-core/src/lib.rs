@@ -22,6 +22,7 @@ pub mod limits;
 mod metric;
 mod monitor;
 mod pairs;
+pub mod parallel;
 mod recording;
 mod series;
 mod setting;

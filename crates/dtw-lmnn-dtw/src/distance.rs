@@ -8,9 +8,9 @@ use std::{
     },
 };
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::parallel::*;
 use crate::{Error, Signal};
 
 /// Hears how much is done out of what total, in any unit and from any thread. `Break` cancels the call, which then

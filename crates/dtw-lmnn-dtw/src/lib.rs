@@ -7,6 +7,7 @@ mod distance;
 mod dtw;
 mod engine;
 mod error;
+mod parallel;
 mod settings;
 mod signal;
 mod subsequence;

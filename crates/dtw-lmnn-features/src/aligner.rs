@@ -101,7 +101,7 @@ impl<'a> Aligner<'a> {
         let values: u64 = series.iter().map(|series| series.values().len() as u64).sum();
         // A tile and one map's part of it; then the tile's series, transformed and laid out.
         let held = 2 * side * side * self.set.features().len() as u64 + 2 * values;
-        scratch.saturating_mul(rayon::current_num_threads() as u64).saturating_add(8 * held)
+        scratch.saturating_mul(dtw_lmnn_core::parallel::current_num_threads() as u64).saturating_add(8 * held)
     }
 
     /// Hands `visit` every tile, in a fixed order.

@@ -3,7 +3,7 @@ use std::{ops::Range, sync::Arc};
 use dtw_lmnn_core::Series;
 use dtw_lmnn_dtw::{Distance, Progress};
 use fearless_simd::{Level, dispatch};
-use rayon::prelude::*;
+use dtw_lmnn_core::parallel::*;
 
 use crate::{BoundMap, Error, Feature, FeatureMap, FittedMap};
 
@@ -122,7 +122,7 @@ impl FeatureSet {
                 pairs.for_each(|(all, part)| all[span.clone()].copy_from_slice(part));
                 finite
             };
-            finite &= stretches.with_min_len(16).map(place).reduce(|| true, |a, b| a & b);
+            finite &= stretches.with_min_len(16).map(place).filter(|finite| !finite).count() == 0;
         }
         match (!finite).then(|| all.iter().position(|value| !value.is_finite())).flatten() {
             None => Ok(all),

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use dtw_lmnn_core::{Labels, Metric, PairSource, Series, limits::MAX_FULL_FEATURES};
 use nalgebra::{DMatrix, DMatrixView};
-use rayon::prelude::*;
+use dtw_lmnn_core::parallel::*;
 
 use crate::{Aligner, Error, map::pairs_among};
 

@@ -1,7 +1,8 @@
 //! The default bulk operations of a pair source, as blocked matrix products.
 
 use nalgebra::{DMatrix, DMatrixView};
-use rayon::prelude::*;
+
+use crate::parallel::*;
 
 use super::PairSource;
 use crate::Metric;

@@ -14,7 +14,6 @@ mod worker;
 use std::{iter::from_fn, sync::Mutex};
 
 use fearless_simd::Level;
-use rayon::prelude::*;
 
 use self::{
     plan::{Columns, JOB, Member, Plan, Problem, Shape, members, next_batch},
@@ -23,6 +22,7 @@ use self::{
     trace::Trace,
     worker::Worker,
 };
+use crate::parallel::*;
 use crate::{
     Band, Bound, Cost, Coupling, Dtw, Error, Precision, Progress, Signal,
     distance::{common_channels, pairs_among},
@@ -70,7 +70,7 @@ impl Engine {
         let meter = Meter::new(progress, problems.clone().map(|problem| problem.cells()).sum());
         let mut problems = problems.peekable();
         let batches: Vec<_> = from_fn(|| next_batch(&mut problems, self.lanes())).collect();
-        let found = batches.par_iter().map_init(|| Worker::new(self, &meter), |worker, batch| worker.paths(batch));
+        let found = (&batches).into_par_iter().map_init(|| Worker::new(self, &meter), |worker, batch| worker.paths(batch));
         let found: Vec<_> = found.collect::<Result<_, _>>()?;
         let mut paths = vec![Vec::new(); others.len()];
         columns.iter().zip(found.into_iter().flatten()).for_each(|(column, path)| paths[column.index] = path);
@@ -108,7 +108,7 @@ impl Engine {
         let meter = Meter::new(progress, plan.cells());
         meter.add(0)?;
         let worthwhile = plan.cells().saturating_mul(self.width() as u64) / JOB as u64;
-        let threads = worthwhile.clamp(1, rayon::current_num_threads() as u64) as usize;
+        let threads = worthwhile.clamp(1, current_num_threads() as u64) as usize;
         let (jobs, output) = (Mutex::new(plan.jobs()), Output::new(out, self.outputs(), threads));
         // Threads pull jobs instead of splitting a range, so that each allocates its buffers once.
         (0..threads).into_par_iter().with_max_len(1).for_each(|_| {

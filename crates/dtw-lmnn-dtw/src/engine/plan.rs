@@ -2,12 +2,11 @@
 
 use std::iter::{Peekable, from_fn};
 
-use rayon::prelude::*;
-
 use super::{
     Engine,
     tile::{Tile, Track},
 };
+use crate::parallel::*;
 use crate::{Signal, distance::pairs_among};
 
 /// The vector operations, roughly, that are worth a thread's while.
@@ -31,7 +30,7 @@ pub(super) fn members(engine: &Engine, signals: &[Signal<'_>]) -> Vec<Member> {
         let tracks = tracks.map(|values| Track::new(engine, values, channels)).collect();
         Member { index, frames: signal.frames(), tracks }
     };
-    let mut members: Vec<_> = signals.par_iter().enumerate().with_min_len(16).map(member).collect();
+    let mut members: Vec<_> = signals.into_par_iter().enumerate().with_min_len(16).map(member).collect();
     members.sort_by_key(|member| member.frames);
     members
 }

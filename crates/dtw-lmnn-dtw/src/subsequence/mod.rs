@@ -7,9 +7,9 @@ mod tests;
 use std::{collections::BTreeMap, ops::Range};
 
 use fearless_simd::{Level, dispatch};
-use rayon::prelude::*;
 
 use self::kernel::{Group, LANES};
+use crate::parallel::*;
 use crate::{Cost, Error, Signal, distance::common_channels};
 
 /// A stretch of a series, and its distance to a template.
@@ -109,7 +109,7 @@ impl Subsequence {
     pub fn find(&self, series: Signal<'_>, count: usize) -> Result<Vec<Match>, Error> {
         common_channels([self.channels, series.channels()].into_iter())?;
         let best_of = |group| self.candidates(group, series).into_iter().flat_map(move |all| best_apart(all, count));
-        let mut found: Vec<Match> = self.groups.par_iter().flat_map_iter(best_of).collect();
+        let mut found = (&self.groups).into_par_iter().map(best_of).map(Vec::from_iter).collect::<Vec<_>>().concat();
         found.sort_by_key(|one| one.template);
         found.iter_mut().for_each(|one| one.distance = distance(self.cost, one.distance));
         if found.iter().all(|one| one.distance.is_finite()) { Ok(found) } else { Err(Error::Overflow) }

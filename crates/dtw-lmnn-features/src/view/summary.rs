@@ -5,7 +5,7 @@ use std::sync::Arc;
 use dtw_lmnn_core::Series;
 use dtw_lmnn_dtw::{Distance, Progress};
 use fearless_simd::{Level, dispatch, f64x8, prelude::*};
-use rayon::prelude::*;
+use dtw_lmnn_core::parallel::*;
 use serde::{Deserialize, Serialize};
 
 use super::statistics::{correlations, quantiles, roughness};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
+use dtw_lmnn_core::parallel::*;
 
 use super::expansion::{Fitted, Kind};
 use super::regression::Regression;
@@ -39,7 +39,7 @@ impl KernelRidge {
     /// About the most memory that fitting takes, on the current thread pool.
     #[doc(hidden)]
     pub fn working_bytes(samples: usize) -> u64 {
-        let matrices = 1 + 3 * rayon::current_num_threads().min(SHARPNESS.len()) as u64;
+        let matrices = 1 + 3 * current_num_threads().min(SHARPNESS.len()) as u64;
         (samples as u64).saturating_pow(2).saturating_mul(8 * matrices)
     }
 

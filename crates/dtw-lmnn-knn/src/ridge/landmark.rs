@@ -5,7 +5,7 @@ use std::sync::Arc;
 use dtw_lmnn_core::{Labels, cholesky};
 use nalgebra::DMatrix;
 use rand::seq::SliceRandom;
-use rayon::prelude::*;
+use dtw_lmnn_core::parallel::*;
 
 use super::expansion::{Fitted, Kind};
 use super::search::{Settings, TYPICAL_TRIALS, Tally, Trial, search};
@@ -43,7 +43,7 @@ impl LandmarkRidge {
     /// About the most memory that fitting takes on the current thread pool, beside the distances that it is given.
     #[doc(hidden)]
     pub fn working_bytes(samples: usize, landmarks: usize) -> u64 {
-        let matrices = (FOLDS + 1 + rayon::current_num_threads().min(FOLDS)) as u64;
+        let matrices = (FOLDS + 1 + current_num_threads().min(FOLDS)) as u64;
         let per_sample = (samples as u64).saturating_mul(300);
         (landmarks as u64).saturating_pow(2).saturating_mul(8 * matrices).saturating_add(per_sample)
     }

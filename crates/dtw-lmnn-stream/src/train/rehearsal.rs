@@ -1,6 +1,6 @@
 //! Spots the training runs, each window with a judge that was not taught its fold.
 
-use rayon::prelude::*;
+use dtw_lmnn_core::parallel::*;
 use serde::{Deserialize, Serialize};
 
 use super::{folds::taught_elsewhere, runs::Run};

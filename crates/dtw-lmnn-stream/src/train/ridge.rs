@@ -6,7 +6,7 @@
 
 use dtw_lmnn_core::cholesky;
 use nalgebra::DMatrix;
-use rayon::prelude::*;
+use dtw_lmnn_core::parallel::*;
 
 use super::folds::FOLDS;
 use super::lessons::{Lesson, Lessons};
