@@ -30,6 +30,7 @@ mod skeleton;
 mod stop_reason;
 mod table;
 mod take;
+mod target;
 
 pub use aside::Aside;
 pub use channel::{Axis, Channel, ChannelKind, RotationOrder, Unit};
@@ -47,3 +48,4 @@ pub use skeleton::{Joint, Skeleton};
 pub use stop_reason::StopReason;
 pub use table::Table;
 pub use take::{Span, Take};
+pub use target::Target;

@@ -57,7 +57,7 @@ pub struct ClassCurve {
 }
 
 impl Differences {
-    /// Compares the classes of `series`. Each group counts once, as its [`Design`](dtw_lmnn_knn::Design) says.
+    /// Compares the classes of `series`. Each group counts once, as its [`Design`](dtw_lmnn_validation::Design) says.
     /// Without groups each series does, and the results hold only for these subjects. Time and memory grow linearly with the series and the channels.
     ///
     /// # Errors

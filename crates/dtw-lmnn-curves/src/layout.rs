@@ -1,7 +1,7 @@
 //! What counts as one observation, and how the classes' effects follow from the observations.
 
 use dtw_lmnn_core::{Labels, nalgebra::DMatrix};
-use dtw_lmnn_knn::Design;
+use dtw_lmnn_validation::Design;
 
 use crate::Error;
 

@@ -25,7 +25,7 @@ pub enum Error {
     Dtw(#[from] dtw_lmnn_dtw::Error),
     /// The groups do not go with the labels.
     #[error(transparent)]
-    Shuffle(#[from] dtw_lmnn_knn::Error),
+    Shuffle(#[from] dtw_lmnn_validation::Error),
     /// The monitor asked to stop.
     #[error("cancelled")]
     Cancelled,

@@ -15,7 +15,6 @@ mod view;
 
 pub use aligner::{Aligner, Tile};
 pub use coarse::coarse_frames;
-pub use dtw_lmnn_prepare as prepare;
 pub use error::Error;
 pub use feature_set::{BoundSet, FeatureSet};
 pub use lockstep::Lockstep;

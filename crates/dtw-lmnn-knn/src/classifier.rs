@@ -1,6 +1,6 @@
 use std::{fmt::Debug, sync::Arc};
 
-use dtw_lmnn_core::{BoxError, Labels, Monitor, Silent};
+use dtw_lmnn_core::{BoxError, Labels, Monitor, Silent, Target};
 
 use crate::Error;
 use crate::error::{check_count, check_distances};
@@ -65,17 +65,24 @@ pub type TrainingDistances<'a> = &'a (dyn Fn() -> Result<Arc<[f64]>, BoxError> +
 /// What a classifier is fitted on. Distances are computed only if it asks for them, as they grow with samples².
 #[derive(Clone, Copy)]
 #[must_use]
-pub struct Training<'a> {
-    labels: &'a Labels,
+pub struct Training<'a, T = Labels> {
+    target: &'a T,
     groups: Option<&'a Labels>,
     distances: Option<TrainingDistances<'a>>,
     monitor: &'a dyn Monitor,
 }
 
 impl<'a> Training<'a> {
-    /// Samples of these classes, with no groups or distances yet.
-    pub fn new(labels: &'a Labels) -> Self {
-        Self { labels, groups: None, distances: None, monitor: &Silent }
+    /// The samples' classes.
+    pub fn labels(&self) -> &'a Labels {
+        self.target
+    }
+}
+
+impl<'a, T: Target> Training<'a, T> {
+    /// Samples with this target, and no groups or distances yet.
+    pub fn new(target: &'a T) -> Self {
+        Self { target, groups: None, distances: None, monitor: &Silent }
     }
 
     /// Sets the samples' groups, which inner validation keeps apart.
@@ -83,7 +90,7 @@ impl<'a> Training<'a> {
     /// # Errors
     /// Unless there is one for each sample.
     pub fn with_groups(self, groups: Option<&'a Labels>) -> Result<Self, Error> {
-        groups.map_or(Ok(()), |groups| check_count("groups", self.labels.len(), groups.len()))?;
+        groups.map_or(Ok(()), |groups| check_count("groups", self.target.samples(), groups.len()))?;
         Ok(Self { groups, ..self })
     }
 
@@ -97,9 +104,9 @@ impl<'a> Training<'a> {
         Self { monitor, ..self }
     }
 
-    /// The samples' classes.
-    pub fn labels(&self) -> &'a Labels {
-        self.labels
+    /// What is to be predicted.
+    pub fn target(&self) -> &'a T {
+        self.target
     }
 
     /// The samples' groups.
@@ -118,14 +125,14 @@ impl<'a> Training<'a> {
     /// If there are none, computing them fails, or they are of the wrong number, negative or NaN.
     pub fn distances(&self) -> Result<Arc<[f64]>, Error> {
         let compute = self.distances.ok_or_else(|| Error::Input("the classifier needs training distances".into()))?;
-        let (distances, samples) = (compute().map_err(Error::Custom)?, self.labels.len());
+        let (distances, samples) = (compute().map_err(Error::Custom)?, self.target.samples());
         check_distances(samples * samples.saturating_sub(1) / 2, &distances)?;
         Ok(distances)
     }
 }
 
-impl Debug for Training<'_> {
+impl<T: Debug> Debug for Training<'_, T> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Training").field("labels", self.labels).field("groups", &self.groups).finish_non_exhaustive()
+        f.debug_struct("Training").field("target", self.target).field("groups", &self.groups).finish_non_exhaustive()
     }
 }

@@ -1,6 +1,6 @@
 use dtw_lmnn_core::BoxError;
 
-/// Why classifying or splitting failed.
+/// Why classifying failed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -28,8 +28,11 @@ pub(crate) fn check_count(what: &str, expected: usize, found: usize) -> Result<(
     if expected == found { Ok(()) } else { Err(Error::Input(format!("expected {expected} {what}, found {found}"))) }
 }
 
-/// Infinity is allowed: it stands for a sample too far away to have been measured.
-pub(crate) fn check_distances<T: Copy + Into<f64>>(expected: usize, distances: &[T]) -> Result<(), Error> {
+/// Checks what a classifier is given. Infinity is allowed: it stands for a sample too far away to have been measured.
+///
+/// # Errors
+/// If the distances are too few or too many, or one is negative or NaN.
+pub fn check_distances<T: Copy + Into<f64>>(expected: usize, distances: &[T]) -> Result<(), Error> {
     check_count("distances", expected, distances.len())?;
     match distances.iter().map(|&distance| distance.into()).position(|distance| distance.is_nan() || distance < 0.0) {
         None => Ok(()),

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use dtw_lmnn::{Evaluation, Explanation, JointRelevance, ViewRelevance, knn::Protocol};
+use dtw_lmnn::{Evaluation, Explanation, JointRelevance, ViewRelevance, validation::Protocol};
 
 pub use crate::escape::{printable, safe_json};
 

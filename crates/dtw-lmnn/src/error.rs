@@ -111,7 +111,7 @@ pub enum Error {
     Read(dtw_lmnn_io::Error),
     /// Preparation failed.
     #[error(transparent)]
-    Prepare(#[from] dtw_lmnn_features::prepare::Error),
+    Prepare(#[from] dtw_lmnn_prepare::Error),
     /// The distance failed.
     #[error(transparent)]
     Distance(dtw_lmnn_dtw::Error),
@@ -124,7 +124,10 @@ pub enum Error {
     /// The regulariser failed.
     #[error(transparent)]
     Regularizer(#[from] dtw_lmnn_regularize::Error),
-    /// The classifier or a split failed.
+    /// The samples could not be split, or the results not be tested.
+    #[error(transparent)]
+    Validation(#[from] dtw_lmnn_validation::Error),
+    /// The classifier failed.
     #[error(transparent)]
     Classifier(dtw_lmnn_knn::Error),
     /// Spotting, or learning to spot, failed.
@@ -172,6 +175,7 @@ impl Error {
             | Self::Distance(dtw::Error::Setting { .. })
             | Self::Solver(solver::Error::Setting { .. } | solver::Error::TooLarge { .. })
             | Self::Regularizer(regularize::Error::Setting(_))
+            | Self::Validation(dtw_lmnn_validation::Error::Setting(_))
             | Self::Classifier(knn::Error::Setting(_)) => ErrorKind::Setting,
             Self::Memory { .. } | Self::Distance(dtw::Error::OutOfMemory { .. }) => ErrorKind::Memory,
             Self::Damaged(_)

@@ -42,9 +42,12 @@ pub use train::{FitSummary, Optimum};
 
 pub use dtw_lmnn_curves as curves;
 pub use dtw_lmnn_dtw as dtw;
-pub use dtw_lmnn_features::{self as features, prepare};
+pub use dtw_lmnn_features as features;
 #[cfg(feature = "io")]
 pub use dtw_lmnn_io as io;
 pub use dtw_lmnn_knn as knn;
 pub use dtw_lmnn_regularize as regularize;
 pub use dtw_lmnn_solver as solver;
+pub use dtw_lmnn_prepare as prepare;
+pub use dtw_lmnn_ridge as ridge;
+pub use dtw_lmnn_validation as validation;

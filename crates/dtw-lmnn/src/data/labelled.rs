@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use dtw_lmnn_core::{Labels, Monitor, Recording, Series, Table, Warning, WarningKind};
-use dtw_lmnn_features::prepare::copies;
+use dtw_lmnn_prepare::copies;
 
 use super::{Columns, Data};
 use crate::{Error, order::pairs_among, order::pick};

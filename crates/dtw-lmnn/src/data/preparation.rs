@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use dtw_lmnn_core::{Channel, Monitor, Series, Warning, WarningKind};
-use dtw_lmnn_features::prepare::{Preparation, Preparer};
+use dtw_lmnn_prepare::{Preparation, Preparer};
 use rayon::prelude::*;
 
 use super::{Columns, LabelledData, RawSamples};

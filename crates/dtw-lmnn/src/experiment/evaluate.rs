@@ -1,7 +1,7 @@
 //! Scores methods on shared splits.
 
 use dtw_lmnn_core::{Monitor, Silent};
-use dtw_lmnn_knn::Split;
+use dtw_lmnn_validation::Split;
 
 use super::splits::{SplitData, Testing};
 use super::{Evaluation, Experiment, run::TestSet, score::Outcome};

@@ -1,4 +1,4 @@
-use dtw_lmnn_knn::{Confusion, Protocol};
+use dtw_lmnn_validation::{Confusion, Protocol};
 use serde::Serialize;
 
 use super::Maps;

@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 
 use dtw_lmnn_core::{Labels, Monitor, Silent, Warning, WarningKind};
-use dtw_lmnn_features::prepare::{Caption, body, captions};
-use dtw_lmnn_knn::Split;
+use dtw_lmnn_prepare::{Caption, body, captions};
+use dtw_lmnn_validation::Split;
 
 use super::splits::{SplitData, Testing};
 use super::study::{FoldStudy, Sizes};

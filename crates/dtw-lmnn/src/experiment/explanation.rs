@@ -1,5 +1,5 @@
 use dtw_lmnn_curves::{ClassCurve, Contrast, Span};
-use dtw_lmnn_features::prepare::{Body, Caption};
+use dtw_lmnn_prepare::{Body, Caption};
 use serde::Serialize;
 
 use super::{Evaluation, JointEvidence, Movement};

@@ -15,7 +15,7 @@ mod splits;
 mod study;
 mod summary;
 
-use dtw_lmnn_knn::Splitter;
+use dtw_lmnn_validation::Splitter;
 
 pub use evaluation::{Evaluation, GroupScore, HeldOut, MethodScore, TwoClassScore};
 pub use evidence::JointEvidence;

@@ -2,8 +2,8 @@
 
 use dtw_lmnn_core::{Monitor, Series};
 use dtw_lmnn_curves::{Contrast, Differences};
-use dtw_lmnn_features::prepare::Preparer;
-use dtw_lmnn_knn::choose_landmarks;
+use dtw_lmnn_prepare::Preparer;
+use dtw_lmnn_ridge::choose_landmarks;
 use serde::Serialize;
 
 use super::ChannelRelevance;

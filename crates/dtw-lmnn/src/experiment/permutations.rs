@@ -1,7 +1,7 @@
 //! Tests each channel's relevance against what shuffled labels give.
 
 use dtw_lmnn_core::{Labels, Monitor, Step};
-use dtw_lmnn_knn::shuffled_labels;
+use dtw_lmnn_validation::shuffled_labels;
 
 use crate::progress::{NoWarnings, run_each};
 use crate::{Error, pairs::TrainingSet, params::Resolved, train::LearnedMetric};

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use dtw_lmnn_core::{Labels, Monitor, Silent, Warning, WarningKind};
-use dtw_lmnn_knn::{Protocol, Split};
+use dtw_lmnn_validation::{Protocol, Split};
 
 use super::Experiment;
 use crate::data::{Data, FittedPreparation, LabelledData};

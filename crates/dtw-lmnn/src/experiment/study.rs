@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use dtw_lmnn_core::{Channel, Metric, Monitor};
-use dtw_lmnn_features::prepare::mirror;
+use dtw_lmnn_prepare::mirror;
 
 use super::run::TestSet;
 use crate::order::{normalised, ranking};

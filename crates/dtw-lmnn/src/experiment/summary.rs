@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use dtw_lmnn_core::{Channel, Labels};
-use dtw_lmnn_features::prepare::Caption;
+use dtw_lmnn_prepare::Caption;
 
 use super::study::{FoldStudy, Sizes, joint_of, mirror_of};
 use super::{ChannelPoint, ChannelRelevance, DimsPoint, JointRelevance, JointTest, ViewRelevance, mean_and_variance};

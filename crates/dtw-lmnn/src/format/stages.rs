@@ -2,7 +2,8 @@ use std::{collections::BTreeMap, fmt, sync::Arc};
 
 use dtw_lmnn_dtw::{Distance, Dtw};
 use dtw_lmnn_features::{FittedMap, Lockstep, PrincipalComponents, View};
-use dtw_lmnn_knn::{BalancedRidge, FittedClassifier, KernelRidge, Knn, LandmarkRidge};
+use dtw_lmnn_ridge::FittedRidge;
+use dtw_lmnn_knn::{FittedClassifier, Knn};
 
 use super::v2::SavedStage;
 use crate::Error;
@@ -30,16 +31,14 @@ impl Default for Stages {
         let with_view = |stages: Self, (id, restore): (_, fn(&_, &_) -> Result<_, dtw_lmnn_features::Error>)| {
             stages.with_feature_map(id, move |state, distance| Ok(restore(state, distance)?))
         };
-        (View::RESTORERS.iter().copied().fold(none, with_view))
+        let with_ridge = |stages: Self, id| stages.with_classifier(id, move |state| Ok(FittedRidge::restore(id, state)?));
+        (View::RESTORERS.iter().copied().fold(FittedRidge::IDS.into_iter().fold(none, with_ridge), with_view))
             .with_distance(Dtw::ID, |state| Ok(Arc::new(Dtw::restore(state)?)))
             .with_distance(Lockstep::ID, |_| Ok(Arc::new(Lockstep::new())))
             .with_feature_map(PrincipalComponents::ID, |state, distance| {
                 Ok(PrincipalComponents::restore(state, distance)?)
             })
             .with_classifier(Knn::ID, |state| Ok(Knn::restore(state)?))
-            .with_classifier(KernelRidge::ID, |state| Ok(KernelRidge::restore(state)?))
-            .with_classifier(BalancedRidge::ID, |state| Ok(BalancedRidge::restore(state)?))
-            .with_classifier(LandmarkRidge::ID, |state| Ok(LandmarkRidge::restore(state)?))
     }
 }
 

@@ -6,7 +6,8 @@
 use std::sync::Arc;
 
 use dtw_lmnn_core::{Metric, Series};
-use dtw_lmnn_features::{FeatureSet, prepare::Preparer};
+use dtw_lmnn_features::{FeatureSet};
+use dtw_lmnn_prepare::Preparer;
 use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 

@@ -11,7 +11,8 @@ mod update;
 use std::sync::Arc;
 
 use dtw_lmnn_core::{Labels, Metric, Monitor, Silent};
-use dtw_lmnn_features::{Feature, prepare::Preparer};
+use dtw_lmnn_features::{Feature};
+use dtw_lmnn_prepare::Preparer;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use embedding::ClassicalMds;

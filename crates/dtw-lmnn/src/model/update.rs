@@ -3,7 +3,8 @@
 use std::{collections::HashSet, sync::Arc};
 
 use dtw_lmnn_core::{Labels, Setting, hint};
-use dtw_lmnn_knn::{Classifier, KernelRidge, Knn, Training, choose_landmarks};
+use dtw_lmnn_knn::{Classifier, Knn, Training};
+use dtw_lmnn_ridge::{KernelRidge, choose_landmarks};
 
 use super::{Examples, Model};
 use crate::Error;

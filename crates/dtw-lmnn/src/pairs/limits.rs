@@ -2,7 +2,7 @@
 
 use dtw_lmnn_core::{Hint, Monitor, Setting, Warning, WarningKind, hint, limits::MAX_FULL_FEATURES};
 use dtw_lmnn_features::Aligner;
-use dtw_lmnn_knn::{KernelRidge, LandmarkRidge};
+use dtw_lmnn_ridge::{KernelRidge, LandmarkRidge};
 
 use super::is_dense;
 use super::memory::{self, floats};

@@ -158,7 +158,7 @@ named!(SolverKind, "solver": Lagrangian => "lagrangian", Diagonal => "diagonal",
 pub enum ClassifierKind {
     /// [`Knn`](crate::knn::Knn).
     Knn,
-    /// [`KernelRidge`](crate::knn::KernelRidge), or its form for rare classes or for landmarks.
+    /// [`KernelRidge`](crate::ridge::KernelRidge), or its form for rare classes or for landmarks.
     KernelRidge,
 }
 

@@ -1,7 +1,8 @@
 //! Which preset applies, and its two defaults that do not fit a row of the table. A released preset never changes.
 
 use dtw_lmnn_dtw::{Coupling, Distance};
-use dtw_lmnn_features::{Transform, View, prepare::Posture};
+use dtw_lmnn_features::{Transform, View};
+use dtw_lmnn_prepare::Posture;
 
 use super::{Method, Params, Preset};
 

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use dtw_lmnn_core::{Labels, Monitor, Setting, Warning, WarningKind, hint, limits::MAX_FULL_FEATURES};
 use dtw_lmnn_dtw::{Coupling, Distance, Dtw};
 use dtw_lmnn_features::{FeatureMap, Lockstep, PrincipalComponents, Transform, View};
-use dtw_lmnn_knn::{BalancedRidge, Classifier, KernelRidge, Knn};
+use dtw_lmnn_knn::{Classifier, Knn};
+use dtw_lmnn_ridge::KernelRidge;
 use dtw_lmnn_solver::{Diagonal, Lagrangian, NearestTargets, Sdp, Solver, TargetChooser};
 
 use super::builder::Own;
@@ -191,7 +192,7 @@ impl Resolved {
             (Some(own), _) => own.clone(),
             (None, ClassifierKind::Knn) => Arc::new(Knn::new(self.k)?),
             _ if samples > KernelRidge::MAX_SAMPLES => Arc::new(knn_in_place_of_ridge(self.k, monitor)?),
-            (None, ClassifierKind::KernelRidge) if self.balanced => Arc::new(BalancedRidge::new()),
+            (None, ClassifierKind::KernelRidge) if self.balanced => Arc::new(KernelRidge::balanced()),
             (None, ClassifierKind::KernelRidge) => Arc::new(KernelRidge::new()),
         })
     }

@@ -15,7 +15,8 @@
 use std::path::PathBuf;
 
 use dtw_lmnn_dtw::{Band, Cost, Precision};
-use dtw_lmnn_features::{View, prepare::Preparation};
+use dtw_lmnn_features::{View};
+use dtw_lmnn_prepare::Preparation;
 
 use super::declare::{kind, settings};
 use super::{Amount, ClassifierKind, Dims, Grid, Method, PairStorage, Preset, Selection, SolverKind};

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use dtw_lmnn_core::{Labels, Metric, Monitor, Warning, WarningKind};
 use dtw_lmnn_dtw::Dtw;
-use dtw_lmnn_knn::{Decision, KernelRidge};
+use dtw_lmnn_knn::Decision;
+use dtw_lmnn_ridge::KernelRidge;
 
 use super::{FitSummary, LearnedMetric, TrainedClassifier, landmarks_of, select, tune, with_pair_features};
 use crate::pairs::{Queries, TrainingSet};

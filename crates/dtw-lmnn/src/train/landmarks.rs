@@ -3,10 +3,11 @@
 //! The metric is learned on them alone, and queries are compared with them alone. The ridge still learns from every
 //! sample, through its distances to them. So training grows linearly, and a query's cost does not grow at all.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use dtw_lmnn_core::{Labels, Metric};
-use dtw_lmnn_knn::{LandmarkRidge, Training, choose_landmarks};
+use dtw_lmnn_ridge::{LandmarkRidge, choose_landmarks};
+use dtw_lmnn_knn::Training;
 
 use super::TrainedClassifier;
 use crate::pairs::{ReferenceSet, TrainingSet, check_landmarks};
@@ -48,6 +49,6 @@ impl TrainedClassifier {
             Ok(())
         })?;
         let distances = distances.into_inner().unwrap_or_else(PoisonError::into_inner);
-        Ok(Self { fitted: LandmarkRidge::new().fit(training, landmarks, &distances)?, distances: None })
+        Ok(Self { fitted: Arc::new(LandmarkRidge::fit(training, landmarks, &distances)?), distances: None })
     }
 }

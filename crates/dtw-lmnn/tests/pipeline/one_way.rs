@@ -1,7 +1,7 @@
 //! An experiment scores the very model that `fit` gives.
 
 use dtw_lmnn::dtw::{Band, Cost};
-use dtw_lmnn::knn::{Confusion, Protocol, Split};
+use dtw_lmnn::validation::{Confusion, Protocol, Split};
 use dtw_lmnn::prepare::{GapPolicy, Preparation};
 use dtw_lmnn::regularize::EffectiveDims;
 use dtw_lmnn::{ClassifierKind, Data, Dims, DtwLmnn, Error, Experiment, Grid, Labels, Method, Model, PairStorage};

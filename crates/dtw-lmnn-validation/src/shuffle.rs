@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use dtw_lmnn_core::Labels;
 use rand::{SeedableRng, rngs::Xoshiro256PlusPlus, seq::SliceRandom};
 
-use crate::{Error, error::check_count};
+use crate::{Error, check_count};
 
 /// A generator for one of many draws from a seed. It is named, not rand's default, so that seeds keep their meaning.
-pub(crate) fn generator(seed: u64, draw: u64) -> Xoshiro256PlusPlus {
+pub fn generator(seed: u64, draw: u64) -> Xoshiro256PlusPlus {
     Xoshiro256PlusPlus::seed_from_u64(seed ^ draw.wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(32))
 }
 

@@ -1,13 +1,16 @@
-//! Chooses γ, the ridge and the boost of rare classes from held-out scores, in few fits.
+//! Chooses γ, the ridge and the boost of rare classes from held-out scores.
 
-use dtw_lmnn_core::Labels;
+use dtw_lmnn_core::{Target, parallel::*};
 use nalgebra::DMatrix;
 
-use super::expansion::Expansion;
+use crate::FittedRidge;
 
-/// About how many fits a search takes.
-pub(super) const TYPICAL_TRIALS: usize = 5;
-/// Where a search starts, and how far it may go. Sharpness is γ times the median distance.
+/// The settings of the grid. The ridges go from the largest down, and the kernel's diagonal is 1.
+pub(crate) const GRID_SHARPNESS: [f64; 5] = [0.5, 1.0, 2.0, 4.0, 8.0];
+const GRID_RIDGES: [f64; 4] = [1.0, 0.3, 0.1, 0.03];
+/// About how many fits a walk takes.
+pub(crate) const TYPICAL_TRIALS: usize = 5;
+/// Where a walk starts, and how far it may go.
 const FIRST_SHARPNESS: f64 = 2.0;
 const SHARPNESS: std::ops::RangeInclusive<f64> = 0.25..=32.0;
 const FIRST_RIDGE: f64 = 0.1;
@@ -20,14 +23,9 @@ const BOOST_POWERS: [f64; 5] = [0.5, 0.375, 0.25, 0.125, 0.0];
 /// more samples from the large ones than it wins for the small.
 const BOOST_COST: f64 = 0.005;
 
-/// A score's loss. A score past its target, which is 1 for a member of the class and 0 for others, has none.
-pub(super) fn squared_miss(score: f64, is_member: bool) -> f64 {
-    (if is_member { 1.0 - score } else { score }).max(0.0).powi(2)
-}
-
 /// What the held-out scores of one fit come to.
-pub(super) struct Tally {
-    /// For each of [`BOOST_POWERS`], each class's factor.
+pub(crate) struct Tally {
+    /// For each of [`BOOST_POWERS`], each class's factor. Other targets have none.
     boosts: [Vec<f64>; BOOST_POWERS.len()],
     /// For each of [`BOOST_POWERS`], the samples that were given a wrong class.
     errors: [usize; BOOST_POWERS.len()],
@@ -36,18 +34,26 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    pub(super) fn new(labels: &Labels) -> Self {
-        let sizes: Vec<f64> = labels.members().iter().map(|members| members.len() as f64).collect();
+    pub(crate) fn new(target: &impl Target) -> Self {
+        let members = target.classes().map(|classes| classes.members()).unwrap_or_default();
+        let sizes: Vec<f64> = members.iter().map(|members| members.len() as f64).collect();
         let largest = sizes.iter().copied().fold(1.0, f64::max);
         let boosts = BOOST_POWERS.map(|power| sizes.iter().map(|size| (largest / size).powf(power)).collect());
         Self { boosts, errors: Default::default(), samples: 0, loss: 0.0 }
     }
 
-    /// Counts samples of these classes, given their `scores` as classes × samples.
-    pub(super) fn add(&mut self, classes: impl Iterator<Item = usize>, scores: &DMatrix<f64>) {
-        for (own, scores) in classes.zip(scores.as_slice().chunks_exact(scores.nrows())) {
-            self.samples += 1;
-            self.loss += (0..scores.len()).map(|class| squared_miss(scores[class], class == own)).sum::<f64>();
+    /// Counts some samples of `target`, given their `scores` as outputs × samples.
+    pub(crate) fn add(&mut self, target: &impl Target, samples: &[usize], scores: &DMatrix<f64>) {
+        self.samples += samples.len();
+        let Some(classes) = target.classes() else {
+            self.loss += (target.outputs(samples).transpose() - scores).norm_squared();
+            return;
+        };
+        for (&sample, scores) in samples.iter().zip(scores.as_slice().chunks_exact(scores.nrows())) {
+            let own = classes.ids()[sample];
+            // A score above 1 for the sample's own class, or below 0 for another, is no miss.
+            let miss = |class: usize| (if class == own { 1.0 - scores[class] } else { scores[class] }).max(0.0);
+            self.loss += (0..scores.len()).map(|class| miss(class).powi(2)).sum::<f64>();
             for (errors, boost) in self.errors.iter_mut().zip(&self.boosts) {
                 let to_beat = scores[own] * boost[own];
                 *errors += usize::from(scores.iter().zip(boost).any(|(score, factor)| score * factor > to_beat));
@@ -55,7 +61,7 @@ impl Tally {
         }
     }
 
-    pub(super) fn merge(mut self, other: Self) -> Self {
+    pub(crate) fn merge(mut self, other: Self) -> Self {
         self.errors.iter_mut().zip(other.errors).for_each(|(errors, more)| *errors += more);
         Self { samples: self.samples + other.samples, loss: self.loss + other.loss, ..self }
     }
@@ -68,38 +74,51 @@ impl Tally {
 }
 
 /// A fit, and how it did on held-out samples.
-pub(super) struct Trial {
-    /// Samples × classes, or landmarks × classes.
-    pub(super) coefficients: DMatrix<f64>,
-    pub(super) tally: Tally,
+pub(crate) struct Trial {
+    pub(crate) settings: Settings,
+    /// Samples × outputs, or landmarks × outputs.
+    pub(crate) coefficients: DMatrix<f64>,
+    pub(crate) tally: Tally,
 }
 
 impl Trial {
-    /// The classifier, with its rare classes boosted.
-    pub(super) fn into_expansion(self, gamma: f64) -> Expansion {
-        let boost = self.tally.boost();
-        Expansion::new(gamma, &self.coefficients.map_with_location(|_, class, value| value * boost[class]))
+    /// The fit with its rare classes boosted.
+    pub(crate) fn boosted(mut self) -> Self {
+        self.coefficients.column_iter_mut().zip(self.tally.boost()).for_each(|(mut class, &boost)| class *= boost);
+        self
+    }
+
+    pub(crate) fn fitted(self, id: &'static str, median_distance: f64) -> FittedRidge {
+        FittedRidge::new(id, self.settings.sharpness / median_distance, &self.coefficients)
     }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Settings {
-    pub(super) sharpness: f64,
-    pub(super) ridge: f64,
+pub(crate) struct Settings {
+    /// γ times the median distance.
+    pub(crate) sharpness: f64,
+    pub(crate) ridge: f64,
+}
+
+/// The best fit of the grid. `fit` gives `None` where the ridge is too small for the kernel, as the rest then are.
+pub(crate) fn grid(fit: impl Fn(Settings) -> Option<Trial> + Sync) -> Option<Trial> {
+    let fits = |&sharpness: &f64| Vec::from_iter(GRID_RIDGES.iter().map_while(|&ridge| fit(Settings { sharpness, ridge })));
+    let all: Vec<Trial> = GRID_SHARPNESS.par_iter().flat_map_iter(fits).collect();
+    all.into_iter().min_by(|a, b| a.tally.loss.total_cmp(&b.tally.loss))
 }
 
 /// Steps to a wider kernel, a sharper one or a larger ridge, for as long as one of them lowers the held-out loss.
 ///
 /// `fit` gives `None` where the ridge is too small for the kernel. A sharper kernel is nearer the identity, so the
 /// walk starts at the first one that fits.
-pub(super) fn search(fit: impl Fn(Settings) -> Option<Trial>) -> Option<(Settings, Trial)> {
+pub(crate) fn walk(fit: impl Fn(Settings) -> Option<Trial>) -> Option<Trial> {
     let mut tried = Vec::new();
     let mut attempt = |settings: Settings| {
         if tried.contains(&settings) || !SHARPNESS.contains(&settings.sharpness) || settings.ridge > MOST_RIDGE {
             return None;
         }
         tried.push(settings);
-        fit(settings).map(|trial| (settings, trial))
+        fit(settings)
     };
     let wider: fn(Settings) -> Settings = |from| Settings { sharpness: from.sharpness / 2.0, ..from };
     let sharper: fn(Settings) -> Settings = |from| Settings { sharpness: from.sharpness * 2.0, ..from };
@@ -110,7 +129,7 @@ pub(super) fn search(fit: impl Fn(Settings) -> Option<Trial>) -> Option<(Setting
     let mut best = starts.take_while(|start| SHARPNESS.contains(&start.sharpness)).find_map(&mut attempt)?;
     while let Some(better) = [wider, sharper, smoother]
         .into_iter()
-        .find_map(|step| attempt(step(best.0)).filter(|next| next.1.tally.loss < best.1.tally.loss))
+        .find_map(|step| attempt(step(best.settings)).filter(|next| next.tally.loss < best.tally.loss))
     {
         best = better;
     }

@@ -2,8 +2,8 @@
 
 use approx::assert_relative_eq;
 use dtw_lmnn_core::Labels;
-use dtw_lmnn_knn::{
-    Confusion, Design, PairedTest, Split, Splitter, chance, group_classes, shuffled_labels, sign_flip_test,
+use dtw_lmnn_validation::{
+    Confusion, Design, PairedTest, Split, Splitter, accuracy_p_value, group_classes, shuffled_labels, sign_flip_test,
 };
 
 fn tested(split: &Split, labels: &Labels, id: usize) -> usize {
@@ -113,7 +113,9 @@ fn the_sign_flip_test_counts_every_choice_of_signs() {
         assert_relative_eq!(sign_flip_test(leads), as_far as f64 / f64::from(1 << leads.len()));
     }
     let many = [vec![1; 20_200], vec![-1; 19_800]].concat();
-    assert_relative_eq!(sign_flip_test(&many), 2.0 * chance(20_200, 40_000, 0.5).unwrap(), max_relative = 1e-3);
+    let right = Vec::from_iter(many.iter().map(|&lead| f64::from(lead > 0)));
+    let binomial = accuracy_p_value(&right, &Labels::new((0..40_000).map(|at| at % 2)), None, false).unwrap();
+    assert_relative_eq!(sign_flip_test(&many), 2.0 * binomial, max_relative = 1e-3);
 }
 
 #[test]
@@ -133,7 +135,8 @@ fn p_values_match_closed_forms() {
     assert_eq!(PairedTest::new(&[0.9; 5], &[0.9; 5], 0.25).unwrap().p_value, 1.0);
     assert_eq!(PairedTest::new(&[1.0; 5], &[0.5; 5], 0.25).unwrap().p_value, 0.0);
     assert!(PairedTest::new(&[f64::NAN; 5], &[0.5; 5], 0.25).is_err());
-    assert_relative_eq!(chance(3, 4, 0.5).unwrap(), 5.0 / 16.0, max_relative = 1e-10);
+    let three_of_four = accuracy_p_value(&[1.0, 1.0, 1.0, 0.0], &Labels::new([0, 0, 1, 1]), None, false).unwrap();
+    assert_relative_eq!(three_of_four, 5.0 / 16.0, max_relative = 1e-10);
 }
 
 #[test]

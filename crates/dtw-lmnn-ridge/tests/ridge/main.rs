@@ -1,11 +1,12 @@
 //! The ridges that are fair to rare classes, and the choice of landmarks.
 
-use std::{ops::ControlFlow, sync::Arc};
+mod contract;
+
+use std::ops::ControlFlow;
 
 use dtw_lmnn_core::{Labels, Monitor, Step};
-use dtw_lmnn_knn::{
-    BalancedRidge, Classifier, Error, FittedClassifier, KernelRidge, Knn, LandmarkRidge, Training, choose_landmarks,
-};
+use dtw_lmnn_knn::{Classifier, Error, FittedClassifier, Knn, Training};
+use dtw_lmnn_ridge::{FittedRidge, KernelRidge, LandmarkRidge, choose_landmarks};
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
 /// Points in a cube, with each class moved along an axis of its own.
@@ -43,9 +44,9 @@ impl Cloud {
         fit(&Training::new(&self.labels).with_distances(&distances))
     }
 
-    fn fit_on(&self, landmarks: &[usize], training: &Training<'_>) -> Result<Arc<dyn FittedClassifier>, Error> {
+    fn fit_on(&self, landmarks: &[usize], training: &Training<'_>) -> Result<FittedRidge, Error> {
         let rows: Vec<f32> = self.points.iter().flat_map(|x| self.row(x, landmarks)).map(|d| d as f32).collect();
-        LandmarkRidge::new().fit(training, landmarks, &rows)
+        LandmarkRidge::fit(training, landmarks, &rows)
     }
 
     fn accuracy(&self, fitted: &dyn FittedClassifier, references: &[usize], test: &Self) -> f64 {
@@ -60,14 +61,14 @@ impl Cloud {
 
     fn accuracy_on_landmarks(&self, count: usize, test: &Self) -> f64 {
         let landmarks = choose_landmarks(&self.labels, None, count).unwrap();
-        self.accuracy(&*self.fit_on(&landmarks, &Training::new(&self.labels)).unwrap(), &landmarks, test)
+        self.accuracy(&self.fit_on(&landmarks, &Training::new(&self.labels)).unwrap(), &landmarks, test)
     }
 }
 
 #[test]
 fn five_samples_among_five_hundred_are_not_overlooked() {
     let (train, test) = (Cloud::new(&[500, 5], 2.6, 1), Cloud::new(&[100, 100], 2.6, 2));
-    let [plain, balanced, knn] = [&KernelRidge::new() as &dyn Classifier, &BalancedRidge::new(), &Knn::new(3).unwrap()]
+    let [plain, balanced, knn] = [&KernelRidge::new() as &dyn Classifier, &KernelRidge::balanced(), &Knn::new(3).unwrap()]
         .map(|classifier| train.accuracy_of(classifier, &test));
     let on_landmarks = train.accuracy_on_landmarks(100, &test);
     assert!(plain < 0.8 && balanced.min(on_landmarks) >= knn.max(0.97), "{plain} {balanced} {on_landmarks} {knn}");
@@ -79,14 +80,14 @@ fn balanced_classes_lose_nothing() {
         let test = Cloud::new(&[200; 5], 1.2, 0);
         (1..=8).map(|seed| Cloud::new(&[30; 5], 1.2, seed).accuracy_of(classifier, &test)).sum::<f64>() / 8.0
     };
-    let (plain, balanced) = (mean_accuracy(&KernelRidge::new()), mean_accuracy(&BalancedRidge::new()));
+    let (plain, balanced) = (mean_accuracy(&KernelRidge::new()), mean_accuracy(&KernelRidge::balanced()));
     assert!((0.5..0.95).contains(&plain) && balanced >= plain - 0.005, "{plain} {balanced}");
 }
 
 #[test]
 fn a_boost_does_not_rob_a_large_class_that_overlaps_a_small_one() {
     let (train, test) = (Cloud::new(&[400, 40], 0.4, 5), Cloud::new(&[1000, 100], 0.4, 6));
-    let [plain, balanced] = [&KernelRidge::new() as &dyn Classifier, &BalancedRidge::new()]
+    let [plain, balanced] = [&KernelRidge::new() as &dyn Classifier, &KernelRidge::balanced()]
         .map(|classifier| train.accuracy_of(classifier, &test));
     assert!(balanced >= plain - 0.02, "{plain} {balanced}");
 }
@@ -94,9 +95,9 @@ fn a_boost_does_not_rob_a_large_class_that_overlaps_a_small_one() {
 #[test]
 fn a_refit_keeps_the_kind() {
     let train = Cloud::new(&[8, 3], 3.0, 7);
-    let (_, state) = train.with_training(|training| BalancedRidge::new().fit(training)).unwrap().save().unwrap();
-    let refitted = train.with_training(|training| BalancedRidge::restore(&state).unwrap().refit(training)).unwrap();
-    assert_eq!(refitted.save().unwrap(), (BalancedRidge::ID.into(), state));
+    let (id, state) = train.with_training(|training| KernelRidge::balanced().fit(training)).unwrap().save().unwrap();
+    let refitted = train.with_training(|training| FittedRidge::restore(&id, &state).unwrap().refit(training)).unwrap();
+    assert_eq!(refitted.save().unwrap(), ("balanced-ridge".into(), state));
 }
 
 #[test]
@@ -124,14 +125,14 @@ fn the_landmark_ridge_is_saved_checked_cancelled_and_the_same_on_any_threads() {
         pool.install(|| train.fit_on(&landmarks, &training)).unwrap()
     });
     let ((id, state), row) = (one.save().unwrap(), train.row(&train.points[400], &landmarks));
-    assert_eq!((id.as_str(), &state), (LandmarkRidge::ID, &three.save().unwrap().1));
-    let decision = LandmarkRidge::restore(&state).unwrap().predict(&row).unwrap();
+    assert_eq!((id.as_str(), &state), ("landmark-ridge", &three.save().unwrap().1));
+    let decision = FittedRidge::restore(&id, &state).unwrap().predict(&row).unwrap();
     assert_eq!((decision.class, decision.scores.len(), &decision), (1, 3, &one.predict(&row).unwrap()));
-    assert!(one.predict(&row[1..]).is_err() && LandmarkRidge::restore(&state[1..]).is_err());
+    assert!(one.predict(&row[1..]).is_err() && FittedRidge::restore(&id, &state[1..]).is_err());
     assert!(matches!(train.fit_on(&landmarks, &training.with_monitor(&Stop)), Err(Error::Cancelled)));
 
     let single = Labels::new(["a"]);
-    let fit = |landmarks: &[usize], rows: &[f32]| LandmarkRidge::new().fit(&Training::new(&single), landmarks, rows);
+    let fit = |landmarks: &[usize], rows: &[f32]| LandmarkRidge::fit(&Training::new(&single), landmarks, rows);
     assert!(fit(&[0], &[0.0]).is_ok());
     assert!([fit(&[], &[]), fit(&[1], &[0.0]), fit(&[0], &[]), fit(&[0], &[f32::NAN])].iter().all(Result::is_err));
 }

@@ -1,30 +1,23 @@
-//! Ridge regression of class indicators on the kernel `exp(−γ d)`, in three kinds that predict alike.
+#![doc = include_str!("../README.md")]
 
-mod balanced;
-mod expansion;
-mod full;
+mod choose;
+mod equations;
+mod fitted;
+mod kernel;
 mod landmark;
 mod regression;
 mod search;
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use dtw_lmnn_core::{Monitor, Step};
+use dtw_lmnn_knn::Error;
 
-pub use balanced::BalancedRidge;
-pub use full::KernelRidge;
+pub use equations::NormalEquations;
+pub use fitted::FittedRidge;
+pub use kernel::KernelRidge;
 pub use landmark::LandmarkRidge;
-
-use crate::{Error, Training};
-
-/// The distances between the training samples, unless there are too many to invert their kernel.
-fn distances_of(training: &Training<'_>) -> Result<Arc<[f64]>, Error> {
-    match (training.labels().len(), KernelRidge::MAX_SAMPLES) {
-        (samples, most) if (1..=most).contains(&samples) => training.distances(),
-        (samples, most) => Err(Error::Input(format!("kernel ridge takes 1 to {most} samples, not {samples}; use kNN"))),
-    }
-}
+pub use choose::{by_turns, choose_landmarks};
 
 fn cannot_invert() -> Error {
     Error::Input("the kernel of the training distances cannot be inverted".into())

@@ -3,7 +3,8 @@
 use std::{ops::ControlFlow, sync::Arc};
 
 use dtw_lmnn_core::{Labels, Monitor, Step};
-use dtw_lmnn_knn::{BalancedRidge, Classifier, Error, FittedClassifier, KernelRidge, Knn, Training};
+use dtw_lmnn_knn::{Classifier, Error, FittedClassifier, Knn, Training};
+use dtw_lmnn_ridge::{FittedRidge, KernelRidge};
 
 type Restore = fn(&[u8]) -> Result<Arc<dyn FittedClassifier>, Error>;
 
@@ -26,8 +27,8 @@ fn query(x: f64, power: i32) -> Vec<f64> {
 fn every_classifier_keeps_the_contract() {
     let all: [(&dyn Classifier, Restore); 3] = [
         (&Knn::new(3).unwrap(), Knn::restore),
-        (&KernelRidge::new(), KernelRidge::restore),
-        (&BalancedRidge::new(), BalancedRidge::restore),
+        (&KernelRidge::new(), |state| FittedRidge::restore(KernelRidge::ID, state)),
+        (&KernelRidge::balanced(), |state| FittedRidge::restore("balanced-ridge", state)),
     ];
     for ((classifier, restore), power) in all.into_iter().flat_map(|one| [(one, 2), (one, 6)]) {
         let fitted = fit(classifier, power, &dtw_lmnn_core::Silent).unwrap();
@@ -45,19 +46,6 @@ fn every_classifier_keeps_the_contract() {
 }
 
 #[test]
-fn a_majority_wins_and_a_tie_goes_to_the_nearest_tied_class() {
-    let labels = Labels::new(["a", "b", "b", "c", "c"]);
-    let class = |k, distances: [f64; 5]| {
-        Knn::new(k).unwrap().fit(&Training::new(&labels)).unwrap().predict(&distances).unwrap().class
-    };
-    assert_eq!(class(3, [1.0, 2.0, 3.0, 4.0, 5.0]), 1);
-    assert_eq!(class(3, [3.0, 2.0, 9.0, 1.0, 9.0]), 2);
-    assert_eq!(class(99, [1.0, 3.0, 4.0, 2.0, 5.0]), 2);
-    assert_eq!(class(3, [1.0, f64::INFINITY, f64::INFINITY, f64::INFINITY, f64::INFINITY]), 0);
-    assert!(Knn::new(0).is_err());
-}
-
-#[test]
 fn kernel_ridge_can_be_cancelled() {
     struct Stop;
     impl Monitor for Stop {
@@ -66,5 +54,5 @@ fn kernel_ridge_can_be_cancelled() {
         }
     }
     assert!(matches!(fit(&KernelRidge::new(), 2, &Stop), Err(Error::Cancelled)));
-    assert!(matches!(fit(&BalancedRidge::new(), 2, &Stop), Err(Error::Cancelled)));
+    assert!(matches!(fit(&KernelRidge::balanced(), 2, &Stop), Err(Error::Cancelled)));
 }

@@ -4,7 +4,7 @@ use std::f64::consts::FRAC_2_PI;
 
 use dtw_lmnn_core::Labels;
 
-use crate::{Error, error::check_count, shuffle::class_counts, significance::at_least};
+use crate::{Error, check_count, shuffle::class_counts, significance::at_least};
 
 /// A 95% interval for an accuracy. `right` holds, for each tested sample, the share of its answers that were right.
 ///

@@ -3,52 +3,33 @@
 use dtw_lmnn_core::{Labels, cholesky};
 use nalgebra::{DMatrix, DVector};
 
-use super::expansion::Expansion;
-use super::search::squared_miss;
-
 /// The parts of the fit that do not depend on γ or the ridge.
-pub(super) struct Regression<'a> {
+pub(crate) struct Regression<'a> {
     distances: &'a [f64],
-    classes: &'a [usize],
-    /// Samples × classes: 1 for a sample's own class.
-    indicators: DMatrix<f64>,
+    /// Samples × outputs.
+    wanted: DMatrix<f64>,
     /// The sets of samples that are left out together.
     blocks: Vec<Vec<usize>>,
     /// The steps of the power iteration that looks for a ridge too small for the kernel.
-    pub(super) power_steps: usize,
+    power_steps: usize,
 }
 
 impl<'a> Regression<'a> {
-    pub(super) fn new(distances: &'a [f64], labels: &'a Labels, groups: Option<&Labels>) -> Self {
-        let classes = labels.ids();
-        let indicators =
-            DMatrix::from_fn(labels.len(), labels.names().len(), |i, class| f64::from(classes[i] == class));
+    pub(crate) fn new(distances: &'a [f64], wanted: DMatrix<f64>, groups: Option<&Labels>, power_steps: usize) -> Self {
         let grouped = groups.map(Labels::members).filter(|groups| groups.len() > 1);
-        let blocks = grouped.unwrap_or_else(|| (0..labels.len()).map(|sample| vec![sample]).collect());
-        Self { distances, classes, indicators, blocks, power_steps: 20 }
-    }
-
-    /// A ridge that suits any kernel, since none has an eigenvalue as large as the number of samples.
-    pub(super) fn safe_ridge(&self) -> f64 {
-        2.0 * self.classes.len() as f64
-    }
-
-    /// The held-out loss and the fit, or `None` if the ridge is too small for the kernel.
-    pub(super) fn fit(&self, gamma: f64, ridge: f64, go_on: &dyn Fn() -> bool) -> Option<(f64, Expansion)> {
-        let (coefficients, held_out) = self.solve(gamma, ridge, go_on)?;
-        let misses = held_out.map_with_location(|i, class, score| squared_miss(score, self.classes[i] == class));
-        Some((misses.iter().sum(), Expansion::new(gamma, &coefficients)))
+        let blocks = grouped.unwrap_or_else(|| (0..wanted.nrows()).map(|sample| vec![sample]).collect());
+        Self { distances, wanted, blocks, power_steps }
     }
 
     /// The coefficients `α = A⁻¹ Y`, and each sample's scores when its block B is left out: `Y_B − (A⁻¹)_BB⁻¹ α_B`.
-    /// A is the kernel plus the ridge, and Y holds the indicators.
-    pub(super) fn solve(
+    /// A is the kernel plus the ridge, and Y holds the wanted outputs. `None` if the ridge is too small for the kernel.
+    pub(crate) fn solve(
         &self,
         gamma: f64,
         ridge: f64,
         go_on: &dyn Fn() -> bool,
     ) -> Option<(DMatrix<f64>, DMatrix<f64>)> {
-        let n = self.classes.len();
+        let n = self.wanted.nrows();
         let mut a = DMatrix::from_diagonal_element(n, n, 1.0 + ridge);
         let pairs = (0..n).flat_map(|i| (0..i).map(move |j| (i, j)));
         for (pair, distance) in pairs.zip(self.distances) {
@@ -57,14 +38,14 @@ impl<'a> Regression<'a> {
         // A ridge that only just cancels a negative eigenvalue gives huge coefficients. Leaving a group out does not
         // show that, since the rest of the kernel has other eigenvalues.
         let w = inverse_factor(a, go_on).filter(|w| largest_eigenvalue(w, self.power_steps) <= 2.0 / ridge)?;
-        let coefficients = ((&w * &self.indicators).transpose() * &w).transpose();
-        let mut held_out = self.indicators.clone();
+        let coefficients = ((&w * &self.wanted).transpose() * &w).transpose();
+        let mut held_out = self.wanted.clone();
         for block in &self.blocks {
             let columns = w.select_columns(block);
             let inner = inverse_factor(columns.transpose() * columns, &|| true)?;
             let residuals = inner.transpose() * (inner * coefficients.select_rows(block));
             for (&sample, residual) in block.iter().zip(residuals.row_iter()) {
-                held_out.set_row(sample, &(self.indicators.row(sample) - residual));
+                held_out.set_row(sample, &(self.wanted.row(sample) - residual));
             }
         }
         Some((coefficients, held_out))
@@ -84,13 +65,16 @@ fn largest_eigenvalue(w: &DMatrix<f64>, steps: usize) -> f64 {
 
 #[cfg(test)]
 mod tests {
+    use dtw_lmnn_core::Target;
+
     use super::*;
+    use crate::FittedRidge;
 
     #[test]
     fn a_ridge_that_barely_mends_an_indefinite_kernel_is_passed_over() {
         // The first sample is as good as equal to two that are far apart, so the least eigenvalue is 1 − √2.
-        let (labels, distances) = (Labels::new([0, 0, 1]), [0.0, 0.0, 1e3]);
-        let fits = |ridge| Regression::new(&distances, &labels, None).fit(1.0, ridge, &|| true).is_some();
+        let regression = Regression::new(&[0.0, 0.0, 1e3], DMatrix::identity(3, 3), None, 20);
+        let fits = |ridge| regression.solve(1.0, ridge, &|| true).is_some();
         assert_eq!([0.4, 0.42, 0.8, 0.85].map(fits), [false, false, false, true]);
     }
 
@@ -104,11 +88,12 @@ mod tests {
         let all: Vec<usize> = (0..30).collect();
         let (labels, groups) = (Labels::new(all.iter().map(|i| i % 3)), Labels::new(all.iter().map(|i| i / 6)));
         for (groups, left_out) in [(None, 7..8), (Some(&groups), 6..12)] {
-            let (_, held_out) = Regression::new(&condensed(&all), &labels, groups).solve(0.7, 0.1, &|| true).unwrap();
+            let solve = |kept: &[usize], groups| {
+                Regression::new(&condensed(kept), labels.outputs(kept), groups, 20).solve(0.7, 0.1, &|| true).unwrap()
+            };
             let kept: Vec<usize> = all.iter().copied().filter(|i| !left_out.contains(i)).collect();
-            let (distances, labels) = (condensed(&kept), labels.select(&kept));
-            let (_, refitted) = Regression::new(&distances, &labels, None).fit(0.7, 0.1, &|| true).unwrap();
-            let scores = refitted.predict(&kept.iter().map(|&j| distance(7, j)).collect::<Vec<_>>()).unwrap().scores;
+            let (held_out, refitted) = (solve(&all, groups).1, FittedRidge::new("", 0.7, &solve(&kept, None).0));
+            let scores = refitted.outputs(&kept.iter().map(|&j| distance(7, j)).collect::<Vec<_>>()).unwrap();
             approx::assert_relative_eq!(held_out.row(7).transpose().as_slice(), &scores[..], epsilon = 1e-10);
         }
     }

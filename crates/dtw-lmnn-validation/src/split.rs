@@ -1,10 +1,10 @@
 use std::{cmp::Reverse, fmt};
 
-use dtw_lmnn_core::Labels;
+use dtw_lmnn_core::{Labels, Target};
 use rand::{rngs::Xoshiro256PlusPlus, seq::SliceRandom};
 use serde::Serialize;
 
-use crate::{Error, error::check_count, group_classes, shuffle::generator};
+use crate::{Error, check_count, group_classes, shuffle::generator};
 
 const MAX_REPEATS: usize = 10_000;
 /// The most samples in all splits together: 400 MB of indexes.
@@ -118,7 +118,7 @@ impl fmt::Display for Protocol {
     }
 }
 
-/// Makes stratified, seeded splits. The default is 10 folds, once, from seed 0.
+/// Makes seeded splits that share out the target's [strata](Target::strata). The default is 10 folds, once, from seed 0.
 ///
 /// Splits depend on the order of the samples, and never on the names of classes or groups.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -161,16 +161,16 @@ impl Splitter {
     ///
     /// # Errors
     /// If a setting is out of range, there are fewer than two samples or groups, or splits × samples passes 50 million.
-    pub fn split(&self, labels: &Labels, groups: Option<&Labels>) -> Result<(Protocol, Vec<Split>), Error> {
-        self.deal(labels, groups.unwrap_or(&Labels::new(0..labels.len())), groups.is_some())
+    pub fn split(&self, target: &impl Target, groups: Option<&Labels>) -> Result<(Protocol, Vec<Split>), Error> {
+        self.deal(&target.strata(), groups.unwrap_or(&Labels::new(0..target.samples())), groups.is_some())
     }
 
     /// Splits samples that have no groups. Those that share a label in `copies` stay together.
     ///
     /// # Errors
     /// As [`split`](Self::split).
-    pub fn split_with_copies(&self, labels: &Labels, copies: &Labels) -> Result<(Protocol, Vec<Split>), Error> {
-        self.deal(labels, copies, false)
+    pub fn split_with_copies(&self, target: &impl Target, copies: &Labels) -> Result<(Protocol, Vec<Split>), Error> {
+        self.deal(&target.strata(), copies, false)
     }
 
     fn deal(&self, labels: &Labels, units: &Labels, grouped: bool) -> Result<(Protocol, Vec<Split>), Error> {

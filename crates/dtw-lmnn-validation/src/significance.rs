@@ -1,6 +1,6 @@
 use statrs::function::{beta::checked_beta_reg, erf::erfc};
 
-use crate::{Error, error::check_count};
+use crate::{Error, check_count};
 
 /// The most additions that an exact test may take.
 const MOST_EXACT_STEPS: f64 = 1e8;
@@ -39,16 +39,8 @@ impl PairedTest {
     }
 }
 
-/// The probability of at least `right` correct answers in `trials`, when each is correct with probability `guess`.
-///
-/// # Errors
-/// If `right` exceeds `trials`, or `guess` is not a probability.
-pub fn chance(right: u64, trials: u64, guess: f64) -> Result<f64, Error> {
-    let too_many = || Error::Input(format!("{right} right answers are more than the {trials} trials"));
-    at_least(right as f64, trials.checked_sub(right).ok_or_else(too_many)? as f64, guess)
-}
-
-/// [`chance`], for counts that need not be whole.
+/// The probability of so many `right` answers or more, when each is right with probability `guess`. The counts need
+/// not be whole.
 pub(crate) fn at_least(right: f64, wrong: f64, guess: f64) -> Result<f64, Error> {
     if right == 0.0 { Ok(1.0) } else { incomplete_beta(right, wrong + 1.0, guess) }
 }
