@@ -4,7 +4,6 @@ use std::{ops::Range, sync::Arc};
 ///
 /// A recording keeps it, so that [`Recording::restore`](crate::Recording::restore) can make it a channel after all.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
-#[doc(hidden)]
 pub struct Aside {
     pub(crate) name: String,
     pub(crate) values: Arc<[f64]>,

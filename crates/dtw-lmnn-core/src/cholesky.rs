@@ -1,4 +1,4 @@
-//! The Cholesky factorisation that the solvers and classifiers share. It is no part of the stable API.
+//! The Cholesky factorisation that the solvers and the ridge share.
 //!
 //! Working in panels turns nearly all the work into matrix products, which run many times faster than nalgebra's
 //! column-by-column routines. Between panels `go_on` is asked, and a `false` ends the work with `None`.

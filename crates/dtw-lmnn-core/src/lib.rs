@@ -10,10 +10,8 @@
 //! Long jobs report to a [`Monitor`], which can cancel them.
 
 mod aside;
-#[doc(hidden)]
 pub mod axes;
 mod channel;
-#[doc(hidden)]
 pub mod cholesky;
 mod error;
 mod hint;
@@ -23,6 +21,7 @@ mod metric;
 mod monitor;
 mod pairs;
 pub mod parallel;
+pub mod pca;
 mod recording;
 mod series;
 mod setting;

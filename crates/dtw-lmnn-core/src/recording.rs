@@ -87,7 +87,6 @@ impl Recording {
     ///
     /// # Errors
     /// As [`from_frames`](Self::from_frames).
-    #[doc(hidden)]
     pub fn with_values(self, values: Vec<f64>) -> Result<Self, Error> {
         let channels = self.channels.clone();
         self.with_channels(channels, values)
@@ -97,7 +96,6 @@ impl Recording {
     ///
     /// # Errors
     /// As [`from_frames`](Self::from_frames).
-    #[doc(hidden)]
     pub fn with_channels(mut self, channels: Arc<[Channel]>, values: Vec<f64>) -> Result<Self, Error> {
         let new = Self::from_channel_major(&self.name, channels, values)?;
         if new.frames() != self.frames() {
@@ -117,7 +115,6 @@ impl Recording {
     }
 
     /// Takes the class away.
-    #[doc(hidden)]
     pub fn without_label(self) -> Self {
         Self { label: None, ..self }
     }
@@ -155,7 +152,6 @@ impl Recording {
     ///
     /// # Errors
     /// Unless it has a value for each frame, none of them infinite.
-    #[doc(hidden)]
     pub fn with_aside(mut self, aside: Aside) -> Result<Self, Error> {
         for column in aside.columns() {
             Error::check_shape(&self.name, "frames", self.frames(), column.values.len())?;
@@ -166,7 +162,6 @@ impl Recording {
     }
 
     /// A copy in which the asides whose names are `wanted` are channels, after the others.
-    #[doc(hidden)]
     pub fn restore(&self, wanted: impl Fn(&str) -> bool) -> Self {
         let (back, asides): (Vec<_>, _) = self.asides.iter().cloned().partition(|aside| wanted(&aside.name));
         let mut restored = Self { asides, ..self.clone() };
@@ -269,7 +264,6 @@ impl Recording {
     }
 
     /// The columns that were read, and are not channels.
-    #[doc(hidden)]
     pub fn asides(&self) -> &[Aside] {
         &self.asides
     }

@@ -68,7 +68,6 @@ impl Take {
 
     /// Changes the recording. Spans that no longer fit in it are dropped.
     #[must_use]
-    #[doc(hidden)]
     pub fn map(mut self, change: impl FnOnce(Recording) -> Recording) -> Self {
         self.recording = change(self.recording);
         self.spans.retain(|span| span.frames.end <= self.recording.frames());

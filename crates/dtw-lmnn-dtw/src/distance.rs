@@ -70,7 +70,7 @@ pub(crate) fn common_channels(mut counts: impl Iterator<Item = usize>) -> Result
 }
 
 /// The number of unordered pairs among `count` series.
-pub(crate) fn pairs_among(count: usize) -> usize {
+pub fn pairs_among(count: usize) -> usize {
     count.saturating_mul(count.saturating_sub(1)) / 2
 }
 
@@ -143,14 +143,9 @@ pub trait Distance: Send + Sync + Debug {
         Err(Error::Unsupported)
     }
 
-    /// The working memory of one thread, in bytes, for series of up to `frames` frames. By default 0.
-    fn scratch_bytes(&self, _coupling: Coupling, _channels: usize, _frames: usize) -> u64 {
+    /// The working memory of one thread, in bytes, for pairs of series with these two lengths. By default 0.
+    fn scratch_bytes(&self, _coupling: Coupling, _channels: usize, _frames: (usize, usize)) -> u64 {
         0
-    }
-
-    /// The same for pairs of series with these two lengths. By default, that of the longer.
-    fn pair_scratch_bytes(&self, coupling: Coupling, channels: usize, frames: (usize, usize)) -> u64 {
-        self.scratch_bytes(coupling, channels, frames.0.max(frames.1))
     }
 
     /// Refuses, without aligning, a pair with these two lengths that is past a limit. By default there is none.

@@ -169,11 +169,7 @@ impl Distance for Dtw {
         Ok(self.paths(a, &[b], &|_, _| ControlFlow::Continue(()))?.concat())
     }
 
-    fn scratch_bytes(&self, coupling: Coupling, channels: usize, frames: usize) -> u64 {
-        self.pair_scratch_bytes(coupling, channels, (frames, frames))
-    }
-
-    fn pair_scratch_bytes(&self, coupling: Coupling, channels: usize, frames: (usize, usize)) -> u64 {
+    fn scratch_bytes(&self, coupling: Coupling, channels: usize, frames: (usize, usize)) -> u64 {
         Engine::scratch_bytes(*self, coupling, channels, frames)
     }
 

@@ -13,7 +13,7 @@ mod signal;
 mod subsequence;
 
 pub use average::{Average, Averaging};
-pub use distance::{Bound, Coupling, Distance, Progress};
+pub use distance::{Bound, Coupling, Distance, Progress, pairs_among};
 pub use dtw::Dtw;
 pub use error::Error;
 pub use settings::{Band, Cost, Precision};

@@ -24,7 +24,11 @@ mod serial {
             self
         }
 
-        fn map_init<S, T>(self, init: impl Fn() -> S, each: impl Fn(&mut S, Self::Item) -> T) -> impl Iterator<Item = T> {
+        fn map_init<S, T>(
+            self,
+            init: impl Fn() -> S,
+            each: impl Fn(&mut S, Self::Item) -> T,
+        ) -> impl Iterator<Item = T> {
             self.into_iter().scan(init(), move |scratch, item| Some(each(scratch, item)))
         }
     }

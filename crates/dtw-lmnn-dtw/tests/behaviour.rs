@@ -64,7 +64,10 @@ fn long_banded_series_need_memory_linear_in_their_length() {
     assert_eq!(between(dtw, &a[3..], &a[..100_000]), 28_f64.sqrt());
     assert_eq!(dtw.path(single(&a), single(&a)).unwrap().len(), a.len());
     for coupling in [Coupling::PerChannel, Coupling::SharedPath] {
-        assert_eq!(dtw.scratch_bytes(coupling, 1, 100_000), 100 * dtw.scratch_bytes(coupling, 1, 1000));
+        assert_eq!(
+            dtw.scratch_bytes(coupling, 1, (100_000, 100_000)),
+            100 * dtw.scratch_bytes(coupling, 1, (1000, 1000))
+        );
     }
 }
 
@@ -73,7 +76,7 @@ fn a_path_past_the_limit_is_refused_with_its_need() {
     let a = wave(100_000, 0.01);
     let message = Dtw::default().path(single(&a), single(&a)).unwrap_err().to_string();
     assert!(message.contains("100000 frames needs 40000 MB") && message.contains("narrow the band"), "{message}");
-    assert!(Dtw::default().scratch_bytes(Coupling::SharedPath, 1, a.len()) >= 40_000_000_000);
+    assert!(Dtw::default().scratch_bytes(Coupling::SharedPath, 1, (a.len(), a.len())) >= 40_000_000_000);
 }
 
 #[test]

@@ -1,11 +1,11 @@
 use std::ops::Range;
 
 use dtw_lmnn_core::{DensePairs, Monitor, Series, Silent, Step};
+use dtw_lmnn_dtw::pairs_among;
 
 use crate::{
     Error, FeatureSet,
     feature_set::{between, zeros},
-    map::pairs_among,
 };
 
 /// The most values in one tile: 64 MB.
@@ -95,7 +95,7 @@ impl<'a> Aligner<'a> {
 
     /// The memory, in bytes, that aligning `series` takes besides what the caller keeps.
     pub fn working_bytes(&self, series: &[Series]) -> u64 {
-        let of_pair = |frames| self.set.maps().iter().map(move |map| map.pair_scratch_bytes(frames));
+        let of_pair = |frames| self.set.maps().iter().map(move |map| map.scratch_bytes(frames));
         let scratch = worst_pairs(series).flat_map(of_pair).max().unwrap_or(0);
         let side = series.len().min(self.side) as u64;
         let values: u64 = series.iter().map(|series| series.values().len() as u64).sum();

@@ -20,7 +20,6 @@ const SAMPLE: usize = 16;
 ///
 /// A job with few pairs and channels gets up to 128 frames, and a large one 32. Series whose oscillation that would blur
 /// get more, up to 1,024. It is never more than the median series has.
-#[doc(hidden)]
 pub fn coarse_frames(series: &[Series], pairs: u64) -> usize {
     let channels = series.first().map_or(1, |first| first.channels().len());
     let affordable = (BUDGET / (pairs.max(1) as f64 * channels as f64)).sqrt() as usize;

@@ -1,9 +1,9 @@
 use std::{ops::Range, sync::Arc};
 
 use dtw_lmnn_core::Series;
+use dtw_lmnn_core::parallel::*;
 use dtw_lmnn_dtw::{Distance, Progress};
 use fearless_simd::{Level, dispatch};
-use dtw_lmnn_core::parallel::*;
 
 use crate::{BoundMap, Error, Feature, FeatureMap, FittedMap};
 

@@ -1,7 +1,7 @@
 use std::{fmt::Debug, sync::Arc};
 
 use dtw_lmnn_core::Series;
-use dtw_lmnn_dtw::{Distance, Progress, Signal};
+use dtw_lmnn_dtw::{Distance, Progress, Signal, pairs_among};
 use serde::Serialize;
 
 use crate::{Error, error::check_output};
@@ -71,28 +71,20 @@ pub trait FittedMap: Send + Sync + Debug {
     ///
     /// # Errors
     /// As [`block`](Self::block).
-    fn bind(&self, columns: &[Series], needed: &[bool]) -> Result<Option<Box<dyn BoundMap>>, Error> {
-        let _ = (columns, needed);
+    fn bind(&self, _columns: &[Series], _needed: &[bool]) -> Result<Option<Box<dyn BoundMap>>, Error> {
         Ok(None)
     }
 
-    /// The working memory of one thread, in bytes, for series of up to `frames` frames. By default 0.
-    fn scratch_bytes(&self, frames: usize) -> u64 {
-        let _ = frames;
+    /// The working memory of one thread, in bytes, for pairs of series with these two lengths. By default 0.
+    fn scratch_bytes(&self, _frames: (usize, usize)) -> u64 {
         0
-    }
-
-    /// The same for pairs of series with these two lengths. By default, that of the longer.
-    fn pair_scratch_bytes(&self, frames: (usize, usize)) -> u64 {
-        self.scratch_bytes(frames.0.max(frames.1))
     }
 
     /// Refuses, without aligning, a pair of series with these two lengths that is past a limit.
     ///
     /// # Errors
     /// By default, none.
-    fn check_lengths(&self, frames: (usize, usize)) -> Result<(), Error> {
-        let _ = frames;
+    fn check_lengths(&self, _frames: (usize, usize)) -> Result<(), Error> {
         Ok(())
     }
 
@@ -121,10 +113,6 @@ pub trait BoundMap: Send + Sync {
     /// # Errors
     /// As [`FittedMap::block`].
     fn block(&self, rows: &[Series], out: &mut [f64], progress: Progress<'_>) -> Result<(), Error>;
-}
-
-pub(crate) fn pairs_among(samples: usize) -> usize {
-    samples.saturating_mul(samples.saturating_sub(1)) / 2
 }
 
 /// The number of channels that all `series` have.

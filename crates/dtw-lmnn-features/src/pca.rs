@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use dtw_lmnn_core::{Metric, Series, limits::MAX_FULL_FEATURES};
+use dtw_lmnn_core::{Metric, Series, limits::MAX_FULL_FEATURES, pca};
 use dtw_lmnn_dtw::{Coupling, Distance, Progress};
 use nalgebra::{DMatrix, DMatrixView, DVector};
 
@@ -50,12 +50,8 @@ impl FeatureMap for PrincipalComponents {
             let centred = frames(series).map_with_location(|_, channel, value| value - mean[channel]);
             covariance += centred.transpose() * centred;
         }
-        let finite = covariance.iter().all(|value| value.is_finite());
-        let eigen = finite.then(|| covariance.try_symmetric_eigen(f64::EPSILON, 1000 + 100 * n)).flatten();
-        let eigen = eigen.ok_or_else(|| Error::Input("the principal components could not be computed".into()))?;
-        let mut order: Vec<usize> = (0..n).collect();
-        order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
-        let axes = eigen.eigenvectors.select_columns(&order[..self.count.clamp(1, n)]).transpose();
+        let failure = || Error::Input("the principal components could not be computed".into());
+        let axes = pca::eigen(covariance).ok_or_else(failure)?.1.columns(0, self.count.clamp(1, n)).transpose();
         Ok(Arc::new(Projection { axes: Metric::new(axes)?, distance: distance.clone() }))
     }
 }

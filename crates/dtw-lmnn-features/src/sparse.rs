@@ -1,10 +1,11 @@
 use std::collections::BTreeMap;
 
-use dtw_lmnn_core::{Labels, Metric, PairSource, Series, limits::MAX_FULL_FEATURES};
-use nalgebra::{DMatrix, DMatrixView};
 use dtw_lmnn_core::parallel::*;
+use dtw_lmnn_core::{Labels, Metric, PairSource, Series, limits::MAX_FULL_FEATURES};
+use dtw_lmnn_dtw::pairs_among;
+use nalgebra::{DMatrix, DMatrixView};
 
-use crate::{Aligner, Error, map::pairs_among};
+use crate::{Aligner, Error};
 
 /// Pairs whose distances and moments are computed in one product.
 const CHUNK: usize = 4096;
@@ -37,35 +38,12 @@ pub struct SparsePairs {
 }
 
 impl SparsePairs {
-    /// Aligns all pairs in one pass, and keeps those that any of the `rules` asks for.
+    /// Aligns all pairs in one pass, and keeps those that any of the `rules` asks for. Without `all_moments` it keeps
+    /// only the diagonal of the second moments, which is all that a diagonal metric needs.
     ///
     /// # Errors
     /// If the labels or a metric do not fit the series, or aligning fails.
     pub fn collect(
-        aligner: &Aligner<'_>,
-        series: &[Series],
-        labels: &Labels,
-        rules: &[Candidates<'_>],
-    ) -> Result<Self, Error> {
-        Self::pass(aligner, series, labels, rules, aligner.set().features().len() <= MAX_FULL_FEATURES)
-    }
-
-    /// Does what [`collect`](Self::collect) does, but keeps only the diagonal of the second moments, which is all that
-    /// a diagonal metric needs.
-    ///
-    /// # Errors
-    /// As [`collect`](Self::collect).
-    #[doc(hidden)]
-    pub fn collect_diagonal(
-        aligner: &Aligner<'_>,
-        series: &[Series],
-        labels: &Labels,
-        rules: &[Candidates<'_>],
-    ) -> Result<Self, Error> {
-        Self::pass(aligner, series, labels, rules, false)
-    }
-
-    fn pass(
         aligner: &Aligner<'_>,
         series: &[Series],
         labels: &Labels,
@@ -76,7 +54,7 @@ impl SparsePairs {
         if labels.len() != series.len() || rules.iter().any(|rule| rule.metric.features() != n) {
             return Err(Error::Input("the labels or a metric do not fit the series".into()));
         }
-        let mut moments = all_moments.then(|| DMatrix::zeros(n, n));
+        let mut moments = (all_moments && n <= MAX_FULL_FEATURES).then(|| DMatrix::zeros(n, n));
         let mut squares = vec![0.0; n];
         let mut lists: Vec<_> = rules.iter().map(|rule| vec![rule.counts.map(Shortlist::new); series.len()]).collect();
         aligner.for_each_tile(series, |tile| {
@@ -149,7 +127,7 @@ impl PairSource for SparsePairs {
         self.rows.iter().all(|row| row.len() + 1 == self.rows.len())
     }
 
-    /// Past the limit of features for a full-rank metric, or after `collect_diagonal`, only the diagonal is filled.
+    /// Past the limit of features for a full-rank metric, or without `all_moments`, only the diagonal is filled.
     fn second_moments(&self) -> DMatrix<f64> {
         let diagonal =
             || DMatrix::from_diagonal(&self.mean_squares.clone().into()) * pairs_among(self.rows.len()) as f64;

@@ -53,7 +53,8 @@ fn a_pair_has_the_same_features_in_any_batch_and_after_saving() {
         let set = fit(view, &data, absolute().with_precision(Precision::F32).with_band(Band::Radius(6)).unwrap());
         let dense = Aligner::new(&set).dense(&data).unwrap();
         let (id, state) = set.maps()[0].save().unwrap();
-        let (_, restore) = View::RESTORERS.iter().find(|(known, _)| *known == id).unwrap();
+        assert!(View::IDS.contains(&id.as_str()));
+        let restore = |state: &[u8], distance: &_| View::restore(&id, state, distance);
         let restored = FeatureSet::new(vec![restore(&state, set.distance()).unwrap()], set.distance().clone());
         let bound = restored.unwrap().bind(&data, &[1.0; CHANNELS]).unwrap();
         let (alone, together) = (bound.block(&data[7..8], &go_on).unwrap(), bound.block(&data, &go_on).unwrap());

@@ -42,8 +42,9 @@ fn go_on(_: u64, _: u64) -> ControlFlow<()> {
 #[test]
 fn every_map_gives_one_answer_by_every_route() {
     type Restore = fn(&[u8], &Arc<dyn Distance>) -> Result<Arc<dyn FittedMap>, Error>;
-    let mut all: Vec<(_, Restore)> = views().into_iter().map(|view| (view, View::restore as _)).collect();
-    all.push((Arc::new(View::new(Transform::Values, Coupling::Dependent)), View::restore));
+    let plain: Restore = |state, distance| View::restore("view", state, distance);
+    let mut all: Vec<(_, Restore)> = views().into_iter().map(|view| (view, plain)).collect();
+    all.push((Arc::new(View::new(Transform::Values, Coupling::Dependent)), plain));
     all.push((Arc::new(PrincipalComponents::new(2)), PrincipalComponents::restore));
     let data = waves(9, 1.0);
     for (map, restore) in all {
@@ -122,7 +123,7 @@ fn sparse_pairs_keep_the_nearest_and_the_moments_of_all() {
     let (data, labels) = (waves(530, 1.0), Labels::new((0..530).map(|i| i % 4)));
     let (set, metric) = (fit(&views()[..1], &data), Metric::identity(3));
     let dense = Aligner::new(&set).dense(&data).unwrap();
-    let collect = |rule| SparsePairs::collect(&Aligner::new(&set), &data, &labels, &[rule]).unwrap();
+    let collect = |rule| SparsePairs::collect(&Aligner::new(&set), &data, &labels, &[rule], true).unwrap();
     let mut sparse = collect(Candidates::new(&metric, 2, 0));
     sparse.merge(collect(Candidates::new(&metric, 1, 5))).unwrap();
     assert!(!sparse.is_complete());

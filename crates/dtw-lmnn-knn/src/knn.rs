@@ -88,16 +88,16 @@ impl FittedClassifier for Voters {
 mod tests {
     use super::*;
 
-#[test]
-fn a_majority_wins_and_a_tie_goes_to_the_nearest_tied_class() {
-    let labels = Labels::new(["a", "b", "b", "c", "c"]);
-    let class = |k, distances: [f64; 5]| {
-        Knn::new(k).unwrap().fit(&Training::new(&labels)).unwrap().predict(&distances).unwrap().class
-    };
-    assert_eq!(class(3, [1.0, 2.0, 3.0, 4.0, 5.0]), 1);
-    assert_eq!(class(3, [3.0, 2.0, 9.0, 1.0, 9.0]), 2);
-    assert_eq!(class(99, [1.0, 3.0, 4.0, 2.0, 5.0]), 2);
-    assert_eq!(class(3, [1.0, f64::INFINITY, f64::INFINITY, f64::INFINITY, f64::INFINITY]), 0);
-    assert!(Knn::new(0).is_err());
-}
+    #[test]
+    fn a_majority_wins_and_a_tie_goes_to_the_nearest_tied_class() {
+        let labels = Labels::new(["a", "b", "b", "c", "c"]);
+        let class = |k, distances: [f64; 5]| {
+            Knn::new(k).unwrap().fit(&Training::new(&labels)).unwrap().predict(&distances).unwrap().class
+        };
+        assert_eq!(class(3, [1.0, 2.0, 3.0, 4.0, 5.0]), 1);
+        assert_eq!(class(3, [3.0, 2.0, 9.0, 1.0, 9.0]), 2);
+        assert_eq!(class(99, [1.0, 3.0, 4.0, 2.0, 5.0]), 2);
+        assert_eq!(class(3, [1.0, f64::INFINITY, f64::INFINITY, f64::INFINITY, f64::INFINITY]), 0);
+        assert!(Knn::new(0).is_err());
+    }
 }

@@ -24,7 +24,8 @@ pub fn choose_landmarks(target: &impl Target, groups: Option<&Labels>, count: us
         members.shuffle(&mut generator(0, class as u64));
         let root = (members.len() as f64).sqrt();
         let place = |rank: usize| if rank == 0 { 0.0 } else { (rank as f64 + 0.5) / root };
-        let turns = by_turns(members.into_iter().map(|sample| (groups.map_or(0, |groups| groups.ids()[sample]), sample)));
+        let turns =
+            by_turns(members.into_iter().map(|sample| (groups.map_or(0, |groups| groups.ids()[sample]), sample)));
         queue.extend(turns.enumerate().map(|(rank, sample)| (place(rank), sample)));
     }
     queue.sort_by(|a, b| a.0.total_cmp(&b.0));

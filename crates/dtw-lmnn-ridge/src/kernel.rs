@@ -71,7 +71,11 @@ impl KernelRidge {
         };
         // No kernel has an eigenvalue as large as the number of samples, so the last resort suits any.
         let last_resort = || fit(Settings { sharpness: 1.0, ridge: 2.0 * samples as f64 });
-        let best = if self.is_balanced { walk(fit).or_else(last_resort).map(Trial::boosted) } else { grid(fit).or_else(last_resort) };
+        let best = if self.is_balanced {
+            walk(fit).or_else(last_resort).map(Trial::boosted)
+        } else {
+            grid(fit).or_else(last_resort)
+        };
         watch.finish()?;
         Ok(best.ok_or_else(cannot_invert)?.fitted(if self.is_balanced { Self::BALANCED_ID } else { Self::ID }, unit))
     }

@@ -42,7 +42,11 @@ impl LandmarkRidge {
     /// # Errors
     /// If there are no landmarks or one is past the end, the distances are of the wrong number, negative or NaN, or
     /// the monitor cancels.
-    pub fn fit<T: Target>(training: &Training<'_, T>, landmarks: &[usize], distances: &[f32]) -> Result<FittedRidge, Error> {
+    pub fn fit<T: Target>(
+        training: &Training<'_, T>,
+        landmarks: &[usize],
+        distances: &[f32],
+    ) -> Result<FittedRidge, Error> {
         let (target, samples) = (training.target(), training.target().samples());
         if landmarks.is_empty() || landmarks.iter().any(|&landmark| landmark >= samples) {
             return Err(Error::Input(format!("the landmarks must be some of the {samples} training samples")));

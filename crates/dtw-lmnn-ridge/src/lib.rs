@@ -13,11 +13,11 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use dtw_lmnn_core::{Monitor, Step};
 use dtw_lmnn_knn::Error;
 
+pub use choose::{by_turns, choose_landmarks};
 pub use equations::NormalEquations;
 pub use fitted::FittedRidge;
 pub use kernel::KernelRidge;
 pub use landmark::LandmarkRidge;
-pub use choose::{by_turns, choose_landmarks};
 
 fn cannot_invert() -> Error {
     Error::Input("the kernel of the training distances cannot be inverted".into())

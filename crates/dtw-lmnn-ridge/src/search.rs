@@ -102,7 +102,8 @@ pub(crate) struct Settings {
 
 /// The best fit of the grid. `fit` gives `None` where the ridge is too small for the kernel, as the rest then are.
 pub(crate) fn grid(fit: impl Fn(Settings) -> Option<Trial> + Sync) -> Option<Trial> {
-    let fits = |&sharpness: &f64| Vec::from_iter(GRID_RIDGES.iter().map_while(|&ridge| fit(Settings { sharpness, ridge })));
+    let fits =
+        |&sharpness: &f64| Vec::from_iter(GRID_RIDGES.iter().map_while(|&ridge| fit(Settings { sharpness, ridge })));
     let all: Vec<Trial> = GRID_SHARPNESS.par_iter().flat_map_iter(fits).collect();
     all.into_iter().min_by(|a, b| a.tally.loss.total_cmp(&b.tally.loss))
 }

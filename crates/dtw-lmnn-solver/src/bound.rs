@@ -13,7 +13,7 @@ use nalgebra::DMatrix;
 use crate::linalg::{cholesky, congruence, eigenvalues, invert_lower};
 use crate::scan::Scanner;
 use crate::working_set::Shape;
-use crate::{Error, Progress};
+use crate::{Error, Tracker};
 
 pub(crate) struct Certifier {
     shape: Shape,
@@ -26,20 +26,20 @@ pub(crate) struct Certifier {
 
 impl Certifier {
     /// Without shrinkage, S must not be singular.
-    pub(crate) fn new(scanner: &Scanner<'_>, shape: Shape, progress: &Progress<'_>) -> Result<Self, Error> {
+    pub(crate) fn new(scanner: &Scanner<'_>, shape: Shape, tracker: &Tracker<'_>) -> Result<Self, Error> {
         let (targets, shrinkage) = (&scanner.targets, scanner.problem.shrinkage());
-        let scatter = shape.sum(scanner.problem.pairs(), targets, &vec![1.0; targets.len()], progress)?;
+        let scatter = shape.sum(scanner.problem.pairs(), targets, &vec![1.0; targets.len()], tracker)?;
         let is_plain = shape == Shape::Full && shrinkage == 0.0;
-        let whitener = is_plain.then(|| invert_lower(&cholesky(scatter.clone(), progress)?, progress)).transpose()?;
+        let whitener = is_plain.then(|| invert_lower(&cholesky(scatter.clone(), tracker)?, tracker)).transpose()?;
         Ok(Self { shape, shrinkage, scatter, whitener })
     }
 
     /// The bound for multipliers whose sum is `total`, and for which `S + A` is `g`.
-    pub(crate) fn bound(&self, total: f64, g: &DMatrix<f64>, progress: &Progress<'_>) -> Result<f64, Error> {
+    pub(crate) fn bound(&self, total: f64, g: &DMatrix<f64>, tracker: &Tracker<'_>) -> Result<f64, Error> {
         if self.shrinkage == 0.0 {
             // Where S is I, the least eigenvalue of S + θA is 1 + θ (least − 1).
             let spectrum = match &self.whitener {
-                Some(whitener) => eigenvalues(congruence(whitener, g, progress)?, progress)?,
+                Some(whitener) => eigenvalues(congruence(whitener, g, tracker)?, tracker)?,
                 None => g.component_div(&self.scatter).data.into(),
             };
             return Ok(total / (1.0 - spectrum.into_iter().fold(0.0, f64::min)));
@@ -48,7 +48,7 @@ impl Certifier {
         let (pull, net) = (trace(&self.scatter), trace(g));
         let theta = if net < 0.0 { pull / (pull - net) } else { 1.0 };
         let g = g * theta + &self.scatter * (1.0 - theta);
-        let spectrum = if self.shape == Shape::Full { eigenvalues(g, progress)? } else { g.data.into() };
+        let spectrum = if self.shape == Shape::Full { eigenvalues(g, tracker)? } else { g.data.into() };
         Ok(shrunk_bound(theta * total, &spectrum, self.shrinkage))
     }
 }

@@ -71,10 +71,10 @@ impl<'a> Control<'a> {
     ///
     /// # Errors
     /// If the tolerance is not above 0.
-    pub fn start(&self) -> Result<Progress<'a>, Error> {
+    pub fn start(&self) -> Result<Tracker<'a>, Error> {
         Error::check_setting("the tolerance", self.tolerance, self.tolerance > 0.0, "above 0")?;
         let deadline = self.time_limit.and_then(|limit| Instant::now().checked_add(limit));
-        Ok(Progress {
+        Ok(Tracker {
             control: *self,
             deadline,
             iterate: Iterate { iteration: 0, objective: f64::INFINITY, gap: None },
@@ -107,14 +107,14 @@ pub struct Iterate {
 
 /// One solve under a [`Control`]: it counts steps, watches the clock and calls the observer.
 #[derive(Debug)]
-pub struct Progress<'a> {
+pub struct Tracker<'a> {
     control: Control<'a>,
     deadline: Option<Instant>,
     iterate: Iterate,
     is_muted: bool,
 }
 
-impl Progress<'_> {
+impl Tracker<'_> {
     /// Shows the observer a new best objective and its gap.
     ///
     /// # Errors

@@ -29,7 +29,7 @@ mod working_set;
 
 use std::fmt::Debug;
 
-pub use control::{Control, Iterate, Progress};
+pub use control::{Control, Iterate, Tracker};
 pub use dtw_lmnn_core::StopReason;
 pub use error::Error;
 pub use lagrangian::{Diagonal, Lagrangian};

@@ -6,38 +6,38 @@ use dtw_lmnn_core::{Metric, cholesky};
 use nalgebra::{DMatrix, DVector};
 
 use crate::spectrum::Spectrum;
-use crate::{Error, Progress};
+use crate::{Error, Tracker};
 
 /// The eigenvalues of a symmetric matrix, largest first, and its eigenvectors as rows.
-pub(crate) fn eigen(matrix: DMatrix<f64>, progress: &Progress<'_>) -> Result<(Vec<f64>, DMatrix<f64>), Error> {
-    let spectrum = Spectrum::new(matrix, progress)?;
-    spectrum.vectors(spectrum.values.len(), progress).map(|vectors| (spectrum.values, vectors))
+pub(crate) fn eigen(matrix: DMatrix<f64>, tracker: &Tracker<'_>) -> Result<(Vec<f64>, DMatrix<f64>), Error> {
+    let spectrum = Spectrum::new(matrix, tracker)?;
+    spectrum.vectors(spectrum.values.len(), tracker).map(|vectors| (spectrum.values, vectors))
 }
 
-pub(crate) fn eigenvalues(matrix: DMatrix<f64>, progress: &Progress<'_>) -> Result<Vec<f64>, Error> {
-    Spectrum::new(matrix, progress).map(|spectrum| spectrum.values)
+pub(crate) fn eigenvalues(matrix: DMatrix<f64>, tracker: &Tracker<'_>) -> Result<Vec<f64>, Error> {
+    Spectrum::new(matrix, tracker).map(|spectrum| spectrum.values)
 }
 
 /// The lower triangular F with `F Fᵀ = matrix`, which must be positive definite.
-pub(crate) fn cholesky(matrix: DMatrix<f64>, progress: &Progress<'_>) -> Result<DMatrix<f64>, Error> {
+pub(crate) fn cholesky(matrix: DMatrix<f64>, tracker: &Tracker<'_>) -> Result<DMatrix<f64>, Error> {
     let failure = Cell::new(Error::NotFinite);
-    let go_on = || progress.poll().map_err(|cancelled| failure.set(cancelled)).is_ok();
+    let go_on = || tracker.poll().map_err(|cancelled| failure.set(cancelled)).is_ok();
     cholesky::factor(matrix, &go_on).ok_or_else(|| failure.into_inner())
 }
 
 /// The inverse of a Cholesky factor.
-pub(crate) fn invert_lower(factor: &DMatrix<f64>, progress: &Progress<'_>) -> Result<DMatrix<f64>, Error> {
-    cholesky::invert(factor, &|| progress.poll().is_ok()).ok_or(Error::Cancelled)
+pub(crate) fn invert_lower(factor: &DMatrix<f64>, tracker: &Tracker<'_>) -> Result<DMatrix<f64>, Error> {
+    cholesky::invert(factor, &|| tracker.poll().is_ok()).ok_or(Error::Cancelled)
 }
 
 /// `a b`, with a chance to cancel between slices if it is large.
-pub(crate) fn product(a: &DMatrix<f64>, b: &DMatrix<f64>, progress: &Progress<'_>) -> Result<DMatrix<f64>, Error> {
+pub(crate) fn product(a: &DMatrix<f64>, b: &DMatrix<f64>, tracker: &Tracker<'_>) -> Result<DMatrix<f64>, Error> {
     if a.len() * b.ncols() < 1 << 28 {
         return Ok(a * b);
     }
     let mut product = DMatrix::zeros(a.nrows(), b.ncols());
     for start in (0..b.ncols()).step_by(256) {
-        progress.poll()?;
+        tracker.poll()?;
         let columns = start..b.ncols().min(start + 256);
         product.columns_range_mut(columns.clone()).gemm(1.0, a, &b.columns_range(columns), 0.0);
     }
@@ -45,8 +45,8 @@ pub(crate) fn product(a: &DMatrix<f64>, b: &DMatrix<f64>, progress: &Progress<'_
 }
 
 /// `B A Bᵀ`.
-pub(crate) fn congruence(b: &DMatrix<f64>, a: &DMatrix<f64>, progress: &Progress<'_>) -> Result<DMatrix<f64>, Error> {
-    product(&product(b, a, progress)?, &b.transpose(), progress)
+pub(crate) fn congruence(b: &DMatrix<f64>, a: &DMatrix<f64>, tracker: &Tracker<'_>) -> Result<DMatrix<f64>, Error> {
+    product(&product(b, a, tracker)?, &b.transpose(), tracker)
 }
 
 /// The dot product of each row of `a` with the same row of `b`.

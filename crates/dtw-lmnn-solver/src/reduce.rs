@@ -9,7 +9,7 @@ use crate::rounds::{self, Method};
 use crate::scan::{Impostor, NullSpace, Pair, Scanner};
 use crate::solution::gap;
 use crate::working_set::Shape;
-use crate::{Control, Error, Problem, Progress, Solution, StopReason};
+use crate::{Control, Error, Problem, Solution, StopReason, Tracker};
 
 /// The ratio of the least eigenvalue of S to the largest, at a unit diagonal, below which features are whitened first.
 const ILL_CONDITIONED: f64 = 1e-7;
@@ -21,22 +21,22 @@ pub(crate) fn on_live_features(
     problem: &Problem<'_>,
     control: &Control<'_>,
     shape: Shape,
-    solve: impl FnOnce(Problem<'_>, Option<Metric>, &mut Progress<'_>) -> Result<Solution, Error>,
+    solve: impl FnOnce(Problem<'_>, Option<Metric>, &mut Tracker<'_>) -> Result<Solution, Error>,
 ) -> Result<Solution, Error> {
-    let (source, mut progress) = (problem.pairs(), control.start()?);
+    let (source, mut tracker) = (problem.pairs(), control.start()?);
     let n = source.features();
     if let Some(start) = control.warm_start() {
         Error::check_shape("features in the warm start", n, start.features())?;
     }
-    progress.poll()?;
+    tracker.poll()?;
     let (live, at_zero) = (problem.live_features()?, problem.c() * problem.triplets());
     let mut solution = Solution::new(Metric::identity(n), at_zero, StopReason::Converged).with_lower_bound(at_zero);
     if !live.is_empty() && at_zero > 0.0 {
         let view = PairView::new(source).with_features(live.clone()).map_err(|error| Error::Custom(error.into()))?;
         let start = control.warm_start().map(|start| select_features(start, &live)).transpose()?;
-        solution = solve(problem.with_pairs(if live.len() < n { &view } else { source }), start, &mut progress)?;
+        solution = solve(problem.with_pairs(if live.len() < n { &view } else { source }), start, &mut tracker)?;
     }
-    solution.iterations = progress.iterations();
+    solution.iterations = tracker.iterations();
     // A solver only approaches zero, and what is left of its metric then is noise.
     let reference = solution.lower_bound.filter(|_| solution.stop_reason.is_converged()).unwrap_or(solution.objective);
     let slack = if solution.stop_reason.is_converged() { control.tolerance().min(1e-5) } else { 0.0 };
@@ -134,7 +134,7 @@ pub(crate) fn feature_sizes(scanner: &Scanner<'_>) -> (Vec<f64>, Vec<usize>) {
 }
 
 /// `None` if S is fit to work with as it is.
-fn split<'a>(scanner: &Scanner<'a>, shape: Shape, progress: &Progress<'_>) -> Result<Option<RangeSplit<'a>>, Error> {
+fn split<'a>(scanner: &Scanner<'a>, shape: Shape, tracker: &Tracker<'_>) -> Result<Option<RangeSplit<'a>>, Error> {
     let (source, targets) = (scanner.problem.pairs(), &scanner.targets);
     let ((sizes, pulled), n) = (feature_sizes(scanner), source.features());
     let unit = (targets.len() as f64).sqrt();
@@ -149,21 +149,21 @@ fn split<'a>(scanner: &Scanner<'a>, shape: Shape, progress: &Progress<'_>) -> Re
     }
 
     let ones = vec![1.0; targets.len()];
-    let scatter = shape.sum(source, targets, &ones, progress)?;
+    let scatter = shape.sum(source, targets, &ones, tracker)?;
     let scatter = scatter.map_with_location(|row, column, value| value / sizes[row] / sizes[column]);
-    let spectrum = eigenvalues(scatter.clone(), progress)?;
+    let spectrum = eigenvalues(scatter.clone(), tracker)?;
     if spectrum[n - 1] > ILL_CONDITIONED * spectrum[0] {
         return Ok(None);
     }
-    let (values, vectors) = eigen(scatter, progress)?;
+    let (values, vectors) = eigen(scatter, tracker)?;
     let sure = values.iter().filter(|&&value| value > ILL_CONDITIONED * values[0]).count();
     let unscale = |rows: DMatrix<f64>| rows.map_with_location(|_, column, value| value / sizes[column]);
     // Squaring has lost the small eigenvalues. Measuring the targets again along those directions recovers them.
     let faint = vectors.rows_range(sure..).into_owned();
     let faint_pairs = Mapped { source, map: unscale(faint.clone()), points: None };
-    let (faint_values, turn) = eigen(shape.sum(&faint_pairs, targets, &ones, progress)?, progress)?;
+    let (faint_values, turn) = eigen(shape.sum(&faint_pairs, targets, &ones, tracker)?, tracker)?;
     let (mut values, mut vectors) = (values, vectors);
-    vectors.rows_range_mut(sure..).copy_from(&product(&turn, &faint, progress)?);
+    vectors.rows_range_mut(sure..).copy_from(&product(&turn, &faint, tracker)?);
     values.splice(sure.., faint_values);
     let rank = values.iter().take_while(|&&value| value > NULL * values[0].max(1.0)).count();
 
@@ -183,13 +183,13 @@ pub(crate) fn on_range<M: Method>(
     problem: Problem<'_>,
     shape: Shape,
     (start, tolerance): (Option<Metric>, f64),
-    progress: &mut Progress<'_>,
-    method: impl FnOnce(&Scanner<'_>, &Progress<'_>) -> Result<M, Error>,
+    tracker: &mut Tracker<'_>,
+    method: impl FnOnce(&Scanner<'_>, &Tracker<'_>) -> Result<M, Error>,
 ) -> Result<Solution, Error> {
     let whole = Scanner::new(problem);
-    let split = if problem.shrinkage() == 0.0 { split(&whole, shape, progress)? } else { None };
+    let split = if problem.shrinkage() == 0.0 { split(&whole, shape, tracker)? } else { None };
     let Some(RangeSplit { range, coordinates, null }) = split else {
-        return rounds::run(&whole, &mut method(&whole, progress)?, start, tolerance, progress);
+        return rounds::run(&whole, &mut method(&whole, tracker)?, start, tolerance, tracker);
     };
     let n = problem.pairs().features();
     let null_space = null.as_ref().map(|null| NullSpace { pairs: problem.pairs(), null });
@@ -200,23 +200,23 @@ pub(crate) fn on_range<M: Method>(
             Coordinates::Mapped(_, inverse) => dense_metric(start.l() * inverse),
         });
         // A little of the tolerance is left for the rounding of the way back.
-        let mut method = method(&scanner, progress)?;
-        let mut solution = rounds::run(&scanner, &mut method, start.transpose()?, 0.9 * tolerance, progress)?;
+        let mut method = method(&scanner, tracker)?;
+        let mut solution = rounds::run(&scanner, &mut method, start.transpose()?, 0.9 * tolerance, tracker)?;
         solution.metric = match &coordinates {
             Coordinates::Features(kept) => embed(&solution.metric, kept, n, shape)?,
-            Coordinates::Mapped(map, _) => dense_metric(product(&solution.metric.l(), map, progress)?)?,
+            Coordinates::Mapped(map, _) => dense_metric(product(&solution.metric.l(), map, tracker)?)?,
         };
         solution
     } else {
         // Every target is a copy of its sample, so the impostors that are left are copies too.
         let zero = embed(&Metric::identity(n), &[], n, shape)?;
-        let loss = Scanner::new(problem).with_null_space(null_space).loss(&zero, progress)?;
+        let loss = Scanner::new(problem).with_null_space(null_space).loss(&zero, tracker)?;
         Solution::new(zero, loss, StopReason::Converged).with_lower_bound(loss)
     };
     if let Some(null_space) = null_space {
-        solution.metric = push_out(&whole, &solution.metric, null_space, progress)?;
+        solution.metric = push_out(&whole, &solution.metric, null_space, tracker)?;
     }
-    solution.objective = whole.loss(&solution.metric, progress)?;
+    solution.objective = whole.loss(&solution.metric, tracker)?;
     solution.lower_bound = solution.lower_bound.map(|bound| bound.min(solution.objective));
     if solution.stop_reason.is_converged() && gap(solution.objective, solution.lower_bound.unwrap_or(0.0)) > tolerance {
         solution.stop_reason = StopReason::Stalled;
@@ -229,16 +229,16 @@ fn push_out(
     scanner: &Scanner<'_>,
     metric: &Metric,
     null_space: NullSpace<'_>,
-    progress: &Progress<'_>,
+    tracker: &Tracker<'_>,
 ) -> Result<Metric, Error> {
-    let scan = scanner.scan(metric, 1.0, progress)?;
+    let scan = scanner.scan(metric, 1.0, tracker)?;
     let needed = |near: &[Impostor]| {
         let outside = near.iter().zip(null_space.lengths(near)).filter_map(|(near, length)| Some((near, length?)));
         outside.flat_map(|(near, length)| scan.margins(near).map(move |(_, z)| z / length)).fold(0.0, f64::max)
     };
     let mut multiple = 0.0;
     for wave in scan.waves() {
-        multiple = scan.visit(wave, progress, needed)?.into_iter().fold(multiple, f64::max);
+        multiple = scan.visit(wave, tracker, needed)?.into_iter().fold(multiple, f64::max);
     }
     if multiple == 0.0 {
         return Ok(metric.clone());

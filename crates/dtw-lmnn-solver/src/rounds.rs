@@ -17,7 +17,7 @@ use crate::scan::{Scanner, distances};
 use crate::select::{Selection, select};
 use crate::solution::gap;
 use crate::working_set::{Shape, WorkingSet};
-use crate::{Error, Progress, Solution, StopReason};
+use crate::{Error, Solution, StopReason, Tracker};
 
 /// A model fits roughly when the objective is within this share of its value.
 const ROUGH_FIT: f64 = 0.3;
@@ -49,7 +49,7 @@ pub(crate) trait Method {
         set: &mut WorkingSet<'_>,
         start: &Metric,
         goal: f64,
-        progress: &mut Progress<'_>,
+        tracker: &mut Tracker<'_>,
     ) -> Result<Outcome, Error>;
 }
 
@@ -77,9 +77,9 @@ pub(crate) fn run(
     method: &mut dyn Method,
     warm_start: Option<Metric>,
     tolerance: f64,
-    progress: &mut Progress<'_>,
+    tracker: &mut Tracker<'_>,
 ) -> Result<Solution, Error> {
-    let mut metric = first_metric(scanner, || method.cold_start(), warm_start, progress)?;
+    let mut metric = first_metric(scanner, || method.cold_start(), warm_start, tracker)?;
     let mut policy = Policy::new(method.shape(), scanner.targets.len());
     let mut best = Solution::new(metric.clone(), f64::INFINITY, StopReason::Stalled);
     let (mut last, mut stall): (Option<Solved<'_>>, _) = (None, Stall::default());
@@ -92,7 +92,7 @@ pub(crate) fn run(
         // 1. Scan.
         policy.start_round(method.takes_samples());
         let Selection { objective, holds_all_violated, mut set } =
-            select(scanner, &metric, policy, last.as_ref().map(|last| &last.set), progress)?;
+            select(scanner, &metric, policy, last.as_ref().map(|last| &last.set), tracker)?;
         let earlier_best = best.objective;
         if objective < best.objective {
             (best.metric, best.objective) = (metric.clone(), objective);
@@ -100,11 +100,11 @@ pub(crate) fn run(
 
         // 2. Stop?
         let proven_gap = gap(best.objective, bound);
-        progress.report(best.objective, method.is_convex().then_some(proven_gap))?;
+        tracker.report(best.objective, method.is_convex().then_some(proven_gap))?;
         if proven_gap <= tolerance {
             break if method.is_convex() { StopReason::Converged } else { StopReason::Stationary };
         }
-        if let Some(limit) = progress.limit() {
+        if let Some(limit) = tracker.limit() {
             break limit;
         }
         stall.record(proven_gap, objective, earlier_best, tolerance);
@@ -128,7 +128,7 @@ pub(crate) fn run(
             goal = next_goal(goal, last, objective, proven_gap);
         }
         goal = goal.max(TIGHTEST_GOAL * tolerance).min(LOOSEST_GOAL);
-        let outcome = method.solve(&mut set, &metric, goal, progress)?;
+        let outcome = method.solve(&mut set, &metric, goal, tracker)?;
         if !method.is_convex() {
             // Such a bound speaks only of the metric that it came with.
             bound = 0.0;
@@ -218,10 +218,10 @@ pub(crate) fn first_metric(
     scanner: &Scanner<'_>,
     cold_start: impl FnOnce() -> Result<Metric, Error>,
     warm_start: Option<Metric>,
-    progress: &Progress<'_>,
+    tracker: &Tracker<'_>,
 ) -> Result<Metric, Error> {
     let mean_distance = |metric: &Metric| {
-        let distances = distances(scanner.problem.pairs(), metric, &scanner.targets, progress)?;
+        let distances = distances(scanner.problem.pairs(), metric, &scanner.targets, tracker)?;
         Ok(distances.iter().sum::<f64>() / distances.len() as f64)
     };
     if let Some(metric) = warm_start {

@@ -6,7 +6,7 @@ use dtw_lmnn_core::{Metric, PairSource};
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use crate::{Error, Problem, Progress};
+use crate::{Error, Problem, Tracker};
 
 pub(crate) type Pair = (usize, usize);
 
@@ -64,25 +64,20 @@ impl<'a> Scanner<'a> {
     }
 
     /// The objective without its shrinkage term.
-    pub(crate) fn loss(&self, metric: &Metric, progress: &Progress<'_>) -> Result<f64, Error> {
-        let scan = self.scan(metric, 1.0, progress)?;
+    pub(crate) fn loss(&self, metric: &Metric, tracker: &Tracker<'_>) -> Result<f64, Error> {
+        let scan = self.scan(metric, 1.0, tracker)?;
         let hinge = |near: &[Impostor]| near.iter().flat_map(|near| scan.margins(near)).map(|(_, z)| z.max(0.0)).sum();
         let mut sum = 0.0;
         for wave in scan.waves() {
-            sum += scan.visit(wave, progress, hinge)?.iter().sum::<f64>();
+            sum += scan.visit(wave, tracker, hinge)?.iter().sum::<f64>();
         }
         Ok(scan.pull() + self.problem.c() * sum)
     }
 
     /// Prepares a pass over the impostors that lie within `reach` times the margin of some target.
-    pub(crate) fn scan<'s>(
-        &'s self,
-        metric: &'s Metric,
-        reach: f64,
-        progress: &Progress<'_>,
-    ) -> Result<Scan<'s>, Error> {
+    pub(crate) fn scan<'s>(&'s self, metric: &'s Metric, reach: f64, tracker: &Tracker<'_>) -> Result<Scan<'s>, Error> {
         let pairs = self.problem.pairs();
-        let target_distances = distances(pairs, metric, &self.targets, progress)?;
+        let target_distances = distances(pairs, metric, &self.targets, tracker)?;
         let radius =
             |i| target_distances[self.targets_of(i)].iter().fold(0.0, |radius, d| (reach * (1.0 + d)).max(radius));
         let radii = (0..pairs.samples()).map(radius).collect();
@@ -125,13 +120,13 @@ pub(crate) fn distances(
     source: &dyn PairSource,
     metric: &Metric,
     pairs: &[Pair],
-    progress: &Progress<'_>,
+    tracker: &Tracker<'_>,
 ) -> Result<Vec<f64>, Error> {
     let cost = metric.features() * metric.as_diagonal().map_or(metric.rank(), |_| 8);
     let mut distances = Vec::with_capacity(pairs.len());
     for (at, slice) in pairs.chunks(slice_len(cost)).enumerate() {
         if at > 0 {
-            progress.poll()?;
+            tracker.poll()?;
         }
         distances.extend(source.distances(metric, slice));
     }
@@ -201,10 +196,10 @@ impl Scan<'_> {
     pub(crate) fn visit<T: Send>(
         &self,
         wave: &[Range<usize>],
-        progress: &Progress<'_>,
+        tracker: &Tracker<'_>,
         map: impl Fn(&[Impostor]) -> T + Sync,
     ) -> Result<Vec<T>, Error> {
-        progress.poll()?;
+        tracker.poll()?;
         let block = |rows: &Range<usize>| self.impostors(rows.clone()).map(|impostors| map(&impostors));
         match wave {
             [only] => Ok(vec![block(only)?]),

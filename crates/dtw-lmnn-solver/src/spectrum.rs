@@ -7,7 +7,7 @@ use fearless_simd::{Level, dispatch};
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use crate::{Error, Progress};
+use crate::{Error, Tracker};
 
 /// Eigenvectors that are replayed together, in the SIMD lanes.
 const STRIP: usize = 16;
@@ -25,7 +25,7 @@ pub(crate) struct Spectrum {
 
 impl Spectrum {
     /// Reads the lower triangle of `matrix`.
-    pub(crate) fn new(mut matrix: DMatrix<f64>, progress: &Progress<'_>) -> Result<Self, Error> {
+    pub(crate) fn new(mut matrix: DMatrix<f64>, tracker: &Tracker<'_>) -> Result<Self, Error> {
         let n = matrix.nrows();
         if matrix.iter().any(|value| !value.is_finite()) {
             return Err(Error::NotFinite);
@@ -36,7 +36,7 @@ impl Spectrum {
         let (mut pending, level) = (Reflection { v: vec![0.0; n], w: vec![0.0; n] }, Level::new());
         for k in 0..n {
             if k % 32 == 0 {
-                progress.poll()?;
+                tracker.poll()?;
             }
             (diagonal[k], off[k]) = dispatch!(level, _ => clear_column(matrix.as_mut_slice(), k, &mut pending));
         }
@@ -52,12 +52,12 @@ impl Spectrum {
     }
 
     /// The eigenvectors of the `count` largest eigenvalues, as rows.
-    pub(crate) fn vectors(&self, count: usize, progress: &Progress<'_>) -> Result<DMatrix<f64>, Error> {
+    pub(crate) fn vectors(&self, count: usize, tracker: &Tracker<'_>) -> Result<DMatrix<f64>, Error> {
         let (n, level) = (self.values.len(), Level::new());
         let replay = |places: &[usize]| dispatch!(level, _ => self.replay(places));
         let mut strips = Vec::new();
         for batch in self.places[..count].chunks(8 * STRIP) {
-            progress.poll()?;
+            tracker.poll()?;
             if n < 128 {
                 strips.extend(batch.chunks(STRIP).map(replay));
             } else {
@@ -188,7 +188,7 @@ mod tests {
 
     #[test]
     fn rebuilds_the_matrix_from_orthonormal_vectors() {
-        let progress = Control::default().start().unwrap();
+        let tracker = Control::default().start().unwrap();
         for n in [1, 2, 3, 15, 16, 17, 40, 131] {
             let noise = DMatrix::from_fn(n, n, |row, column| ((row * n + column).pow(2) as f64).sin());
             let low_rank = noise.columns(0, n / 3) * noise.columns(0, n / 3).transpose();
@@ -198,13 +198,13 @@ mod tests {
             for matrix in
                 [&symmetric * 1e-200, &symmetric * 1e200, symmetric, low_rank, zero_rows].into_iter().chain(special)
             {
-                let spectrum = Spectrum::new(matrix.clone(), &progress).unwrap();
-                let vectors = spectrum.vectors(n, &progress).unwrap();
+                let spectrum = Spectrum::new(matrix.clone(), &tracker).unwrap();
+                let vectors = spectrum.vectors(n, &tracker).unwrap();
                 assert!(spectrum.values.is_sorted_by(|a, b| a >= b));
                 assert!((&vectors * vectors.transpose() - DMatrix::identity(n, n)).amax() < 1e-13);
                 let values = DMatrix::from_diagonal(&DVector::from_vec(spectrum.values.clone()));
                 assert!((vectors.transpose() * values * &vectors - &matrix).amax() <= 1e-12 * matrix.amax());
-                assert_eq!(spectrum.vectors(n / 2, &progress).unwrap(), vectors.rows(0, n / 2));
+                assert_eq!(spectrum.vectors(n / 2, &tracker).unwrap(), vectors.rows(0, n / 2));
             }
         }
     }

@@ -4,7 +4,7 @@ use dtw_lmnn_core::{Metric, PairSource};
 use nalgebra::DMatrix;
 
 use crate::scan::{self, Pair, slice_len};
-use crate::{Error, Problem, Progress};
+use crate::{Error, Problem, Tracker};
 
 /// Which matrices M are allowed. A sum of `D Dᵀ` is held whole for `Full`, and as one row for `Diagonal`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -28,10 +28,10 @@ impl Shape {
         source: &dyn PairSource,
         pairs: &[Pair],
         weights: &[f64],
-        progress: &Progress<'_>,
+        tracker: &Tracker<'_>,
     ) -> Result<DMatrix<f64>, Error> {
         let cost = source.features() * if self == Self::Full { source.features() } else { 8 };
-        sum_slices(pairs, weights, cost, progress, |pairs, weights| self.scatter(source, pairs, weights))
+        sum_slices(pairs, weights, cost, tracker, |pairs, weights| self.scatter(source, pairs, weights))
     }
 }
 
@@ -40,12 +40,12 @@ pub(crate) fn sum_slices(
     pairs: &[Pair],
     weights: &[f64],
     cost: usize,
-    progress: &Progress<'_>,
+    tracker: &Tracker<'_>,
     part: impl Fn(&[Pair], &[f64]) -> DMatrix<f64>,
 ) -> Result<DMatrix<f64>, Error> {
     let mut slices = pairs.chunks(slice_len(cost)).zip(weights.chunks(slice_len(cost)));
     let (pairs, weights) = slices.next().unwrap_or_default();
-    slices.try_fold(part(pairs, weights), |sum, (pairs, weights)| progress.poll().map(|()| sum + part(pairs, weights)))
+    slices.try_fold(part(pairs, weights), |sum, (pairs, weights)| tracker.poll().map(|()| sum + part(pairs, weights)))
 }
 
 /// A triplet's term in the model is `max(low z, high z)`, for its violation z.
@@ -97,8 +97,8 @@ pub(crate) struct WorkingSet<'a> {
 }
 
 impl WorkingSet<'_> {
-    pub(crate) fn distances(&self, metric: &Metric, progress: &Progress<'_>) -> Result<Vec<f64>, Error> {
-        scan::distances(self.problem.pairs(), metric, &self.pairs, progress)
+    pub(crate) fn distances(&self, metric: &Metric, tracker: &Tracker<'_>) -> Result<Vec<f64>, Error> {
+        scan::distances(self.problem.pairs(), metric, &self.pairs, tracker)
     }
 
     /// Each pair's weight in `S + A`, for one multiplier a triplet.
@@ -113,9 +113,9 @@ impl WorkingSet<'_> {
     }
 
     /// `Σ α` and `G = S + A` at the current multipliers, frozen triplets included.
-    pub(crate) fn dual(&self, progress: &Progress<'_>) -> Result<(f64, DMatrix<f64>), Error> {
+    pub(crate) fn dual(&self, tracker: &Tracker<'_>) -> Result<(f64, DMatrix<f64>), Error> {
         let multipliers = self.triplets.iter().map(|triplet| triplet.alpha);
-        let sum = self.shape.sum(self.problem.pairs(), &self.pairs, &self.weights(multipliers.clone()), progress)?;
+        let sum = self.shape.sum(self.problem.pairs(), &self.pairs, &self.weights(multipliers.clone()), tracker)?;
         let total = multipliers.sum::<f64>() + self.constant();
         Ok((total, if let Some(frozen) = &self.frozen { sum + &frozen.sum } else { sum }))
     }

@@ -2,9 +2,9 @@
 
 use std::{collections::HashSet, sync::Arc};
 
+use dtw_lmnn_core::parallel::*;
 use dtw_lmnn_core::{Silent, Span, Step, Take, Warning, WarningKind};
 use dtw_lmnn_prepare::copies;
-use dtw_lmnn_core::parallel::*;
 
 use crate::{Error, Evaluation, StreamModel, TakeResult, Trainer, train::units_of};
 

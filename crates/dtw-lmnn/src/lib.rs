@@ -46,8 +46,8 @@ pub use dtw_lmnn_features as features;
 #[cfg(feature = "io")]
 pub use dtw_lmnn_io as io;
 pub use dtw_lmnn_knn as knn;
-pub use dtw_lmnn_regularize as regularize;
-pub use dtw_lmnn_solver as solver;
 pub use dtw_lmnn_prepare as prepare;
+pub use dtw_lmnn_regularize as regularize;
 pub use dtw_lmnn_ridge as ridge;
+pub use dtw_lmnn_solver as solver;
 pub use dtw_lmnn_validation as validation;

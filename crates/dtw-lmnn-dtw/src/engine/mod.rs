@@ -70,7 +70,8 @@ impl Engine {
         let meter = Meter::new(progress, problems.clone().map(|problem| problem.cells()).sum());
         let mut problems = problems.peekable();
         let batches: Vec<_> = from_fn(|| next_batch(&mut problems, self.lanes())).collect();
-        let found = (&batches).into_par_iter().map_init(|| Worker::new(self, &meter), |worker, batch| worker.paths(batch));
+        let found =
+            (&batches).into_par_iter().map_init(|| Worker::new(self, &meter), |worker, batch| worker.paths(batch));
         let found: Vec<_> = found.collect::<Result<_, _>>()?;
         let mut paths = vec![Vec::new(); others.len()];
         columns.iter().zip(found.into_iter().flatten()).for_each(|(column, path)| paths[column.index] = path);

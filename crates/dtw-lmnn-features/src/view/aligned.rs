@@ -3,12 +3,12 @@
 use std::{num::NonZeroUsize, sync::Arc};
 
 use dtw_lmnn_core::Series;
-use dtw_lmnn_dtw::{Bound, Coupling, Distance, Progress};
+use dtw_lmnn_dtw::{Bound, Coupling, Distance, Progress, pairs_among};
 use serde::{Deserialize, Serialize};
 
 use super::{Comparison, View, channels::Channels, components::Components};
 use crate::coarse::median_frames;
-use crate::map::{pairs_among, signals};
+use crate::map::signals;
 use crate::{BoundMap, Error, Feature, FittedMap, error::check_output};
 
 /// The principal components that guide a path. More found no better paths on held-out subjects.
@@ -32,6 +32,8 @@ pub(super) struct AlignedView {
 }
 
 impl AlignedView {
+    /// The id of a saved view that aligns all frames, with no guide.
+    pub(super) const PLAIN_ID: &str = "view";
     /// The id of a saved view that resamples or is guided.
     pub(super) const ID: &str = "coarse-view";
 
@@ -48,14 +50,13 @@ impl AlignedView {
         Self::new(State { channels, ratio, guides }, distance)
     }
 
-    pub(super) fn restore(state: &[u8], distance: &Arc<dyn Distance>) -> Result<Arc<dyn FittedMap>, Error> {
-        Ok(Arc::new(Self::new(postcard::from_bytes(state).map_err(|_| Error::Damaged)?, distance)?))
-    }
-
-    pub(super) fn restore_plain(state: &[u8], distance: &Arc<dyn Distance>) -> Result<Arc<dyn FittedMap>, Error> {
-        let (transform, coupling, scales) = postcard::from_bytes(state).map_err(|_| Error::Damaged)?;
-        let channels = Channels { view: View::new(transform, coupling), scales, share: 1.0 };
-        Ok(Arc::new(Self::new(State { channels, ratio: 1.0, guides: None }, distance)?))
+    pub(super) fn restore(id: &str, state: &[u8], distance: &Arc<dyn Distance>) -> Result<Self, Error> {
+        let plain = |(transform, coupling, scales)| {
+            let channels = Channels { view: View::new(transform, coupling), scales, share: 1.0 };
+            State { channels, ratio: 1.0, guides: None }
+        };
+        let state = if id == Self::ID { postcard::from_bytes(state) } else { postcard::from_bytes(state).map(plain) };
+        Self::new(state.map_err(|_| Error::Damaged)?, distance)
     }
 
     fn new(state: State, distance: &Arc<dyn Distance>) -> Result<Self, Error> {
@@ -153,12 +154,8 @@ impl FittedMap for AlignedView {
         Ok(Some(Box::new(BoundView { view, columns: columns.to_vec(), bound })))
     }
 
-    fn scratch_bytes(&self, frames: usize) -> u64 {
-        self.pair_scratch_bytes((frames, frames))
-    }
-
-    fn pair_scratch_bytes(&self, frames: (usize, usize)) -> u64 {
-        self.distance.pair_scratch_bytes(self.coupling, self.width(), self.lengths(frames))
+    fn scratch_bytes(&self, frames: (usize, usize)) -> u64 {
+        self.distance.scratch_bytes(self.coupling, self.width(), self.lengths(frames))
     }
 
     fn check_lengths(&self, frames: (usize, usize)) -> Result<(), Error> {
@@ -172,7 +169,7 @@ impl FittedMap for AlignedView {
     fn save(&self) -> Option<(String, Vec<u8>)> {
         let Channels { view, scales, .. } = &self.state.channels;
         Some(match *view == View::new(view.transform, self.coupling) {
-            true => (View::ID.into(), postcard::to_stdvec(&(view.transform, self.coupling, scales)).ok()?),
+            true => (Self::PLAIN_ID.into(), postcard::to_stdvec(&(view.transform, self.coupling, scales)).ok()?),
             false => (Self::ID.into(), postcard::to_stdvec(&self.state).ok()?),
         })
     }

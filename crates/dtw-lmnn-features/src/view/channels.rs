@@ -1,7 +1,7 @@
 //! The channels of a series as a view sees them: resampled, transformed and scaled, with the dead ones left out.
 
-use dtw_lmnn_core::{Series, limits::MAX_FRAMES};
 use dtw_lmnn_core::parallel::*;
+use dtw_lmnn_core::{Series, limits::MAX_FRAMES};
 use serde::{Deserialize, Serialize};
 
 use super::{Comparison, View};

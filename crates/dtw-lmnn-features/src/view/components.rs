@@ -1,6 +1,6 @@
 //! The leading principal components of a view's channels.
 
-use dtw_lmnn_core::Series;
+use dtw_lmnn_core::{Series, pca};
 use nalgebra::{DMatrix, DMatrixView};
 use serde::{Deserialize, Serialize};
 
@@ -9,8 +9,6 @@ use super::channels::Channels;
 /// The components come from about this many frames, of at most this many series.
 const SAMPLE_FRAMES: usize = 1024;
 const SAMPLE_SERIES: usize = 64;
-/// Rounds of subspace iteration. The leading subspace is needed, but not its every digit.
-const ROUNDS: usize = 6;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Components {
@@ -56,13 +54,14 @@ impl Components {
     }
 }
 
-/// The directions in which the columns of `points` vary most. This never builds a channels × channels matrix.
+/// The directions in which the columns of `points` vary most.
 fn leading_axes(mut points: DMatrix<f64>, count: usize) -> DMatrix<f64> {
     let mean = points.column_mean();
     points.column_iter_mut().for_each(|mut point| point -= &mean);
-    let (count, transposed) = (count.min(points.nrows()).min(points.ncols()), points.transpose());
+    let count = count.min(points.nrows()).min(points.ncols());
     // Any unrelated mixtures of the points will do as a start. A few of the points would not: frames often repeat.
     let mixtures =
         DMatrix::from_fn(points.ncols(), count, |point, axis| ((point + 50).pow(2) * (axis + 1) % 1009) as f64);
-    (0..ROUNDS).fold(&points * mixtures, |axes, _| (&points * (&transposed * axes)).qr().q())
+    let start = &points * mixtures;
+    pca::leading_subspace(&points, count, |channel, axis| start[(channel, axis)])
 }

@@ -88,9 +88,6 @@ impl Comparison {
     }
 }
 
-/// Restores a fitted map from its saved state, given the model's distance.
-type Restore = fn(&[u8], &Arc<dyn Distance>) -> Result<Arc<dyn FittedMap>, Error>;
-
 impl Default for View {
     fn default() -> Self {
         Self::new(Transform::Values, Coupling::PerChannel)
@@ -98,12 +95,8 @@ impl Default for View {
 }
 
 impl View {
-    /// The id of a saved view that aligns all frames, with no guide.
-    pub const ID: &str = "view";
-    /// Each id under which a view may be saved, and what restores it.
-    #[doc(hidden)]
-    pub const RESTORERS: &[(&str, Restore)] =
-        &[(Self::ID, Self::restore), (AlignedView::ID, AlignedView::restore), (SummaryView::ID, SummaryView::restore)];
+    /// The ids under which a fitted view may be saved.
+    pub const IDS: [&str; 3] = [AlignedView::PLAIN_ID, AlignedView::ID, SummaryView::ID];
 
     /// Aligns the transformed channels with this coupling.
     pub const fn new(transform: Transform, coupling: Coupling) -> Self {
@@ -137,7 +130,6 @@ impl View {
     }
 
     /// The views of the `fast` preset. With a distance that has no shared path, each channel takes its own.
-    #[doc(hidden)]
     pub fn for_fast(distance: &dyn Distance) -> Vec<Self> {
         use Transform::{Derivative, Direction, Values, ZScore};
         let shared = distance.supports(Coupling::SharedPath);
@@ -162,12 +154,15 @@ impl View {
         self.frames
     }
 
-    /// Restores what [`FittedMap::save`] wrote under [`ID`](Self::ID).
+    /// Restores what [`FittedMap::save`] wrote, given the model's distance.
     ///
     /// # Errors
     /// [`Error::Damaged`].
-    pub fn restore(state: &[u8], distance: &Arc<dyn Distance>) -> Result<Arc<dyn FittedMap>, Error> {
-        AlignedView::restore_plain(state, distance)
+    pub fn restore(id: &str, state: &[u8], distance: &Arc<dyn Distance>) -> Result<Arc<dyn FittedMap>, Error> {
+        Ok(match id {
+            SummaryView::ID => Arc::new(SummaryView::restore(state)?),
+            _ => Arc::new(AlignedView::restore(id, state, distance)?),
+        })
     }
 
     fn keeps_channels_apart(self) -> bool {

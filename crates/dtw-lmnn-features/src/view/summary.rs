@@ -1,16 +1,14 @@
 //! Views without alignment: each channel of a series becomes a few numbers, and a pair's feature is their L1 distance.
 
-use std::sync::Arc;
-
 use dtw_lmnn_core::Series;
-use dtw_lmnn_dtw::{Distance, Progress};
-use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 use dtw_lmnn_core::parallel::*;
+use dtw_lmnn_dtw::{Progress, pairs_among};
+use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::statistics::{correlations, quantiles, roughness};
 use super::{channels::Channels, components::Components};
-use crate::{BoundMap, Error, Feature, FittedMap, coarse::median_frames, error::check_output, map::pairs_among};
+use crate::{BoundMap, Error, Feature, FittedMap, coarse::median_frames, error::check_output};
 
 /// The principal components that each channel is correlated with.
 const COMPONENTS: usize = 8;
@@ -55,14 +53,14 @@ impl SummaryView {
         Self { statistic: Statistic::Correlations(Components::fit(COMPONENTS, &channels, training)), channels }
     }
 
-    pub(super) fn restore(state: &[u8], _: &Arc<dyn Distance>) -> Result<Arc<dyn FittedMap>, Error> {
+    pub(super) fn restore(state: &[u8]) -> Result<Self, Error> {
         let view: Self = postcard::from_bytes(state).map_err(|_| Error::Damaged)?;
         let is_sound = match &view.statistic {
             Statistic::Quantiles => true,
             Statistic::Roughness { widths } => *widths > 0,
             Statistic::Correlations(components) => components.suit(&view.channels),
         };
-        if is_sound && view.channels.is_sound() { Ok(Arc::new(view)) } else { Err(Error::Damaged) }
+        if is_sound && view.channels.is_sound() { Ok(view) } else { Err(Error::Damaged) }
     }
 
     fn summaries(&self, series: &[Series]) -> Result<Vec<Summary>, Error> {

@@ -68,8 +68,9 @@ impl Cloud {
 #[test]
 fn five_samples_among_five_hundred_are_not_overlooked() {
     let (train, test) = (Cloud::new(&[500, 5], 2.6, 1), Cloud::new(&[100, 100], 2.6, 2));
-    let [plain, balanced, knn] = [&KernelRidge::new() as &dyn Classifier, &KernelRidge::balanced(), &Knn::new(3).unwrap()]
-        .map(|classifier| train.accuracy_of(classifier, &test));
+    let [plain, balanced, knn] =
+        [&KernelRidge::new() as &dyn Classifier, &KernelRidge::balanced(), &Knn::new(3).unwrap()]
+            .map(|classifier| train.accuracy_of(classifier, &test));
     let on_landmarks = train.accuracy_on_landmarks(100, &test);
     assert!(plain < 0.8 && balanced.min(on_landmarks) >= knn.max(0.97), "{plain} {balanced} {on_landmarks} {knn}");
 }

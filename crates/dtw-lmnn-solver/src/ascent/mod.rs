@@ -18,7 +18,7 @@ use crate::rounds::first_metric;
 use crate::scan::{Impostor, Pair, Scanner};
 use crate::solution::gap;
 use crate::working_set::Shape;
-use crate::{Error, Problem, Progress, Solution, StopReason};
+use crate::{Error, Problem, Solution, StopReason, Tracker};
 use dual::Dual;
 use pool::Pool;
 
@@ -36,36 +36,36 @@ const MAX_ROUNDS: usize = 12;
 pub(crate) fn solve(
     problem: Problem<'_>,
     warm_start: Option<Metric>,
-    progress: &mut Progress<'_>,
+    tracker: &mut Tracker<'_>,
 ) -> Result<Solution, Error> {
-    let (scanner, tolerance) = (Scanner::new(problem), progress.tolerance());
-    let certifier = Certifier::new(&scanner, Shape::Diagonal, progress)?;
-    let mut metric = first_metric(&scanner, || Ok(Metric::identity(problem.pairs().features())), warm_start, progress)?;
+    let (scanner, tolerance) = (Scanner::new(problem), tracker.tolerance());
+    let certifier = Certifier::new(&scanner, Shape::Diagonal, tracker)?;
+    let mut metric = first_metric(&scanner, || Ok(Metric::identity(problem.pairs().features())), warm_start, tracker)?;
     let mut pool = Pool::new(&scanner, &certifier);
     let mut dual = Dual::new(&pool, &metric, &certifier.scatter);
     let mut best = Solution::new(metric.clone(), f64::INFINITY, StopReason::Stalled);
     let (mut bound, mut quota, mut is_stuck) = (0.0, FIRST_QUOTA, false);
 
     for round in 0..=MAX_ROUNDS {
-        let (objective, nearest) = nearest_impostors(&scanner, &metric, quota, progress)?;
+        let (objective, nearest) = nearest_impostors(&scanner, &metric, quota, tracker)?;
         if objective < best.objective {
             (best.metric, best.objective) = (metric, objective);
         }
         best.lower_bound = Some(best.objective.min(bound));
-        progress.report(best.objective, best.gap())?;
+        tracker.report(best.objective, best.gap())?;
         let is_converged = gap(best.objective, bound) <= tolerance;
-        if let Some(reason) = is_converged.then_some(StopReason::Converged).or(progress.limit()) {
+        if let Some(reason) = is_converged.then_some(StopReason::Converged).or(tracker.limit()) {
             return Ok(Solution { stop_reason: reason, ..best });
         }
-        if is_stuck || round == MAX_ROUNDS || !pool.extend(&nearest, progress)? {
+        if is_stuck || round == MAX_ROUNDS || !pool.extend(&nearest, tracker)? {
             break;
         }
         let goal = if round == 0 { FIRST_GOAL } else { 0.5 * tolerance };
-        is_stuck = !sweeps::ascend(&mut dual, &mut pool, goal, progress)?;
+        is_stuck = !sweeps::ascend(&mut dual, &mut pool, goal, tracker)?;
         let Some(next) = dual.metric(&pool) else { break };
-        if round > 0 || progress.limit().is_some() {
-            let (total, slope) = pool.exact_slope(progress)?;
-            bound = certifier.bound(total, &slope, progress)?.max(bound);
+        if round > 0 || tracker.limit().is_some() {
+            let (total, slope) = pool.exact_slope(tracker)?;
+            bound = certifier.bound(total, &slope, tracker)?.max(bound);
             dual.correct(&pool, &slope);
         }
         (metric, quota) = (next, quota * QUOTA_GROWTH);
@@ -78,9 +78,9 @@ fn nearest_impostors(
     scanner: &Scanner<'_>,
     metric: &Metric,
     quota: usize,
-    progress: &Progress<'_>,
+    tracker: &Tracker<'_>,
 ) -> Result<(f64, Vec<Pair>), Error> {
-    let scan = scanner.scan(metric, REACH, progress)?;
+    let scan = scanner.scan(metric, REACH, tracker)?;
     let keep_nearest = |list: &mut Vec<Impostor>| {
         if list.len() > quota {
             list.select_nth_unstable_by(quota, |a, b| a.distance.total_cmp(&b.distance));
@@ -89,7 +89,7 @@ fn nearest_impostors(
     };
     let (mut hinge, mut lists) = (0.0, vec![Vec::new(); scanner.problem.pairs().samples()]);
     for wave in scan.waves() {
-        for near in scan.visit(wave, progress, <[Impostor]>::to_vec)?.iter().flatten() {
+        for near in scan.visit(wave, tracker, <[Impostor]>::to_vec)?.iter().flatten() {
             hinge += scan.margins(near).map(|(_, violation)| violation.max(0.0)).sum::<f64>();
             let list = &mut lists[near.pair.0];
             list.push(*near);

@@ -7,7 +7,7 @@ use nalgebra::DMatrix;
 use crate::bound::Certifier;
 use crate::scan::{Pair, Scanner};
 use crate::working_set::Shape;
-use crate::{Error, Progress};
+use crate::{Error, Tracker};
 
 /// The features that one SIMD operation takes. Rows are padded with zeros to a multiple of it.
 pub(super) const LANES: usize = 16;
@@ -59,7 +59,7 @@ impl<'a> Pool<'a> {
     }
 
     /// Adds the triplets of each new `(sample, impostor)`. Without room it gives `false`, and is of no more use.
-    pub(super) fn extend(&mut self, impostors: &[Pair], progress: &Progress<'_>) -> Result<bool, Error> {
+    pub(super) fn extend(&mut self, impostors: &[Pair], tracker: &Tracker<'_>) -> Result<bool, Error> {
         self.rows.reserve(impostors.len().saturating_sub(self.rows.len()));
         for &(i, l) in impostors {
             if self.rows.contains_key(&(i, l)) {
@@ -77,15 +77,15 @@ impl<'a> Pool<'a> {
                 return Ok(false);
             }
         }
-        self.read_new_rows(progress).map(|()| true)
+        self.read_new_rows(tracker).map(|()| true)
     }
 
-    fn read_new_rows(&mut self, progress: &Progress<'_>) -> Result<(), Error> {
+    fn read_new_rows(&mut self, tracker: &Tracker<'_>) -> Result<(), Error> {
         /// The values that are gathered at once.
         const BLOCK: usize = 2048;
         let (source, Squares { values, width }) = (self.scanner.problem.pairs(), &mut self.squares);
         let (n, done, scale) = (source.features(), values.len() / *width, self.unit.recip());
-        progress.poll()?;
+        tracker.poll()?;
         values.resize(self.pairs.len() * *width, [0.0; LANES]);
         let (mut rows, mut features) = (values.chunks_exact_mut(*width).skip(done), Vec::new());
         for block in self.pairs[done..].chunks(BLOCK.div_ceil(n)) {
@@ -102,7 +102,7 @@ impl<'a> Pool<'a> {
     }
 
     /// `Σ α` and the diagonal of `S + A`, in double precision.
-    pub(super) fn exact_slope(&self, progress: &Progress<'_>) -> Result<(f64, DMatrix<f64>), Error> {
+    pub(super) fn exact_slope(&self, tracker: &Tracker<'_>) -> Result<(f64, DMatrix<f64>), Error> {
         let (problem, mut weights, mut total) = (self.scanner.problem, vec![0.0; self.pairs.len()], 0.0);
         weights[..self.scanner.targets.len()].fill(1.0);
         for triplet in &self.triplets {
@@ -111,6 +111,6 @@ impl<'a> Pool<'a> {
             weights[triplet.impostor as usize] -= alpha;
             total += alpha;
         }
-        Ok((total, Shape::Diagonal.sum(problem.pairs(), &self.pairs, &weights, progress)?))
+        Ok((total, Shape::Diagonal.sum(problem.pairs(), &self.pairs, &weights, tracker)?))
     }
 }

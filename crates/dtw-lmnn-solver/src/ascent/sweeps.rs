@@ -8,7 +8,7 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use super::dual::Dual;
 use super::pool::{Pool, Triplet};
 use crate::select::draw;
-use crate::{Error, Progress};
+use crate::{Error, Tracker};
 
 /// The passes after which the ascent counts as stuck, and the most sweeps in one pass.
 const MAX_PASSES: usize = 30;
@@ -25,28 +25,28 @@ pub(super) fn ascend(
     dual: &mut Dual,
     pool: &mut Pool<'_>,
     goal: f64,
-    progress: &mut Progress<'_>,
+    tracker: &mut Tracker<'_>,
 ) -> Result<bool, Error> {
     let level = Level::new();
     for _ in 0..MAX_PASSES {
         let distances = dispatch!(level, simd => distances(simd, dual, pool));
         let (gap, first_unrest) = measure(dual, pool, &distances);
-        if gap <= goal || !gap.is_finite() || progress.limit().is_some() {
+        if gap <= goal || !gap.is_finite() || tracker.limit().is_some() {
             return Ok(gap <= goal);
         }
         let may_move = |t: &Triplet| !is_settled(t.share, violation(t, &distances), first_unrest);
         let mut active: Vec<usize> = (0..pool.triplets.len()).filter(|&at| may_move(&pool.triplets[at])).collect();
         let mut unrest = first_unrest;
         for count in 0..MAX_SWEEPS {
-            progress.poll()?;
-            let seed = (progress.iterations() * MAX_SWEEPS + count) as u64;
+            tracker.poll()?;
+            let seed = (tracker.iterations() * MAX_SWEEPS + count) as u64;
             unrest = dispatch!(level, simd => sweep(simd, dual, pool, &mut active, unrest, seed));
             dual.move_level();
             if unrest < ENOUGH * first_unrest {
                 break;
             }
         }
-        progress.step()?;
+        tracker.step()?;
     }
     Ok(false)
 }

@@ -9,7 +9,7 @@ use crate::bound::Certifier;
 use crate::linalg::diagonal_metric;
 use crate::scan::Scanner;
 use crate::working_set::{Shape, WorkingSet};
-use crate::{Error, Progress};
+use crate::{Error, Tracker};
 
 pub(super) struct Weights {
     certifier: Certifier,
@@ -21,9 +21,9 @@ pub(super) struct Weights {
 }
 
 impl Weights {
-    pub(super) fn new(scanner: &Scanner<'_>, progress: &Progress<'_>) -> Result<Self, Error> {
+    pub(super) fn new(scanner: &Scanner<'_>, tracker: &Tracker<'_>) -> Result<Self, Error> {
         let (certifier, is_shrunk) =
-            (Certifier::new(scanner, Shape::Diagonal, progress)?, scanner.problem.shrinkage() > 0.0);
+            (Certifier::new(scanner, Shape::Diagonal, tracker)?, scanner.problem.shrinkage() > 0.0);
         Ok(Self { certifier, is_shrunk, slope: None, hessian: DMatrix::default() })
     }
 }
@@ -55,9 +55,9 @@ impl Factor for Weights {
         l: &DMatrix<f64>,
         _: &Metric,
         weights: &[f64],
-        progress: &Progress<'_>,
+        tracker: &Tracker<'_>,
     ) -> Result<(f64, DMatrix<f64>), Error> {
-        let (mut value, mut slope) = (0.0, Shape::Diagonal.sum(set.problem.pairs(), &set.pairs, weights, progress)?);
+        let (mut value, mut slope) = (0.0, Shape::Diagonal.sum(set.problem.pairs(), &set.pairs, weights, tracker)?);
         if let Some(frozen) = &set.frozen {
             value += frozen.sum.dot(&l.component_mul(l));
             slope += &frozen.sum;
@@ -77,10 +77,10 @@ impl Factor for Weights {
         l: &DMatrix<f64>,
         curvature: &[f64],
         step_scale: f64,
-        progress: &Progress<'_>,
+        tracker: &Tracker<'_>,
     ) -> Result<DMatrix<f64>, Error> {
         let total: f64 = curvature.iter().sum();
-        let scatter = Shape::Diagonal.sum(set.problem.pairs(), &set.pairs, curvature, progress)?;
+        let scatter = Shape::Diagonal.sum(set.problem.pairs(), &set.pairs, curvature, tracker)?;
         // The root of the second derivative in a weight, which itself could overflow.
         let bend = scatter.map(|square| (square / total.sqrt()).hypot((2.0 * set.problem.shrinkage()).sqrt()));
         let mut weights = l.component_mul(l);
@@ -96,13 +96,13 @@ impl Factor for Weights {
         Ok(weights.map(f64::sqrt))
     }
 
-    fn precondition(&self, gradient: &DMatrix<f64>, _: &Progress<'_>) -> Result<DMatrix<f64>, Error> {
+    fn precondition(&self, gradient: &DMatrix<f64>, _: &Tracker<'_>) -> Result<DMatrix<f64>, Error> {
         Ok(gradient.component_div(&self.hessian))
     }
 
-    fn bound(&mut self, set: &WorkingSet<'_>, point: &Point, progress: &Progress<'_>) -> Result<f64, Error> {
-        let (total, slope) = set.dual(progress)?;
-        let bound = self.certifier.bound(total, &slope, progress);
+    fn bound(&mut self, set: &WorkingSet<'_>, point: &Point, tracker: &Tracker<'_>) -> Result<f64, Error> {
+        let (total, slope) = set.dual(tracker)?;
+        let bound = self.certifier.bound(total, &slope, tracker);
         self.slope = Some(slope + spread(&point.x) * (2.0 * set.problem.shrinkage()));
         bound
     }

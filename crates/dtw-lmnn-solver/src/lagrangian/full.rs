@@ -9,7 +9,7 @@ use crate::bound::Certifier;
 use crate::linalg::{cholesky, congruence, dense_metric, eigen, invert_lower, positive_factor, product, row_dots};
 use crate::scan::Scanner;
 use crate::working_set::{Shape, WorkingSet, sum_slices};
-use crate::{Error, Progress};
+use crate::{Error, Tracker};
 
 pub(super) struct Full {
     certifier: Certifier,
@@ -23,8 +23,8 @@ pub(super) struct Full {
 }
 
 impl Full {
-    pub(super) fn new(scanner: &Scanner<'_>, progress: &Progress<'_>) -> Result<Self, Error> {
-        let certifier = Certifier::new(scanner, Shape::Full, progress)?;
+    pub(super) fn new(scanner: &Scanner<'_>, tracker: &Tracker<'_>) -> Result<Self, Error> {
+        let certifier = Certifier::new(scanner, Shape::Full, tracker)?;
         let (basis, basis_transposed, hessian) = Default::default();
         Ok(Self { certifier, slope: None, basis, basis_transposed, hessian })
     }
@@ -36,22 +36,22 @@ pub(super) fn dense_gradient(
     l: &DMatrix<f64>,
     metric: &Metric,
     weights: &[f64],
-    progress: &Progress<'_>,
+    tracker: &Tracker<'_>,
 ) -> Result<(f64, DMatrix<f64>), Error> {
     let (source, lambda) = (set.problem.pairs(), set.problem.shrinkage());
     let part = |pairs: &[_], weights: &[_]| source.projected_scatter(metric, pairs, weights);
-    let (mut value, mut half) = (0.0, sum_slices(&set.pairs, weights, 2 * l.len(), progress, part)?);
+    let (mut value, mut half) = (0.0, sum_slices(&set.pairs, weights, 2 * l.len(), tracker, part)?);
     if let Some(frozen) = &set.frozen {
-        let pull = product(l, &frozen.sum, progress)?;
+        let pull = product(l, &frozen.sum, tracker)?;
         value += pull.dot(l);
         half += pull;
     }
     if lambda > 0.0 {
         let (rank, n) = l.shape();
         let mean = l.norm_squared() / n as f64;
-        let spread = product(l, &l.transpose(), progress)? - DMatrix::identity(rank, rank) * mean;
+        let spread = product(l, &l.transpose(), tracker)? - DMatrix::identity(rank, rank) * mean;
         value += lambda * (spread.norm_squared() + (n as f64 - rank as f64) * mean * mean);
-        half += product(&spread, l, progress)? * (2.0 * lambda);
+        half += product(&spread, l, tracker)? * (2.0 * lambda);
     }
     Ok((value, half * 2.0))
 }
@@ -78,9 +78,9 @@ impl Factor for Full {
         l: &DMatrix<f64>,
         metric: &Metric,
         weights: &[f64],
-        progress: &Progress<'_>,
+        tracker: &Tracker<'_>,
     ) -> Result<(f64, DMatrix<f64>), Error> {
-        dense_gradient(set, l, metric, weights, progress)
+        dense_gradient(set, l, metric, weights, tracker)
     }
 
     /// The Hessian in M is about `C ⊗ C + 2λ`, where C is the scatter of the pairs by their curvature. Where that is
@@ -92,26 +92,26 @@ impl Factor for Full {
         l: &DMatrix<f64>,
         curvature: &[f64],
         step_scale: f64,
-        progress: &Progress<'_>,
+        tracker: &Tracker<'_>,
     ) -> Result<DMatrix<f64>, Error> {
         let (n, lambda) = (l.ncols(), set.problem.shrinkage());
-        let scatter = Shape::Full.sum(set.problem.pairs(), &set.pairs, curvature, progress)?;
+        let scatter = Shape::Full.sum(set.problem.pairs(), &set.pairs, curvature, tracker)?;
         let scatter = scatter / curvature.iter().sum::<f64>().sqrt();
         let mut ridged = scatter.clone();
         ridged.set_diagonal(&scatter.diagonal().map(|square| square * (1.0 + 1e-11) + (2.0 * lambda).sqrt()));
-        let root = cholesky(ridged, progress)?;
-        let whiten = invert_lower(&root, progress)?;
-        let whitened = product(l, &root, progress)?;
-        let mut moved = product(&whitened.transpose(), &whitened, progress)?;
+        let root = cholesky(ridged, tracker)?;
+        let whiten = invert_lower(&root, tracker)?;
+        let whitened = product(l, &root, tracker)?;
+        let mut moved = product(&whitened.transpose(), &whitened, tracker)?;
         if let Some(slope) = &self.slope {
-            moved -= congruence(&whiten, slope, progress)? * (step_scale / (n as f64 + 2.0));
+            moved -= congruence(&whiten, slope, tracker)? * (step_scale / (n as f64 + 2.0));
         }
-        let (values, vectors) = eigen(moved, progress)?;
-        let l = product(&positive_factor(&values, &vectors), &whiten, progress)?;
-        self.basis = product(&vectors, &whiten, progress)?;
+        let (values, vectors) = eigen(moved, tracker)?;
+        let l = product(&positive_factor(&values, &vectors), &whiten, tracker)?;
+        self.basis = product(&vectors, &whiten, tracker)?;
         self.basis_transposed = self.basis.transpose();
 
-        let along = |sum| product(&self.basis, sum, progress).map(|product| row_dots(&product, &self.basis));
+        let along = |sum| product(&self.basis, sum, tracker).map(|product| row_dots(&product, &self.basis));
         let (spread, slope) = (along(&scatter)?, along(self.slope.as_ref().unwrap_or(&self.certifier.scatter))?);
         let (length, pull) = (row_dots(&self.basis, &self.basis), along(&self.certifier.scatter)?);
         // A share of the pull keeps a direction without slope from looking flat.
@@ -124,21 +124,17 @@ impl Factor for Full {
         Ok(l)
     }
 
-    fn precondition(&self, gradient: &DMatrix<f64>, progress: &Progress<'_>) -> Result<DMatrix<f64>, Error> {
-        product(
-            &product(gradient, &self.basis_transposed, progress)?.component_div(&self.hessian),
-            &self.basis,
-            progress,
-        )
+    fn precondition(&self, gradient: &DMatrix<f64>, tracker: &Tracker<'_>) -> Result<DMatrix<f64>, Error> {
+        product(&product(gradient, &self.basis_transposed, tracker)?.component_div(&self.hessian), &self.basis, tracker)
     }
 
-    fn bound(&mut self, set: &WorkingSet<'_>, point: &Point, progress: &Progress<'_>) -> Result<f64, Error> {
-        let (total, mut slope) = set.dual(progress)?;
-        let bound = self.certifier.bound(total, &slope, progress)?;
+    fn bound(&mut self, set: &WorkingSet<'_>, point: &Point, tracker: &Tracker<'_>) -> Result<f64, Error> {
+        let (total, mut slope) = set.dual(tracker)?;
+        let bound = self.certifier.bound(total, &slope, tracker)?;
         let (l, n, lambda) = (&point.x, point.x.ncols(), set.problem.shrinkage());
         if lambda > 0.0 {
             let mean = DMatrix::identity(n, n) * (l.norm_squared() / n as f64);
-            slope += (product(&l.transpose(), l, progress)? - mean) * (2.0 * lambda);
+            slope += (product(&l.transpose(), l, tracker)? - mean) * (2.0 * lambda);
         }
         self.slope = Some(slope);
         Ok(bound)

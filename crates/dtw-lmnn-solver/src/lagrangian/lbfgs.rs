@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use nalgebra::DMatrix;
 
-use crate::{Error, Progress};
+use crate::{Error, Tracker};
 
 const MEMORY: usize = 8;
 const LINE_SEARCH_TRIALS: usize = 25;
@@ -19,10 +19,10 @@ pub(super) struct Point {
 }
 
 pub(super) trait Function {
-    fn at(&self, x: DMatrix<f64>, progress: &Progress<'_>) -> Result<Point, Error>;
+    fn at(&self, x: DMatrix<f64>, tracker: &Tracker<'_>) -> Result<Point, Error>;
 
     /// An estimate of the inverse Hessian times `gradient`.
-    fn precondition(&self, gradient: &DMatrix<f64>, progress: &Progress<'_>) -> Result<DMatrix<f64>, Error>;
+    fn precondition(&self, gradient: &DMatrix<f64>, tracker: &Tracker<'_>) -> Result<DMatrix<f64>, Error>;
 }
 
 /// A past step, the change of gradient along it, that change preconditioned, and the first two's dot product.
@@ -47,14 +47,14 @@ pub(super) fn minimise(
     function: &dyn Function,
     mut point: Point,
     steps: usize,
-    progress: &mut Progress<'_>,
+    tracker: &mut Tracker<'_>,
 ) -> Result<Point, Error> {
-    let mut preconditioned = function.precondition(&point.gradient, progress)?;
+    let mut preconditioned = function.precondition(&point.gradient, tracker)?;
     let (mut history, mut scale) = (VecDeque::<Secant>::new(), 0.5);
     // A quadratic model can mislead for a step, so the decrease is judged over several.
     let mut recent = f64::INFINITY;
     for _ in 0..steps {
-        if progress.limit().is_some() {
+        if tracker.limit().is_some() {
             break;
         }
         // The preconditioner is linear, so the first loop can carry its result along instead of calling it again.
@@ -76,11 +76,11 @@ pub(super) fn minimise(
         if !(promised > 0.0 && recent > point.negligible) {
             break;
         }
-        let Some(next) = line_search(function, &point, &direction, progress)? else { break };
-        progress.step()?;
+        let Some(next) = line_search(function, &point, &direction, tracker)? else { break };
+        tracker.step()?;
         let (step, change) = (&next.x - &point.x, &next.gradient - &point.gradient);
         let curvature = dot(&step, &change);
-        let before = std::mem::replace(&mut preconditioned, function.precondition(&next.gradient, progress)?);
+        let before = std::mem::replace(&mut preconditioned, function.precondition(&next.gradient, tracker)?);
         if curvature > 0.0 {
             let preconditioned = &preconditioned - before;
             scale = curvature / dot(&change, &preconditioned);
@@ -99,7 +99,7 @@ fn line_search(
     function: &dyn Function,
     start: &Point,
     direction: &DMatrix<f64>,
-    progress: &Progress<'_>,
+    tracker: &Tracker<'_>,
 ) -> Result<Option<Point>, Error> {
     let first_slope = dot(&start.gradient, direction);
     // Close to the optimum, differences of values drown in rounding while slopes are still exact.
@@ -108,7 +108,7 @@ fn line_search(
     for _ in 0..LINE_SEARCH_TRIALS {
         let mut x = start.x.clone();
         add_multiple(&mut x, length, direction);
-        let trial = function.at(x, progress)?;
+        let trial = function.at(x, tracker)?;
         let (rise, slope) = (trial.value - start.value, dot(&trial.gradient, direction));
         let is_lower = rise <= 1e-4 * length * first_slope || (rise <= noise && slope <= -0.8 * first_slope);
         if is_lower && (slope >= 0.9 * first_slope || trial.negligible == f64::INFINITY) {

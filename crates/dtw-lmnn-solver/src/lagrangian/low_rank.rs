@@ -11,7 +11,7 @@ use crate::reduce::feature_sizes;
 use crate::scan::Scanner;
 use crate::spectrum::Spectrum;
 use crate::working_set::{Shape, WorkingSet, sum_slices};
-use crate::{Error, Progress};
+use crate::{Error, Tracker};
 
 pub(super) struct LowRank {
     /// The second moments C of all pairs.
@@ -26,28 +26,28 @@ pub(super) struct LowRank {
 }
 
 impl LowRank {
-    pub(super) fn new(scanner: &Scanner<'_>, rank: usize, progress: &Progress<'_>) -> Result<Self, Error> {
+    pub(super) fn new(scanner: &Scanner<'_>, rank: usize, tracker: &Tracker<'_>) -> Result<Self, Error> {
         let (source, targets) = (scanner.problem.pairs(), &scanner.targets);
         let (n, count) = (source.features(), targets.len() as f64);
-        let mut scatter = Shape::Full.sum(source, targets, &vec![1.0; targets.len()], progress)?;
+        let mut scatter = Shape::Full.sum(source, targets, &vec![1.0; targets.len()], tracker)?;
         // With few targets for the features, the small eigenvalues of their scatter are chance.
         let ridge = (1e-2 * (n as f64 / count).powi(2)).clamp(1e-8, 1e-5);
         for (at, size) in feature_sizes(scanner).0.into_iter().enumerate() {
             scatter[(at, at)] += ridge * size * size + (scanner.problem.shrinkage() * count).sqrt();
         }
-        let whiten = invert_lower(&cholesky(scatter.clone(), progress)?, progress)?;
+        let whiten = invert_lower(&cholesky(scatter.clone(), tracker)?, tracker)?;
         let moments = source.second_moments();
-        let spectrum = Spectrum::new(congruence(&whiten, &moments, progress)?, progress)?;
-        let leading = product(&spectrum.vectors(rank, progress)?, &whiten, progress)?;
-        let inverse = product(&whiten.transpose(), &whiten, progress)?;
+        let spectrum = Spectrum::new(congruence(&whiten, &moments, tracker)?, tracker)?;
+        let leading = product(&spectrum.vectors(rank, tracker)?, &whiten, tracker)?;
+        let inverse = product(&whiten.transpose(), &whiten, tracker)?;
         Ok(Self { moments, leading, scatter, inverse, hessian: Vec::new() })
     }
 
     /// The rows of `metric` that carry the most distance. A zero row would stay zero, so small ones fill any gap.
-    pub(super) fn truncate(&self, metric: &Metric, progress: &Progress<'_>) -> Result<Metric, Error> {
-        let (values, turn) = eigen(congruence(&metric.l(), &self.moments, progress)?, progress)?;
+    pub(super) fn truncate(&self, metric: &Metric, tracker: &Tracker<'_>) -> Result<Metric, Error> {
+        let (values, turn) = eigen(congruence(&metric.l(), &self.moments, tracker)?, tracker)?;
         let kept = values.iter().take(self.leading.nrows()).filter(|&&value| value > 1e-9 * values[0]).count();
-        let size = congruence(&self.leading, &self.moments, progress)?.trace();
+        let size = congruence(&self.leading, &self.moments, tracker)?.trace();
         let mut l = &self.leading * (1e-4 * values[0] / size).sqrt();
         l.rows_mut(0, kept).copy_from(&(turn.rows(0, kept) * metric.l()));
         dense_metric(l)
@@ -75,9 +75,9 @@ impl Factor for LowRank {
         l: &DMatrix<f64>,
         metric: &Metric,
         weights: &[f64],
-        progress: &Progress<'_>,
+        tracker: &Tracker<'_>,
     ) -> Result<(f64, DMatrix<f64>), Error> {
-        dense_gradient(set, l, metric, weights, progress)
+        dense_gradient(set, l, metric, weights, tracker)
     }
 
     /// Turns the rows, which changes no distance, so that their curvatures are independent.
@@ -87,15 +87,15 @@ impl Factor for LowRank {
         l: &DMatrix<f64>,
         curvature: &[f64],
         step_scale: f64,
-        progress: &Progress<'_>,
+        tracker: &Tracker<'_>,
     ) -> Result<DMatrix<f64>, Error> {
         let metric = Self::metric_of(l)?;
         let part = |pairs: &[_], weights: &[_]| set.problem.pairs().projected_scatter(&metric, pairs, weights);
-        let scatter = sum_slices(&set.pairs, curvature, 2 * l.len(), progress, part)?;
-        let (values, turn) = eigen(product(&scatter, &l.transpose(), progress)?, progress)?;
+        let scatter = sum_slices(&set.pairs, curvature, 2 * l.len(), tracker, part)?;
+        let (values, turn) = eigen(product(&scatter, &l.transpose(), tracker)?, tracker)?;
         self.hessian = values.iter().map(|value| 1.0 + 4.0 * value.max(0.0) / set.targets as f64).collect();
         // A row that has shrunk to nothing has no gradient, so it is seeded again.
-        let (mut l, negligible) = (product(&turn, l, progress)?, 1e-10 * curvature.iter().sum::<f64>());
+        let (mut l, negligible) = (product(&turn, l, tracker)?, 1e-10 * curvature.iter().sum::<f64>());
         for row in (0..values.len()).filter(|&row| values[row] < negligible) {
             let seeded = l.row(row) + self.leading.row(row) * (1e-3 * step_scale * set.targets as f64).sqrt();
             l.set_row(row, &seeded);
@@ -103,14 +103,14 @@ impl Factor for LowRank {
         Ok(l)
     }
 
-    fn precondition(&self, gradient: &DMatrix<f64>, progress: &Progress<'_>) -> Result<DMatrix<f64>, Error> {
-        Ok(scale_rows(&product(gradient, &self.inverse, progress)?, self.hessian.iter().map(|bend| 1.0 / bend)))
+    fn precondition(&self, gradient: &DMatrix<f64>, tracker: &Tracker<'_>) -> Result<DMatrix<f64>, Error> {
+        Ok(scale_rows(&product(gradient, &self.inverse, tracker)?, self.hessian.iter().map(|bend| 1.0 / bend)))
     }
 
     /// Not a proof: the Lagrangian's value if L were stationary, less what the gradient could take from it over a
     /// step as long as L itself.
-    fn bound(&mut self, set: &WorkingSet<'_>, point: &Point, progress: &Progress<'_>) -> Result<f64, Error> {
-        let squared = |x, norm| product(x, norm, progress).map(|product| row_dots(&product, x).sum());
+    fn bound(&mut self, set: &WorkingSet<'_>, point: &Point, tracker: &Tracker<'_>) -> Result<f64, Error> {
+        let squared = |x, norm| product(x, norm, tracker).map(|product| row_dots(&product, x).sum());
         let residual = 0.5 * (squared(&point.gradient, &self.inverse)? * squared(&point.x, &self.scatter)?).sqrt();
         let total = set.constant() + set.triplets.iter().map(|triplet| triplet.alpha).sum::<f64>();
         Ok(total - set.problem.shrinkage_term(&Self::metric_of(&point.x)?) - residual)

@@ -13,7 +13,7 @@ use crate::newton::Newton;
 use crate::reduce::{on_live_features, on_range};
 use crate::scan::Scanner;
 use crate::working_set::Shape;
-use crate::{Control, Error, Problem, Progress, Solution, Solver, StopReason, ascent, rounds};
+use crate::{Control, Error, Problem, Solution, Solver, StopReason, Tracker, ascent, rounds};
 use diagonal::Weights;
 use full::Full;
 use low_rank::LowRank;
@@ -46,18 +46,18 @@ impl Solver for Lagrangian {
         let (n, tolerance) = (problem.pairs().features(), control.tolerance());
         self.check_features(n)?;
         let rank = self.rank.unwrap_or(n);
-        let mut solution = on_live_features(problem, control, Shape::Full, |problem, start, progress| {
+        let mut solution = on_live_features(problem, control, Shape::Full, |problem, start, tracker| {
             if rank >= problem.pairs().features() {
-                return full_rank(problem, start, tolerance, progress);
+                return full_rank(problem, start, tolerance, tracker);
             }
             let mut start = start.filter(|start| start.weights().max() > 0.0);
             if start.is_none() && problem.pairs().features() <= FULL_START_FEATURES {
-                start = Some(progress.without_reports(|progress| full_rank(problem, None, 1e-2, progress))?.metric);
+                start = Some(tracker.without_reports(|tracker| full_rank(problem, None, 1e-2, tracker))?.metric);
             }
             let scanner = Scanner::new(problem);
-            let factor = LowRank::new(&scanner, rank, progress)?;
-            let start = start.map(|start| factor.truncate(&start, progress)).transpose()?;
-            rounds::run(&scanner, &mut Multipliers::new(factor), start, tolerance, progress)
+            let factor = LowRank::new(&scanner, rank, tracker)?;
+            let start = start.map(|start| factor.truncate(&start, tracker)).transpose()?;
+            rounds::run(&scanner, &mut Multipliers::new(factor), start, tolerance, tracker)
         })?;
         if self.rank.is_some() {
             solution.metric = crate::linalg::dense_metric(solution.metric.l().resize_vertically(rank, 0.0))?;
@@ -80,10 +80,10 @@ fn full_rank(
     problem: Problem<'_>,
     start: Option<Metric>,
     tolerance: f64,
-    progress: &mut Progress<'_>,
+    tracker: &mut Tracker<'_>,
 ) -> Result<Solution, Error> {
-    on_range(problem, Shape::Full, (start, tolerance), progress, |scanner, progress| {
-        Newton::new(scanner, Multipliers::new(Full::new(scanner, progress)?), progress)
+    on_range(problem, Shape::Full, (start, tolerance), tracker, |scanner, tracker| {
+        Newton::new(scanner, Multipliers::new(Full::new(scanner, tracker)?), tracker)
     })
 }
 
@@ -105,17 +105,17 @@ impl Diagonal {
 impl Solver for Diagonal {
     fn solve(&self, problem: &Problem<'_>, control: &Control<'_>) -> Result<Solution, Error> {
         self.check_features(problem.pairs().features())?;
-        on_live_features(problem, control, Shape::Diagonal, |problem, start, progress| {
+        on_live_features(problem, control, Shape::Diagonal, |problem, start, tracker| {
             let start = start.map(|start| crate::linalg::diagonal_metric(start.weights().iter().map(|w| w.sqrt())));
             let mut start = start.transpose()?;
             if problem.shrinkage() > 0.0 {
-                match ascent::solve(problem, start, progress)? {
+                match ascent::solve(problem, start, tracker)? {
                     unfinished if unfinished.stop_reason == StopReason::Stalled => start = Some(unfinished.metric),
                     solution => return Ok(solution),
                 }
             }
-            on_range(problem, Shape::Diagonal, (start, control.tolerance()), progress, |scanner, progress| {
-                Weights::new(scanner, progress).map(Multipliers::new)
+            on_range(problem, Shape::Diagonal, (start, control.tolerance()), tracker, |scanner, tracker| {
+                Weights::new(scanner, tracker).map(Multipliers::new)
             })
         })
     }

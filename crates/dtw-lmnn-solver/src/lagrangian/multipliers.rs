@@ -16,7 +16,7 @@ use crate::linalg::scale_metric;
 use crate::rounds::{Method, Outcome};
 use crate::solution::gap;
 use crate::working_set::{Shape, WorkingSet};
-use crate::{Error, Progress};
+use crate::{Error, Tracker};
 
 /// The most passes over one working set.
 const MAX_PASSES: usize = 40;
@@ -45,7 +45,7 @@ pub(super) trait Factor {
         l: &DMatrix<f64>,
         metric: &Metric,
         weights: &[f64],
-        progress: &Progress<'_>,
+        tracker: &Tracker<'_>,
     ) -> Result<(f64, DMatrix<f64>), Error>;
 
     /// Fits the preconditioner to the hinges' `curvature` in each pair's distance, and gives the L to go on from.
@@ -56,14 +56,14 @@ pub(super) trait Factor {
         l: &DMatrix<f64>,
         curvature: &[f64],
         step_scale: f64,
-        progress: &Progress<'_>,
+        tracker: &Tracker<'_>,
     ) -> Result<DMatrix<f64>, Error>;
 
     /// An estimate of the inverse Hessian times `gradient`.
-    fn precondition(&self, gradient: &DMatrix<f64>, progress: &Progress<'_>) -> Result<DMatrix<f64>, Error>;
+    fn precondition(&self, gradient: &DMatrix<f64>, tracker: &Tracker<'_>) -> Result<DMatrix<f64>, Error>;
 
     /// The bound from the set's multipliers, which were updated at `point`.
-    fn bound(&mut self, set: &WorkingSet<'_>, point: &Point, progress: &Progress<'_>) -> Result<f64, Error>;
+    fn bound(&mut self, set: &WorkingSet<'_>, point: &Point, tracker: &Tracker<'_>) -> Result<f64, Error>;
 }
 
 pub(super) struct Multipliers<F> {
@@ -86,13 +86,13 @@ impl<F: Factor> Multipliers<F> {
         l: DMatrix<f64>,
         (penalties, curvature): (&[f64], &[f64]),
         goal: f64,
-        progress: &Progress<'_>,
+        tracker: &Tracker<'_>,
     ) -> Result<Point, Error> {
         let inexactness = self.inexactness;
-        let at = |factor: &F, l| Smoothed { factor, set, penalties, inexactness }.at(l, progress);
+        let at = |factor: &F, l| Smoothed { factor, set, penalties, inexactness }.at(l, tracker);
         let (old, mut step_scale) = (at(&self.factor, l)?, 1.0);
         loop {
-            let l = self.factor.prepare(set, &old.x, curvature, step_scale, progress)?;
+            let l = self.factor.prepare(set, &old.x, curvature, step_scale, tracker)?;
             let new = at(&self.factor, l)?;
             if new.value - old.value <= old.negligible / inexactness + goal * old.value.abs() || step_scale == 0.0 {
                 return Ok(new);
@@ -126,9 +126,9 @@ fn updated<'a>(set: &'a WorkingSet<'_>, penalties: &'a [f64], distances: &'a [f6
 }
 
 impl<F: Factor> Function for Smoothed<'_, F> {
-    fn at(&self, x: DMatrix<f64>, progress: &Progress<'_>) -> Result<Point, Error> {
+    fn at(&self, x: DMatrix<f64>, tracker: &Tracker<'_>) -> Result<Point, Error> {
         let (set, metric) = (self.set, F::metric_of(&x)?);
-        let distances = set.distances(&metric, progress)?;
+        let distances = set.distances(&metric, tracker)?;
         let (mut hinge, mut moved) = (0.0, 0.0);
         let multipliers = updated(set, self.penalties, &distances).zip(&set.triplets).zip(self.penalties);
         let weights = set.weights(multipliers.map(|((a, triplet), rho)| {
@@ -136,7 +136,7 @@ impl<F: Factor> Function for Smoothed<'_, F> {
             moved += (a - triplet.alpha).powi(2) / (2.0 * rho);
             a
         }));
-        let (smooth, gradient) = F::gradient(set, &x, &metric, &weights, progress)?;
+        let (smooth, gradient) = F::gradient(set, &x, &metric, &weights, tracker)?;
         let value = set.constant() + distances[..set.targets].iter().sum::<f64>() + smooth + hinge - moved;
         // No objective is negative: frozen triplets have led too far, and the next scan will say so.
         let has_overshot = set.frozen.is_some() && value + moved < 0.0;
@@ -144,8 +144,8 @@ impl<F: Factor> Function for Smoothed<'_, F> {
         Ok(Point { x, value, gradient, negligible })
     }
 
-    fn precondition(&self, gradient: &DMatrix<f64>, progress: &Progress<'_>) -> Result<DMatrix<f64>, Error> {
-        self.factor.precondition(gradient, progress)
+    fn precondition(&self, gradient: &DMatrix<f64>, tracker: &Tracker<'_>) -> Result<DMatrix<f64>, Error> {
+        self.factor.precondition(gradient, tracker)
     }
 }
 
@@ -187,11 +187,11 @@ impl<F: Factor> Method for Multipliers<F> {
         set: &mut WorkingSet<'_>,
         start: &Metric,
         goal: f64,
-        progress: &mut Progress<'_>,
+        tracker: &mut Tracker<'_>,
     ) -> Result<Outcome, Error> {
-        let (mut l, mut distances) = (F::factor_of(start), set.distances(start, progress)?);
+        let (mut l, mut distances) = (F::factor_of(start), set.distances(start, tracker)?);
         // A sample's certificate proves little and is slow to tighten, so it waits for the last round.
-        let is_rough = set.is_sample() && goal > progress.tolerance();
+        let is_rough = set.is_sample() && goal > tracker.tolerance();
         self.inexactness = (16.0 * self.inexactness).min(MOST_INEXACTNESS);
         if set.is_sample() {
             self.penalty = self.penalty.min(2.0 / goal.sqrt());
@@ -199,17 +199,17 @@ impl<F: Factor> Method for Multipliers<F> {
         let mut pass = 0;
         loop {
             let penalties = self.penalties(set, &distances);
-            let point = self.prepare(set, l, (&penalties, &curvature(set, &penalties, &distances)), goal, progress)?;
+            let point = self.prepare(set, l, (&penalties, &curvature(set, &penalties, &distances)), goal, tracker)?;
             let smoothed = Smoothed { factor: &self.factor, set, penalties: &penalties, inexactness: self.inexactness };
-            let before = progress.iterations();
-            let point = lbfgs::minimise(&smoothed, point, MAX_STEPS, progress)?;
-            let taken = progress.iterations() - before;
+            let before = tracker.iterations();
+            let point = lbfgs::minimise(&smoothed, point, MAX_STEPS, tracker)?;
+            let taken = tracker.iterations() - before;
 
             let metric = F::metric_of(&point.x)?;
-            distances = set.distances(&metric, progress)?;
+            distances = set.distances(&metric, tracker)?;
             let multipliers: Vec<f64> = updated(set, &penalties, &distances).collect();
             set.triplets.iter_mut().zip(multipliers).for_each(|(triplet, a)| triplet.alpha = a);
-            let bound = self.factor.bound(set, &point, progress)?;
+            let bound = self.factor.bound(set, &point, tracker)?;
             let (scale, value) = set.best_scale(&metric, &distances);
             // The gap has two parts: margins that are missed, and an L that is not yet stationary.
             let hinge: f64 = set.triplets.iter().map(|t| t.alpha * t.violation(&distances)).sum();
@@ -220,7 +220,7 @@ impl<F: Factor> Method for Multipliers<F> {
             let (primal, dual) = ((value - lagrangian).abs(), (lagrangian - floor).abs());
             pass += 1;
             let has_overshot = point.negligible == f64::INFINITY;
-            if gap(value, floor) <= goal || pass == MAX_PASSES || has_overshot || progress.limit().is_some() {
+            if gap(value, floor) <= goal || pass == MAX_PASSES || has_overshot || tracker.limit().is_some() {
                 return Ok(Outcome { metric: scale_metric(&metric, scale)?, value, bound });
             }
             // A larger penalty meets the margins sooner. A smaller one, or a more exact pass, makes L stationary.
@@ -252,20 +252,20 @@ mod tests {
     use crate::{Control, NearestTargets, Problem, TargetChooser};
 
     fn check_gradient<F: Factor>(factor: &F, scanner: &Scanner<'_>, l: &DMatrix<f64>) {
-        let progress = Control::default().start().unwrap();
+        let tracker = Control::default().start().unwrap();
         for freezes in [false, true] {
             let mut policy = Policy::new(F::SHAPE, scanner.targets.len());
             policy.freezes = freezes;
-            let set = select(scanner, &F::metric_of(l).unwrap(), policy, None, &progress).unwrap().set;
+            let set = select(scanner, &F::metric_of(l).unwrap(), policy, None, &tracker).unwrap().set;
             assert_eq!(set.frozen.is_some(), freezes);
             let penalties = vec![0.8; set.triplets.len()];
             let smoothed = Smoothed { factor, set: &set, penalties: &penalties, inexactness: 0.0 };
-            let gradient = smoothed.at(l.clone(), &progress).unwrap().gradient;
+            let gradient = smoothed.at(l.clone(), &tracker).unwrap().gradient;
             for at in 0..l.len() {
                 let [above, below] = [1e-6, -1e-6].map(|step| {
                     let mut moved = l.clone();
                     moved[at] += step;
-                    smoothed.at(moved, &progress).unwrap().value
+                    smoothed.at(moved, &tracker).unwrap().value
                 });
                 let slope = (above - below) / 2e-6;
                 assert!((slope - gradient[at]).abs() < 1e-6 * gradient.amax(), "{slope} is not {}", gradient[at]);
@@ -279,12 +279,12 @@ mod tests {
         let (pairs, labels) = (VectorPairs::new(&wave(30, 4)).unwrap(), Labels::new((0..30).map(|i| i % 3)));
         let targets = NearestTargets.choose(&pairs, &labels, 2, &Metric::identity(4)).unwrap();
         let problem = Problem::new(&pairs, &labels, &targets).unwrap().with_c(0.7).unwrap();
-        let progress = Control::default().start().unwrap();
+        let tracker = Control::default().start().unwrap();
         for lambda in [0.0, 30.0] {
             let scanner = Scanner::new(problem.with_shrinkage(lambda).unwrap());
-            check_gradient(&Full::new(&scanner, &progress).unwrap(), &scanner, &wave(4, 4));
-            check_gradient(&LowRank::new(&scanner, 2, &progress).unwrap(), &scanner, &wave(2, 4));
-            check_gradient(&Weights::new(&scanner, &progress).unwrap(), &scanner, &wave(1, 4));
+            check_gradient(&Full::new(&scanner, &tracker).unwrap(), &scanner, &wave(4, 4));
+            check_gradient(&LowRank::new(&scanner, 2, &tracker).unwrap(), &scanner, &wave(2, 4));
+            check_gradient(&Weights::new(&scanner, &tracker).unwrap(), &scanner, &wave(1, 4));
         }
     }
 }

@@ -6,7 +6,7 @@ use nalgebra::DMatrix;
 use crate::linalg::{product, scale_rows};
 use crate::select::draw;
 use crate::working_set::WorkingSet;
-use crate::{Error, Progress};
+use crate::{Error, Tracker};
 
 /// The most pairs in a block. Their kernel takes 64 MB.
 const MAX_PAIRS: usize = 4096;
@@ -79,7 +79,7 @@ impl Block {
         distances: &[f64],
         curvature: &Curvature,
         damping: f64,
-        progress: &Progress<'_>,
+        tracker: &Tracker<'_>,
     ) -> Result<(DMatrix<f32>, f64), Error> {
         const PANEL: usize = 128;
         let (source, count) = (set.problem.pairs(), self.pairs.len());
@@ -87,8 +87,8 @@ impl Block {
         source.gather(&self.pairs.iter().map(|&at| set.pairs[at]).collect::<Vec<_>>(), kept.as_mut_slice());
         let size = kept.amax().max(f64::MIN_POSITIVE);
         kept /= size;
-        let clipped = product(&curvature.vectors, &kept, progress)?;
-        kept -= product(&curvature.vectors.transpose(), &clipped, progress)?;
+        let clipped = product(&curvature.vectors, &kept, tracker)?;
+        kept -= product(&curvature.vectors.transpose(), &clipped, tracker)?;
         // Between eigenvalues x and −y the share is x / (x + y). One x, the mean along these pairs, stands for all.
         let total: f64 = self.pairs.iter().map(|&at| distances[at]).sum();
         let typical = total / (size * size * kept.norm_squared());
@@ -103,7 +103,7 @@ impl Block {
         let factors = [kept, clipped].map(|factor| (factor.transpose(), factor));
         let mut kernel = DMatrix::zeros(count, count);
         for start in (0..count).step_by(PANEL) {
-            progress.poll()?;
+            tracker.poll()?;
             let columns = start..count.min(start + PANEL);
             let [mut panel, across] = factors
                 .each_ref()
@@ -129,15 +129,15 @@ impl Block {
         curvature: &Curvature,
         damping: f64,
         accuracy: f64,
-        progress: &Progress<'_>,
+        tracker: &Tracker<'_>,
     ) -> Result<Vec<(usize, f64)>, Error> {
-        let (kernel, scale) = self.kernel(set, distances, curvature, damping, progress)?;
+        let (kernel, scale) = self.kernel(set, distances, curvature, damping, tracker)?;
         let (count, level) = (self.pairs.len(), Level::new());
         let column = |at: usize| &kernel.as_slice()[at * count..][..count];
         let mut alphas: Vec<f64> = set.triplets.iter().map(|triplet| triplet.alpha).collect();
         let (mut fallen, mut first) = (vec![0.0f32; count], None);
         for sweep in 0..MAX_SWEEPS {
-            progress.poll()?;
+            tracker.poll()?;
             // A fixed order can be very slow when the kernel has one large eigenvalue, as it does.
             for at in 1..self.members.len() {
                 self.members.swap(at, (draw((at, 0), sweep as u64) * (at + 1) as f64).ceil() as usize - 1);

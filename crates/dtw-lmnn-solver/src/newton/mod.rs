@@ -22,7 +22,7 @@ use crate::scan::Scanner;
 use crate::solution::gap;
 use crate::spectrum::Spectrum;
 use crate::working_set::{Shape, WorkingSet};
-use crate::{Error, Progress};
+use crate::{Error, Tracker};
 use block::{Block, Curvature};
 
 /// The dual is −∞ where `tr G < 0`. Tying s to its last value with this share of λ removes that edge.
@@ -57,8 +57,8 @@ struct Dual {
 }
 
 impl Dual {
-    fn new(total: f64, g: DMatrix<f64>, progress: &Progress<'_>) -> Result<Self, Error> {
-        Ok(Self { total, spectrum: Spectrum::new(g.clone(), progress)?, g })
+    fn new(total: f64, g: DMatrix<f64>, tracker: &Tracker<'_>) -> Result<Self, Error> {
+        Ok(Self { total, spectrum: Spectrum::new(g.clone(), tracker)?, g })
     }
 
     /// The best s when it is tied to `last`, and the dual's value.
@@ -78,27 +78,27 @@ impl Dual {
     }
 
     /// The best M at this s, as a triangular factor, and how it responds to a change of G.
-    fn primal(&self, lambda: f64, level: f64, progress: &Progress<'_>) -> Result<(Metric, Curvature), Error> {
+    fn primal(&self, lambda: f64, level: f64, tracker: &Tracker<'_>) -> Result<(Metric, Curvature), Error> {
         let n = self.g.nrows();
         let eigenvalues: Vec<f64> = self.spectrum.values.iter().map(|g| level - g / (2.0 * lambda)).collect();
         let clipped = &eigenvalues[..eigenvalues.partition_point(|&value| value < 0.0)];
-        let vectors = self.spectrum.vectors(clipped.len(), progress)?;
-        let lift = product(&vectors.transpose(), &scale_rows(&vectors, clipped.iter().map(|value| -value)), progress)?;
+        let vectors = self.spectrum.vectors(clipped.len(), tracker)?;
+        let lift = product(&vectors.transpose(), &scale_rows(&vectors, clipped.iter().map(|value| -value)), tracker)?;
         // The clipped eigenvalues are left just above zero, where rounding cannot make them negative.
         let ridge = 1e-14 * n as f64 * (eigenvalues[0].abs() + eigenvalues[n - 1].abs() + level.abs()) + 1e-200;
         let m = lift - &self.g / (2.0 * lambda) + DMatrix::identity(n, n) * (level + ridge);
-        let metric = dense_metric(cholesky(m, progress)?.transpose())?;
+        let metric = dense_metric(cholesky(m, tracker)?.transpose())?;
         Ok((metric, Curvature { vectors, depths: clipped.iter().map(|value| -value).collect(), tie: TIE }))
     }
 }
 
 impl<M: Method> Newton<M> {
-    pub(crate) fn new(scanner: &Scanner<'_>, fallback: M, progress: &Progress<'_>) -> Result<Self, Error> {
+    pub(crate) fn new(scanner: &Scanner<'_>, fallback: M, tracker: &Tracker<'_>) -> Result<Self, Error> {
         let n = scanner.problem.pairs().features();
         let suits = scanner.problem.shrinkage() > 0.0
             && n >= FEWEST_FEATURES
             && scanner.targets.len() <= TARGETS_PER_FEATURE * n;
-        let certifier = suits.then(|| Certifier::new(scanner, Shape::Full, progress)).transpose()?;
+        let certifier = suits.then(|| Certifier::new(scanner, Shape::Full, tracker)).transpose()?;
         Ok(Self { fallback, certifier, level: f64::NAN, damping: 0.0 })
     }
 
@@ -107,21 +107,21 @@ impl<M: Method> Newton<M> {
         &mut self,
         set: &mut WorkingSet<'_>,
         start: &Metric,
-        progress: &Progress<'_>,
+        tracker: &Tracker<'_>,
     ) -> Result<(), Error> {
         let (n, lambda) = (start.features(), set.problem.shrinkage());
         self.level = start.weights().mean();
-        let (_, g) = set.dual(progress)?;
+        let (_, g) = set.dual(tracker)?;
         let cut = g / (2.0 * lambda);
         // This M is not positive, so its distances come from a shifted one.
         let (level, shift) = (self.level - cut.trace() / TIE, 1.001 * cut.norm() + 1e-200);
-        let shifted = dense_metric(cholesky(DMatrix::identity(n, n) * shift - cut, progress)?.transpose())?;
-        let (distances, lengths) = (set.distances(&shifted, progress)?, set.distances(&Metric::identity(n), progress)?);
+        let shifted = dense_metric(cholesky(DMatrix::identity(n, n) * shift - cut, tracker)?.transpose())?;
+        let (distances, lengths) = (set.distances(&shifted, tracker)?, set.distances(&Metric::identity(n), tracker)?);
         let distances: Vec<f64> =
             distances.iter().zip(lengths).map(|(d, length)| d + (level - shift) * length).collect();
-        let block = Block::choose(set, &set.distances(start, progress)?);
+        let block = Block::choose(set, &set.distances(start, tracker)?);
         let curvature = Curvature { vectors: DMatrix::zeros(0, n), depths: Vec::new(), tie: TIE };
-        for (at, change) in block.solve(set, &distances, &curvature, 0.0, 1e-4, progress)? {
+        for (at, change) in block.solve(set, &distances, &curvature, 0.0, 1e-4, tracker)? {
             set.triplets[at].alpha += change;
         }
         Ok(())
@@ -133,26 +133,26 @@ impl<M: Method> Newton<M> {
         certifier: &Certifier,
         set: &mut WorkingSet<'_>,
         goal: f64,
-        progress: &mut Progress<'_>,
+        tracker: &mut Tracker<'_>,
     ) -> Result<Option<Outcome>, Error> {
         let lambda = set.problem.shrinkage();
-        let (total, g) = set.dual(progress)?;
-        let mut dual = Dual::new(total, g, progress)?;
+        let (total, g) = set.dual(tracker)?;
+        let mut dual = Dual::new(total, g, tracker)?;
         for _ in 0..STEPS {
             let (level, height) = dual.best_level(lambda, self.level);
-            let (metric, curvature) = dual.primal(lambda, level, progress)?;
-            let distances = set.distances(&metric, progress)?;
+            let (metric, curvature) = dual.primal(lambda, level, tracker)?;
+            let distances = set.distances(&metric, tracker)?;
             let (scale, value) = set.best_scale(&metric, &distances);
             let bound = match dual.g.trace() {
                 0.0.. => shrunk_bound(dual.total, &dual.spectrum.values, lambda),
-                _ => certifier.bound(dual.total, &dual.g, progress)?,
+                _ => certifier.bound(dual.total, &dual.g, tracker)?,
             };
-            if gap(value, bound) <= goal || progress.limit().is_some() {
+            if gap(value, bound) <= goal || tracker.limit().is_some() {
                 return Ok(Some(Outcome { metric: scale_metric(&metric, scale)?, value, bound }));
             }
             let block = Block::choose(set, &distances);
-            let changes = block.solve(set, &distances, &curvature, self.damping, 0.03, progress)?;
-            progress.step()?;
+            let changes = block.solve(set, &distances, &curvature, self.damping, 0.03, tracker)?;
+            tracker.step()?;
 
             let mut weights = vec![0.0; set.pairs.len()];
             let (mut rise, mut added) = (0.0, 0.0);
@@ -162,10 +162,10 @@ impl<M: Method> Newton<M> {
                 weights[triplet.impostor] -= change;
                 (rise, added) = (rise + change * triplet.violation(&distances), added + change);
             }
-            let moved = Shape::Full.sum(set.problem.pairs(), &set.pairs, &weights, progress)?;
+            let moved = Shape::Full.sum(set.problem.pairs(), &set.pairs, &weights, tracker)?;
             let mut length = 1.0;
             let (next, level) = loop {
-                let trial = Dual::new(dual.total + length * added, &dual.g + &moved * length, progress)?;
+                let trial = Dual::new(dual.total + length * added, &dual.g + &moved * length, tracker)?;
                 let (level, reached) = trial.best_level(lambda, self.level);
                 let gain = reached - height;
                 if gain >= 0.05 * length * rise - 1e-13 * height.abs() {
@@ -217,20 +217,20 @@ impl<M: Method> Method for Newton<M> {
         set: &mut WorkingSet<'_>,
         start: &Metric,
         goal: f64,
-        progress: &mut Progress<'_>,
+        tracker: &mut Tracker<'_>,
     ) -> Result<Outcome, Error> {
         // The kernel of a block grows with the square of its size, and a step on L only with the features'.
         let is_crowded = !self.level.is_nan() && set.violated > (CROWD * set.targets) as u64;
         let is_small = set.pairs.len() <= PAIRS_PER_FEATURE[usize::from(is_crowded)] * start.features();
         if let Some(certifier) = self.certifier.take().filter(|_| is_small) {
             if self.level.is_nan() {
-                self.initialise_dual(set, start, progress)?;
+                self.initialise_dual(set, start, tracker)?;
             }
-            if let Some(outcome) = self.ascend(&certifier, set, goal, progress)? {
+            if let Some(outcome) = self.ascend(&certifier, set, goal, tracker)? {
                 self.certifier = Some(certifier);
                 return Ok(outcome);
             }
         }
-        self.fallback.solve(set, start, goal, progress)
+        self.fallback.solve(set, start, goal, tracker)
     }
 }

@@ -17,7 +17,7 @@ use crate::linalg::{dense_metric, eigen, positive_factor, scale_metric};
 use crate::rounds::{Method, Outcome};
 use crate::scan::Scanner;
 use crate::working_set::{Shape, WorkingSet};
-use crate::{Error, Progress};
+use crate::{Error, Tracker};
 
 pub(super) struct Interior {
     certifier: Certifier,
@@ -39,8 +39,8 @@ fn sparse(rows: usize, columns: usize, entries: impl Iterator<Item = (usize, usi
 }
 
 impl Interior {
-    pub(super) fn new(scanner: &Scanner<'_>, progress: &Progress<'_>) -> Result<Self, Error> {
-        let (certifier, n) = (Certifier::new(scanner, Shape::Full, progress)?, scanner.problem.pairs().features());
+    pub(super) fn new(scanner: &Scanner<'_>, tracker: &Tracker<'_>) -> Result<Self, Error> {
+        let (certifier, n) = (Certifier::new(scanner, Shape::Full, tracker)?, scanner.problem.pairs().features());
         let unit = (scanner.targets.len() as f64).sqrt();
         let basis = certifier.whitener.as_ref().map_or_else(|| DMatrix::identity(n, n), |whitener| whitener * unit);
         Ok(Self { certifier, basis })
@@ -79,9 +79,9 @@ impl Interior {
             .map_err(|error| Error::Custom(error.into()))
     }
 
-    /// The primal and dual variables. Clarabel's callback cannot borrow `progress`, so Clarabel runs on a thread of
+    /// The primal and dual variables. Clarabel's callback cannot borrow `tracker`, so Clarabel runs on a thread of
     /// its own and asks this one before each step.
-    fn run(&self, set: &WorkingSet<'_>, progress: &mut Progress<'_>) -> Result<(Vec<f64>, Vec<f64>), Error> {
+    fn run(&self, set: &WorkingSet<'_>, tracker: &mut Tracker<'_>) -> Result<(Vec<f64>, Vec<f64>), Error> {
         let (ask, questions) = mpsc::channel();
         std::thread::scope(|scope| {
             let worker = scope.spawn(move || {
@@ -95,8 +95,8 @@ impl Interior {
             });
             let mut watched = Ok(());
             for consent in questions {
-                if watched.is_ok() && progress.limit().is_none() {
-                    watched = progress.step().map(|()| consent.send(()).unwrap_or_default());
+                if watched.is_ok() && tracker.limit().is_none() {
+                    watched = tracker.step().map(|()| consent.send(()).unwrap_or_default());
                 }
             }
             watched.and(worker.join().unwrap_or(Err(Error::NotFinite)))
@@ -122,25 +122,25 @@ impl Method for Interior {
         set: &mut WorkingSet<'_>,
         _: &Metric,
         _: f64,
-        progress: &mut Progress<'_>,
+        tracker: &mut Tracker<'_>,
     ) -> Result<Outcome, Error> {
-        let ((primal, dual), n) = (self.run(set, progress)?, self.basis.nrows());
+        let ((primal, dual), n) = (self.run(set, tracker)?, self.basis.nrows());
         let mut m = DMatrix::zeros(n, n);
         triangle(n)
             .into_iter()
             .zip(primal)
             .for_each(|((row, column, factor), value)| m[(column, row)] = value / factor);
-        let (values, vectors) = eigen(m, progress)?;
+        let (values, vectors) = eigen(m, tracker)?;
         let metric = dense_metric(positive_factor(&values, &vectors) * &self.basis)?;
 
         // The bound is worked out here, so that it holds whatever Clarabel's status.
         set.triplets.iter_mut().zip(dual).for_each(|(triplet, alpha)| triplet.alpha = alpha.max(0.0).min(triplet.high));
-        let (total, g) = set.dual(progress)?;
-        let bound = self.certifier.bound(total, &g, progress)?;
+        let (total, g) = set.dual(tracker)?;
+        let bound = self.certifier.bound(total, &g, tracker)?;
         // Interior multipliers never reach zero, and would keep every triplet in the set.
         let negligible = 1e-7 * set.problem.c().min(1.0);
         set.triplets.iter_mut().filter(|triplet| triplet.alpha < negligible).for_each(|triplet| triplet.alpha = 0.0);
-        let (scale, value) = set.best_scale(&metric, &set.distances(&metric, progress)?);
+        let (scale, value) = set.best_scale(&metric, &set.distances(&metric, tracker)?);
         Ok(Outcome { metric: scale_metric(&metric, scale)?, value, bound })
     }
 }

@@ -20,8 +20,8 @@ impl Solver for Sdp {
         use crate::working_set::Shape;
 
         self.check_features(problem.pairs().features())?;
-        on_live_features(problem, control, Shape::Full, |problem, start, progress| {
-            on_range(problem, Shape::Full, (start, control.tolerance()), progress, interior::Interior::new)
+        on_live_features(problem, control, Shape::Full, |problem, start, tracker| {
+            on_range(problem, Shape::Full, (start, control.tolerance()), tracker, interior::Interior::new)
         })
     }
 

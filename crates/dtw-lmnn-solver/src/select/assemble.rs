@@ -9,7 +9,7 @@ use super::relative_violation;
 use crate::policy::Policy;
 use crate::scan::Scanner;
 use crate::working_set::{Frozen, Triplet, WorkingSet};
-use crate::{Error, Progress};
+use crate::{Error, Tracker};
 
 /// A triplet on its way into the set.
 pub(super) struct Pick {
@@ -28,13 +28,13 @@ pub(super) fn assemble<'a>(
     mut picks: Vec<Pick>,
     frozen: Option<(DMatrix<f64>, Vec<f64>)>,
     last: Option<&WorkingSet<'_>>,
-    progress: &Progress<'_>,
+    tracker: &Tracker<'_>,
 ) -> Result<WorkingSet<'a>, Error> {
     let (problem, c, shape) = (scanner.problem, scanner.problem.c(), policy.shape);
     // The last set's multipliers carry over, and the triplets that they rest on stay.
     let mut multipliers = HashMap::new();
     if let Some(last) = last {
-        let distances = last.distances(metric, progress)?;
+        let distances = last.distances(metric, tracker)?;
         for triplet in
             last.triplets.iter().filter(|triplet| triplet.alpha > 0.0 || (policy.keeps_inactive && frozen.is_none()))
         {
@@ -84,7 +84,7 @@ pub(super) fn assemble<'a>(
             counts[triplet.target] -= 1.0;
             counts[triplet.impostor] += 1.0;
         }
-        let sum = (sum + shape.sum(problem.pairs(), &set.pairs, &counts, progress)?) * c;
+        let sum = (sum + shape.sum(problem.pairs(), &set.pairs, &counts, tracker)?) * c;
         set.frozen = Some(Frozen { sum, constant: c * counts[..set.targets].iter().sum::<f64>() });
     }
     Ok(set)

@@ -9,7 +9,7 @@ use nalgebra::DMatrix;
 use crate::policy::Policy;
 use crate::scan::{Impostor, Pair, Scan, Scanner};
 use crate::working_set::WorkingSet;
-use crate::{Error, Progress};
+use crate::{Error, Tracker};
 use assemble::{Pick, assemble};
 use reservoir::{Candidate, Nearest, Reservoir};
 
@@ -105,9 +105,9 @@ pub(crate) fn select<'a>(
     metric: &Metric,
     policy: Policy,
     last: Option<&WorkingSet<'_>>,
-    progress: &Progress<'_>,
+    tracker: &Tracker<'_>,
 ) -> Result<Selection<'a>, Error> {
-    let scan = scanner.scan(metric, REACH, progress)?;
+    let scan = scanner.scan(metric, REACH, tracker)?;
     let mut nearest = Nearest::new(scanner.problem.pairs().samples(), NEAREST);
     let reservoir = || Reservoir { capacity: policy.budget, threshold: f64::INFINITY, items: Vec::new() };
     let mut found = Findings {
@@ -119,7 +119,7 @@ pub(crate) fn select<'a>(
         frozen: None,
     };
     for wave in scan.waves() {
-        let parts = scan.visit(wave, progress, |near| {
+        let parts = scan.visit(wave, tracker, |near| {
             let closest = near.iter().filter(|near| !policy.freezes && nearest.admits(near)).copied().collect();
             Findings { closest, ..examine(scanner, &scan, policy, &found, near) }
         })?;
@@ -162,6 +162,6 @@ pub(crate) fn select<'a>(
             weight: 1.0,
         }));
     }
-    let set = assemble(scanner, metric, policy, picks, found.frozen.filter(|_| !fits), last, progress)?;
+    let set = assemble(scanner, metric, policy, picks, found.frozen.filter(|_| !fits), last, tracker)?;
     Ok(Selection { objective, holds_all_violated: fits, set: WorkingSet { violated: found.violated, ..set } })
 }

@@ -5,8 +5,8 @@
 //! Its landmarks are left out too: no lesson would hold their weights in check just where that fold is tested.
 
 use dtw_lmnn_core::cholesky;
-use nalgebra::DMatrix;
 use dtw_lmnn_core::parallel::*;
+use nalgebra::DMatrix;
 
 use super::folds::FOLDS;
 use super::lessons::{Lesson, Lessons};

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use dtw_lmnn_core::parallel::*;
 use dtw_lmnn_core::{Monitor, Series, Span, Take, Warning, WarningKind};
 use dtw_lmnn_prepare::Preparer;
-use dtw_lmnn_core::parallel::*;
 
 use super::folds::{Folds, units_of};
 use crate::event::{Mark, overlap};

@@ -1,9 +1,9 @@
 //! Sums up what methods answered.
 
 use dtw_lmnn_core::{Labels, Monitor};
+use dtw_lmnn_knn::Decision;
 use dtw_lmnn_prepare::Preparer;
 use dtw_lmnn_validation::{Confusion, PairedTest, area_under_curve, group_classes};
-use dtw_lmnn_knn::Decision;
 use dtw_lmnn_validation::{accuracy_interval, accuracy_p_value, sign_flip_test};
 
 use super::{Evaluation, GroupScore, HeldOut, Maps, MethodScore, TwoClassScore, mean_and_variance};

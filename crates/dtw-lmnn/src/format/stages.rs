@@ -2,8 +2,8 @@ use std::{collections::BTreeMap, fmt, sync::Arc};
 
 use dtw_lmnn_dtw::{Distance, Dtw};
 use dtw_lmnn_features::{FittedMap, Lockstep, PrincipalComponents, View};
-use dtw_lmnn_ridge::FittedRidge;
 use dtw_lmnn_knn::{FittedClassifier, Knn};
+use dtw_lmnn_ridge::FittedRidge;
 
 use super::v2::SavedStage;
 use crate::Error;
@@ -28,11 +28,12 @@ pub struct Stages {
 impl Default for Stages {
     fn default() -> Self {
         let none = Self { version: 1, distances: BTreeMap::new(), maps: BTreeMap::new(), classifiers: BTreeMap::new() };
-        let with_view = |stages: Self, (id, restore): (_, fn(&_, &_) -> Result<_, dtw_lmnn_features::Error>)| {
-            stages.with_feature_map(id, move |state, distance| Ok(restore(state, distance)?))
+        let with_view = |stages: Self, id| {
+            stages.with_feature_map(id, move |state, distance| Ok(View::restore(id, state, distance)?))
         };
-        let with_ridge = |stages: Self, id| stages.with_classifier(id, move |state| Ok(FittedRidge::restore(id, state)?));
-        (View::RESTORERS.iter().copied().fold(FittedRidge::IDS.into_iter().fold(none, with_ridge), with_view))
+        let with_ridge =
+            |stages: Self, id| stages.with_classifier(id, move |state| Ok(FittedRidge::restore(id, state)?));
+        (View::IDS.into_iter().fold(FittedRidge::IDS.into_iter().fold(none, with_ridge), with_view))
             .with_distance(Dtw::ID, |state| Ok(Arc::new(Dtw::restore(state)?)))
             .with_distance(Lockstep::ID, |_| Ok(Arc::new(Lockstep::new())))
             .with_feature_map(PrincipalComponents::ID, |state, distance| {

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use dtw_lmnn_core::{Metric, Series};
-use dtw_lmnn_features::{FeatureSet};
+use dtw_lmnn_features::FeatureSet;
 use dtw_lmnn_prepare::Preparer;
 use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};

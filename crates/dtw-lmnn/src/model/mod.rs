@@ -11,7 +11,7 @@ mod update;
 use std::sync::Arc;
 
 use dtw_lmnn_core::{Labels, Metric, Monitor, Silent};
-use dtw_lmnn_features::{Feature};
+use dtw_lmnn_features::Feature;
 use dtw_lmnn_prepare::Preparer;
 use serde::{Deserialize, Serialize};
 

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use dtw_lmnn_core::{Labels, Metric, Monitor, PairView, Series, Step};
-use dtw_lmnn_validation::Splitter;
 use dtw_lmnn_knn::Training;
+use dtw_lmnn_validation::Splitter;
 use rayon::prelude::*;
 
 use super::{PairFeatures, ReferenceSet, aligner, held::HeldDistances};

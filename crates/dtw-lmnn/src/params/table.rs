@@ -15,7 +15,7 @@
 use std::path::PathBuf;
 
 use dtw_lmnn_dtw::{Band, Cost, Precision};
-use dtw_lmnn_features::{View};
+use dtw_lmnn_features::View;
 use dtw_lmnn_prepare::Preparation;
 
 use super::declare::{kind, settings};

@@ -50,13 +50,8 @@ fn candidate_pairs(
 
     let (targets, impostors) = candidate_counts(settings, count);
     let near = |metric| Candidates::new(metric, targets, impostors);
-    let collect = if settings.uses_full_matrices(set.pool.features()) {
-        SparsePairs::collect
-    } else {
-        SparsePairs::collect_diagonal
-    };
-    let pass =
-        |rules: &[Candidates<'_>]| collect(&aligner(settings, features, monitor), &set.pool.series, &set.labels, rules);
+    let (aligner, full) = (aligner(settings, features, monitor), settings.uses_full_matrices(set.pool.features()));
+    let pass = |rules: &[Candidates<'_>]| SparsePairs::collect(&aligner, &set.pool.series, &set.labels, rules, full);
     let (unlearned, pilot) = (pilot.unlearned_metric()?, pilot.metric()?);
     let first = set.with_pairs(PairFeatures::Sparse(pass(&[Candidates::new(&unlearned, targets, 0), near(&pilot)])?));
 

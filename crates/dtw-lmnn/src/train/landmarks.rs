@@ -6,8 +6,8 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use dtw_lmnn_core::{Labels, Metric};
-use dtw_lmnn_ridge::{LandmarkRidge, choose_landmarks};
 use dtw_lmnn_knn::Training;
+use dtw_lmnn_ridge::{LandmarkRidge, choose_landmarks};
 
 use super::TrainedClassifier;
 use crate::pairs::{ReferenceSet, TrainingSet, check_landmarks};

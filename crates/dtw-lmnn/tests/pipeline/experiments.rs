@@ -2,9 +2,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use dtw_lmnn::dtw::{self, Coupling, Distance, Dtw, Signal};
-use dtw_lmnn::validation::{Protocol, Splitter};
 use dtw_lmnn::prepare::{GapPolicy, Preparation};
 use dtw_lmnn::regularize::{self, EffectiveDims, Regularized, Regularizer, Scatter};
+use dtw_lmnn::validation::{Protocol, Splitter};
 use dtw_lmnn::{Dims, DtwLmnn, Experiment, Grid, Labels, Method, Recording, Selection, WarningKind, nalgebra::DMatrix};
 
 use crate::support::*;

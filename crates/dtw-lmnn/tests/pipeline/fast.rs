@@ -1,8 +1,8 @@
 //! The default preset, and landmarks.
 
 use approx::assert_relative_eq;
-use dtw_lmnn::ridge::KernelRidge;
 use dtw_lmnn::nalgebra::DMatrix;
+use dtw_lmnn::ridge::KernelRidge;
 use dtw_lmnn::{Amount, DtwLmnn, Experiment, Labels, Model, Preset, Recording, SolverKind, Table};
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 

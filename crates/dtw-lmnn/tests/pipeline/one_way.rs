@@ -1,9 +1,9 @@
 //! An experiment scores the very model that `fit` gives.
 
 use dtw_lmnn::dtw::{Band, Cost};
-use dtw_lmnn::validation::{Confusion, Protocol, Split};
 use dtw_lmnn::prepare::{GapPolicy, Preparation};
 use dtw_lmnn::regularize::EffectiveDims;
+use dtw_lmnn::validation::{Confusion, Protocol, Split};
 use dtw_lmnn::{ClassifierKind, Data, Dims, DtwLmnn, Error, Experiment, Grid, Labels, Method, Model, PairStorage};
 use dtw_lmnn::{Params, Preset, Recording, Selection, SolverKind, Table, WarningKind, nalgebra::DMatrix};
 use proptest::prelude::*;
