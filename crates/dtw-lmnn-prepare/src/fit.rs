@@ -2,16 +2,15 @@
 
 use std::collections::HashSet;
 
-use dtw_lmnn_core::{Monitor, Recording, Setting, Silent, Warning, WarningKind, hint};
+use dtw_lmnn_core::{Monitor, Recording, Setting, Silent, hint};
 
 use crate::gaps::GapRules;
-use crate::names::list;
 use crate::posture::Figure;
 use crate::recipe::{Input, Recipe};
 use crate::resample::{Timing, round_to_three_digits};
 use crate::{
-    Error, Preparation, Preparer, corrupt, dead, pattern, review, roles, room, survey::Survey, trial::Trial, units,
-    unused, up::Scene,
+    Error, Preparation, Preparer, corrupt, dead, pattern, review, roles, room, stance::Stance, survey::Survey,
+    trial::Trial, units, unused, up::Scene,
 };
 
 impl Preparation {
@@ -60,14 +59,15 @@ impl Preparation {
         let timing = Timing { rate, is_chosen: self.frame_rate.is_some(), downsample: self.downsample };
         let mut recipe = Recipe { inputs, outputs, gaps, timing, room, skeleton_size, notes, figure };
         roles::assign(self, &mut recipe, &parts, &trials);
-        let needs = recipe.needs(&recipe.outputs);
+        recipe.room.is_off_floor = Stance::new(&recipe).is_some_and(|stance| stance.is_off_floor(&recipe, &trials));
+        let (needs, stance) = (recipe.needs(&recipe.outputs), Stance::new(&recipe));
         for trial in &trials {
             recipe.admit(trial, &needs)?;
+            stance.iter().try_for_each(|stance| stance.check(&recipe, trial))?;
             timing.step(trial, &gaps)?;
         }
         dead::mark(&mut recipe, &trials)?;
         if monitor.is_listening() {
-            warn_of_orders(&recipe, &trials, monitor);
             unused::review(self, &recipe, monitor);
             review::review(&recipe, &trials, monitor);
         }
@@ -135,19 +135,4 @@ pub(crate) fn measure(inputs: &mut [Input], trials: &mut [Trial], rules: &GapRul
     let had_spikes = trials.iter_mut().fold(false, |any, trial| any | trial.mend_spikes(inputs, skeleton_size, rules));
     // A spike widens what was seen, and can make radians look like degrees.
     if had_spikes { fit(inputs, trials) } else { skeleton_size }
-}
-
-/// Only whole triples can be brought from one rotation order into another.
-fn warn_of_orders(recipe: &Recipe, trials: &[Trial], monitor: &dyn Monitor) {
-    let differs = |&&at: &&usize| {
-        let (input, order) = (&recipe.inputs[at], |trial: &Trial| trial.channel(at)?.rotation_order());
-        input.role.members().is_empty()
-            && trials.iter().filter_map(order).any(|order| Some(order) != input.channel.rotation_order())
-            && recipe.inputs.iter().filter(|other| other.owner() == input.owner()).count() > 1
-    };
-    let names: Vec<&str> = recipe.outputs.iter().filter(differs).map(|&at| recipe.inputs[at].name()).collect();
-    if !names.is_empty() {
-        let message = format!("the rotation orders of {} differ between trials, and are not converted", list(&names));
-        monitor.warn(Warning::new(WarningKind::Mismatch, message));
-    }
 }

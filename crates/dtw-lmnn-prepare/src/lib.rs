@@ -27,6 +27,7 @@ mod review;
 mod roles;
 mod room;
 mod settings;
+mod stance;
 mod summary;
 mod survey;
 mod tpose;

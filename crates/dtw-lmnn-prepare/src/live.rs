@@ -82,11 +82,10 @@ impl Preparer {
         names::with_asides(&self.recipe.inputs, recording)
     }
 
-    /// Warns if the body in a whole take stands along another axis than in training, which no single frame shows.
+    /// Refuses a whole take whose body stands along another axis than in training, which no single frame shows.
     #[doc(hidden)]
-    pub fn review_stance(&self, take: &Recording, monitor: &dyn Monitor) {
-        let trial = monitor.is_listening().then(|| self.recipe.trial(take).ok()).flatten();
-        review::other_axis_up(&self.recipe, trial.as_slice()).into_iter().for_each(|warning| monitor.warn(warning));
+    pub fn check_stance(&self, take: &Recording) -> Result<(), Error> {
+        self.stance.iter().try_for_each(|stance| stance.check(&self.recipe, &self.recipe.trial(take)?))
     }
 
     /// Starts on a stream that has the channels, units, frame rate and skeleton of `like`, whose values play no part.

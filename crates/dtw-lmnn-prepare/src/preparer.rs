@@ -4,7 +4,9 @@ use dtw_lmnn_core::{Channel, Monitor, Recording, Series};
 use serde::{Deserialize, Serialize};
 
 use crate::review::{first_place, review};
-use crate::{Error, GapPolicy, compute::Computation, corrupt::Bounds, recipe::Recipe, summary, trial::Trial};
+use crate::{
+    Error, GapPolicy, compute::Computation, corrupt::Bounds, recipe::Recipe, stance::Stance, summary, trial::Trial,
+};
 
 /// A fitted [`Preparation`](crate::Preparation). It is plain data, and is checked when it is deserialised.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -13,6 +15,7 @@ pub struct Preparer {
     pub(crate) recipe: Recipe,
     channels: Arc<[Channel]>,
     needs: Vec<usize>,
+    pub(crate) stance: Option<Stance>,
 }
 
 impl Preparer {
@@ -27,6 +30,7 @@ impl Preparer {
         let recipe = &self.recipe;
         let trial = recipe.trial(recording)?;
         recipe.admit(&trial, &self.needs)?;
+        self.stance.iter().try_for_each(|stance| stance.check(recipe, &trial))?;
         let mut computation = Computation::new(recipe, &trial, &self.needs)?;
         let mut values = Vec::with_capacity(recipe.outputs.len() * computation.frames());
         recipe.outputs.iter().for_each(|&at| computation.append(at, &mut values));
@@ -34,8 +38,8 @@ impl Preparer {
         Ok(Series::from_channel_major(recording.name(), self.channels.clone(), values)?)
     }
 
-    /// Warns of what [`apply`](Self::apply) accepts in these recordings, but may give a wrong answer: corrupt values,
-    /// values far outside the training range, and a body that seems to stand along another axis than in training.
+    /// Warns of what [`apply`](Self::apply) accepts in these recordings, though it is odd: corrupt values, lost
+    /// joints, and values far outside the training range.
     pub fn review(&self, recordings: &[Recording], monitor: &dyn Monitor) {
         if monitor.is_listening() {
             let trials: Vec<Trial> = recordings.iter().filter_map(|one| self.recipe.trial(one).ok()).collect();
@@ -109,7 +113,7 @@ impl TryFrom<Recipe> for Preparer {
     fn try_from(recipe: Recipe) -> Result<Self, Error> {
         recipe.check()?;
         let channels = recipe.outputs.iter().map(|&at| recipe.inputs[at].prepared()).collect();
-        Ok(Self { channels, needs: recipe.needs(&recipe.outputs), recipe })
+        Ok(Self { channels, needs: recipe.needs(&recipe.outputs), stance: Stance::new(&recipe), recipe })
     }
 }
 

@@ -10,7 +10,7 @@ use crate::recipe::{Input, Point, Recipe, Role, Triple};
 use crate::{Preparation, anatomy, names, trial::Trial};
 
 /// A joint or a marker.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Part {
     pub(crate) name: String,
     pub(crate) position: Point,

@@ -44,7 +44,7 @@ pub(crate) fn fit(settings: &Preparation, scene: &up::Scene) -> Result<Room, Err
         (None, None) => centroid(scene),
     };
     let remove_heading = settings.remove_heading && up.is_some() && heading.is_some();
-    Ok(Room { up, origin, heading, remove_position: settings.remove_position, remove_heading, carriers: Vec::new() })
+    Ok(Room { up, origin, heading, remove_position: settings.remove_position, remove_heading, ..Room::default() })
 }
 
 /// The kept points, without a prop's if there are others.

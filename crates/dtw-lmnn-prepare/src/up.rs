@@ -100,8 +100,7 @@ impl Scene<'_> {
             return false;
         };
         // Someone who lies down is near the floor. Someone who stands has their feet on it, along the other axis.
-        let cloud = Cloud::new(&self.markers(), trial);
-        cloud.is_some_and(|cloud| cloud.lowest[found.index()].abs() < 0.5 * cloud.spread[found.index()])
+        Cloud::new(&self.markers(), trial).is_some_and(|cloud| cloud.starts_at_zero(found))
     }
 
     pub(crate) fn of_markers(&self, markers: &[(&str, Triple)], pair: Option<&Pair>) -> Option<(Axis, UpSource)> {
@@ -168,7 +167,17 @@ struct Cloud {
     travel: Vector3<f64>,
 }
 
+/// Whether the lowest of these points is far from zero in most trials.
+pub(crate) fn is_off_floor(points: &[(&str, Triple)], up: Axis, trials: &[Trial]) -> bool {
+    let is_off = |trial: &Trial| Cloud::new(points, trial).map(|cloud| !cloud.starts_at_zero(up));
+    mostly(trials, |trial| is_off(trial).filter(|_| trial.recording.skeleton().is_none()))
+}
+
 impl Cloud {
+    fn starts_at_zero(&self, axis: Axis) -> bool {
+        self.lowest[axis.index()].abs() < 0.5 * self.spread.max()
+    }
+
     fn new(markers: &[(&str, Triple)], trial: &Trial) -> Option<Self> {
         let points = |frame: usize| markers.iter().filter_map(move |(_, point)| trial.point(*point, frame));
         let centre = mean(points(trial.middle())).filter(|_| markers.len() > 1)?;

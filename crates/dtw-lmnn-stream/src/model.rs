@@ -133,7 +133,7 @@ impl StreamModel {
     pub fn spot(&self, take: &Recording, monitor: &dyn Monitor) -> Result<Vec<Event>, Error> {
         let take = self.preparer().with_asides(take);
         let (mut spotter, mut events) = (self.spotter_like(&take)?, Vec::new());
-        self.preparer().review_stance(&take, monitor);
+        self.preparer().check_stance(&take)?;
         for (time, frame) in feed::frames(&take) {
             events.extend(spotter.push_at(time, &frame)?);
             let (done, total) = (spotter.frames() as u64, take.frames() as u64);

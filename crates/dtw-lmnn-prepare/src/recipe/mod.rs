@@ -5,7 +5,7 @@
 
 mod room;
 
-use dtw_lmnn_core::{Axis, Channel, Recording, Unit};
+use dtw_lmnn_core::{Axis, Channel, Recording, Setting, Unit, hint};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, corrupt::Bounds, gaps::GapRules, posture::Figure, resample::Timing, trial::Trial};
@@ -204,9 +204,30 @@ impl Recipe {
         Some(words[body_axes(up).iter().position(|&axis| axis == self.inputs[at].axis())?])
     }
 
-    /// Checks that a trial has these inputs without long gaps, and stands the same way up as the training data.
+    /// Whether the trial applies this angle and its joint's others in another order. Only triples can be converted.
+    fn is_reordered(&self, trial: &Trial, at: usize) -> bool {
+        let input = &self.inputs[at];
+        let orders = input.channel.rotation_order().zip(trial.channel(at).and_then(Channel::rotation_order));
+        orders.filter(|(ours, theirs)| ours != theirs && input.role.members().is_empty()).is_some_and(
+            |(ours, theirs)| {
+                let twins = self.inputs.iter().filter(|other| other.owner() == input.owner());
+                let angles = twins.filter(|twin| twin.channel.rotation_order().is_some());
+                let axes: Vec<Axis> = angles.filter_map(|twin| twin.channel.axis()).collect();
+                let used = |order: [Axis; 3]| order.into_iter().filter(|axis| axes.contains(axis));
+                !used(ours).eq(used(theirs))
+            },
+        )
+    }
+
+    /// Checks that a trial has these inputs without long gaps, and with the axes of the training data.
     pub(crate) fn admit(&self, trial: &Trial, needs: &[usize]) -> Result<(), Error> {
         trial.check(needs, &self.inputs, &self.gaps)?;
+        if let Some(&at) = needs.iter().find(|&&at| self.is_reordered(trial, at)) {
+            let joint = self.inputs[at].owner();
+            let cause = format!("the angles of {joint} are in another rotation order than in the other trials");
+            let hint = hint!["in training, ", Setting::Exclude, " leaves out the joint"];
+            return Err(Error::advised(trial.recording.name(), cause, hint));
+        }
         match self.room.up.zip(trial.recording.up()) {
             Some(((up, source), own)) if own != up && !matches!(source, UpSource::Setting | UpSource::Skeleton) => {
                 let cause = format!("its {own:?} axis points up, but in the training data {up:?} does");

@@ -17,6 +17,9 @@ pub(crate) struct Room {
     pub(crate) remove_heading: bool,
     /// The translations and rotations of motionless joints above the moving root, from the top down.
     pub(crate) carriers: Vec<[Option<Triple>; 2]>,
+    /// Heights are not measured from the floor, as a camera's are not.
+    #[serde(default)]
+    pub(crate) is_off_floor: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

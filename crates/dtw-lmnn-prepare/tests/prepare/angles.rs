@@ -1,7 +1,7 @@
 //! One rotation gives the same values, however it is spelled.
 
 use dtw_lmnn_core::nalgebra::{UnitQuaternion, Vector3};
-use dtw_lmnn_core::{Axis, Channel, Recording, RotationOrder, Unit};
+use dtw_lmnn_core::{Axis, Channel, ChannelKind, Recording, RotationOrder, Unit};
 use dtw_lmnn_prepare::Preparation;
 use proptest::prelude::*;
 
@@ -144,7 +144,7 @@ fn declared_angles_count_their_turns_in_degrees_or_radians() {
 }
 
 #[test]
-fn raw_angles_are_left_alone_and_differing_orders_are_reported() {
+fn raw_angles_are_left_alone_and_differing_orders_are_refused() {
     let settings =
         Preparation::default().with_canonical_angles(false).with_remove_heading(false).with_remove_position(false);
     let walk = Walker { turn: 180.0, ..Walker::default() };
@@ -153,8 +153,23 @@ fn raw_angles_are_left_alone_and_differing_orders_are_reported() {
     let (mixed, warnings) = ([walk.skeleton(), Walker { order: ZXY, ..walk }.skeleton()], Warnings::default());
     Preparation::default().fit(&mixed, &warnings).unwrap();
     assert_eq!(warnings.text(), "");
-    settings.fit(&mixed, &warnings).unwrap();
-    assert_mentions(&warnings.text(), &["rotation orders", "lfemur.rx"]);
+    assert_mentions(&refusal(settings, &mixed), &["another rotation order", "--exclude"]);
+}
+
+#[test]
+fn two_angles_are_refused_only_if_their_own_order_differs() {
+    let knee = |order| {
+        let angle = |axis: Axis| {
+            let channel = Channel::new(format!("knee.{axis:?}")).with_joint("knee", axis).with_kind(ChannelKind::Angle);
+            channel.with_rotation_order(order).with_unit(Unit::Degrees)
+        };
+        let channels = [Axis::X, Axis::Z].map(angle).into();
+        Recording::from_channel_major("knee", channels, vec![0.0, 10.0, 20.0, 5.0, 6.0, 9.0]).unwrap()
+    };
+    let preparer = fit(&[knee([Axis::X, Axis::Y, Axis::Z])]);
+    assert!(preparer.apply(&knee([Axis::Y, Axis::X, Axis::Z])).is_ok());
+    let error = preparer.apply(&knee([Axis::Z, Axis::X, Axis::Y])).unwrap_err();
+    assert_mentions(&error.to_string(), &["the angles of knee are in another rotation order"]);
 }
 
 #[test]
