@@ -132,3 +132,14 @@ fn a_recording_that_is_wild_for_long_is_left_out_unless_its_class_is_like_that()
     (30..32).for_each(|take| lab.write(&format!("data/loud/{take}.csv"), wild(take)));
     assert_eq!(lab.json("evaluate data")["samples"], 26);
 }
+
+#[test]
+fn a_column_of_noise_in_small_units_does_not_lead_a_table() {
+    let lab = Lab::empty();
+    let noise = |row: usize, step: f64| (row as f64 * step).sin();
+    let row = |at: usize| format!("{},{},c{}\n", (at % 2) as f64 + 0.6 * noise(at, 1.7), 1e-4 * noise(at, 4.3), at % 2);
+    lab.write("t.csv", format!("signal,noise,label\n{}", String::from_iter((0..80).map(row))));
+    let found = lab.json("explain t.csv --folds 4");
+    let relevance = |at: usize| found["channels"][at]["relevance"].as_f64().unwrap();
+    assert!(relevance(0) == 1.0 && relevance(1) < 0.3, "{found}");
+}

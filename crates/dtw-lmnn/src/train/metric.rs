@@ -18,6 +18,8 @@ pub(crate) struct LearnedMetric {
     scales: Vec<f64>,
     /// The mean square of each scaled feature over the training pairs.
     mean_squares: Vec<f64>,
+    /// Whether the features are a table's columns. Each has a unit of its own, so its bare weight says nothing.
+    is_table: bool,
     unregularized: Metric,
     regularized: Metric,
     /// The regulariser's C; `None` if it did not run.
@@ -29,7 +31,7 @@ pub(crate) struct LearnedMetric {
     pub(crate) optimum: Option<Optimum>,
 }
 
-/// The diagonal of M in the learner's coordinates, with an entry for every feature.
+/// The diagonal of M in the learner's coordinates, with an entry for every feature. A table's is always scale-free.
 pub(crate) struct Weights {
     pub(crate) regularized: Vec<f64>,
     /// As the solver left them.
@@ -57,7 +59,7 @@ impl LearnedMetric {
             warn_of_zero_metric(monitor);
             return Ok(Self::identity(total, wanted));
         }
-        let mut learned = Self::identity(total, live);
+        let mut learned = Self { is_table: settings.method.takes_table(), ..Self::identity(total, live) };
         let targets = learned.scale_and_choose_targets(settings, set, &squares)?;
         let pairs = learned.view_of(set)?;
         learned.solve(&Task { settings, set, pairs: &pairs, monitor }, targets)?;
@@ -74,6 +76,7 @@ impl LearnedMetric {
             live,
             scales: vec![1.0; dims],
             mean_squares: vec![1.0; dims],
+            is_table: false,
             unregularized: metric.clone(),
             regularized: metric,
             scatter: None,
@@ -191,16 +194,19 @@ impl LearnedMetric {
             weights +=
                 scatter.projector(EffectiveDims::All)?.matrix().diagonal().map(|seen| mean * (1.0 - seen).max(0.0));
         }
+        let squares = DVector::from_column_slice(&self.mean_squares);
+        let scale_free = |weights: &DVector<f64>| self.widen(&weights.component_mul(&squares));
+        let shown = |weights: &DVector<f64>| if self.is_table { scale_free(weights) } else { self.widen(weights) };
         Ok(Weights {
-            regularized: self.widen(&weights),
-            unregularized: self.widen(&self.unregularized.weights()),
-            scale_free: self.widen(&weights.component_mul(&DVector::from_column_slice(&self.mean_squares))),
+            regularized: shown(&weights),
+            unregularized: shown(&self.unregularized.weights()),
+            scale_free: scale_free(&weights),
         })
     }
 
-    /// The root mean square of the largest live feature over that of the smallest, as the learner saw them.
+    /// The root mean square of the largest live feature over that of the smallest, as the weights reflect them.
     pub(crate) fn spread_of_sizes(&self) -> f64 {
-        let squares = self.mean_squares.iter().copied();
+        let squares = self.mean_squares.iter().map(|&square| if self.is_table { 1.0 } else { square });
         (squares.clone().fold(0.0, f64::max) / squares.fold(f64::MAX, f64::min)).sqrt()
     }
 
