@@ -113,9 +113,9 @@ pub fn xlsx(bytes: &[u8]) {
 /// The bytes as rows that arrive on standard input.
 pub fn live(bytes: &[u8]) {
     check(Reader::default().read_live("input", bytes).map(|mut rows| {
-        let wanted = Vec::from_iter(0..rows.columns().len());
-        while let Some(row) = rows.next_row(&wanted).transpose() {
-            check(row.map(|row| assert!(row.len() == wanted.len() && !row.iter().any(|value| value.is_infinite()))));
+        let width = rows.columns().len();
+        while let Some(frame) = rows.next_frame().transpose() {
+            check(frame.map(|frame| assert!(frame.values.len() == width && !frame.values.iter().any(|x| x.is_infinite()))));
         }
     }));
 }

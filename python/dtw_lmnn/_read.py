@@ -27,6 +27,8 @@ class Dataset:
         The first recording's channels, or the table's columns.
     tables : list of dict
         How each kind of table was read, as `inspect --json` describes it.
+    files : list of dict
+        The `path` and `role` of every file that was found, and the `reason` of each that was skipped.
     """
 
     # The file decides these types, so a type checker should not make each caller prove them.
@@ -35,6 +37,7 @@ class Dataset:
     groups: Any
     names: list[str] | None
     tables: list[dict[str, Any]] = field(default_factory=list)
+    files: list[dict[str, Any]] = field(default_factory=list)
 
     def __repr__(self) -> str:
         classes, groups = (0 if column is None else len(set(column) - {None}) for column in (self.y, self.groups))
@@ -64,6 +67,7 @@ def read(
     time_unit: str | None = None,
     join: bool | None = None,
     min_confidence: float | None = None,
+    person: int | None = None,
     c3d_extras: bool = False,
     expected_channels: Sequence[str] | None = None,
     n_jobs: int | None = -1,
@@ -84,7 +88,7 @@ def read(
     names : list of str, optional
         Names for headerless columns, or for an array's channels or points.
     array : str, optional
-        The array of values in a .npz file.
+        The array of values in a .npz or .mat file.
     frames_first : bool, default=False
         Whether arrays are samples × frames × channels.
     channels_first : bool, default=False
@@ -104,9 +108,11 @@ def read(
     time_unit : str, optional
         The unit of a clock that states none: "s", "ms", "us", "ns", or a multiple such as "0.1ms".
     join : bool, optional
-        Whether a folder's tables are the sensors of one take; by default, as their names and clocks show.
+        Whether a folder's files are the sensors or frames of one take; by default, as their names and values show.
     min_confidence : float, optional
         A point with a lower confidence is a gap.
+    person : int, optional
+        Whom to follow in OpenPose's frames; 1 is the most prominent.
     c3d_extras : bool, default=False
         Reads a C3D file's angles and forces too.
     expected_channels : list of str, optional
@@ -118,11 +124,11 @@ def read(
     options = {name: value for name, value in locals().items() if name not in ("path", "n_jobs", "progress")}
     with Job(n_jobs, progress) as job:
         found, described = _native.read(job, path, reading_options(options))
-    tables = json.loads(described)
+    tables, files = json.loads(described)
     if isinstance(found, dict):
         return Dataset(found["values"], _column(found["labels"]), _column(found["groups"]), found["columns"], tables)
     labels, groups = _column([one.label for one in found]), _column([one.group for one in found])
-    return Dataset(found, labels, groups, found[0].channel_names if found else None, tables)
+    return Dataset(found, labels, groups, found[0].channel_names if found else None, tables, files)
 
 
 def reading_options(options: Mapping[str, Any]) -> str:

@@ -11,11 +11,12 @@ from typing import Any, NamedTuple, Self
 from numpy.typing import ArrayLike
 
 from . import _native
+from ._errors import DataError
 from ._job import Job, Progress
 from ._native import Recording
 from ._read import reading_options
 from ._recordings import to_recordings
-from ._series import live_frames
+from ._series import floats, live_frames
 from ._settings import count, mapping, to_json
 
 __all__ = ["Evaluation", "Event", "Spotter", "StreamModel", "Take", "evaluate", "read_takes"]
@@ -57,13 +58,19 @@ class Spotter:
     def __init__(self, native: _native.Spotter, channels: list[str]) -> None:
         self._native, self._channels = native, channels
 
-    def push(self, frames: ArrayLike) -> list[Event]:
+    def push(self, frames: ArrayLike, times: ArrayLike | None = None) -> list[Event]:
         """Takes a frame of shape (n_channels,), or a chunk of shape (n_channels, n_frames). NaN marks a gap.
 
-        A DataFrame, or one of its rows, is matched by column name.
+        A DataFrame, or one of its rows, is matched by column name. With `times`, in seconds, the frames may come at any
+        rate, and a pause ends any open event. Without them, they must come at the training data's rate.
         After a `DataError`, nothing of the call is counted, and the spotter can go on.
         """
-        return [Event(*one) for one in self._native.push(live_frames("frames", frames, self._channels))]
+        values = live_frames("frames", frames, self._channels)
+        seconds = None if times is None else floats("times", times).ravel().tolist()
+        if seconds is not None and len(seconds) != len(values):
+            raise DataError(f"there are {len(values)} frames, and {len(seconds)} times")
+        with Job() as job:
+            return [Event(*one) for one in self._native.push(job, values, seconds)]
 
     def finish(self) -> list[Event]:
         """Decides what is still open, as at the end of the stream."""
@@ -122,7 +129,7 @@ class StreamModel:
         return type(self)(self._native.with_threshold(threshold))
 
     def spotter(self, channel_names: Sequence[str] | None = None) -> Spotter:
-        """Starts on a stream at the training data's rate. By default its frames have the model's `input_channels`."""
+        """Starts on a stream. By default its frames have the model's `input_channels`."""
         channels = self.input_channels if channel_names is None else list(channel_names)
         return Spotter(self._native.spotter(channels), channels)
 

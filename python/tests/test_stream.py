@@ -39,6 +39,17 @@ def test_frames_chunks_whole_takes_and_saved_models_give_the_same_events(tmp_pat
         model.with_threshold(2)
 
 
+def test_live_frames_follow_their_times_and_other_units_draw_a_warning() -> None:
+    model = StreamModel.fit([LESSON])
+    twice, spotter = np.repeat(NEW.X, 2, axis=1), model.spotter()
+    with pytest.raises(DataError, match="240 frames, and 1 times"):
+        spotter.push(twice, times=0.0)
+    events = spotter.push(twice, times=np.arange(240) / 40) + spotter.finish()
+    assert [event[:3] for event in events] == [(one.label, 2 * one.start, 2 * one.stop) for one in model.spot(NEW.X)]
+    with pytest.warns(DtwLmnnWarning, match="check their units"):
+        model.spotter().push(12 * NEW.X)
+
+
 def test_takes_are_read_and_evaluated(tmp_path: Path) -> None:
     np.savetxt(tmp_path / "take.csv", NEW.X.T, delimiter=",", header="dim_0,dim_1", comments="")
     rows = [f"take.csv,{label},ann,{start + 1},{stop}\n" for label, start, stop in NEW.spans]

@@ -41,6 +41,10 @@ impl Job {
 }
 
 impl Job {
+    pub(crate) fn warn(&self, warning: Warning) {
+        self.mailbox.warn(warning);
+    }
+
     /// Runs `work`, which must report to the monitor that it is given, or it cannot be stopped.
     pub(crate) fn run<T: Send>(
         &self,

@@ -1,8 +1,8 @@
 //! Reading files.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{collections::BTreeMap, num::NonZeroUsize, path::PathBuf};
 
-use dtw_lmnn::io::{self, Descriptions, Format, Reader};
+use dtw_lmnn::io::{self, Descriptions, Format, Inventory, Reader};
 use dtw_lmnn::{Labels, Table};
 use pyo3::prelude::*;
 use serde::Deserialize;
@@ -38,6 +38,7 @@ pub(crate) struct Options {
     time_unit: Option<String>,
     join: Option<bool>,
     min_confidence: Option<f64>,
+    person: Option<NonZeroUsize>,
     c3d_extras: bool,
     expected_channels: Option<Vec<String>>,
 }
@@ -56,6 +57,7 @@ impl Options {
         reader = self.array.into_iter().fold(reader, Reader::with_array);
         reader = self.expected_channels.into_iter().fold(reader, Reader::with_expected_channels);
         reader = self.join.into_iter().fold(reader, Reader::with_join);
+        reader = self.person.into_iter().fold(reader, Reader::with_person);
         reader = self.name_pattern.as_deref().into_iter().try_fold(reader, Reader::with_name_pattern)?;
         for (column, role) in self.roles {
             reader = reader.with_role(column, role.parse()?);
@@ -83,18 +85,21 @@ pub(crate) enum Found<'py> {
     },
 }
 
-/// What a path holds, and the descriptions of its tables as JSON.
+/// What a path holds, and as JSON the descriptions of its tables and the list of its files.
 #[pyfunction]
 pub(crate) fn read<'py>(py: Python<'py>, job: &Job, path: PathBuf, options: &str) -> PyResult<(Found<'py>, String)> {
     let (options, tables): (Options, _) = (from_json(options)?, Descriptions::default());
-    let (table, recordings): (Option<Table>, _) = job.run(py, |monitor| {
+    let (table, recordings, files): (Option<Table>, Vec<_>, _) = job.run(py, |monitor| {
         let reader = options.reader()?.with_monitor(monitor).with_descriptions(&tables);
         Ok(match reader.format_of(&path)? {
-            Some(Format::Table) => (Some(reader.read_table(&path)?), Vec::new()),
-            _ => (None, reader.read(&path)?),
+            Some(Format::Table) => (Some(reader.read_table(&path)?), Vec::new(), Inventory::default()),
+            _ => {
+                let found = reader.collect(&[&path]);
+                (None, found.items.into_iter().collect::<Result<_, _>>()?, found.files)
+            }
         })
     })?;
-    let tables = to_json(&tables.take())?;
+    let tables = to_json(&(tables.take(), files))?;
     let Some(table) = table else {
         return Ok((Found::Recordings(recordings.into_iter().map(Recording).collect()), tables));
     };

@@ -153,10 +153,18 @@ pub(crate) struct Spotter(stream::Spotter);
 
 #[pymethods]
 impl Spotter {
-    /// Takes frames × channels.
-    fn push(&mut self, py: Python<'_>, frames: PyReadonlyArray2<'_, f64>) -> PyResult<Vec<Found>> {
+    /// Takes frames × channels, and perhaps a time for each frame.
+    fn push(
+        &mut self,
+        py: Python<'_>,
+        job: &Job,
+        frames: PyReadonlyArray2<'_, f64>,
+        times: Option<Vec<f64>>,
+    ) -> PyResult<Vec<Found>> {
         let frames: Vec<Vec<f64>> = frames.as_array().outer_iter().map(|frame| frame.to_vec()).collect();
-        py.detach(|| self.0.push_chunk(&frames)).map(found).map_err(raise)
+        let events = py.detach(|| self.0.push_chunk_at(&times.unwrap_or_default(), &frames));
+        self.0.take_warnings().into_iter().for_each(|warning| job.warn(warning));
+        events.map(found).map_err(raise)
     }
 
     fn finish(&mut self) -> Vec<Found> {

@@ -63,8 +63,7 @@ impl Spotter {
     /// # Errors
     /// As `push`. None of the chunk's frames is then counted.
     pub fn push_chunk(&mut self, frames: &[impl AsRef<[f64]>]) -> Result<Vec<Event>, Error> {
-        frames.iter().zip(self.frames() + 1..).try_for_each(|(values, frame)| self.check(values.as_ref(), frame))?;
-        Ok(frames.iter().flat_map(|frame| self.take(None, frame.as_ref())).collect())
+        self.push_chunk_at(&[], frames)
     }
 
     /// As [`push`](Self::push), for a frame with its time in seconds. The frames may then come at any rate, even or not.
@@ -73,8 +72,17 @@ impl Spotter {
     /// # Errors
     /// As `push`. A time that is not finite counts as none.
     pub fn push_at(&mut self, time: impl Into<Option<f64>>, frame: &[f64]) -> Result<Vec<Event>, Error> {
-        self.check(frame, self.frames() + 1)?;
-        Ok(self.take(time.into().filter(|time| time.is_finite()), frame))
+        self.push_chunk_at(time.into().as_slice(), &[frame])
+    }
+
+    /// As [`push_at`](Self::push_at), for several frames. Those past the end of `times` have no time.
+    ///
+    /// # Errors
+    /// As [`push_chunk`](Self::push_chunk).
+    pub fn push_chunk_at(&mut self, times: &[f64], frames: &[impl AsRef<[f64]>]) -> Result<Vec<Event>, Error> {
+        frames.iter().zip(self.frames() + 1..).try_for_each(|(values, frame)| self.check(values.as_ref(), frame))?;
+        let time = |at: usize| times.get(at).copied().filter(|time| time.is_finite());
+        Ok(frames.iter().enumerate().flat_map(|(at, frame)| self.take(time(at), frame.as_ref())).collect())
     }
 
     /// Takes this many frames that never arrived.

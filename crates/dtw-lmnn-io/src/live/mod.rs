@@ -267,14 +267,6 @@ impl<R: BufRead> LiveRows<R> {
         self.table.rate
     }
 
-    /// The values of the next frame.
-    ///
-    /// # Errors
-    /// As [`next_frame`](Self::next_frame).
-    pub fn next_row(&mut self, _wanted: &[usize]) -> Result<Option<Vec<f64>>, Error> {
-        Ok(self.next_frame()?.map(|frame| frame.values))
-    }
-
     /// Waits for the next frame; `None` at the end.
     ///
     /// # Errors
