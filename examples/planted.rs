@@ -12,8 +12,8 @@ use simulation::{CHANNEL, SPAN, Study};
 /// The new subjects on which a model's true accuracy is measured.
 const NEW_SUBJECTS: usize = 150;
 
-/// Whether the accuracy beats chance; whether any span is marked, and one in another channel than the planted; whether the planted span and its size are right; and
-/// whether the interval covers the true accuracy.
+/// Whether the accuracy beats chance; whether any span is marked, and one in another channel than the planted; whether
+/// the planted span and its size are right; and whether the interval covers the true accuracy.
 fn run(study: Study, seed: u64) -> Result<[bool; 6], BoxError> {
     let settings = DtwLmnn::default().with_calibration(false);
     let everyone = Study { subjects: study.subjects + NEW_SUBJECTS, ..study }.recordings(seed);
