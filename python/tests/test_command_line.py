@@ -109,7 +109,6 @@ def test_a_pickled_recording_keeps_what_its_file_said(name: str) -> None:
 @pytest.mark.parametrize(
     ("name", "advice"),
     [
-        ("keras_order.npy", "frames_first=True"),
         ("label_first.csv", "label_column=1"),
         ("timestamps.csv", "preparation={'include': ['*', 'timestamps']}"),
     ],
@@ -120,5 +119,7 @@ def test_advice_on_reading_is_python(name: str, advice: str) -> None:
 
 
 def test_following_that_advice() -> None:
+    with pytest.raises(dtw_lmnn.ReadError, match="frames_first=True"):
+        dtw_lmnn.read(ROOT / "fixtures/cases/keras_order.npy")
     assert dtw_lmnn.read(ROOT / "fixtures/cases/keras_order.npy", frames_first=True).X[0].shape == (3, 40)
     assert dtw_lmnn.read(ROOT / "fixtures/cases/label_first.csv", label_column=1).X.ndim == 2

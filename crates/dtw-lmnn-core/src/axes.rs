@@ -8,7 +8,7 @@ const LOOKED_AT: usize = 64;
 /// Frames that are less rough than this follow on from each other, which settles the matter.
 const CONTINUOUS: f64 = 0.65;
 /// With so many channels for each frame, and frames that do not follow on, the channels are the time axis.
-const LOPSIDED: usize = 20;
+const LOPSIDED: usize = 8;
 
 /// Whether the values of `series` plainly run along their channels, and not along their frames.
 ///

@@ -150,11 +150,6 @@ impl Error {
         Self::Mismatch { recording: recording.into(), cause: cause.into() }
     }
 
-    /// A mismatch, with what to do about it.
-    pub(crate) fn advised(recording: &str, cause: String, hint: Hint) -> Self {
-        Self::Mismatch { recording: recording.into(), cause: format!("{cause}; {hint}"), hint: Some(hint) }
-    }
-
     /// The gap policy dropped every trial, and this is what was wrong with the first.
     pub(crate) fn no_trial_left(&self) -> Self {
         Self::Setting(hint![Setting::OnGap.to("drop-trial"), ": no trial is left. ", self.message()])

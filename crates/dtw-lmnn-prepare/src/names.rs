@@ -102,9 +102,10 @@ impl<'a> Subjects<'a> {
     fn subject(&self, channels: &'a [Channel]) -> Option<&'a str> {
         let first = split(channels.first()?.name()).0;
         if channels.iter().all(|channel| split(channel.name()).0 == first) {
-            // In `acc:x` the prefix is a sensor's, and the name would say nothing without it.
+            // In `acc:x` and `Unit 1: EMG` the prefix is a sensor's, and the name would say little without it.
             let is_plain = channels.iter().all(|channel| channel.joint().is_none());
-            let is_bare = channels.iter().all(|channel| split(channel.name()).1.len() == 1);
+            let mut rests = channels.iter().map(|channel| split(channel.name()).1);
+            let is_bare = rests.all(|rest| rest.len() == 1 || rest.starts_with(' '));
             return Some(if is_plain && (is_bare || has_word_starting(first, SENSOR_WORDS)) { "" } else { first });
         }
         // Plain columns have no vote: `acc:x` and `gyro:x` are two sensors, not a subject and a prop.

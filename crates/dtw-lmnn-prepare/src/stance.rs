@@ -41,8 +41,8 @@ impl Stance {
         if !scene.stands_on_other_axis(trial, up, &self.levels) {
             return Ok(());
         }
-        let cause = format!("{up:?} is taken as up, but the body stands along another axis");
+        let cause = format!("{up:?} is taken as up, but the body stands along another axis; ");
         let advice = "export all trials with the same axes, or if the subject is lying down, train with ";
-        Err(Error::advised(trial.recording.name(), cause, hint![advice, Setting::Up]))
+        Err(Error::mismatch(trial.recording.name(), hint![cause, advice, Setting::Up]))
     }
 }

@@ -77,7 +77,7 @@ fn standard_input_gives_each_event_before_it_ends_and_survives_a_bad_row() {
     drop(input);
     assert_eq!(events.collect::<Vec<_>>(), expected[1..]);
     let ended = child.wait_with_output().unwrap();
-    assert!(String::from_utf8_lossy(&ended.stderr).contains("standard input, line 222: \"oops\" in column b"));
+    assert!(String::from_utf8_lossy(&ended.stderr).contains("standard input, line 222: \"oops\" in column 2"));
     assert_eq!(ended.status.code(), Some(1));
 }
 

@@ -102,7 +102,8 @@ fn pair_names(lines: &[&str]) -> Vec<String> {
     };
     let all = lines.iter().filter_map(|line| serial::pairs(line)).filter(has_numbers);
     let all: Vec<Vec<&str>> = all.map(|pairs| pairs.iter().map(|pair| pair.0).collect()).collect();
-    let common = all.iter().find(|names| 2 * all.iter().filter(|other| other == names).count() > lines.len());
+    let are_same = |a: &[&str], b: &[&str]| a.len() == b.len() && a.iter().all(|name| b.contains(name));
+    let common = all.iter().find(|names| 2 * all.iter().filter(|other| are_same(other, names)).count() > lines.len());
     common.into_iter().flatten().map(|&name| name.into()).collect()
 }
 

@@ -17,7 +17,7 @@ pub(super) fn stated_rate(titles: &[Row]) -> Option<f64> {
             let before = line[..start].trim_end_matches([' ', '\t', ':', '=']);
             // Spaces may have been taken for separators, so the name may be in several cells.
             let names = [&['\t', ',', ';', '|'][..], &[',', ';', '|']].map(|marks| before.rsplit(marks).next());
-            let is_whole_name = !before.contains('\t') || before.contains(|c: char| c.is_ascii_digit());
+            let is_whole_name = !before.contains('\t') || before.contains(|c: char| c.is_ascii_digit() || c == ':');
             if names[1].is_some_and(is_rate) || is_whole_name && names[0].is_some_and(is_rate) {
                 rates.extend(hertz(line[start..].split(['\t', ';', '|']).next().unwrap_or_default()));
             }

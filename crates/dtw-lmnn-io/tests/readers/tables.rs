@@ -128,9 +128,9 @@ fn tables_are_told_apart_by_the_documented_rule() {
         assert_eq!(Reader::default().format_of(lab.path(name)).unwrap(), Some(format), "{text}");
         assert_eq!(format.to_string().to_uppercase().parse::<Format>().unwrap(), format);
     }
-    let lab = Lab::with(&[("a.xlsx", "PK")]);
+    let lab = Lab::with(&[("a.docx", "PK")]);
     assert_eq!(Reader::default().format_of(lab.path("")).unwrap(), None);
-    assert_says(read(lab.path("a.xlsx")).unwrap_err(), "`format`");
+    assert_says(read(lab.path("a.docx")).unwrap_err(), "`format`");
     assert_eq!(values(&read_file("a.csv", "0.5,1\n0.7,2\n0.1,1\n0.2,2\n").0), "0.5 0.7 0.1 0.2 | 1 2 1 2");
 }
 

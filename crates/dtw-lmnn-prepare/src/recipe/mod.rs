@@ -225,8 +225,8 @@ impl Recipe {
         if let Some(&at) = needs.iter().find(|&&at| self.is_reordered(trial, at)) {
             let joint = self.inputs[at].owner();
             let cause = format!("the angles of {joint} are in another rotation order than in the other trials");
-            let hint = hint!["in training, ", Setting::Exclude, " leaves out the joint"];
-            return Err(Error::advised(trial.recording.name(), cause, hint));
+            let cause = hint![cause, "; in training, ", Setting::Exclude, " leaves out the joint"];
+            return Err(Error::mismatch(trial.recording.name(), cause));
         }
         match self.room.up.zip(trial.recording.up()) {
             Some(((up, source), own)) if own != up && !matches!(source, UpSource::Setting | UpSource::Skeleton) => {

@@ -153,7 +153,7 @@ fn raw_angles_are_left_alone_and_differing_orders_are_refused() {
     let (mixed, warnings) = ([walk.skeleton(), Walker { order: ZXY, ..walk }.skeleton()], Warnings::default());
     Preparation::default().fit(&mixed, &warnings).unwrap();
     assert_eq!(warnings.text(), "");
-    assert_mentions(&refusal(settings, &mixed), &["another rotation order", "--exclude"]);
+    assert_mentions(&refusal(settings, &mixed), &["another rotation order", "`exclude`"]);
 }
 
 #[test]

@@ -242,7 +242,7 @@ fn a_reference_joint_may_lack_its_translation() {
 fn a_trial_with_another_axis_up_is_refused_unless_the_user_says_what_is_up() {
     let standing = |up| Walker { up, ..Walker::default() }.markers(PLUG_IN_GAIT).with_name(format!("{up:?} up"));
     let error = fit(&[standing(Axis::Z)]).apply(&standing(Axis::Y)).unwrap_err();
-    assert_mentions(&error.to_string(), &["Y up: Z is taken as up", "--up"]);
+    assert_mentions(&error.to_string(), &["Y up: Z is taken as up", "`up`"]);
     let mixed = [Axis::Z, Axis::Z, Axis::Y].map(standing);
     assert_mentions(&refusal(Preparation::default(), &mixed), &["Y up: Z is taken as up"]);
     assert!(Preparation::default().with_up(Axis::Z).fit(&mixed, &Silent).is_ok());

@@ -8,6 +8,9 @@ use crate::error::{Parsed, refuse};
 use crate::sheet::roles::{Role, has_word, is_one_of, words};
 use crate::{frames, source::Source, text};
 
+/// Words in the name of an array of values.
+const VALUES: &str = "x xtrain xtest xval data";
+
 /// What a name stands for.
 #[derive(Clone)]
 #[cfg_attr(not(feature = "containers"), expect(dead_code, reason = "only MATLAB has more than arrays"))]
@@ -83,7 +86,7 @@ fn choose<'a>(source: Source, names: &'a [String], bulk: impl Fn(&str) -> Parsed
     let chosen = match &source.reader.array {
         Some(wanted) => only(names.iter().filter(|name| *name == wanted).collect()),
         None => only(others().collect())
-            .or_else(|| only(others().filter(|name| has_word(name, "x data")).collect()))
+            .or_else(|| only(others().filter(|name| has_word(name, VALUES)).collect()))
             .or_else(|| {
                 let bulks: Vec<_> = others().filter_map(|name| Some((name, bulk(name).ok()?))).collect();
                 let most = bulks.iter().map(|&(_, bulk)| bulk).max()?;
@@ -121,10 +124,10 @@ fn companion<'a>(names: &'a [String], data: &str, role: Role) -> Parsed<Option<&
 fn role_of(name: &str) -> Option<Role> {
     const GROUP: &str =
         "group groups subject subjects participant participants person persons user users patient patients";
-    const LABEL: &str = "y label labels class classes target targets";
+    const LABEL: &str = "y ytrain ytest yval label labels class classes target targets";
     match () {
         () if has_word(name, "name names map n num count") && has_word(name, LABEL) => Some(Role::Id),
-        () if has_word(name, GROUP) && !has_word(name, "x data") => Some(Role::Group),
+        () if has_word(name, GROUP) && !has_word(name, VALUES) => Some(Role::Group),
         () if has_word(name, LABEL) || name == "arr_1" => Some(Role::Label),
         () => None,
     }

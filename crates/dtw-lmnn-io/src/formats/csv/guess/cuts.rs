@@ -39,14 +39,17 @@ impl Guess<'_> {
     fn sort_within_ids(&mut self) -> Parsed<()> {
         let Some(clock) = self.description.frame_or_clock() else { return Ok(()) };
         self.description.sorts_rows = false;
-        let stamps = &self.cells.numbers[clock];
+        let (stamps, labels) = (&self.cells.numbers[clock], self.description.with_role(Role::Label).next());
+        let label = |row: usize| labels.map(|at| self.cells.words(at).codes[row]);
         for mut rows in self.series() {
             if rows.iter().any(|&row| stamps[row].is_nan()) || rows.is_sorted_by_key(|&row| stamps[row]) {
                 continue;
             }
             self.description.sorts_rows = true;
             self.cells.sort(clock, &mut rows);
-            if let Some(&[_, row]) = rows.windows(2).find(|pair| stamps[pair[0]] == stamps[pair[1]]) {
+            // Rows that also differ in their label get better advice when the recordings are made.
+            let is_twice = |pair: &&[usize]| stamps[pair[0]] == stamps[pair[1]] && label(pair[0]) == label(pair[1]);
+            if let Some(&[_, row]) = rows.windows(2).find(is_twice) {
                 let ids = self.description.id_columns().into_iter().map(|at| self.cells.words(at).at(row));
                 let (id, time) = (show(&Vec::from_iter(ids).join("/")), stamps[row]);
                 refuse!(at self.cells.place(row), "the recording {id} comes to the time {time} twice; give each recording an id of its own");

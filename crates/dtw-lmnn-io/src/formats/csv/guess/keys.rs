@@ -106,9 +106,9 @@ impl Guess<'_> {
         let (mut keys, all) = (Vec::new(), twins(&[]));
         let mut left = all;
         for &at in candidates {
-            // A measurement has many more values than a frame has rows.
+            // A key's values come again in each frame. A measurement has many more.
             let is_plain = Role::among_rows(&self.description.columns[at].name).is_none();
-            if is_plain && self.cells.words(at).names.len() > 2 * longest {
+            if is_plain && self.cells.words(at).names.len() > (2 * longest).min(self.cells.rows() / 2) {
                 continue;
             }
             let now = twins(&[&keys[..], &[at]].concat());
