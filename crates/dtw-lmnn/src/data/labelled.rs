@@ -74,16 +74,17 @@ pub(crate) struct LabelledData {
 
 impl LabelledData {
     pub(crate) fn new(data: Data<'_>) -> Result<Self, Error> {
-        let no_labels = || Error::Unlabelled { sample: "the table".into(), what: "label" };
-        let (labels, groups) = match data {
-            Data::Recordings([]) => return Err(Error::NoSamples),
-            Data::Recordings(recordings) => {
-                let grouped = recordings.iter().any(|recording| recording.group().is_some());
-                let groups = grouped.then(|| of_each(recordings, "group", Recording::group)).transpose()?;
-                (of_each(recordings, "label", Recording::label)?, groups)
+        Self::with_labels(data, data.labels()?)
+    }
+
+    /// The samples under `labels`, in place of any that they have.
+    pub(crate) fn with_labels(data: Data<'_>, labels: Labels) -> Result<Self, Error> {
+        let groups = match data {
+            Data::Recordings(all) if all.iter().any(|one| one.group().is_some()) => {
+                Some(of_each(all, "group", Recording::group)?)
             }
-            Data::Table(table) => (table.labels().ok_or_else(no_labels)?.clone(), table.groups().cloned()),
-            Data::Matrix(_) => return Err(no_labels()),
+            Data::Table(table) => table.groups().cloned(),
+            _ => None,
         };
         Ok(Self { raw: RawSamples::new(data)?, labels, groups: groups.map(|groups| Labels::of_groups(groups.iter())) })
     }
@@ -102,6 +103,19 @@ impl LabelledData {
             self.groups = None;
         }
         Ok(self)
+    }
+}
+
+impl Data<'_> {
+    /// The class of each sample, of which there is at least one.
+    pub(crate) fn labels(self) -> Result<Labels, Error> {
+        let no_labels = || Error::Unlabelled { sample: "the table".into(), what: "label" };
+        match self {
+            Self::Recordings([]) => Err(Error::NoSamples),
+            Self::Recordings(recordings) => of_each(recordings, "label", Recording::label),
+            Self::Table(table) => table.labels().cloned().ok_or_else(no_labels),
+            Self::Matrix(_) => Err(no_labels()),
+        }
     }
 }
 

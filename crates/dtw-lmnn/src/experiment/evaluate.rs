@@ -1,10 +1,10 @@
 //! Scores methods on shared splits.
 
-use dtw_lmnn_core::{Monitor, Silent};
+use dtw_lmnn_core::{Labels, Monitor, Silent};
 use dtw_lmnn_validation::Split;
 
 use super::splits::{SplitData, Testing};
-use super::{Evaluation, Experiment, run::TestSet, score::Outcome};
+use super::{Evaluation, Experiment, run::TestSet, target::Evaluate};
 use crate::params::{DtwLmnn, Resolved, Selection};
 use crate::{Error, data::Data, pairs::check_job, progress::WarnOnce, train::Fitted, train::landmarks_of};
 
@@ -15,7 +15,7 @@ impl Experiment {
     /// # Errors
     /// If there is no method, the splits are impossible, or as [`DtwLmnn::fit`].
     pub fn evaluate<'a>(&self, methods: &[DtwLmnn], data: impl Into<Data<'a>>) -> Result<Evaluation, Error> {
-        self.compare(methods, data.into(), Testing::Drawn)
+        self.compare::<Labels>(methods, data.into(), Testing::Drawn)
     }
 
     /// Like [`evaluate`](Self::evaluate), on your own splits. Their indexes count the samples of `data` from 0.
@@ -28,7 +28,7 @@ impl Experiment {
         data: impl Into<Data<'a>>,
         splits: &[Split],
     ) -> Result<Evaluation, Error> {
-        self.compare(methods, data.into(), Testing::Given(splits))
+        self.compare::<Labels>(methods, data.into(), Testing::Given(splits))
     }
 
     /// Trains each method on `train`, and scores it on `test`, as [`DtwLmnn::fit`] and then `predict` would.
@@ -41,14 +41,19 @@ impl Experiment {
         train: impl Into<Data<'a>>,
         test: impl Into<Data<'b>>,
     ) -> Result<Evaluation, Error> {
-        self.compare(methods, train.into(), Testing::TestSet(test.into()))
+        self.compare::<Labels>(methods, train.into(), Testing::TestSet(test.into()))
     }
 
-    fn compare(&self, methods: &[DtwLmnn], data: Data<'_>, testing: Testing<'_>) -> Result<Evaluation, Error> {
+    pub(super) fn compare<T: Evaluate>(
+        &self,
+        methods: &[DtwLmnn],
+        data: Data<'_>,
+        testing: Testing<'_>,
+    ) -> Result<T::Scores, Error> {
         let first = methods.first().ok_or_else(|| Error::Setting("there is no method to evaluate".into()))?;
         let monitor = WarnOnce::new(&first.monitor);
         let methods = methods.iter().map(|method| resolve_cold(method, data)).collect::<Result<Vec<_>, _>>()?;
-        let all = SplitData::new(self, &methods, data, testing, &monitor)?;
+        let all = SplitData::<T>::new(self, &methods, data, testing, &monitor)?;
         let methods = methods.iter().map(|method| all.settle(method, &monitor)).collect::<Result<Vec<_>, _>>()?;
         // A later method that is past a limit must not wait for the earlier ones to say so.
         for method in methods.iter().skip(1).filter(|method| !matches!(method.selection, Selection::Channels(_))) {
@@ -58,11 +63,11 @@ impl Experiment {
         }
         let run = |(place, method): (usize, &Resolved)| {
             let job = |fitted: &Fitted, test: &TestSet<'_>, monitor: &dyn Monitor| {
-                Outcome::new(fitted, test, self.maps && place == 0, monitor)
+                all.target.select(&all.splits[test.split].train).answer(fitted, test, self.maps && place == 0, monitor)
             };
             all.run(method, &all.sharing_preparation(method, &monitor)?, &monitor, job, |_| Ok(()))
         };
-        all.score(methods.iter().enumerate().map(run).collect::<Result<_, _>>()?)
+        T::score(&all, methods.iter().enumerate().map(run).collect::<Result<_, _>>()?)
     }
 }
 

@@ -14,6 +14,7 @@ mod score;
 mod splits;
 mod study;
 mod summary;
+mod target;
 
 use dtw_lmnn_validation::Splitter;
 

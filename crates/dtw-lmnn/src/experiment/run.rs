@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use dtw_lmnn_core::{Labels, Monitor, Series, Silent, Step};
 
-use super::splits::SplitData;
+use super::{splits::SplitData, target::Evaluate};
 use crate::Error;
 use crate::data::{FittedPreparation, LabelledData, frames_for};
 use crate::pairs::{PairFeatures, Queries, TrainingSet, check_job, is_dense};
@@ -42,7 +42,7 @@ impl TestSet<'_> {
 /// A preparation, and the splits that can share the alignments of the samples that it gives.
 pub(super) type Sharing = (FittedPreparation, Vec<usize>);
 
-impl SplitData {
+impl<T: Evaluate> SplitData<T> {
     /// The training set of one split, as a pool of its own.
     pub(super) fn training_set(&self, settings: &Resolved, split: usize) -> Result<TrainingSet, Error> {
         let data = self.data.select(&self.splits[split].train);
@@ -51,15 +51,16 @@ impl SplitData {
 
     /// Fits each split, and returns what `job` makes of each fit, in order.
     /// `on_pool` is shown all samples as one training set, if and while they are aligned together.
-    pub(super) fn run<T: Send>(
+    pub(super) fn run<R: Send>(
         &self,
         settings: &Resolved,
         sharing: &[Sharing],
         monitor: &dyn Monitor,
-        job: impl Fn(&Fitted, &TestSet<'_>, &dyn Monitor) -> Result<T, Error> + Sync,
+        job: impl Fn(&Fitted, &TestSet<'_>, &dyn Monitor) -> Result<R, Error> + Sync,
         mut on_pool: impl FnMut(&TrainingSet) -> Result<(), Error>,
-    ) -> Result<Vec<T>, Error> {
-        warn_of_small_classes(settings, self.splits.iter().map(|split| self.labels.select(&split.train)), monitor);
+    ) -> Result<Vec<R>, Error> {
+        let strata = |split: usize| self.target.select(&self.splits[split].train).strata().into_owned();
+        warn_of_small_classes(settings, (0..self.splits.len()).map(strata), monitor);
         // A pool has only the channels that were selected by name.
         let named = if let Selection::Channels(names) = &settings.selection { Some(names) } else { None };
         let pooled =
@@ -67,6 +68,7 @@ impl SplitData {
         let run = |split: usize, whole: Option<&TrainingSet>, monitor: &dyn Monitor| {
             let (train, test) = (&self.splits[split].train, &self.splits[split].test[..]);
             let set = whole.map_or_else(|| self.training_set(settings, split), |whole| Ok(whole.select(train)))?;
+            let set = TrainingSet { labels: strata(split), ..set };
             let test = TestSet { split, data: self.test_of(split), pooled: whole.map(|whole| (whole, test)) };
             let settings = if whole.is_some() { &pooled } else { settings };
             if settings.selection == Selection::All {
@@ -112,7 +114,7 @@ impl SplitData {
     ) -> Result<Vec<Sharing>, Error> {
         if self.test_set.is_some()
             || settings.method.takes_table()
-            || settings.landmark_count(self.labels.len()).is_some()
+            || settings.landmark_count(self.target.samples()).is_some()
             || settings.feature_maps().iter().any(|map| map.depends_on_training())
             || matches!(settings.selection, Selection::Channels(_))
         {

@@ -86,7 +86,7 @@ impl SplitData {
             all.extend(split.test.iter().zip(outcome.predicted()).map(|(&at, label)| HeldOut {
                 sample: names[at].into(),
                 group: self.subjects().and_then(|groups| groups.get(at)).map(Into::into),
-                truth: self.labels.names()[self.labels.ids()[at]].clone(),
+                truth: self.target.names()[self.target.ids()[at]].clone(),
                 label: label.into(),
                 fold,
             }));
@@ -101,10 +101,10 @@ impl SplitData {
 
     /// The accuracy's interval, and its p-value against chance. Each sample counts once, however often it was tested.
     fn certainty(&self, tested: &[usize], right: &[f64]) -> Result<([f64; 2], f64), Error> {
-        let by_sample = mean_by(&Labels::new(0..self.labels.len()), tested, right);
+        let by_sample = mean_by(&Labels::new(0..self.target.len()), tested, right);
         let (samples, right): (Vec<usize>, Vec<f64>) =
             (0..).zip(by_sample).filter_map(|(at, one)| Some((at, one?))).unzip();
-        let (labels, units) = (self.labels.select(&samples), self.units.select(&samples));
+        let (labels, units) = (self.target.select(&samples), self.units.select(&samples));
         let p_value = accuracy_p_value(&right, &labels, Some(&units), self.splits.len() > 1)?;
         Ok((accuracy_interval(&right, &labels, Some(&units))?, p_value))
     }
@@ -138,7 +138,7 @@ impl SplitData {
 
     /// Sums up each method's outcome on each split.
     pub(super) fn score(&self, mut outcomes: Vec<Vec<Outcome>>) -> Result<Evaluation, Error> {
-        let (labels, groups) = (&self.labels, self.subjects());
+        let (labels, groups) = (&self.target, self.subjects());
         let tested: Vec<usize> = self.splits.iter().flat_map(|split| split.test.clone()).collect();
         let truth = labels.select(&tested);
         let is_pure = groups.is_some_and(|groups| group_classes(&truth, &groups.select(&tested)).is_some());

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use dtw_lmnn_core::{Labels, Monitor, Silent, Warning, WarningKind};
 use dtw_lmnn_validation::{Protocol, Split};
 
-use super::Experiment;
+use super::{Experiment, target::Evaluate};
 use crate::data::{Data, FittedPreparation, LabelledData};
 use crate::{Error, params::Resolved, progress::listed};
 
@@ -19,12 +19,12 @@ pub(super) enum Testing<'a> {
     TestSet(Data<'a>),
 }
 
-pub(super) struct SplitData {
-    /// The samples that every method can use.
+pub(super) struct SplitData<T = Labels> {
+    /// The samples that every method can use, labelled by the target's strata.
     pub(super) data: LabelledData,
-    /// A fixed test set, likewise. The splits and the labels count its samples after those of `data`.
+    /// A fixed test set, likewise. The splits and the target count its samples after those of `data`.
     pub(super) test_set: Option<LabelledData>,
-    pub(super) labels: Labels,
+    pub(super) target: T,
     pub(super) groups: Option<Labels>,
     /// What counts once in a test, and is never split: a group, or else a sample, with all copies of its samples.
     pub(super) units: Labels,
@@ -32,7 +32,7 @@ pub(super) struct SplitData {
     pub(super) splits: Vec<Split>,
 }
 
-impl SplitData {
+impl<T: Evaluate> SplitData<T> {
     pub(super) fn new(
         experiment: &Experiment,
         methods: &[Resolved],
@@ -40,7 +40,7 @@ impl SplitData {
         testing: Testing<'_>,
         monitor: &dyn Monitor,
     ) -> Result<Self, Error> {
-        let given = LabelledData::new(data)?;
+        let (given, target) = read::<T>(data)?;
         let fit_each = |data: &LabelledData, monitor: &dyn Monitor| {
             let each = methods.iter().map(|method| FittedPreparation::new(&method.preparation, &data.raw, monitor));
             each.collect::<Result<Vec<_>, _>>()
@@ -48,18 +48,23 @@ impl SplitData {
         let usable: Vec<_> = fit_each(&given, monitor)?.iter().map(|one| one.usable(&given, monitor)).collect();
         let kept = samples_where(&given, |at| usable.iter().all(|usable| usable[at]))?;
         let mut data = given.select(&kept).checked_for_training(monitor)?;
-        let test_set = match testing {
-            Testing::TestSet(test) => Some(usable_test_set(test, &data, &fit_each(&data, &Silent)?, monitor)?),
-            _ => None,
-        };
-        let sets = || [&data].into_iter().chain(&test_set);
-        let labels = Labels::new(sets().flat_map(|set| set.labels.iter()));
+        let (mut target, mut test_set) = (target.select(&kept), None);
+        if let Testing::TestSet(test) = testing {
+            if test.is_table() != data.raw.recordings().is_empty() {
+                return Err(Error::Mismatch(
+                    "the training and test sets must both be recordings, or both tables".into(),
+                ));
+            }
+            let (test, truth) = read::<T>(test)?;
+            let usable = usable_tests(&test, &data, &fit_each(&data, &Silent)?, monitor)?;
+            (target, test_set) = (target.chain(&truth.select(&usable)), Some(test.select(&usable)));
+        }
         let copies = data.raw.copies(test_set.as_ref().map(|test| &test.raw));
-        let count = labels.len() - copies.names().len();
+        let count = copies.len() - copies.names().len();
         if count > 0 {
             let message = format!(
                 "{count} of the {} samples are copies of others, and each counts as one with its original",
-                labels.len()
+                copies.len()
             );
             monitor.warn(Warning::new(WarningKind::Duplicate, message));
         }
@@ -68,8 +73,8 @@ impl SplitData {
         let units = named.map_or_else(|| copies.clone(), |groups| groups.joined(&copies));
 
         let (protocol, splits) = match testing {
-            Testing::Drawn if groups.is_some() => experiment.splitter.split(&labels, Some(&units))?,
-            Testing::Drawn => experiment.splitter.split_with_copies(&labels, &copies)?,
+            Testing::Drawn if groups.is_some() => experiment.splitter.split(&target, Some(&units))?,
+            Testing::Drawn => experiment.splitter.split_with_copies(&target, &copies)?,
             Testing::Given([]) => return Err(Error::Setting("there must be at least one split".into())),
             Testing::Given(splits) => {
                 let renumbered = |split: &Split| {
@@ -82,11 +87,11 @@ impl SplitData {
                 };
                 (Protocol::Given { splits: splits.len() }, splits.iter().map(renumbered).collect::<Result<_, _>>()?)
             }
-            Testing::TestSet(_) => (Protocol::FixedTest, vec![Split::new(labels.len(), |sample| sample >= kept.len())]),
+            Testing::TestSet(_) => (Protocol::FixedTest, vec![Split::new(copies.len(), |sample| sample >= kept.len())]),
         };
         // Before a fixed test set, training keeps its groups as `fit` would.
         data.groups = data.groups.filter(|_| experiment.groups || test_set.is_some());
-        let all = Self { data, test_set, labels, groups, units, protocol, splits };
+        let all = Self { data, test_set, target, groups, units, protocol, splits };
         all.warn_of_flaws(monitor);
         Ok(all)
     }
@@ -116,7 +121,7 @@ impl SplitData {
     }
 
     fn warn_of_flaws(&self, monitor: &dyn Monitor) {
-        if let unseen @ [_, ..] = &self.tested(&self.labels, false)[..] {
+        if let Some(unseen @ [_, ..]) = self.target.classes().map(|classes| self.tested(classes, false)).as_deref() {
             let message = "these classes are tested where the training set lacks them, and cannot be recognised there";
             monitor.warn(Warning::new(WarningKind::UnseenClass, format!("{message}: {}", listed(unseen))));
         }
@@ -137,6 +142,12 @@ impl SplitData {
         }
         found.into_iter().map(|id| names.names()[id].as_str()).collect()
     }
+}
+
+/// The samples, labelled by the strata of their target, and that target.
+fn read<T: Evaluate>(data: Data<'_>) -> Result<(LabelledData, T), Error> {
+    let target = T::read(data)?;
+    Ok((LabelledData::with_labels(data, target.strata().into_owned())?, target))
 }
 
 /// The group of each training sample and then of each test sample, unless neither set names any.
@@ -170,17 +181,15 @@ fn samples_where(data: &LabelledData, is_kept: impl Fn(usize) -> bool) -> Result
     if kept.is_empty() { Err(Error::NoSamples) } else { Ok(kept) }
 }
 
-fn usable_test_set(
-    test: Data<'_>,
+/// The places of the `given` test samples that no preparation drops, and that are no copies of training samples.
+fn usable_tests(
+    given: &LabelledData,
     training: &LabelledData,
     preparations: &[FittedPreparation],
     monitor: &dyn Monitor,
-) -> Result<LabelledData, Error> {
-    if test.is_table() != preparations[0].preparer().is_none() {
-        return Err(Error::Mismatch("the training and test sets must both be recordings, or both tables".into()));
-    }
-    let given = LabelledData::new(test)?;
-    let test = given.select(&samples_where(&given, |at| !preparations.iter().any(|one| one.drops(&given.raw, at)))?);
+) -> Result<Vec<usize>, Error> {
+    let places = samples_where(given, |at| !preparations.iter().any(|one| one.drops(&given.raw, at)))?;
+    let test = given.select(&places);
     preparations.iter().for_each(|preparation| preparation.review(&test.raw, monitor));
     let (all, dropped) = (given.labels.len(), given.labels.len() - test.labels.len());
     if dropped > 0 {
@@ -189,5 +198,5 @@ fn usable_test_set(
     }
     let (copies, first) = (training.raw.copies(Some(&test.raw)), training.labels.len());
     let kept = unseen((first..copies.len()).collect(), &Vec::from_iter(0..first), &copies, monitor)?;
-    Ok(test.select(&Vec::from_iter(kept.iter().map(|at| at - first))))
+    Ok(kept.iter().map(|at| places[at - first]).collect())
 }
