@@ -1,6 +1,6 @@
 use dtw_lmnn_core::{Hint, Setting, hint, limits::MAX_FRAMES};
 
-use crate::names::list;
+use crate::base::names::list;
 
 /// Why recordings could not be prepared. Frames count from 1, as they were recorded.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]

@@ -1,48 +1,23 @@
 #![doc = include_str!("../README.md")]
 
-mod anatomy;
-mod angles;
-mod body;
-mod captions;
-mod catalogue;
-mod clock;
-mod compute;
-mod copies;
-mod corrupt;
-mod dead;
 mod error;
-mod extremes;
-mod fit;
-mod gaps;
-mod inspect;
-mod live;
-mod names;
-mod pattern;
-mod posture;
-mod preparer;
-mod quaternions;
-mod recipe;
-mod resample;
-mod review;
-mod roles;
-mod room;
 mod settings;
-mod stance;
-mod summary;
-mod survey;
-mod tpose;
-mod trial;
-mod units;
-mod unused;
-mod up;
-mod zeros;
 
-pub use anatomy::mirror;
-pub use body::{Body, BodyPoint, body};
-pub use captions::{Caption, captions};
-pub use copies::copies;
+// The layers. Each imports only from those before it.
+mod base;
+
+mod state;
+
+mod apply;
+
+mod fit;
+
+mod describe;
+
+pub use apply::{live::LivePreparer, preparer::Preparer};
+pub use base::{anatomy::mirror, copies::copies};
+pub use describe::body::{Body, BodyPoint, body};
+pub use describe::captions::{Caption, captions};
+pub use describe::inspect::{Extent, Gaps, Inspection, inspect};
 pub use error::Error;
-pub use inspect::{Extent, Gaps, Inspection, inspect};
-pub use live::LivePreparer;
-pub use preparer::Preparer;
 pub use settings::{GapPolicy, Posture, Preparation};

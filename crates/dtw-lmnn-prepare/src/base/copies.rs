@@ -1,0 +1,70 @@
+//! Finds recordings that are copies of each other.
+
+use dtw_lmnn_core::{Labels, Recording};
+
+use crate::base::extremes::Extremes;
+
+/// A copy's values are within this share of each channel's range, which allows for saving it with fewer digits.
+const TOLERANCE: f64 = 1e-3;
+/// Each recording is compared with this many whose fingerprints come next. Those of copies are nearly equal.
+const NEIGHBOURS: usize = 32;
+
+/// A label for each recording, which its copies share. Their channels may be in another order.
+pub fn copies<'a>(recordings: impl IntoIterator<Item = &'a Recording>) -> Labels {
+    let all: Vec<Values> = recordings.into_iter().map(Values::of).collect();
+    let mut order: Vec<usize> = (0..all.len()).collect();
+    order.sort_by(|&a, &b| all[a].shape.cmp(&all[b].shape).then(all[a].fingerprint.total_cmp(&all[b].fingerprint)));
+    let mut originals: Vec<usize> = (0..all.len()).collect();
+    for (place, &at) in order.iter().enumerate() {
+        let mut before = order[..place].iter().rev().take(NEIGHBOURS);
+        originals[at] = before.find(|&&other| all[at].is_like(&all[other])).map_or(at, |&other| originals[other]);
+    }
+    Labels::new(originals)
+}
+
+struct Values<'a> {
+    /// The numbers of frames and of channels.
+    shape: [usize; 2],
+    /// Each channel's values and tolerance, in the order of their names.
+    channels: Vec<(&'a [f64], f64)>,
+    /// A sum of the values with irregular weights.
+    fingerprint: f64,
+}
+
+impl<'a> Values<'a> {
+    fn of(recording: &'a Recording) -> Self {
+        let mut named: Vec<_> =
+            recording.channels().iter().zip(recording.values().chunks(recording.frames())).collect();
+        named.sort_by_key(|(channel, _)| channel.name());
+        let tolerance = |values| 2.0 * TOLERANCE * Extremes::of(values).spread();
+        let channels: Vec<_> = named.into_iter().map(|(_, values)| (values, tolerance(values))).collect();
+        let weight =
+            |at: u32| f64::from(at.wrapping_mul(at).wrapping_mul(0x9e37_79b9).cast_signed()) / f64::from(u32::MAX);
+        let values = channels.iter().flat_map(|(values, _)| *values).zip(1..).filter(|(value, _)| !value.is_nan());
+        let fingerprint = values.map(|(value, at)| value * weight(at)).sum();
+        Self { shape: [recording.frames(), channels.len()], channels, fingerprint }
+    }
+
+    fn is_like(&self, other: &Self) -> bool {
+        let is_near = |(&(own, tolerance), &(others, _)): (&(&[f64], f64), &(&[f64], f64))| {
+            own.iter().zip(others).all(|(a, b)| (a - b).abs() <= tolerance || a.is_nan() && b.is_nan())
+        };
+        self.shape == other.shape && self.channels.iter().zip(&other.channels).all(is_near)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_copy_is_found_among_many_with_fewer_digits_or_its_channels_in_another_order() {
+        let wave = |seed: u32| Vec::from_iter((1..30).map(|frame| f64::from(frame * frame * seed).sin()));
+        let rounded = |seed| Vec::from_iter(wave(seed).iter().map(|value| (value * 1e4).round() / 1e4));
+        let recording = |names, values| Recording::from_channels("r", names, &Vec::from(values)).unwrap();
+        let mut all = Vec::from_iter((1..=500).map(|seed| recording(["x", "y"], [wave(seed), wave(seed + 500)])));
+        all.push(recording(["y", "x"], [rounded(507), rounded(7)]));
+        all.push(recording(["x", "y"], [wave(7), wave(508)]));
+        assert_eq!(copies(&all).ids()[499..], [499, 6, 500]);
+    }
+}

@@ -1,0 +1,111 @@
+//! Measures each input over the training trials: its unit, its bounds, and whether it is always zero.
+
+use std::f64::consts::TAU;
+
+use dtw_lmnn_core::{ChannelKind, Recording, Unit};
+
+use crate::apply::{matching, trial::Trial};
+use crate::base::{
+    corrupt::Bounds,
+    extremes::{Extremes, noise_floor},
+    gaps::GapRules,
+    resample::round_to_three_digits,
+    units,
+};
+use crate::{Error, state::Input};
+
+/// Fits the inputs' units and bounds, and bridges the trials' spikes. Returns the size of skeletons that name no unit.
+pub(crate) fn measure(inputs: &mut [Input], trials: &mut [Trial], rules: &GapRules) -> Option<f64> {
+    let fit = |inputs: &mut [Input], trials: &[Trial]| {
+        let skeleton_size = fit_units(inputs, trials);
+        fit_bounds(inputs, skeleton_size, trials);
+        skeleton_size
+    };
+    let skeleton_size = fit(inputs, trials);
+    let had_spikes = trials.iter_mut().fold(false, |any, trial| any | trial.mend_spikes(inputs, skeleton_size, rules));
+    // A spike widens what was seen, and can make radians look like degrees.
+    if had_spikes { fit(inputs, trials) } else { skeleton_size }
+}
+
+/// Chooses each input's unit: degrees for angles, and for lengths the smallest that occurs, which one fold more or less
+/// seldom changes. Returns the size of the skeletons whose lengths have no unit.
+fn fit_units(inputs: &mut [Input], trials: &[Trial]) -> Option<f64> {
+    let of_kind = |kind| (0..inputs.len()).filter(|&at| inputs[at].channel.kind() == kind).collect::<Vec<_>>();
+    let (positions, angles) = (of_kind(ChannelKind::Position), of_kind(ChannelKind::Angle));
+    let units = |at: usize| trials.iter().filter_map(move |trial| trial.channel(at)?.unit());
+    let metres = |unit: &Unit| if let Unit::Metres(size) = unit { Some(*size) } else { None };
+    let length = positions.iter().flat_map(|&at| units(at)).filter_map(metres).reduce(f64::min).map(Unit::Metres);
+
+    // Columns that were declared to be angles are in radians unless one of them passes a full turn of those.
+    let is_bare = |&at: &usize| units(at).next().is_none() && inputs[at].channel.joint().is_none();
+    let bare: Vec<usize> = angles.into_iter().filter(is_bare).collect();
+    let extremes = trials.iter().flat_map(|trial| bare.iter().map(|&at| trial.extremes(at)));
+    let reach = extremes.fold(Extremes::NONE, Extremes::with).magnitude();
+    let bare_unit = if reach <= TAU + 0.01 { Unit::Radians } else { Unit::Degrees };
+
+    for (at, input) in inputs.iter_mut().enumerate() {
+        let first = units(at).next().cloned();
+        input.assumed_unit = if bare.contains(&at) { Some(bare_unit.clone()) } else { first.clone() };
+        let unit = match (input.channel.kind(), first) {
+            (_, Some(Unit::Named(name))) => Some(Unit::Named(name)),
+            (ChannelKind::Angle, _) => Some(Unit::Degrees),
+            (ChannelKind::Position, first) => {
+                input.assumed_unit = first.and(length.clone());
+                input.assumed_unit.clone()
+            }
+            (_, first) => first,
+        };
+        if let Some(unit) = unit {
+            input.channel = input.channel.clone().with_unit(unit);
+        }
+    }
+    let sizes = trials.iter().filter_map(|trial| units::skeleton_size(&trial.recording));
+    sizes.reduce(f64::max).filter(|_| length.is_none()).map(round_to_three_digits)
+}
+
+/// Sets each input's bounds from the training trials.
+fn fit_bounds(inputs: &mut [Input], skeleton_size: Option<f64>, trials: &[Trial]) {
+    let zooms: Vec<f64> = trials.iter().map(|trial| units::zoom(skeleton_size, &trial.recording)).collect();
+    for (at, input) in inputs.iter_mut().enumerate() {
+        let scaled =
+            |(trial, &zoom): (&Trial, _)| Some(trial.extremes(at).scaled(input.scale(trial.channel(at), zoom)?));
+        let each = trials.iter().zip(&zooms).filter_map(scaled).filter(|extremes| extremes.is_finite());
+        let (mut lows, mut highs): (Vec<f64>, Vec<f64>) = each.map(|one| (one.low(), one.high())).unzip();
+        let set_aside = (lows.len() / 4).min(3) + lows.len() / 1000;
+        input.bounds = (!lows.is_empty()).then(|| {
+            let low = *lows.select_nth_unstable_by(set_aside, f64::total_cmp).1;
+            let high = *highs.select_nth_unstable_by(set_aside, |a, b| b.total_cmp(a)).1;
+            let seen = Extremes::of(&lows).with(Extremes::of(&highs));
+            Bounds { usual: Extremes::of(&[low, high]), seen, least_width: 0.0 }
+        });
+    }
+    let usual = |input: &Input| Some(input.bounds?.usual);
+    let noise = noise_floor(inputs.iter().filter_map(usual));
+    let positions = inputs.iter().filter(|input| input.channel.kind() == ChannelKind::Position);
+    let room = positions.filter_map(usual).fold(Extremes::NONE, Extremes::with);
+    for Input { bounds, channel, .. } in inputs {
+        // A subject may stand anywhere in the room, and face any way.
+        let natural = match channel.kind() {
+            ChannelKind::Position => (2.0 * room.spread()).min(f64::MAX),
+            ChannelKind::Angle => 360.0,
+            ChannelKind::Quaternion => bounds.map_or(0.0, |bounds| bounds.usual.magnitude()).max(1.0),
+            _ => 0.0,
+        };
+        bounds.iter_mut().for_each(|bounds| bounds.least_width = natural.max(noise).max(f64::MIN_POSITIVE));
+    }
+}
+
+/// Notes which inputs are zero in every frame of every training recording.
+pub(crate) fn mark_zeros(inputs: &mut [Input], training: &[Recording]) -> Result<(), Error> {
+    inputs.iter_mut().for_each(|input| input.always_zero = true);
+    for recording in training {
+        if !inputs.iter().any(|input| input.always_zero && input.is_recorded()) {
+            break;
+        }
+        for (column, input) in matching::locate(inputs, recording)?.into_iter().zip(&mut *inputs) {
+            let values = column.and_then(|column| recording.channel_values(column)).unwrap_or_default();
+            input.always_zero &= values.iter().all(|&value| value == 0.0 || value.is_nan());
+        }
+    }
+    Ok(())
+}
