@@ -141,10 +141,12 @@ impl Loader {
         let recordings = sift(items, output)?;
         let mut line =
             format!("{} of {}", count(recordings.len(), "recording"), count(channels(&recordings).len(), "channel"));
-        let asides = recordings.iter().flat_map(Recording::asides).map(|aside| aside.name());
-        let asides: BTreeSet<&str> = asides.filter(|name| !self.terminal.includes(name)).collect();
-        if !asides.is_empty() {
-            line += &format!("; set aside: {}", some(asides, 4));
+        let auxiliary_columns =
+            recordings.iter().flat_map(Recording::auxiliary_columns).map(|auxiliary| auxiliary.name());
+        let auxiliary_columns: BTreeSet<&str> =
+            auxiliary_columns.filter(|name| !self.terminal.includes(name)).collect();
+        if !auxiliary_columns.is_empty() {
+            line += &format!("; set aside: {}", some(auxiliary_columns, 4));
         }
         if !recordings.is_empty() {
             self.terminal.say("read", &line);

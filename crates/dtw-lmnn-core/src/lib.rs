@@ -9,7 +9,7 @@
 //!
 //! Long jobs report to a [`Monitor`], which can cancel them.
 
-mod aside;
+mod auxiliary;
 pub mod axes;
 mod channel;
 pub mod cholesky;
@@ -31,7 +31,7 @@ mod table;
 mod take;
 mod target;
 
-pub use aside::Aside;
+pub use auxiliary::AuxiliaryColumn;
 pub use channel::{Axis, Channel, ChannelKind, RotationOrder, Unit};
 pub use error::{BoxError, Error};
 pub use hint::{Hint, Mention};

@@ -1,7 +1,7 @@
 use std::{collections::HashSet, ops::Range, sync::Arc};
 
 use crate::limits::{MAX_CHANNELS, MAX_FRAMES};
-use crate::{Aside, Axis, Channel, Error, Skeleton};
+use crate::{AuxiliaryColumn, Axis, Channel, Error, Skeleton};
 
 /// One trial as it was recorded: named channels by frames, where NaN marks a gap.
 ///
@@ -20,7 +20,7 @@ pub struct Recording {
     group: Option<String>,
     frame_rate: Option<f64>,
     times: Option<Arc<[f64]>>,
-    asides: Vec<Aside>,
+    auxiliary_columns: Vec<AuxiliaryColumn>,
     up: Option<Axis>,
     skeleton: Option<Arc<Skeleton>>,
 }
@@ -79,11 +79,22 @@ impl Recording {
         if let Some(twin) = channels.iter().find(|channel| !seen.insert(channel.name())) {
             return Err(Error::Invalid { name, cause: format!("two channels are named {}", twin.name()) });
         }
-        let (label, group, frame_rate, times, asides, up, skeleton) = Default::default();
-        Ok(Self { name, channels, values: values.into(), label, group, frame_rate, times, asides, up, skeleton })
+        let (label, group, frame_rate, times, auxiliary_columns, up, skeleton) = Default::default();
+        Ok(Self {
+            name,
+            channels,
+            values: values.into(),
+            label,
+            group,
+            frame_rate,
+            times,
+            auxiliary_columns,
+            up,
+            skeleton,
+        })
     }
 
-    /// Replaces the values, which run channel by channel. If the number of frames changes, times and asides are dropped.
+    /// Replaces the values, which run channel by channel. If the number of frames changes, times and auxiliary columns are dropped.
     ///
     /// # Errors
     /// As [`from_frames`](Self::from_frames).
@@ -99,7 +110,7 @@ impl Recording {
     pub fn with_channels(mut self, channels: Arc<[Channel]>, values: Vec<f64>) -> Result<Self, Error> {
         let new = Self::from_channel_major(&self.name, channels, values)?;
         if new.frames() != self.frames() {
-            (self.times, self.asides) = (None, Vec::new());
+            (self.times, self.auxiliary_columns) = (None, Vec::new());
         }
         Ok(Self { channels: new.channels, values: new.values, ..self })
     }
@@ -152,27 +163,28 @@ impl Recording {
     ///
     /// # Errors
     /// Unless it has a value for each frame, none of them infinite.
-    pub fn with_aside(mut self, aside: Aside) -> Result<Self, Error> {
-        for column in aside.columns() {
+    pub fn with_auxiliary_column(mut self, auxiliary: AuxiliaryColumn) -> Result<Self, Error> {
+        for column in auxiliary.columns() {
             Error::check_shape(&self.name, "frames", self.frames(), column.values.len())?;
             check_layout(&self.name, &[Channel::new(&column.name)], &column.values, f64::is_infinite)?;
         }
-        self.asides.push(aside);
+        self.auxiliary_columns.push(auxiliary);
         Ok(self)
     }
 
-    /// A copy in which the asides whose names are `wanted` are channels, after the others.
+    /// A copy in which the auxiliary columns whose names are `wanted` are channels, after the others.
     pub fn restore(&self, wanted: impl Fn(&str) -> bool) -> Self {
-        let (back, asides): (Vec<_>, _) = self.asides.iter().cloned().partition(|aside| wanted(&aside.name));
-        let mut restored = Self { asides, ..self.clone() };
+        let (back, auxiliary_columns): (Vec<_>, _) =
+            self.auxiliary_columns.iter().cloned().partition(|auxiliary| wanted(&auxiliary.name));
+        let mut restored = Self { auxiliary_columns, ..self.clone() };
         if back.is_empty() {
             return restored;
         }
-        if back.iter().any(|aside| aside.gave_times) {
+        if back.iter().any(|auxiliary| auxiliary.gave_times) {
             (restored.times, restored.frame_rate) = (None, None);
         }
         let (mut channels, mut values) = (self.channels.to_vec(), self.values.to_vec());
-        for column in back.iter().flat_map(Aside::columns) {
+        for column in back.iter().flat_map(AuxiliaryColumn::columns) {
             match channels.iter().position(|channel| channel.name() == column.name) {
                 Some(at) => values[at * self.frames()..][..self.frames()].copy_from_slice(&column.values),
                 None => {
@@ -215,7 +227,12 @@ impl Recording {
     pub(crate) fn slice(&self, frames: Range<usize>) -> Self {
         let values = self.values.chunks(self.frames()).flat_map(|channel| &channel[frames.clone()]).copied().collect();
         let times = self.times.as_ref().map(|times| times[frames.clone()].into());
-        Self { values, times, asides: self.asides.iter().map(|aside| aside.cut(&frames)).collect(), ..self.clone() }
+        Self {
+            values,
+            times,
+            auxiliary_columns: self.auxiliary_columns.iter().map(|auxiliary| auxiliary.cut(&frames)).collect(),
+            ..self.clone()
+        }
     }
 
     /// The name used in messages and results; usually the path.
@@ -264,8 +281,8 @@ impl Recording {
     }
 
     /// The columns that were read, and are not channels.
-    pub fn asides(&self) -> &[Aside] {
-        &self.asides
+    pub fn auxiliary_columns(&self) -> &[AuxiliaryColumn] {
+        &self.auxiliary_columns
     }
 
     /// The axis that points up, where the format or the user says so.

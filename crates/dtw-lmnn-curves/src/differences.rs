@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::Error;
 use crate::axis::{Curve, mean_and_variance, read, warps};
 use crate::chance::{SHUFFLES, Terms, draws};
-use crate::judge::{Contrast, Judge, Span};
+use crate::findings::{Contrast, DifferingPhase, SignificanceTest};
 use crate::layout::Layout;
 use crate::statistic::Residuals;
 
@@ -37,7 +37,7 @@ pub struct Differences {
 #[non_exhaustive]
 pub struct ChannelDifferences {
     /// The parts of the movement in which a class is higher or lower.
-    pub when: Vec<Span>,
+    pub when: Vec<DifferingPhase>,
     /// The classes with a wider or narrower range: a series' largest value less its least.
     pub range: Vec<Contrast>,
     /// For each class in the order of the labels, the largest |t| of its curve and its range, significant or not.
@@ -90,16 +90,16 @@ impl Differences {
         };
         let channels = (0..count).into_par_iter();
         let largest = channels.clone().map(of_channel).try_reduce(|| vec![0.0; SHUFFLES], |a, b| Ok(larger(a, b)))?;
-        let judge = Judge::new(&layout, labels, larger(largest, by_chance(&layout, &draws, &durations)));
+        let test = SignificanceTest::new(&layout, labels, larger(largest, by_chance(&layout, &draws, &durations)));
 
         let channel = |at| {
             let (curves, ranges) = (curves(at), ranges(at));
-            let largest_t = larger(judge.largest_t(&curves), judge.largest_t(&ranges));
-            ChannelDifferences { when: judge.spans(&curves), range: judge.contrasts(&ranges), largest_t }
+            let largest_t = larger(test.largest_t(&curves), test.largest_t(&ranges));
+            ChannelDifferences { when: test.spans(&curves), range: test.contrasts(&ranges), largest_t }
         };
         Ok(Self {
             channels: channels.map(channel).collect(),
-            duration: judge.contrasts(&durations),
+            duration: test.contrasts(&durations),
             shuffles: SHUFFLES,
             series: series.to_vec(),
             labels: labels.clone(),

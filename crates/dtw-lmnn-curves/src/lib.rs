@@ -3,13 +3,13 @@
 mod axis;
 mod chance;
 mod differences;
-mod judge;
+mod findings;
 mod layout;
 mod statistic;
 
 pub use axis::POINTS;
 pub use differences::{ChannelDifferences, ClassCurve, Differences};
-pub use judge::{Contrast, Span};
+pub use findings::{Contrast, DifferingPhase};
 
 /// Why curves could not be compared.
 #[derive(Debug, thiserror::Error)]

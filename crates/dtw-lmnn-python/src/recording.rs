@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use dtw_lmnn::{Axis, Channel};
-use dtw_lmnn_core::{Aside, Skeleton};
+use dtw_lmnn_core::{AuxiliaryColumn, Skeleton};
 use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -93,7 +93,7 @@ struct Details {
     group: Option<String>,
     frame_rate: Option<f64>,
     times: Option<Vec<f64>>,
-    asides: Vec<Aside>,
+    auxiliary_columns: Vec<AuxiliaryColumn>,
     up: Option<Axis>,
     skeleton: Option<Arc<Skeleton>>,
 }
@@ -107,7 +107,7 @@ impl Details {
             group: recording.group().map(String::from),
             frame_rate: recording.frame_rate(),
             times: recording.times().map(Vec::from),
-            asides: recording.asides().into(),
+            auxiliary_columns: recording.auxiliary_columns().into(),
             up: recording.up(),
             skeleton: recording.skeleton().cloned(),
         }
@@ -123,7 +123,7 @@ impl Details {
         recording = self.skeleton.into_iter().fold(recording, Recording::with_skeleton);
         recording = self.frame_rate.into_iter().try_fold(recording, Recording::with_frame_rate)?;
         recording = self.times.into_iter().try_fold(recording, Recording::with_times)?;
-        self.asides.into_iter().try_fold(recording, Recording::with_aside)
+        self.auxiliary_columns.into_iter().try_fold(recording, Recording::with_auxiliary_column)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Findings in plain sentences, for the report and for front ends that must agree with it.
 
-use dtw_lmnn::curves::{Contrast, Span};
+use dtw_lmnn::curves::{Contrast, DifferingPhase};
 use dtw_lmnn::{ChannelRelevance, Evaluation, Explanation, Movement};
 
 use crate::text::{amount, percent, shuffled_p_value, some};
@@ -16,19 +16,19 @@ const NEARLY_EQUAL: f64 = 1.5;
 pub fn accuracy(evaluation: &Evaluation) -> String {
     let (first, chance) = (&evaluation.methods[0], percent(evaluation.chance));
     let (name, accuracy, [low, high]) = (&first.name, percent(first.accuracy), first.interval.map(percent));
-    let verdict = if first.beats_chance { "" } else { " The method does no better than that." };
+    let conclusion = if first.beats_chance { "" } else { " The method does no better than that." };
     let mut text = format!(
         "{name} recognises {accuracy} of the samples that it was not trained on (95% interval: {low} to {high}). \
-         Chance is {chance}.{verdict}"
+         Chance is {chance}.{conclusion}"
     );
     for other in &evaluation.methods[1..] {
-        let verdict = match other.p_value_corrected <= 0.05 {
+        let conclusion = match other.p_value_corrected <= 0.05 {
             true if other.accuracy > first.accuracy => "which is better",
             true => "which is worse",
             false => "a difference that may be luck",
         };
         let (name, accuracy, p) = (&other.name, percent(other.accuracy), with_p(other.p_value_corrected));
-        text += &format!(" {name} recognises {accuracy}, {verdict} (corrected {p}).");
+        text += &format!(" {name} recognises {accuracy}, {conclusion} (corrected {p}).");
     }
     text
 }
@@ -70,19 +70,19 @@ pub fn weights(found: &Explanation) -> String {
         false => "",
     };
     let needed = found.evidence.iter().filter(|test| test.accuracy_without < score.interval[0]);
-    let verdict = match some(needed.map(|test| format!("{} without {}", percent(test.accuracy_without), test.joint)), 9)
-    {
-        none if none.is_empty() => {
-            let least = found.evidence.iter().map(|test| test.accuracy_without).fold(1.0, f64::min);
-            format!(
-                "None of them is shown to be needed: without any one, the accuracy is still at least {}.",
-                percent(least)
-            )
-        }
-        losses => format!("The accuracy falls to {losses}."),
-    };
+    let conclusion =
+        match some(needed.map(|test| format!("{} without {}", percent(test.accuracy_without), test.joint)), 9) {
+            none if none.is_empty() => {
+                let least = found.evidence.iter().map(|test| test.accuracy_without).fold(1.0, f64::min);
+                format!(
+                    "None of them is shown to be needed: without any one, the accuracy is still at least {}.",
+                    percent(least)
+                )
+            }
+            losses => format!("The accuracy falls to {losses}."),
+        };
     let alone = percent(first.accuracy_alone);
-    format!("The most weight goes to {leading}{doubt}. {verdict} {} alone gives {alone}.", first.joint)
+    format!("The most weight goes to {leading}{doubt}. {conclusion} {} alone gives {alone}.", first.joint)
 }
 
 /// The clearest differences in the movement, each in another channel, and in its duration.
@@ -125,7 +125,7 @@ pub(crate) fn largest_t(channel: &ChannelRelevance, class: &str) -> f64 {
 /// How one class differs in a channel: in its curve, and in its range. The curve leads, unless it is far less clear, or
 /// differs in so many spans that the movement seems to repeat.
 pub(crate) fn of_channel(found: &Explanation, channel: &ChannelRelevance, class: &str) -> Vec<String> {
-    let spans: Vec<&Span> = channel.when.iter().filter(|span| span.class == class).collect();
+    let spans: Vec<&DifferingPhase> = channel.when.iter().filter(|span| span.class == class).collect();
     let range = channel.range.iter().find(|range| range.class == class);
     let mut sentences = [of_spans(found, channel, &spans), range.map(|range| of_range(found, channel, range))];
     if spans.len() > NAMED_SPANS || spans.first().zip(range).is_some_and(|(span, range)| 2.0 * span.t < range.t) {
@@ -135,13 +135,13 @@ pub(crate) fn of_channel(found: &Explanation, channel: &ChannelRelevance, class:
 }
 
 /// The `spans` of one class, the clearest first.
-fn of_spans(found: &Explanation, channel: &ChannelRelevance, spans: &[&Span]) -> Option<String> {
+fn of_spans(found: &Explanation, channel: &ChannelRelevance, spans: &[&DifferingPhase]) -> Option<String> {
     let ((main, rest), caption) = (spans.split_first()?, &channel.caption);
     let (class, others, p) = (&main.class, others(found, &main.class), with_shuffled_p(found, main.p_value));
     let size = |size: f64| amount(size.abs(), caption.unit.as_deref());
-    let sense = |span: &Span| caption.senses[usize::from(span.mean < 0.0)];
+    let sense = |span: &DifferingPhase| caption.senses[usize::from(span.mean < 0.0)];
     let share = |share: f64| format!("{:.0}%", 100.0 * share);
-    let time = |span: &Span| match [span.from, span.to].map(share) {
+    let time = |span: &DifferingPhase| match [span.from, span.to].map(share) {
         [from, to] if from == to => format!("at {from}"),
         [from, to] => format!("from {from} to {to}"),
     };

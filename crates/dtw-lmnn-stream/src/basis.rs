@@ -2,7 +2,7 @@
 //!
 //! Levels and travel have components of their own, since they differ in kind and in size.
 
-use dtw_lmnn_core::Channel;
+use dtw_lmnn_core::{Channel, pca};
 use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
@@ -82,20 +82,15 @@ impl Basis {
     }
 }
 
-/// Up to `count` leading axes of the rows of `data`, by subspace iteration, whose cost is linear in the channels.
+/// Up to `count` leading axes of the rows of `data`.
 ///
 /// They are half whitened: the first component gets deviation 1, and another the root of its ratio to the first.
 fn principal_axes(data: &DMatrix<f64>, count: usize) -> Vec<Vec<f64>> {
-    const ROUNDS: usize = 6;
-    let start = DMatrix::from_fn(data.ncols(), 2 * count, |i, j| (((i + 1) * (j + 1)) as f64).powi(2).sin());
-    let transposed = data.transpose();
-    let span = (0..ROUNDS).fold(start, |span, _| (&transposed * (data * span)).qr().q());
+    let span = pca::leading_subspace(&data.transpose(), 2 * count, |i, j| (((i + 1) * (j + 1)) as f64).powi(2).sin());
     let within = data * &span;
-    let covariance = within.tr_mul(&within) / data.nrows() as f64;
-    let Some(eigen) = covariance.try_symmetric_eigen(f64::EPSILON, 10_000) else { return Vec::new() };
-    let (variances, top) = (&eigen.eigenvalues, eigen.eigenvalues.max());
-    let mut order: Vec<usize> = (0..variances.len()).filter(|&at| variances[at] > 1e-8 * top).collect();
-    order.sort_by(|&a, &b| variances[b].total_cmp(&variances[a]));
-    let axis = |at: usize| (&span * eigen.eigenvectors.column(at) / (top * variances[at]).powf(0.25)).data.into();
-    order.into_iter().take(count).map(axis).collect()
+    let Some((variances, vectors)) = pca::eigen(within.tr_mul(&within) / data.nrows() as f64) else {
+        return Vec::new();
+    };
+    let axis = |at: usize| (&span * vectors.column(at) / (variances[0] * variances[at]).powf(0.25)).data.into();
+    (0..variances.len()).filter(|&at| variances[at] > 1e-8 * variances[0]).take(count).map(axis).collect()
 }

@@ -1,7 +1,7 @@
 //! Turns scored windows into events, without looking ahead.
 //!
 //! Many windows around a movement score well, and the best should stand for them all. So a candidate waits a little for
-//! a better one that overlaps it, and longer while the judge thinks that a movement is still going on.
+//! a better one that overlaps it, and longer while the ridge thinks that a movement is still going on.
 
 use std::ops::Range;
 
@@ -14,30 +14,30 @@ const GOING_ON: f32 = 0.8;
 #[derive(Debug, Clone)]
 pub(crate) struct Candidate {
     pub(crate) mark: Mark,
-    /// The judge's output: near 1 for a whole event, and near 0 for none.
+    /// The ridge's output: near 1 for a whole event, and near 0 for none.
     pub(crate) output: f32,
 }
 
-/// What the judge says of the windows that end at one tick.
+/// What the ridge says of the windows that end at one tick.
 #[derive(Debug, Clone)]
-pub(crate) struct Verdict {
+pub(crate) struct WindowScores {
     pub(crate) end: usize,
     pub(crate) candidates: Vec<Candidate>,
     /// Near 1 if a movement is well under way and not over.
     pub(crate) going_on: f32,
 }
 
-impl Verdict {
+impl WindowScores {
     /// From each window's outputs. Only those that reach `least` become candidates.
-    pub(crate) fn new(end: usize, judged: impl ExactSizeIterator<Item = (Range<usize>, Vec<f32>)>, least: f32) -> Self {
-        let (mut verdict, count) = (Self { end, candidates: Vec::new(), going_on: 0.0 }, judged.len() as f32);
-        for (frames, mut outputs) in judged {
-            verdict.going_on += outputs.pop().unwrap_or(0.0) / count;
+    pub(crate) fn new(end: usize, scored: impl ExactSizeIterator<Item = (Range<usize>, Vec<f32>)>, least: f32) -> Self {
+        let (mut scores, count) = (Self { end, candidates: Vec::new(), going_on: 0.0 }, scored.len() as f32);
+        for (frames, mut outputs) in scored {
+            scores.going_on += outputs.pop().unwrap_or(0.0) / count;
             let best = outputs.into_iter().enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
             let best = best.filter(|&(_, output)| output >= least);
-            verdict.candidates.extend(best.map(|(class, output)| Candidate { mark: Mark { class, frames }, output }));
+            scores.candidates.extend(best.map(|(class, output)| Candidate { mark: Mark { class, frames }, output }));
         }
-        verdict
+        scores
     }
 }
 
@@ -57,13 +57,13 @@ impl Decider {
         Self { least, wait: [windows.median / 10, windows.median], waiting: Vec::new(), latest: 0..0 }
     }
 
-    /// The events that this verdict decides, in order.
-    pub(crate) fn push(&mut self, verdict: &Verdict) -> Vec<Candidate> {
+    /// The events that these scores decide, in order.
+    pub(crate) fn push(&mut self, scores: &WindowScores) -> Vec<Candidate> {
         let is_new = |one: &&Candidate| one.output >= self.least && follows(&self.latest, &one.mark.frames);
-        self.waiting.extend(verdict.candidates.iter().filter(is_new).cloned());
+        self.waiting.extend(scores.candidates.iter().filter(is_new).cloned());
         let [fewest, most] = self.wait;
         self.decide(|one| {
-            verdict.end - one.mark.frames.end >= if verdict.going_on < GOING_ON * one.output { fewest } else { most }
+            scores.end - one.mark.frames.end >= if scores.going_on < GOING_ON * one.output { fewest } else { most }
         })
     }
 

@@ -6,14 +6,14 @@ use dtw_lmnn_core::parallel::*;
 use dtw_lmnn_core::{Silent, Span, Step, Take, Warning, WarningKind};
 use dtw_lmnn_prepare::copies;
 
-use crate::{Error, Evaluation, StreamModel, TakeResult, Trainer, train::units_of};
+use crate::{Error, SpottingResults, StreamModel, TakeResult, Trainer, train::units_of};
 
 impl Trainer {
     /// Learns from `training`, and scores what is spotted in `test`.
     ///
     /// # Errors
     /// If a test take is a copy of a training take, or as [`fit`](Self::fit) and [`score`](Self::score).
-    pub fn evaluate_on(&self, training: &[Take], test: &[Take]) -> Result<Evaluation, Error> {
+    pub fn evaluate_on(&self, training: &[Take], test: &[Take]) -> Result<SpottingResults, Error> {
         let copies = copies(training.iter().chain(test).map(Take::recording));
         let (trained, tested) = copies.ids().split_at(training.len());
         if let Some(at) = tested.iter().position(|take| trained.contains(take)) {
@@ -27,8 +27,8 @@ impl Trainer {
     ///
     /// # Errors
     /// If no event is marked in `test`, or as [`StreamModel::spot`].
-    pub fn score(&self, model: &StreamModel, test: &[Take]) -> Result<Evaluation, Error> {
-        let evaluation = Evaluation::new("separate test takes".into(), self.results(model, test)?);
+    pub fn score(&self, model: &StreamModel, test: &[Take]) -> Result<SpottingResults, Error> {
+        let evaluation = SpottingResults::new("separate test takes".into(), self.results(model, test)?);
         if evaluation.score.marked == 0 {
             return Err(Error::Data("no event is marked in the test takes".into()));
         }
@@ -40,7 +40,7 @@ impl Trainer {
     ///
     /// # Errors
     /// If there are fewer than two folds or events, or as [`fit`](Self::fit).
-    pub fn evaluate(&self, takes: &[Take], folds: usize) -> Result<Evaluation, Error> {
+    pub fn evaluate(&self, takes: &[Take], folds: usize) -> Result<SpottingResults, Error> {
         let parts = if let [only] = takes { self.parts(only, folds)? } else { Vec::new() };
         let takes = if parts.is_empty() { takes } else { &parts };
         let units = units_of(takes);
@@ -70,7 +70,7 @@ impl Trainer {
         } else {
             "whole takes"
         };
-        Ok(Evaluation::new(
+        Ok(SpottingResults::new(
             format!("{folds} folds of {whole}"),
             results.into_iter().map(|(_, result)| result).collect(),
         ))

@@ -6,8 +6,8 @@ use dtw_lmnn_core::{Channel, Monitor, Recording, Setting, Step, hint};
 use dtw_lmnn_prepare::Preparer;
 use serde::{Deserialize, Serialize};
 
-use crate::judge::{Landmarks, Weights};
-use crate::{Error, Event, HeldOut, Spotter, basis::Basis, decide::Verdict, feed, sums::Sums, window::Windows};
+use crate::kernel::{Landmarks, Weights};
+use crate::{Error, Event, HeldOut, Spotter, basis::Basis, decide::WindowScores, feed, sums::Sums, window::Windows};
 
 /// The frames between reports of progress.
 const REPORT_EVERY: u64 = 10_000;
@@ -35,9 +35,10 @@ struct Unchecked {
 pub(crate) struct Parts {
     pub(crate) preparer: Preparer,
     pub(crate) classes: Vec<String>,
-    pub(crate) lens: Lens,
+    #[serde(rename = "lens")]
+    pub(crate) features: WindowFeatures,
     pub(crate) weights: Weights,
-    /// The judge's output that has the score 0.5.
+    /// The ridge's output that has the score 0.5.
     pub(crate) balance: f32,
     pub(crate) held_out: Option<HeldOut>,
 }
@@ -45,26 +46,26 @@ pub(crate) struct Parts {
 /// All that turns ticks into the likeness of their windows to the landmarks.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Lens {
+pub(crate) struct WindowFeatures {
     pub(crate) basis: Basis,
     pub(crate) windows: Windows,
     pub(crate) landmarks: Landmarks,
 }
 
-impl Lens {
-    /// Judges the windows that end at `end`, each by the weights that `weights_for` gives it.
-    pub(crate) fn judge<'a>(
+impl WindowFeatures {
+    /// Scores the windows that end at `end`, each by the weights that `weights_for` gives it.
+    pub(crate) fn score<'a>(
         &self,
         (sums, end): (&Sums, usize),
         weights_for: impl Fn(&Range<usize>) -> &'a Weights,
         least: f32,
-    ) -> Verdict {
+    ) -> WindowScores {
         let windows = self.windows.ending_at(end);
         let descriptions: Vec<_> = windows.iter().map(|one| self.windows.describe(&self.basis, sums, one)).collect();
-        let judged = windows.into_iter().zip(self.landmarks.likeness(&descriptions));
-        Verdict::new(
+        let scored = windows.into_iter().zip(self.landmarks.likeness(&descriptions));
+        WindowScores::new(
             end,
-            judged.map(|(window, likeness)| (window.clone(), weights_for(&window).apply(&likeness))),
+            scored.map(|(window, likeness)| (window.clone(), weights_for(&window).apply(&likeness))),
             least,
         )
     }
@@ -131,7 +132,7 @@ impl StreamModel {
     /// # Errors
     /// As [`spotter_like`](Self::spotter_like), or [`Error::Cancelled`].
     pub fn spot(&self, take: &Recording, monitor: &dyn Monitor) -> Result<Vec<Event>, Error> {
-        let take = self.preparer().with_asides(take);
+        let take = self.preparer().with_auxiliary_columns(take);
         let (mut spotter, mut events) = (self.spotter_like(&take)?, Vec::new());
         self.preparer().check_stance(&take)?;
         for (time, frame) in feed::frames(&take) {
@@ -146,7 +147,7 @@ impl StreamModel {
         Ok(events)
     }
 
-    /// The score of one of the judge's outputs.
+    /// The score of one of the ridge's outputs.
     pub(crate) fn score(&self, output: f32) -> f64 {
         let odds = f64::from(output / self.parts.balance).powi(2);
         (1.0 - (1.0 + odds).recip()).max(self.threshold)
@@ -167,7 +168,7 @@ impl TryFrom<Unchecked> for StreamModel {
     type Error = Error;
 
     fn try_from(Unchecked { parts, threshold }: Unchecked) -> Result<Self, Error> {
-        let Lens { basis, windows, landmarks } = &parts.lens;
+        let WindowFeatures { basis, windows, landmarks } = &parts.features;
         let is_sound = basis.is_sound(parts.preparer.channels().len())
             && windows.is_sound()
             && landmarks.is_sound(Windows::blocks(basis).iter().sum(), &parts.weights, parts.classes.len())

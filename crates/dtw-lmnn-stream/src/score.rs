@@ -12,7 +12,7 @@ use crate::event::{Mark, hits};
 /// marked event is hit at most once. Any other found event is a *false alarm*.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
-pub struct Evaluation {
+pub struct SpottingResults {
     /// How the test data was kept from training, in words.
     pub protocol: String,
     /// The score of all classes together.
@@ -124,7 +124,7 @@ impl TakeResult {
     }
 }
 
-impl Evaluation {
+impl SpottingResults {
     pub(crate) fn new(protocol: String, takes: Vec<TakeResult>) -> Self {
         let marked = takes.iter().flat_map(|take| &take.marked);
         let labels = Labels::new(marked.clone().chain(takes.iter().flat_map(|take| &take.found)).map(|one| &one.label));
@@ -176,7 +176,7 @@ mod tests {
             [("a", 0..20), ("b", 30..40), ("a", 50..90)].map(|(label, frames)| Span::new("", frames).with_label(label));
         let found = [("a", 2..22, 25), ("a", 30..40, 44), ("a", 50..80, 88), ("c", 100..110, 115)]
             .map(|(label, frames, decided_at)| Event { label: label.into(), frames, score: 0.9, decided_at });
-        let all = Evaluation::new(String::new(), vec![TakeResult::new(&take, &marked, &found)]);
+        let all = SpottingResults::new(String::new(), vec![TakeResult::new(&take, &marked, &found)]);
         let (f1, recall) = (4.0 / 7.0, 2.0 / 3.0);
         assert_eq!(
             all.score,

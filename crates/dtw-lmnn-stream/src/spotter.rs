@@ -36,10 +36,10 @@ struct Scan {
 
 impl Spotter {
     pub(crate) fn new(model: StreamModel, like: &Recording) -> Result<Self, Error> {
-        let lens = &model.parts.lens;
-        let feed = Feed::new(model.preparer(), like, MEMORY * (lens.windows.reach() + 1))?;
-        let sums = Sums::new(&lens.basis, lens.windows.reach());
-        let decider = Decider::new(&lens.windows, model.least_output());
+        let features = &model.parts.features;
+        let feed = Feed::new(model.preparer(), like, MEMORY * (features.windows.reach() + 1))?;
+        let sums = Sums::new(&features.basis, features.windows.reach());
+        let decider = Decider::new(&features.windows, model.least_output());
         Ok(Self {
             channels: like.channels().into(),
             feed,
@@ -166,25 +166,25 @@ impl Spotter {
 }
 
 impl Scan {
-    /// Takes a tick, and judges the windows whose context it completes.
+    /// Takes a tick, and scores the windows whose context it completes.
     fn push(&mut self, tick: &[f64]) -> Vec<Candidate> {
-        let lens = &self.model.parts.lens;
-        self.sums.push_tick(&lens.basis, tick);
-        self.judge(self.sums.ticks().saturating_sub(lens.windows.context))
+        let features = &self.model.parts.features;
+        self.sums.push_tick(&features.basis, tick);
+        self.score(self.sums.ticks().saturating_sub(features.windows.context))
     }
 
-    /// Judges the last windows on the context that they have, and starts on a new run.
+    /// Scores the last windows on the context that they have, and starts on a new run.
     fn finish(&mut self) -> Vec<Candidate> {
         let ticks = self.sums.ticks();
-        let judged = ticks.saturating_sub(self.model.parts.lens.windows.context);
-        let mut events: Vec<Candidate> = (judged + 1..=ticks).flat_map(|end| self.judge(end)).collect();
+        let scored = ticks.saturating_sub(self.model.parts.features.windows.context);
+        let mut events: Vec<Candidate> = (scored + 1..=ticks).flat_map(|end| self.score(end)).collect();
         events.extend(self.decider.finish());
         self.sums.clear();
         events
     }
 
-    fn judge(&mut self, end: usize) -> Vec<Candidate> {
+    fn score(&mut self, end: usize) -> Vec<Candidate> {
         let parts = &self.model.parts;
-        self.decider.push(&parts.lens.judge((&self.sums, end), |_| &parts.weights, self.model.least_output()))
+        self.decider.push(&parts.features.score((&self.sums, end), |_| &parts.weights, self.model.least_output()))
     }
 }

@@ -119,6 +119,7 @@ pub enum Error {
     #[error(transparent)]
     Features(dtw_lmnn_features::Error),
     /// Choosing targets or solving failed.
+    #[cfg(feature = "train")]
     #[error(transparent)]
     Solver(dtw_lmnn_solver::Error),
     /// The regulariser failed.
@@ -158,7 +159,7 @@ pub enum ErrorKind {
 impl Error {
     /// What sort of thing went wrong.
     pub fn kind(&self) -> ErrorKind {
-        use crate::{dtw, features, knn, prepare, regularize, solver};
+        use crate::{dtw, features, knn, prepare, regularize};
 
         match self {
             Self::File { cause, .. } => cause.kind(),
@@ -168,12 +169,17 @@ impl Error {
             Self::Read(crate::io::Error::Io { .. }) => ErrorKind::Io,
             #[cfg(feature = "io")]
             Self::Read(crate::io::Error::Setting(_)) => ErrorKind::Setting,
+            #[cfg(feature = "train")]
+            Self::Solver(crate::solver::Error::Setting { .. } | crate::solver::Error::TooLarge { .. }) => {
+                ErrorKind::Setting
+            }
+            #[cfg(feature = "train")]
+            Self::Solver(crate::solver::Error::Custom(_)) => ErrorKind::Custom,
             Self::Setting(_)
             | Self::Unknown { .. }
             | Self::Stream(dtw_lmnn_stream::Error::Setting(_))
             | Self::Prepare(prepare::Error::Setting(_) | prepare::Error::NoMatch { .. })
             | Self::Distance(dtw::Error::Setting { .. })
-            | Self::Solver(solver::Error::Setting { .. } | solver::Error::TooLarge { .. })
             | Self::Regularizer(regularize::Error::Setting(_))
             | Self::Validation(dtw_lmnn_validation::Error::Setting(_))
             | Self::Classifier(knn::Error::Setting(_)) => ErrorKind::Setting,
@@ -188,7 +194,6 @@ impl Error {
             | Self::Classifier(knn::Error::Damaged) => ErrorKind::Model,
             Self::Distance(dtw::Error::Custom(_))
             | Self::Features(features::Error::Custom(_) | features::Error::Distance(dtw::Error::Custom(_)))
-            | Self::Solver(solver::Error::Custom(_))
             | Self::Regularizer(regularize::Error::Custom(_))
             | Self::Classifier(knn::Error::Custom(_)) => ErrorKind::Custom,
             _ => ErrorKind::Data,
@@ -248,6 +253,7 @@ macro_rules! from_stage {
 from_stage!(dtw_lmnn_io => Read);
 from_stage!(dtw_lmnn_dtw => Distance);
 from_stage!(dtw_lmnn_features => Features);
+#[cfg(feature = "train")]
 from_stage!(dtw_lmnn_solver => Solver);
 
 impl From<dtw_lmnn_stream::Error> for Error {
@@ -260,6 +266,7 @@ impl From<dtw_lmnn_stream::Error> for Error {
     }
 }
 
+#[cfg(feature = "train")]
 impl From<dtw_lmnn_curves::Error> for Error {
     fn from(error: dtw_lmnn_curves::Error) -> Self {
         match error {

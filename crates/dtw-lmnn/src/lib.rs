@@ -1,6 +1,9 @@
 #![doc = include_str!("../README.md")]
+// The layers that predict also hold helpers that only training calls.
+#![cfg_attr(not(feature = "train"), allow(dead_code, unused_imports))]
 
 mod error;
+mod memory;
 mod order;
 mod progress;
 
@@ -9,14 +12,19 @@ mod params;
 
 mod data;
 
+mod predict;
+
+#[cfg(feature = "train")]
 mod pairs;
 
+#[cfg(feature = "train")]
 mod train;
 
 mod model;
 
 mod format;
 
+#[cfg(feature = "train")]
 mod experiment;
 
 pub mod stream;
@@ -28,19 +36,20 @@ pub use dtw_lmnn_core::{
     WarningKind, nalgebra,
 };
 pub use error::{Error, ErrorKind};
-pub use experiment::*;
 pub use format::Stages;
 #[cfg(feature = "io")]
 pub use format::files::{FileKind, read, write_atomically};
-pub use model::{Comparison, Embedding, Model, Neighbour, Prediction, Reasons, Relevance};
+pub use model::{Comparison, Model, Reasons, Relevance};
+#[cfg(feature = "train")]
 #[doc(hidden)]
 pub use pairs::npy_header;
 pub use params::{
-    Amount, ClassifierKind, Dims, DtwLmnn, Grid, Method, PairStorage, Params, Preset, Selection, SolverKind,
+    Amount, ClassifierKind, Dims, FitSummary, Grid, Method, Optimum, PairStorage, Params, Preset, Selection, SolverKind,
 };
-pub use train::{FitSummary, Optimum};
+pub use predict::{Neighbour, Prediction};
+#[cfg(feature = "train")]
+pub use {experiment::*, model::Embedding, params::DtwLmnn};
 
-pub use dtw_lmnn_curves as curves;
 pub use dtw_lmnn_dtw as dtw;
 pub use dtw_lmnn_features as features;
 #[cfg(feature = "io")]
@@ -49,5 +58,6 @@ pub use dtw_lmnn_knn as knn;
 pub use dtw_lmnn_prepare as prepare;
 pub use dtw_lmnn_regularize as regularize;
 pub use dtw_lmnn_ridge as ridge;
-pub use dtw_lmnn_solver as solver;
 pub use dtw_lmnn_validation as validation;
+#[cfg(feature = "train")]
+pub use {dtw_lmnn_curves as curves, dtw_lmnn_solver as solver};

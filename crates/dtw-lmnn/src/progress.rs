@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
+use dtw_lmnn_core::parallel::*;
 use dtw_lmnn_core::{Monitor, Step, Warning};
-use rayon::prelude::*;
 
 use crate::Error;
 

@@ -1,10 +1,6 @@
-//! Each layer of the crate imports only from those before it.
+//! Each layer of this crate, and of the prepare crate, imports only from those before it.
 
 use std::{fs, path::Path};
-
-const LAYERS: [&str; 8] = ["params", "data", "pairs", "train", "model", "format", "experiment", "stream"];
-/// What every layer may use. Going through a re-export of `lib.rs` would hide a layer, so only `Error` does.
-const SHARED: [&str; 4] = ["Error", "error", "order", "progress"];
 
 /// The first name of each path that starts at the crate's root, also within braces.
 fn imported(code: &str) -> Vec<String> {
@@ -27,18 +23,33 @@ fn imported(code: &str) -> Vec<String> {
     names
 }
 
+/// Checks the files under `path`, and returns how many there are.
+fn check(path: &Path, allowed: &[&str]) -> usize {
+    if path.is_dir() {
+        return fs::read_dir(path).unwrap().map(|entry| check(&entry.unwrap().path(), allowed)).sum();
+    }
+    let text = fs::read_to_string(path).unwrap();
+    let code: String = text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+    assert!(!code.contains("super::super"), "{path:?}");
+    for name in imported(&code) {
+        assert!(allowed.contains(&name.as_str()), "{path:?} uses {name}");
+    }
+    1
+}
+
+/// Going through a re-export of `lib.rs` would hide a layer, so only the `shared` names may.
+fn check_layers(source: &str, shared: &[&str], layers: &[&str]) {
+    for (place, layer) in layers.iter().enumerate() {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join(source).join(layer);
+        assert!(check(&folder, &[shared, &layers[..=place]].concat()) > 0);
+    }
+}
+
 #[test]
 fn no_layer_imports_from_a_later_one() {
     assert_eq!(imported("use crate::{a::{X, Y}, B};\nuse crate::c::Z;"), ["a", "B", "c"]);
-    for (place, layer) in LAYERS.iter().enumerate() {
-        for file in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(layer)).unwrap() {
-            let path = file.unwrap().path();
-            let text = fs::read_to_string(&path).unwrap();
-            let code: String = text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
-            assert!(!code.contains("super::super"), "{path:?}");
-            for name in imported(&code) {
-                assert!(SHARED.iter().chain(&LAYERS[..=place]).any(|known| *known == name), "{path:?} uses {name}");
-            }
-        }
-    }
+    let layers = ["params", "data", "predict", "pairs", "train", "model", "format", "experiment", "stream"];
+    check_layers("src", &["Error", "error", "memory", "order", "progress"], &layers);
+    let shared = ["Error", "GapPolicy", "Posture", "Preparation"];
+    check_layers("../dtw-lmnn-prepare/src", &shared, &["base", "state", "apply", "fit", "describe"]);
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use dtw_lmnn_core::{Aside, Channel, ChannelKind, Recording, Setting, hint};
+use dtw_lmnn_core::{AuxiliaryColumn, Channel, ChannelKind, Recording, Setting, hint};
 
 use super::{Clock, Pace, mend, pace::keeps_to_grid, unit, wrap};
 use crate::sheet::roles::{self, has_word};
@@ -175,14 +175,14 @@ pub(crate) fn set_aside(source: Source, recording: Recording, roles: &HashMap<St
     let rest =
         recording.clone().with_channels(channels, kept.iter().flat_map(|&(_, values)| values).copied().collect());
     let add = |rest: Recording, (name, stamps): (&str, &[f64])| {
-        let (aside, mut stamps) = (Aside::new(name, stamps), stamps.to_vec());
+        let (auxiliary, mut stamps) = (AuxiliaryColumn::new(name, stamps), stamps.to_vec());
         wrap::find(&stamps, true).into_iter().for_each(|modulus| wrap::undo(&mut stamps, modulus));
         let is_timed = rest.times().is_some() || rest.frame_rate().is_some();
         if is_timed || roles[name] != Role::Time || Pace::of(&stamps).is_some_and(|pace| pace.step == 1.0) {
-            return rest.with_aside(aside);
+            return rest.with_auxiliary_column(auxiliary);
         }
         let unit = roles::time_unit(name).or_else(|| unit::guess(source, name, &stamps, None));
-        Clock { name, stamps: &stamps, unit }.apply(source, rest).with_aside(aside.with_guessed_times())
+        Clock { name, stamps: &stamps, unit }.apply(source, rest).with_auxiliary_column(auxiliary.with_guessed_times())
     };
     rest.and_then(|rest| found.into_iter().try_fold(rest, add)).unwrap_or_else(|_| recording.clone())
 }

@@ -83,23 +83,23 @@ impl Scan<'_> {
         let is_any_in_doubt = files.iter().any(|(_, doubt)| doubt.is_some());
         let sure = files.iter().filter(|(_, doubt)| is_any_in_doubt && doubt.is_none());
         let known: HashSet<Vec<&str>> = sure.filter_map(|(file, _)| file.channel_names()).collect();
-        let verdict = |(file, doubt): &(File, Option<Reason>)| {
+        let finding = |(file, doubt): &(File, Option<Reason>)| {
             // A column of labels looks like any other without a name.
             let is_telling = |names: &Vec<&str>| *doubt != Some(Reason::Note) || names[0] != "dim_0";
             doubt
                 .map(|reason| (reason, file.channel_names().filter(is_telling).is_some_and(|own| known.contains(&own))))
         };
-        let verdicts: Vec<_> = files.iter().map(verdict).collect();
-        let settle = |((file, _), verdict): ((File, _), _)| {
-            let file = if matches!(verdict, Some((_, true))) { self.member(root, Ok(file.path)) } else { file };
-            match (verdict, &file.content) {
+        let findings: Vec<_> = files.iter().map(finding).collect();
+        let settle = |((file, _), finding): ((File, _), _)| {
+            let file = if matches!(finding, Some((_, true))) { self.member(root, Ok(file.path)) } else { file };
+            match (finding, &file.content) {
                 (Some((Reason::Note, false)), _) => root.at(&file.path).skip(Reason::Note),
                 (_, &Ok(Content::Skipped(reason))) | (Some((reason, false)), _) => root.at(&file.path).skip(reason),
                 _ => return Some(file),
             }
             None
         };
-        Ok(files.into_par_iter().zip(verdicts).filter_map(settle).collect())
+        Ok(files.into_par_iter().zip(findings).filter_map(settle).collect())
     }
 
     fn member(&self, root: Source, path: Result<PathBuf, Error>) -> File {

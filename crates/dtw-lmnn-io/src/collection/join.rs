@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use dtw_lmnn_core::{Aside, Channel, Recording, Setting, Span, Take};
+use dtw_lmnn_core::{AuxiliaryColumn, Channel, Recording, Setting, Span, Take};
 
 use super::inventory::{FileRole, Reason};
 use crate::clock::{self, Pace, behaviour};
@@ -32,7 +32,8 @@ pub(super) fn channel_name(sensor: &str, channel: &Channel) -> String {
 /// The first and last time in seconds since 1970, if any of the recording's clocks counts so.
 pub(super) fn unix_span(recording: &Recording) -> Option<(f64, f64)> {
     let times = recording.times()?;
-    let mut starts = [times[0]].into_iter().chain(recording.asides().iter().map(|aside| aside.values()[0]));
+    let mut starts =
+        [times[0]].into_iter().chain(recording.auxiliary_columns().iter().map(|auxiliary| auxiliary.values()[0]));
     let start = starts.find_map(|stamp| Some(stamp * clock::unix_unit(stamp)?))?;
     Some((start, start + (times[times.len() - 1] - times[0])))
 }
@@ -71,7 +72,7 @@ pub(super) fn on_clocks(source: Source, files: Vec<Part>) -> Parsed<Take> {
     }
     let mut joined = frames::by_channel(source.name(), channels.into(), values)?;
     if base.take.recording().times().is_some() {
-        joined = joined.with_times(times)?.with_aside(Aside::new("time", times))?;
+        joined = joined.with_times(times)?.with_auxiliary_column(AuxiliaryColumn::new("time", times))?;
     }
     let tag = |of: fn(&Recording) -> Option<&str>| sensors.iter().find_map(|one| of(one.take.recording()));
     let joined = frames::tagged(

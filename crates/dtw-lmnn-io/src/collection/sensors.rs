@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use dtw_lmnn_core::{Aside, Recording, Setting, Take};
+use dtw_lmnn_core::{AuxiliaryColumn, Recording, Setting, Take};
 
 use super::folder::{self, File};
 use super::inventory::FileRole;
@@ -126,7 +126,11 @@ fn by_time<'a>(folder: &Path, members: &'a [Member]) -> Vec<Sensors<'a>> {
 /// device, so their clocks, counters or lengths must nearly agree.
 fn ran_together(sensors: &[(&str, &Member)]) -> bool {
     let span = |one: &Recording| {
-        let stamps = one.times().or(one.asides().iter().map(Aside::values).find(|values| values.is_sorted()));
+        let stamps = one.times().or(one
+            .auxiliary_columns()
+            .iter()
+            .map(AuxiliaryColumn::values)
+            .find(|values| values.is_sorted()));
         let own = stamps.map_or((0.0, one.frames() as f64), |stamps| (stamps[0], stamps[stamps.len() - 1]));
         join::unix_span(one).unwrap_or(own)
     };

@@ -39,15 +39,15 @@ pub(super) fn join_frames(root: Source, files: Vec<File>) -> Vec<File> {
     let mut chosen = Vec::new();
     for (shape, sequences) in by_shape {
         // OpenPose's files have no shape yet, and leave no doubt.
-        let verdict = shape.map_or(Ok(true), |shape| are_frames(root, &files, shape, &sequences));
+        let finding = shape.map_or(Ok(true), |shape| are_frames(root, &files, shape, &sequences));
         chosen
-            .extend(sequences.into_iter().filter(|_| !matches!(verdict, Ok(false))).map(|one| (one, verdict.clone())));
+            .extend(sequences.into_iter().filter(|_| !matches!(finding, Ok(false))).map(|one| (one, finding.clone())));
     }
-    let join = |(Sequence { path, members }, verdict): (Sequence, Parsed<bool>)| {
+    let join = |(Sequence { path, members }, finding): (Sequence, Parsed<bool>)| {
         let take = root.at(&path);
-        let role = if verdict.is_ok() { FileRole::Frame { recording: take.name() } } else { FileRole::Unreadable };
+        let role = if finding.is_ok() { FileRole::Frame { recording: take.name() } } else { FileRole::Unreadable };
         members.iter().for_each(|&(_, at)| root.at(&files[at].path).is(role.clone()));
-        let takes = verdict.map_err(|fault| fault.in_file(&path)).and_then(|_| read(take, &files, &members));
+        let takes = finding.map_err(|fault| fault.in_file(&path)).and_then(|_| read(take, &files, &members));
         let names = vec![path.clone(), files[members[0].1].path.clone()];
         (members.into_iter().map(|(_, at)| at).collect(), names, takes)
     };

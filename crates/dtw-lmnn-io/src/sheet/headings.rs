@@ -20,7 +20,7 @@ impl Layout<'_> {
             let role = Role::of(name);
             let named = role.filter(|_| !roles::is_one_of(name, roles::AMBIGUOUS) || self.leads(at) || self.ticks(at));
             let is_guess = given.is_none() && role.is_none() && self.behaves_as_clock(at);
-            // What was a channel in training is one now. A clock that was one too is restored from its aside.
+            // What was a channel in training is one now. A clock that was one too is restored from its auxiliary column.
             let was_channel = source.expects(name)
                 && self.columns[at].text.is_none()
                 && named.is_some_and(|role| !role.is_clock() || !self.ticks(at));

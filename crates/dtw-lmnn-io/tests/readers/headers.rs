@@ -27,7 +27,10 @@ fn a_low_confidence_makes_its_point_a_gap() {
         let (pose, warnings) = read_file("a.csv", &text);
         assert_eq!(values(&pose), "1 NaN 5 | 2 NaN 6");
         assert_says(warnings, "`min_confidence = 0` keeps them");
-        assert_eq!(values(&pose.restore(|name| name == pose.asides()[1].name())), "1 3 5 | 2 4 6 | 0.9 0.1 0.8");
+        assert_eq!(
+            values(&pose.restore(|name| name == pose.auxiliary_columns()[1].name())),
+            "1 3 5 | 2 4 6 | 0.9 0.1 0.8"
+        );
         let all = Reader::default().with_min_confidence(0.0).unwrap().read(Lab::new().write("a.csv", text)).unwrap();
         assert_eq!(values(&all[0]), "1 3 5 | 2 4 6");
     }

@@ -11,7 +11,7 @@ use dtw_lmnn_core::{Recording, Warning, WarningKind};
 use crate::apply::{compute::Computation, matching, review, trial::Trial};
 use crate::base::{corrupt::Cell, extremes::Extremes, names};
 use crate::state::{Input, PreparerState, Role};
-use crate::{Error, Preparer};
+use crate::{Error, apply::preparer::Preparer};
 
 /// Past this size a value is a writer's mark for "missing", such as 3.4e38.
 const SENTINEL: f64 = 1e36;
@@ -65,8 +65,8 @@ impl Preparer {
 
     /// The recording, with those of its set-aside columns as channels that this preparer takes.
     #[doc(hidden)]
-    pub fn with_asides<'a>(&self, recording: &'a Recording) -> Cow<'a, Recording> {
-        matching::with_asides(&self.state.inputs, recording)
+    pub fn with_auxiliary_columns<'a>(&self, recording: &'a Recording) -> Cow<'a, Recording> {
+        matching::with_auxiliary_columns(&self.state.inputs, recording)
     }
 
     /// Refuses a whole take whose body stands along another axis than in training, which no single frame shows.

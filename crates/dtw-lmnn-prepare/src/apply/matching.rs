@@ -32,11 +32,13 @@ impl<'a> Index<'a> {
 }
 
 /// The recording, with those of its set-aside columns as channels that are among the inputs.
-pub(crate) fn with_asides<'a>(inputs: &[Input], recording: &'a Recording) -> Cow<'a, Recording> {
-    let is_input = |aside: &str| {
-        inputs.iter().any(|input| [aside, split(aside).1].iter().any(|name| name.eq_ignore_ascii_case(input.name())))
+pub(crate) fn with_auxiliary_columns<'a>(inputs: &[Input], recording: &'a Recording) -> Cow<'a, Recording> {
+    let is_input = |auxiliary: &str| {
+        inputs
+            .iter()
+            .any(|input| [auxiliary, split(auxiliary).1].iter().any(|name| name.eq_ignore_ascii_case(input.name())))
     };
-    let needs_one = recording.asides().iter().any(|aside| is_input(aside.name()));
+    let needs_one = recording.auxiliary_columns().iter().any(|auxiliary| is_input(auxiliary.name()));
     if needs_one { Cow::Owned(recording.restore(is_input)) } else { Cow::Borrowed(recording) }
 }
 

@@ -40,13 +40,16 @@ pub(crate) fn select(
 /// The recordings, with the set-aside columns that the patterns ask for as channels.
 ///
 /// A pattern that matches a channel asks for none, or `*` would bring back every clock.
-pub(crate) fn with_included_asides<'a>(patterns: &[String], recordings: &'a [Recording]) -> Cow<'a, [Recording]> {
+pub(crate) fn with_included_auxiliary_columns<'a>(
+    patterns: &[String],
+    recordings: &'a [Recording],
+) -> Cow<'a, [Recording]> {
     let mut globs: Vec<WildMatch> = patterns.iter().map(|pattern| WildMatch::new_case_insensitive(pattern)).collect();
     globs.retain(|glob| {
         !layouts(recordings).all(|one| one.channels().iter().any(|channel| glob.matches(channel.name())))
     });
     let is_wanted = |name: &str| globs.iter().any(|glob| glob.matches(name));
-    if !recordings.iter().flat_map(Recording::asides).any(|aside| is_wanted(aside.name())) {
+    if !recordings.iter().flat_map(Recording::auxiliary_columns).any(|auxiliary| is_wanted(auxiliary.name())) {
         return Cow::Borrowed(recordings);
     }
     recordings.iter().map(|recording| recording.restore(is_wanted)).collect()

@@ -6,7 +6,7 @@ use dtw_lmnn_core::nalgebra::Vector3;
 use dtw_lmnn_core::{Axis, Recording, Skeleton};
 use serde::Serialize;
 
-use crate::Preparer;
+use crate::apply::preparer::Preparer;
 use crate::apply::{trial::Trial, up};
 use crate::base::{anatomy, angles::body_axes, names};
 use crate::state::{Heading, Input, Point, PreparerState, Role};

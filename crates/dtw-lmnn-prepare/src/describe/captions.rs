@@ -3,7 +3,7 @@
 use dtw_lmnn_core::{Channel, ChannelKind, Series, Unit};
 use serde::Serialize;
 
-use crate::Preparer;
+use crate::apply::preparer::Preparer;
 use crate::base::{anatomy, units};
 
 /// Words that name an angle's kind, and so are no part of its joint's name.

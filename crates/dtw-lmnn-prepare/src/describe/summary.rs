@@ -2,7 +2,7 @@
 
 use dtw_lmnn_core::{Axis, ChannelKind, Unit};
 
-use crate::Preparer;
+use crate::apply::preparer::Preparer;
 use crate::base::{names::list, units};
 use crate::state::{Heading, Input, PreparerState, Role, UpSource};
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use dtw_lmnn_core::{Aside, Channel, ChannelKind, Monitor, Recording, Setting, limits::MAX_CHANNELS};
+use dtw_lmnn_core::{AuxiliaryColumn, Channel, ChannelKind, Monitor, Recording, Setting, limits::MAX_CHANNELS};
 
 use crate::base::{
     names::{self, Named, Subjects},
@@ -65,8 +65,9 @@ impl Catalogue {
         sources.extend((items.len()..).take(centre.len()));
         items.extend(centre.iter().map(|input| vec![input.name(), input.owner()]));
         // It is no error to exclude a clock that is set aside anyway.
-        let asides: BTreeSet<&str> = training.iter().flat_map(Recording::asides).map(Aside::name).collect();
-        items.extend(asides.into_iter().map(|name| vec![name]));
+        let auxiliary_columns: BTreeSet<&str> =
+            training.iter().flat_map(Recording::auxiliary_columns).map(AuxiliaryColumn::name).collect();
+        items.extend(auxiliary_columns.into_iter().map(|name| vec![name]));
         let included = pattern::select(Setting::Include, &settings.include, &items, is_strict)?;
         let unwanted = pattern::select(Setting::Exclude, &settings.exclude, &items, is_strict)?;
         excluded.extend(sources[inputs.len()..].iter().map(|&item| unwanted[item]));

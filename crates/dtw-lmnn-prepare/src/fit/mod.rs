@@ -19,7 +19,7 @@ use dtw_lmnn_core::{Monitor, Recording, Setting, Silent, hint};
 use crate::apply::{parts, review, stance::Stance, up::Scene};
 use crate::base::{gaps::GapRules, pattern, resample::round_to_three_digits};
 use crate::state::{Figure, Input, PreparerState, Timing};
-use crate::{Error, GapPolicy, Preparation, Preparer, fit::survey::Survey};
+use crate::{Error, GapPolicy, Preparation, apply::preparer::Preparer, fit::survey::Survey};
 
 impl Preparation {
     /// Makes the choices that depend on data, from `training` alone and without its labels.
@@ -30,7 +30,7 @@ impl Preparation {
     /// If there are no recordings, a setting is impossible, a pattern matches nothing, the recordings cannot be brought
     /// into agreement, or one lacks a channel or has a long gap that the gap policy does not deal with.
     pub fn fit(&self, training: &[Recording], monitor: &dyn Monitor) -> Result<Preparer, Error> {
-        let training = pattern::with_included_asides(&self.include, training);
+        let training = pattern::with_included_auxiliary_columns(&self.include, training);
         let Survey { mut inputs, mut outputs, excluded, mut trials, notes, .. } =
             Survey::new(self, &training, monitor)?;
         let gaps = self.gap_rules();
@@ -104,7 +104,7 @@ impl Preparation {
     /// If there are no recordings, a setting is impossible, a pattern matches nothing, or nothing is left.
     pub fn settle(&self, recordings: &[Recording]) -> Result<Self, Error> {
         let mut dropped = self.dropped.clone().unwrap_or_default();
-        let recordings = pattern::with_included_asides(&self.include, recordings);
+        let recordings = pattern::with_included_auxiliary_columns(&self.include, recordings);
         dropped.extend(Survey::new(self, &recordings, &Silent)?.dropped);
         Ok(Self { dropped: Some(dropped), ..self.clone() })
     }

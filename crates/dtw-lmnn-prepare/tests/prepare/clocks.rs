@@ -1,6 +1,6 @@
 //! A recording's own times, and the columns that were set aside.
 
-use dtw_lmnn_core::{Aside, Recording, Silent};
+use dtw_lmnn_core::{AuxiliaryColumn, Recording, Silent};
 use dtw_lmnn_prepare::{Error, GapPolicy, Preparation, inspect};
 
 use crate::support::*;
@@ -61,7 +61,8 @@ fn angles_are_unwrapped_before_they_are_evened_out() {
 
 #[test]
 fn a_clock_that_was_set_aside_comes_back_only_when_it_is_named() {
-    let training = [plain(&[("a", &[1.0, 3.0])]).with_aside(Aside::new("ts", [7.0, 8.0])).unwrap()];
+    let training =
+        [plain(&[("a", &[1.0, 3.0])]).with_auxiliary_column(AuxiliaryColumn::new("ts", [7.0, 8.0])).unwrap()];
     let values = |settings: Preparation| prepare(settings, &training[0]).values().to_vec();
     assert_eq!(values(Preparation::default().with_include(["*"])), [1.0, 3.0]);
     assert_eq!(values(Preparation::default().with_exclude(["ts"])), [1.0, 3.0]);

@@ -1,16 +1,16 @@
 //! Learns a [`StreamModel`].
 //!
-//! Takes become [`runs`], and [`splice`] adds runs in which the events follow each other closely. Windows are drawn
-//! from all of them as [`lessons`], to which [`ridge`] fits the judge. In a [`rehearsal`], each of the [`folds`] is then
-//! spotted by a judge that has not seen it. The first rehearsal's mistakes become more lessons, and the second sets the
-//! threshold.
+//! Takes become [`runs`], and [`splice`] adds runs in which the events follow each other closely. [`sampling`] draws
+//! training windows from all of them, to which the [`ridge`] is fitted. In [`validation`], each of the [`folds`] is then
+//! spotted by a ridge that has not seen it. The first round's mistakes become more training windows, and the second
+//! round sets the threshold.
 
 mod folds;
-mod lessons;
-mod rehearsal;
 mod ridge;
 mod runs;
+mod sampling;
 mod splice;
+mod validation;
 
 use std::{fmt, sync::Arc};
 
@@ -18,18 +18,18 @@ use dtw_lmnn_core::{Labels, Monitor, Series, Setting, Silent, Span, Step, Take, 
 use dtw_lmnn_prepare::{Posture, Preparation, Preparer};
 use rand::{SeedableRng, rngs::Xoshiro256PlusPlus};
 
-use self::lessons::{Lessons, Source};
-use self::rehearsal::Rehearsal;
 use self::runs::{Run, Ticks};
-use crate::model::{Lens, Parts, check_threshold};
+use self::sampling::{Source, TrainingWindows};
+use self::validation::HeldOutScores;
+use crate::model::{Parts, WindowFeatures, check_threshold};
 use crate::{Error, StreamModel, basis::Basis, window::Windows};
 pub(crate) use folds::units_of;
-pub use rehearsal::HeldOut;
+pub use validation::HeldOut;
 
 /// The generator is named, so that seeds keep their meaning.
 type Random = Xoshiro256PlusPlus;
 
-/// Each class needs some of the judge's landmarks.
+/// Each class needs some of the ridge's landmarks.
 const MAX_CLASSES: usize = 128;
 /// With less than this share of its ticks unmarked, the training data has no background to speak of.
 const LEAST_BACKGROUND: f64 = 0.02;
@@ -180,34 +180,36 @@ impl Trainer {
         let (windows, mut random) = (Windows::fit(lengths), Random::seed_from_u64(self.seed));
         let runs: Vec<Run> =
             ticks.iter().zip(folds::assign(ticks)).map(|(one, folds)| Run::new(one, &basis, folds)).collect();
-        let mut lessons = Lessons::new(&basis, &windows, classes.len());
+        let mut drawn = TrainingWindows::new(&basis, &windows, classes.len());
         let spliced = splice::runs(&runs, &basis, &windows, &mut random);
         if has_background {
-            lessons.draw(&runs, Source::Main, &mut random);
+            drawn.draw(&runs, Source::Main, &mut random);
         }
-        lessons.draw(&spliced, if has_background { Source::Extra } else { Source::Main }, &mut random);
+        drawn.draw(&spliced, if has_background { Source::Extra } else { Source::Main }, &mut random);
 
-        let fit = |lessons: &Lessons, round: u64, random: &mut Random| {
+        let fit = |drawn: &TrainingWindows, round: u64, random: &mut Random| {
             self.report(2 * round)?;
-            let (landmarks, their_folds) = lessons.landmarks(random);
-            let lens = Lens { basis: basis.clone(), windows: windows.clone(), landmarks };
-            let fitted = ridge::fit(&lens.landmarks, &their_folds, lessons, has_background)?;
+            let (landmarks, their_folds) = drawn.landmarks(random);
+            let features = WindowFeatures { basis: basis.clone(), windows: windows.clone(), landmarks };
+            let fitted = ridge::fit(&features.landmarks, &their_folds, drawn, has_background)?;
             self.report(2 * round + 1)?;
-            let rehearsal = Rehearsal::new(&lens, &fitted.without_fold, if has_background { &runs } else { &[] });
-            Ok::<_, Error>((lens, fitted.all, rehearsal))
+            let validation =
+                HeldOutScores::new(&features, &fitted.without_fold, if has_background { &runs } else { &[] });
+            Ok::<_, Error>((features, fitted.all, validation))
         };
-        let (mut lens, mut weights, mut rehearsal) = fit(&lessons, 0, &mut random)?;
+        let (mut features, mut weights, mut validation) = fit(&drawn, 0, &mut random)?;
         if has_background {
-            lessons.add_mistakes(&runs, &rehearsal, &mut random);
-            (lens, weights, rehearsal) = fit(&lessons, 1, &mut random)?;
+            drawn.add_mistakes(&runs, &validation, &mut random);
+            (features, weights, validation) = fit(&drawn, 1, &mut random)?;
         }
         self.report(4)?;
-        let (balance, held_out) = rehearsal.balance(&runs, &windows);
+        let (balance, held_out) = validation.balance(&runs, &windows);
         if has_background && held_out.is_none() {
             let message = "there are too few events to hold any out, so the threshold is not calibrated";
             self.monitor.warn(Warning::new(WarningKind::Calibration, message));
         }
-        StreamModel::new(Parts { preparer, classes, lens, weights, balance, held_out }).with_threshold(self.threshold)
+        StreamModel::new(Parts { preparer, classes, features, weights, balance, held_out })
+            .with_threshold(self.threshold)
     }
 
     fn report(&self, done: u64) -> Result<(), Error> {

@@ -1,22 +1,21 @@
-//! Fits the judge's weights.
+//! Fits the ridge's weights.
 //!
-//! With K the lessons' likeness to the landmarks, Y their targets and L the landmarks' likeness to each other, the
-//! weights solve `(KᵀK + λL) W = KᵀY`. Both products are sums over lessons, so leaving a fold out is a subtraction.
-//! Its landmarks are left out too: no lesson would hold their weights in check just where that fold is tested.
+//! The penalty is λ times the landmarks' likeness to each other. When a fold is left out, so are its landmarks: no
+//! training window would hold their weights in check just where that fold is tested.
 
-use dtw_lmnn_core::cholesky;
 use dtw_lmnn_core::parallel::*;
+use dtw_lmnn_ridge::NormalEquations;
 use nalgebra::DMatrix;
 
 use super::folds::FOLDS;
-use super::lessons::{Lesson, Lessons};
+use super::sampling::{TrainingWindow, TrainingWindows};
 use crate::Error;
-use crate::judge::{LANES, Landmarks, Weights};
+use crate::kernel::{Landmarks, Tile, Weights};
 
 const LAMBDA: f64 = 0.03;
 /// Added to the diagonal, since two landmarks may be the same window, and their likeness is rounded.
 const JITTER: f64 = 1e-3;
-/// The lessons whose likeness is held at once.
+/// The training windows whose likeness is held at once.
 const CHUNK: usize = 512;
 
 pub(super) struct Fitted {
@@ -27,50 +26,31 @@ pub(super) struct Fitted {
 pub(super) fn fit(
     landmarks: &Landmarks,
     their_folds: &[usize],
-    lessons: &Lessons,
+    drawn: &TrainingWindows,
     holds_out: bool,
 ) -> Result<Fitted, Error> {
-    let (m, outputs) = (landmarks.count(), lessons.classes + 1);
-    // KᵀK and KᵀY, side by side.
-    let products = |fold: usize| {
-        let mut sum = DMatrix::zeros(m, m + outputs);
-        let members: Vec<&Lesson> = lessons.all.iter().filter(|lesson| lesson.fold == fold).collect();
-        for chunk in members.chunks(CHUNK) {
-            let likeness = landmarks.likeness(&Vec::from_iter(chunk.iter().map(|lesson| &lesson.description)));
-            let columns =
-                likeness.iter().zip(chunk).flat_map(|(row, lesson)| row.as_flattened().iter().chain(&lesson.targets));
-            let both = DMatrix::from_iterator(m + outputs, chunk.len(), columns.map(|&value| f64::from(value)));
-            sum.gemm(1.0, &both.rows(0, m), &both.transpose(), 1.0);
-        }
-        sum
+    let (m, outputs) = (landmarks.count(), drawn.classes + 1);
+    let matrix = |columns: &[Vec<Tile>]| {
+        DMatrix::from_iterator(m, columns.len(), columns.iter().flatten().flatten().map(|&value| f64::from(value)))
     };
-    let by_fold: Vec<DMatrix<f64>> = (0..FOLDS).into_par_iter().map(products).collect();
-
-    let mut total = by_fold.iter().fold(DMatrix::zeros(m, m + outputs), |total, fold| total + fold);
-    for (at, row) in landmarks.among_themselves().iter().enumerate() {
-        total
-            .column_mut(at)
-            .iter_mut()
-            .zip(row.as_flattened())
-            .for_each(|(sum, &like)| *sum += LAMBDA * f64::from(like));
-        total[(at, at)] += JITTER;
-    }
-    let without =
-        |fold: usize| solve(&(&total - &by_fold[fold]), &Vec::from_iter((0..m).filter(|&at| their_folds[at] != fold)));
-    let without_fold = (0..if holds_out { FOLDS } else { 0 }).into_par_iter().map(without).collect();
-    let fitted =
-        solve(&total, &Vec::from_iter(0..m)).zip(without_fold).map(|(all, without_fold)| Fitted { all, without_fold });
-    fitted.ok_or_else(|| Error::Data("the judge cannot be fitted to these values".into()))
-}
-
-/// The weights of the `kept` landmarks. The others get 0.
-fn solve(products: &DMatrix<f64>, kept: &[usize]) -> Option<Weights> {
-    let (m, rows) = (products.nrows(), products.select_rows(kept));
-    let factor = cholesky::factor(rows.select_columns(kept), &|| true)?;
-    let solved = factor.tr_solve_lower_triangular(&factor.solve_lower_triangular(&rows.columns_range(m..))?)?;
-    let mut weights = vec![vec![[0.0; LANES]; m / LANES]; solved.ncols()];
-    for (output, solved) in weights.iter_mut().zip(solved.column_iter()) {
-        kept.iter().zip(&solved).for_each(|(&at, &weight)| output.as_flattened_mut()[at] = weight as f32);
-    }
-    Some(Weights(weights))
+    let equations = |fold: usize| {
+        let mut equations = NormalEquations::new(m, outputs);
+        let members: Vec<&TrainingWindow> = drawn.all.iter().filter(|one| one.fold == fold).collect();
+        for chunk in members.chunks(CHUNK) {
+            let likeness = landmarks.likeness(&Vec::from_iter(chunk.iter().map(|one| &one.description)));
+            let wanted = DMatrix::from_fn(chunk.len(), outputs, |at, output| f64::from(chunk[at].targets[output]));
+            equations.add(&matrix(&likeness), &wanted)?;
+        }
+        Some(equations)
+    };
+    let failed = || Error::Data("the ridge cannot be fitted to these values".into());
+    let by_fold: Vec<_> = (0..FOLDS).into_par_iter().map(equations).collect::<Option<_>>().ok_or_else(failed)?;
+    let penalty = matrix(&landmarks.among_themselves()) * LAMBDA + DMatrix::from_diagonal_element(m, m, JITTER);
+    let solve = |left_out: Option<usize>| {
+        let is_unused = |at: usize| Some(their_folds[at]) == left_out;
+        let solved = NormalEquations::solve(&by_fold, left_out, penalty.clone(), is_unused, &|| true)?.cast::<f32>();
+        Some(Weights(solved.column_iter().map(|output| output.as_slice().as_chunks().0.to_vec()).collect()))
+    };
+    let without_fold = (0..if holds_out { FOLDS } else { 0 }).into_par_iter().map(Some).map(solve).collect();
+    solve(None).zip(without_fold).map(|(all, without_fold)| Fitted { all, without_fold }).ok_or_else(failed)
 }

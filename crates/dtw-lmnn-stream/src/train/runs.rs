@@ -28,7 +28,7 @@ pub(super) fn of_takes(
 ) -> Result<Vec<Ticks>, Error> {
     let units = units_of(takes);
     let of_take = |at: usize| {
-        let recording = preparer.with_asides(takes[at].recording());
+        let recording = preparer.with_auxiliary_columns(takes[at].recording());
         let (mut feed, mut runs, mut values) = (Feed::new(preparer, &recording, usize::MAX)?, Vec::new(), Vec::new());
         let mut end_run = |feed: &mut Feed, values: Vec<Vec<f64>>| {
             if !values.is_empty() {
@@ -109,7 +109,7 @@ impl Run {
         &self.marks[place(window.start.saturating_sub(self.longest))..place(window.end)]
     }
 
-    /// What the judge should give this window for this class: 0 up to an overlap of 0.4, and rising to 1 at 0.9.
+    /// What the ridge should give this window for this class: 0 up to an overlap of 0.4, and rising to 1 at 0.9.
     pub(super) fn target(&self, window: &Range<usize>, class: usize) -> f32 {
         let overlaps =
             self.near(window).iter().filter(|mark| mark.class == class).map(|mark| overlap(&mark.frames, window));

@@ -15,4 +15,4 @@ pub use input::Data;
 pub(crate) use labelled::{LabelledData, RawSamples, check_classes};
 pub(crate) use layout::Layout;
 pub(crate) use preparation::FittedPreparation;
-pub(crate) use prepared::{PreparedSamples, concatenated, frames_for};
+pub(crate) use prepared::{PreparedSamples, concatenated};

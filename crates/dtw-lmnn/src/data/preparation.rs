@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use dtw_lmnn_core::parallel::*;
 use dtw_lmnn_core::{Channel, Monitor, Series, Warning, WarningKind};
 use dtw_lmnn_prepare::{Preparation, Preparer};
-use rayon::prelude::*;
 
 use super::{Columns, LabelledData, RawSamples};
 use crate::{Error, order::pick, progress::listed};

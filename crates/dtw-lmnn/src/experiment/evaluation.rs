@@ -2,7 +2,7 @@ use dtw_lmnn_validation::{Confusion, Protocol};
 use serde::Serialize;
 
 use super::Maps;
-use crate::{params::Params, train::FitSummary};
+use crate::params::{FitSummary, Params};
 
 /// How well methods classify samples that they were not trained on. From [`Experiment::evaluate`](super::Experiment::evaluate).
 #[derive(Debug, Clone, PartialEq, Serialize)]

@@ -1,4 +1,4 @@
-use dtw_lmnn_curves::{ClassCurve, Contrast, Span};
+use dtw_lmnn_curves::{ClassCurve, Contrast, DifferingPhase};
 use dtw_lmnn_prepare::{Body, Caption};
 use serde::Serialize;
 
@@ -105,7 +105,7 @@ pub struct ChannelRelevance {
     /// Whether `p_value` is at most 0.05, and the method beats chance.
     pub significant: bool,
     /// The parts of the movement in which a class differs from the others, the clearest first.
-    pub when: Vec<Span>,
+    pub when: Vec<DifferingPhase>,
     /// The classes in which its range is wider or narrower, the clearest first.
     pub range: Vec<Contrast>,
     /// Each class's mean and spread, if it is one of the [`leading`](Movement::leading) channels.

@@ -6,7 +6,8 @@ use dtw_lmnn_core::{Labels, Monitor, Series, Silent, Step};
 
 use super::{splits::SplitData, target::Evaluate};
 use crate::Error;
-use crate::data::{FittedPreparation, LabelledData, frames_for};
+use crate::data::{FittedPreparation, LabelledData};
+use crate::pairs::frames_for;
 use crate::pairs::{PairFeatures, Queries, TrainingSet, check_job, is_dense};
 use crate::params::{Amount, Resolved, Selection};
 use crate::progress::{report, run_each};

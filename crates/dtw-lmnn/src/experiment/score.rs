@@ -8,8 +8,8 @@ use dtw_lmnn_validation::{accuracy_interval, accuracy_p_value, sign_flip_test};
 
 use super::{Evaluation, GroupScore, HeldOut, Maps, MethodScore, TwoClassScore, mean_and_variance};
 use super::{run::TestSet, splits::SplitData};
+use crate::params::{FitSummary, Params};
 use crate::{Error, train::Fitted};
-use crate::{params::Params, train::FitSummary};
 
 /// What one method did on one split.
 #[derive(Clone)]

@@ -25,6 +25,7 @@ impl Model {
     ///
     /// # Errors
     /// [`Error::Unsaveable`] if a user's own stage does not implement `save`.
+    #[cfg(feature = "train")]
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
         seal(MAGIC, VERSION, &v2::SavedModel::new(self)?)
     }

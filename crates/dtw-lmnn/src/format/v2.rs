@@ -13,8 +13,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Stages;
 use crate::data::{Columns, FittedPreparation, PreparedSamples};
-use crate::model::{Examples, Learning, Model};
-use crate::{Error, order::pairs_among, train::TrainedClassifier};
+use crate::model::{Archive, Learning, Model};
+use crate::{Error, order::pairs_among, predict::Examples};
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -79,11 +79,13 @@ pub(crate) fn read<T: serde::de::DeserializeOwned>(body: &[u8]) -> Result<T, Err
 }
 
 impl SavedModel {
+    #[cfg(feature = "train")]
     pub(super) fn new(model: &Model) -> Result<Self, Error> {
         let stage = |what, saved: Option<(String, Vec<u8>)>, version| {
             saved.map(|(id, state)| SavedStage { id, version, state }).ok_or(Error::Unsaveable(what))
         };
-        let (PreparedSamples { preparation, feature_set, series, .. }, metric) = (&model.samples, model.metric());
+        let (PreparedSamples { preparation, feature_set, series, .. }, metric) =
+            (&model.archive.samples, model.metric());
         let input = match (preparation, feature_set) {
             (FittedPreparation::Recordings(preparer), Some(set)) => {
                 let distance = stage("distance", set.distance().save(), set.distance().state_version())?;
@@ -93,7 +95,7 @@ impl SavedModel {
             }
             _ => SavedInput::Table { columns: model.columns().map(<[String]>::to_vec) },
         };
-        let TrainedClassifier { fitted, distances } = &model.classifier;
+        let (fitted, distances) = (&model.predictor.classifier, &model.archive.distances);
         Ok(Self {
             input,
             samples: series.iter().map(|series| (series.name().into(), Array::new(series.values()))).collect(),
@@ -103,7 +105,7 @@ impl SavedModel {
             },
             classifier: stage("classifier", fitted.save(), fitted.state_version())?,
             distances: distances.as_deref().map(Array::new),
-            examples: model.examples.clone(),
+            examples: model.predictor.examples.clone(),
             learning: model.learning.clone(),
             rejection: model.rejection(),
         })
@@ -145,9 +147,8 @@ impl SavedModel {
         let is_ascending = |landmarks: &Vec<usize>| landmarks.iter().chain([&count]).is_sorted_by(|a, b| a < b);
         require(examples.landmarks.iter().all(|landmarks| is_ascending(landmarks) && names_each_class(landmarks)))?;
         require(metric.features() == samples.features() && learning.weights.len() == samples.features())?;
-        let classifier =
-            TrainedClassifier { fitted: stages.classifier(&classifier)?, distances: distances.map(Arc::from) };
-        Model::new(samples, &metric, classifier, examples, learning)?.with_rejection(rejection)
+        let archive = Archive { samples, distances: distances.map(Arc::from) };
+        Model::new(archive, &metric, stages.classifier(&classifier)?, examples, learning)?.with_rejection(rejection)
     }
 }
 

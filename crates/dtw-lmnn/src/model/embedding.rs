@@ -1,11 +1,11 @@
 //! Maps of learned distances, by classical multidimensional scaling (MDS).
 
-use dtw_lmnn_core::Series;
+use dtw_lmnn_core::{Series, pca};
 use nalgebra::{DMatrix, DVector};
 
 use super::Model;
-use crate::order::{evenly, ranking};
-use crate::{Error, data::Data, pairs::ReferenceSet};
+use crate::order::evenly;
+use crate::{Error, data::Data, predict::ReferenceSet};
 
 /// The most *anchors*: samples that fix the axes. The others are placed as new ones are, so time stays linear.
 const ANCHORS: usize = 500;
@@ -33,11 +33,11 @@ impl ClassicalMds {
         let distances = DMatrix::from_fn(n, n, |i, j| rows[i][j]);
         let (means, mean) = (distances.column_mean(), distances.mean());
         let products = distances.map_with_location(|i, j, distance| (means[i] + means[j] - mean - distance) / 2.0);
-        let eigen = products.try_symmetric_eigen(f64::EPSILON, 1000 + 100 * n);
-        let eigen = eigen.ok_or_else(|| Error::Mismatch("the distances could not be scaled to a map".into()))?;
-        let (mut axes, mut kept, total) = (DMatrix::zeros(dims, n), 0.0, eigen.eigenvalues.abs().sum());
-        for (axis, at) in ranking(eigen.eigenvalues.as_slice()).into_iter().take(dims).enumerate() {
-            let (value, vector) = (eigen.eigenvalues[at], eigen.eigenvectors.column(at));
+        let failed = || Error::Mismatch("the distances could not be scaled to a map".into());
+        let (values, vectors) = pca::eigen(products).ok_or_else(failed)?;
+        let (mut axes, mut kept, total) =
+            (DMatrix::zeros(dims, n), 0.0, values.iter().map(|value| value.abs()).sum::<f64>());
+        for (axis, (&value, vector)) in values.iter().zip(vectors.column_iter()).take(dims).enumerate() {
             if value > 1e-12 * total {
                 // An eigenvector's sign is arbitrary; fixing it keeps the map from flipping between machines.
                 axes.set_row(axis, &(vector.transpose() * vector[vector.iamax()].signum() / (2.0 * value.sqrt())));
@@ -70,7 +70,7 @@ impl Model {
         if !(1..=3).contains(&dims) {
             return Err(Error::Setting(format!("a map has 1 to 3 dimensions, not {dims}").into()));
         }
-        let chosen = self.samples.select(&ClassicalMds::anchors(self.labels().len()));
+        let chosen = self.archive.samples.select(&ClassicalMds::anchors(self.labels().len()));
         let anchors = ReferenceSet::new(&chosen, self.metric())?;
         let mds = ClassicalMds::new(&anchors.rows(&chosen.series, &*self.monitor)?, dims)?;
         Ok(Embedding { model: self, anchors, mds })
@@ -88,7 +88,7 @@ impl Embedding<'_> {
     /// # Errors
     /// If aligning fails.
     pub fn examples(&self) -> Result<DMatrix<f64>, Error> {
-        self.coordinates(&self.model.samples.series)
+        self.coordinates(&self.model.archive.samples.series)
     }
 
     /// The coordinates of new samples, samples × dimensions.

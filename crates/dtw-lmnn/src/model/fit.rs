@@ -3,9 +3,10 @@
 use dtw_lmnn_core::{Labels, Silent, Table};
 use nalgebra::DMatrix;
 
-use super::{Examples, Learning, Model};
+use super::{Archive, Learning, Model};
 use crate::data::{Data, FittedPreparation, LabelledData};
-use crate::train::{self, Calibration, warn_of_small_classes};
+use crate::predict::{Calibration, Examples};
+use crate::train::{self, warn_of_small_classes};
 use crate::{Error, pairs::TrainingSet, params::DtwLmnn, progress::WarnOnce};
 
 impl DtwLmnn {
@@ -44,9 +45,9 @@ impl DtwLmnn {
             optimum: fitted.learned.optimum,
             note: None,
         };
-        let mut classifier = fitted.classifier;
-        classifier.distances.take_if(|_| fitted.landmarks.is_some());
-        let model = Model::new(fitted.all.samples(), &fitted.metric, classifier, examples, learning)?;
+        let distances = fitted.classifier.distances.filter(|_| fitted.landmarks.is_none());
+        let archive = Archive { samples: fitted.all.samples(), distances };
+        let model = Model::new(archive, &fitted.metric, fitted.classifier.fitted, examples, learning)?;
         Ok(model.with_monitor(self.monitor.clone()))
     }
 

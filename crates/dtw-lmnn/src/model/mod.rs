@@ -1,64 +1,54 @@
 //! A fitted model, and what can be done with it.
 
-mod embedding;
-mod fit;
 mod predict;
-mod probability;
 mod reasons;
-mod rejection;
+
+#[cfg(feature = "train")]
+mod archive;
+#[cfg(feature = "train")]
+mod embedding;
+#[cfg(feature = "train")]
+mod fit;
+#[cfg(feature = "train")]
 mod update;
+#[cfg(feature = "train")]
+pub(crate) use embedding::ClassicalMds;
+#[cfg(feature = "train")]
+pub use embedding::Embedding;
 
 use std::sync::Arc;
 
 use dtw_lmnn_core::{Labels, Metric, Monitor, Silent};
 use dtw_lmnn_features::Feature;
+use dtw_lmnn_knn::FittedClassifier;
 use dtw_lmnn_prepare::Preparer;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use embedding::ClassicalMds;
-pub use embedding::Embedding;
-pub use predict::{Neighbour, Prediction};
 pub use reasons::{Comparison, Reasons};
 
 use crate::data::{FittedPreparation, PreparedSamples};
-use crate::train::{Calibration, Optimum, TrainedClassifier};
-use crate::{Error, order::normalised, pairs::ReferenceSet};
-use crate::{params::Params, train::FitSummary};
+use crate::params::{FitSummary, Optimum, Params};
+use crate::predict::{Examples, Predictor};
+use crate::{Error, order::normalised};
 
 /// A learned distance, the examples that it compares with, and a classifier. From [`DtwLmnn::fit`](crate::DtwLmnn::fit).
 ///
 /// It never changes, and is `Send + Sync`: updates return a new model. Its examples are laid out for the kernel once.
 #[derive(Clone)]
 pub struct Model {
-    pub(crate) samples: PreparedSamples,
-    /// The examples that queries are compared with, ascending: the landmarks, or else all.
-    compared: Arc<[usize]>,
-    /// Those examples, laid out for the kernel.
-    reference: Arc<ReferenceSet>,
-    pub(crate) classifier: TrainedClassifier,
-    pub(crate) examples: Examples,
+    pub(crate) predictor: Predictor,
+    #[cfg(feature = "train")]
+    pub(crate) archive: Archive,
     pub(crate) learning: Learning,
     pub(crate) monitor: Arc<dyn Monitor>,
-    rejection: Option<rejection::Thresholds>,
 }
 
-/// What is known of each stored example, besides its values.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Examples {
-    pub(crate) labels: Labels,
-    pub(crate) groups: Option<Labels>,
-    /// Whether it came after the metric was learned.
-    pub(crate) added: Vec<bool>,
-    /// The landmarks, ascending; `None` if there are none.
-    pub(crate) landmarks: Option<Vec<usize>>,
-    pub(crate) calibration: Option<Calibration>,
-}
-
-impl Examples {
-    fn compared(&self) -> Vec<usize> {
-        self.landmarks.clone().unwrap_or_else(|| (0..self.labels.len()).collect())
-    }
+/// Every training example, for searching, updating and saving. A build that only predicts drops it on loading.
+#[derive(Clone)]
+pub(crate) struct Archive {
+    pub(crate) samples: PreparedSamples,
+    /// Their condensed distances, if the classifier uses them. With these, an update aligns only its new examples.
+    pub(crate) distances: Option<Arc<[f64]>>,
 }
 
 /// How the metric came about.
@@ -87,15 +77,19 @@ pub struct Relevance {
 
 impl Model {
     pub(crate) fn new(
-        samples: PreparedSamples,
+        archive: Archive,
         metric: &Metric,
-        classifier: TrainedClassifier,
+        classifier: Arc<dyn FittedClassifier>,
         examples: Examples,
         learning: Learning,
     ) -> Result<Self, Error> {
-        let compared: Arc<[usize]> = examples.compared().into();
-        let (reference, monitor) = (Arc::new(ReferenceSet::new(&samples.select(&compared), metric)?), Arc::new(Silent));
-        Ok(Self { samples, compared, reference, classifier, examples, learning, monitor, rejection: None })
+        Ok(Self {
+            predictor: Predictor::new(&archive.samples, metric, classifier, examples, learning.settings.k)?,
+            #[cfg(feature = "train")]
+            archive,
+            learning,
+            monitor: Arc::new(Silent),
+        })
     }
 
     /// Sets who hears of this model's progress and warnings, and may cancel its work. It is not saved.
@@ -118,56 +112,55 @@ impl Model {
 
     /// Whether it was calibrated for [`predict_proba`](Self::predict_proba).
     pub fn has_probabilities(&self) -> bool {
-        self.examples.calibration.as_ref().is_some_and(|all| all.temperature.is_some())
+        self.predictor.examples.calibration.as_ref().is_some_and(|all| all.temperature.is_some())
     }
 
     /// The metric, with L and M, on the unscaled [`features`](Self::features): any scaling is part of L.
     pub fn metric(&self) -> &Metric {
-        self.reference.metric()
+        self.predictor.reference.metric()
     }
 
     /// What each column of L measures. A feature's channel is an index into [`channels`](Self::channels).
     pub fn features(&self) -> Vec<Feature> {
-        let layout = self.samples.layout();
+        let layout = self.predictor.compared.layout();
         layout.owners.iter().zip(layout.views.iter()).map(|(&channel, view)| Feature::new(channel, view)).collect()
     }
 
     /// The names of the prepared channels, or of the table's columns.
     pub fn channels(&self) -> Vec<String> {
-        self.samples.layout().channel_names()
+        self.predictor.compared.layout().channel_names()
     }
 
     /// Each channel's relevance, from this one fit. [`Experiment::explain`](crate::Experiment::explain) says how far
     /// it can be trusted.
     pub fn relevance(&self) -> Vec<Relevance> {
-        let profile = normalised(self.samples.layout().by_channel(&self.learning.weights));
+        let profile = normalised(self.predictor.compared.layout().by_channel(&self.learning.weights));
         self.channels().into_iter().zip(profile).map(|(name, relevance)| Relevance { name, relevance }).collect()
     }
 
     /// The class of each example. Its names give the order of a prediction's scores.
     pub fn labels(&self) -> &Labels {
-        &self.examples.labels
-    }
-
-    /// The name of each example.
-    pub fn examples(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.samples.series.iter().map(|series| series.name())
+        &self.predictor.examples.labels
     }
 
     /// The places among [`examples`](Self::examples) of the landmarks, with which alone `predict` and `why` compare a
     /// query; `None` if they compare it with all. `search` and `distances` always use all.
     pub fn landmarks(&self) -> Option<&[usize]> {
-        self.examples.landmarks.as_deref()
+        self.predictor.examples.landmarks.as_deref()
     }
 
     /// How recordings are prepared; `None` for a model of a feature table.
     pub fn preparer(&self) -> Option<&Preparer> {
-        self.samples.preparation.preparer()
+        self.predictor.compared.preparation.preparer()
     }
 
     /// The names by which a table's columns are matched; `None` for recordings, or if they are matched by place.
     pub fn columns(&self) -> Option<&[String]> {
-        if let FittedPreparation::Table(columns) = &self.samples.preparation { columns.names.as_deref() } else { None }
+        if let FittedPreparation::Table(columns) = &self.predictor.compared.preparation {
+            columns.names.as_deref()
+        } else {
+            None
+        }
     }
 
     /// The settings as they were used.

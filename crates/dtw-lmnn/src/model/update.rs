@@ -6,13 +6,14 @@ use dtw_lmnn_core::{Labels, Setting, hint};
 use dtw_lmnn_knn::{Classifier, Knn, Training};
 use dtw_lmnn_ridge::{KernelRidge, choose_landmarks};
 
-use super::{Examples, Model};
-use crate::Error;
+use super::{Archive, Model};
 use crate::data::{Data, LabelledData, PreparedSamples, check_classes};
 use crate::order::{evenly, pairs_among, pick};
-use crate::pairs::{INNER_TESTS, ReferenceSet, memory};
+use crate::pairs::INNER_TESTS;
 use crate::params::{Amount, auto_landmarks, knn_in_place_of_ridge};
+use crate::predict::{Examples, ReferenceSet};
 use crate::train::{KnownExamples, TrainedClassifier, with_first_of_each_class};
+use crate::{Error, memory};
 
 impl Model {
     /// A model that also knows these labelled samples, of old classes or new ones. The metric is not learned again;
@@ -27,8 +28,8 @@ impl Model {
     /// If a sample has no label or cannot be prepared, or the classifier cannot be refitted.
     pub fn add<'a>(&self, data: impl Into<Data<'a>>) -> Result<Self, Error> {
         let data = data.into();
-        let (new, old, series) = (LabelledData::new(data)?, &self.examples, self.prepare(data)?);
-        let samples = self.samples.with_series([&self.samples.series[..], &series].concat());
+        let (new, old, series) = (LabelledData::new(data)?, &self.predictor.examples, self.prepare(data)?);
+        let samples = self.archive.samples.with_series([&self.archive.samples.series[..], &series].concat());
         let labels = Labels::new(old.labels.iter().chain(new.labels.iter()));
         // Where the model has groups, a sample without one is a group of its own.
         let group_of = |at: usize| new.groups.as_ref().and_then(|groups| groups.get(at)).unwrap_or(series[at].name());
@@ -63,7 +64,7 @@ impl Model {
             examples.calibration = Some(calibration);
         }
         let to_earlier = rows.iter().enumerate().flat_map(|(at, row)| &row[..old.labels.len() + at]);
-        let distances = self.classifier.distances.as_ref().filter(|_| examples.landmarks.is_none());
+        let distances = self.archive.distances.as_ref().filter(|_| examples.landmarks.is_none());
         let distances = distances.map(|old| old.iter().chain(to_earlier).copied().collect());
         self.with_examples(samples, examples, distances)
     }
@@ -99,11 +100,15 @@ impl Model {
     /// If a name is unknown, fewer than two classes would remain, or the classifier cannot be refitted.
     pub fn remove_examples(&self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Error> {
         let names = known("example", names, self.examples().collect())?;
-        let added: HashSet<&str> =
-            self.examples().zip(&self.examples.added).filter(|(_, added)| **added).map(|(name, _)| name).collect();
+        let added: HashSet<&str> = self
+            .examples()
+            .zip(&self.predictor.examples.added)
+            .filter(|(_, added)| **added)
+            .map(|(name, _)| name)
+            .collect();
         self.without(|at| {
-            let name = self.samples.series[at].name();
-            names.contains(name) && (self.examples.added[at] || !added.contains(name))
+            let name = self.archive.samples.series[at].name();
+            names.contains(name) && (self.predictor.examples.added[at] || !added.contains(name))
         })
     }
 
@@ -117,7 +122,8 @@ impl Model {
     }
 
     fn without(&self, goes: impl Fn(usize) -> bool) -> Result<Self, Error> {
-        let (old, kept): (_, Vec<usize>) = (&self.examples, (0..self.labels().len()).filter(|&at| !goes(at)).collect());
+        let (old, kept): (_, Vec<usize>) =
+            (&self.predictor.examples, (0..self.labels().len()).filter(|&at| !goes(at)).collect());
         let labels = old.labels.select(&kept);
         check_classes(&labels)?;
         let pairs =
@@ -130,8 +136,8 @@ impl Model {
             added: pick(&old.added, &kept),
             calibration: old.calibration.as_ref().map(|calibration| calibration.select(&kept)),
         };
-        let distances = self.classifier.distances.as_ref().map(|old| pairs().map(|pair| old[pair]).collect());
-        self.with_examples(self.samples.select(&kept), examples, distances)
+        let distances = self.archive.distances.as_ref().map(|old| pairs().map(|pair| old[pair]).collect());
+        self.with_examples(self.archive.samples.select(&kept), examples, distances)
     }
 
     /// The same metric on other examples, given their condensed distances if the classifier uses those.
@@ -159,7 +165,13 @@ impl Model {
             _ => self.refit_classifier(&samples, &examples, distances)?,
         };
         learning.settings.landmarks = examples.landmarks.as_ref().map(Vec::len);
-        let model = Self::new(samples, self.metric(), classifier, examples, learning)?;
+        let model = Self::new(
+            Archive { samples, distances: classifier.distances },
+            self.metric(),
+            classifier.fitted,
+            examples,
+            learning,
+        )?;
         model.with_monitor(self.monitor.clone()).with_rejection(self.rejection())
     }
 
@@ -180,7 +192,7 @@ impl Model {
         let (labels, groups) =
             (examples.labels.select(&compared), examples.groups.as_ref().map(|all| all.select(&compared)));
         let training = Training::new(&labels).with_groups(groups.as_ref())?.with_distances(&give).with_monitor(monitor);
-        Ok(TrainedClassifier { fitted: self.classifier.fitted.refit(&training)?, distances })
+        Ok(TrainedClassifier { fitted: self.predictor.classifier.refit(&training)?, distances })
     }
 }
 

@@ -6,10 +6,10 @@ use dtw_lmnn_core::{Monitor, Recording, Setting, hint};
 use dtw_lmnn_features::Aligner;
 use nalgebra::DMatrix;
 
-use super::{aligner, memory};
+use super::aligner;
 use crate::data::{FittedPreparation, PreparedSamples, RawSamples};
 use crate::params::{DtwLmnn, Method, Resolved};
-use crate::{Error, progress::WarnOnce};
+use crate::{Error, memory, progress::WarnOnce};
 
 /// The names of the samples, and of the channels.
 type Names = (Vec<String>, Vec<String>);

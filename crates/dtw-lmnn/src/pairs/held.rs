@@ -4,8 +4,8 @@ use dtw_lmnn_core::{DensePairs, Metric, Monitor, PairSource, VectorPairs};
 use dtw_lmnn_features::{Aligner, FeatureSet, SparsePairs};
 use nalgebra::DMatrix;
 
-use super::memory::floats;
 use crate::data::{PreparedSamples, concatenated};
+use crate::memory::floats;
 use crate::params::{PairStorage, Resolved};
 use crate::{Error, order::pairs_among};
 

@@ -5,7 +5,7 @@ use dtw_lmnn_features::Aligner;
 use dtw_lmnn_ridge::{KernelRidge, LandmarkRidge};
 
 use super::is_dense;
-use super::memory::{self, floats};
+use crate::memory::{self, floats};
 use crate::{Error, data::PreparedSamples, order::pairs_among, params::Resolved};
 
 /// About how many features × features matrices a full-rank solve holds.

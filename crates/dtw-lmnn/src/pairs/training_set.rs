@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
+use dtw_lmnn_core::parallel::*;
 use dtw_lmnn_core::{Labels, Metric, Monitor, PairView, Series, Step};
 use dtw_lmnn_knn::Training;
 use dtw_lmnn_validation::Splitter;
-use rayon::prelude::*;
 
-use super::{PairFeatures, ReferenceSet, aligner, held::HeldDistances};
+use super::{PairFeatures, aligner, held::HeldDistances};
 use crate::data::{FittedPreparation, LabelledData, PreparedSamples};
 use crate::order::{evenly, pairs_among, pick};
-use crate::{Error, params::Resolved, progress::report};
+use crate::{Error, params::Resolved, predict::ReferenceSet, progress::report};
 
 const INNER_FOLDS: usize = 5;
 /// An inner cross-validation stops once it has tested this many samples.

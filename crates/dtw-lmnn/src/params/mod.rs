@@ -3,16 +3,25 @@
 //!
 //! [`DtwLmnn`] holds a `Params` beside what is not data: a user's own stages, and the monitor.
 
-mod builder;
 mod choices;
 mod declare;
-mod presets;
-mod resolved;
 mod spelling;
+mod summary;
 mod table;
 
-pub use builder::DtwLmnn;
 pub use choices::{Amount, ClassifierKind, Dims, Grid, Method, PairStorage, Preset, Selection, SolverKind};
-pub(crate) use resolved::{auto_landmarks, knn_in_place_of_ridge};
+pub use summary::{FitSummary, Optimum};
 pub use table::Params;
+
+#[cfg(feature = "train")]
+mod builder;
+#[cfg(feature = "train")]
+mod presets;
+#[cfg(feature = "train")]
+mod resolved;
+#[cfg(feature = "train")]
+pub use builder::DtwLmnn;
+#[cfg(feature = "train")]
+pub(crate) use resolved::{auto_landmarks, knn_in_place_of_ridge};
+#[cfg(feature = "train")]
 pub(crate) use table::Resolved;

@@ -11,11 +11,15 @@ pub use dtw_lmnn_stream::*;
 #[cfg(feature = "io")]
 use crate::format::files::{FileKind, in_file};
 use crate::format::{STREAM_MAGIC, read_cbor, seal, unseal};
-use crate::model::Model;
-use crate::params::{DtwLmnn, Params};
+#[cfg(feature = "train")]
+use crate::{
+    model::Model,
+    params::{DtwLmnn, Params},
+};
 
 const VERSION: u32 = 1;
 
+#[cfg(feature = "train")]
 impl DtwLmnn {
     /// A trainer with this preparation, seed and monitor. It warns if anything else is set, since that has no effect.
     pub fn stream_trainer(&self) -> Trainer {
@@ -29,6 +33,7 @@ impl DtwLmnn {
     }
 }
 
+#[cfg(feature = "train")]
 impl Model {
     /// Learns to spot this model's classes, from its examples and with its preparation. The model's monitor is warned
     /// that no background was seen. [`Trainer::fit`] on whole takes raises far fewer false alarms.
@@ -39,7 +44,7 @@ impl Model {
         let preparer =
             self.preparer().ok_or_else(|| crate::Error::Mismatch("a model of a feature table cannot spot".into()))?;
         let trainer = Trainer::default().with_monitor(self.monitor.clone());
-        Ok(trainer.fit_examples(preparer, &self.samples.series, self.labels())?)
+        Ok(trainer.fit_examples(preparer, &self.archive.samples.series, self.labels())?)
     }
 }
 

@@ -5,8 +5,8 @@ use dtw_lmnn_features::{Candidates, FeatureSet, SparsePairs};
 
 use super::LearnedMetric;
 use crate::order::{evenly, pick};
-use crate::pairs::{PairFeatures, TrainingSet, aligner, candidate_counts, check_job, is_dense, memory::floats};
-use crate::{Error, params::Resolved, progress::NoWarnings};
+use crate::pairs::{PairFeatures, TrainingSet, aligner, candidate_counts, check_job, is_dense};
+use crate::{Error, memory::floats, params::Resolved, progress::NoWarnings};
 
 /// The most samples from which the first pass over sparse pairs takes its metric.
 const PILOT_SAMPLES: u64 = 600;

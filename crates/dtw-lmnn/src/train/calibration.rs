@@ -3,10 +3,10 @@
 
 use dtw_lmnn_core::{Labels, Monitor, Step};
 use dtw_lmnn_knn::Decision;
-use serde::{Deserialize, Serialize};
 
 use super::temperature::{HeldOutScores, fit_temperature};
-use super::{Fitted, decide, fit};
+use super::{Fitted, fit};
+use crate::predict::{Calibration, Probe, decide};
 use crate::progress::{NoWarnings, run_each};
 use crate::{Error, pairs::Queries};
 
@@ -17,27 +17,6 @@ const EXAMPLES_KEPT: usize = 3;
 /// The gap at which a fold's diagonal metric is good enough. Most of its time goes to scans of all pairs, and this
 /// saves the last.
 const DIAGONAL_TOLERANCE: f64 = 0.02;
-
-/// How examples look when they are new to the metric.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Calibration {
-    pub(crate) probes: Vec<Probe>,
-    /// The divisor that turns the classifier's scores into probabilities; `None` if it is unknown.
-    #[serde(default)]
-    pub(crate) temperature: Option<f64>,
-}
-
-/// One example, used as a query against examples of other folds.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Probe {
-    pub(crate) example: usize,
-    /// An example of the class that it was taken for.
-    pub(crate) voted: Option<usize>,
-    /// Some of the nearest examples and their distances, nearest first.
-    pub(crate) near: Vec<(usize, f64)>,
-}
 
 /// A model's examples, after some were added.
 pub(crate) struct KnownExamples<'a> {
@@ -132,15 +111,5 @@ impl Calibration {
             Some(Probe { example: place(probe.example)?, voted: probe.voted.and_then(place), near })
         };
         Self { probes: self.probes.iter().filter_map(follow).collect(), ..*self }
-    }
-
-    /// Whether it names only examples below `count`, at real distances, and any temperature is positive.
-    pub(crate) fn fits(&self, count: usize) -> bool {
-        let is_real = |&(example, distance): &(usize, f64)| example < count && distance.is_finite() && distance >= 0.0;
-        self.temperature.is_none_or(|temperature| temperature > 0.0)
-            && self
-                .probes
-                .iter()
-                .all(|probe| probe.example.max(probe.voted.unwrap_or(0)) < count && probe.near.iter().all(is_real))
     }
 }

@@ -7,7 +7,7 @@ use dtw_lmnn_knn::{Classifier, Decision, FittedClassifier, Knn, Training};
 
 use crate::order::{evenly, pick};
 use crate::pairs::{INNER_TESTS, Queries, TrainingSet};
-use crate::{Error, params::Resolved};
+use crate::{Error, params::Resolved, predict::decide};
 
 #[derive(Clone)]
 pub(crate) struct TrainedClassifier {
@@ -43,15 +43,6 @@ impl TrainedClassifier {
     ) -> Result<Vec<Decision>, Error> {
         set.map(queries, metric, monitor, |_, row| decide(&*self.fitted, &set.labels, row))
     }
-}
-
-/// What `classifier` makes of a row of distances, checked against the training labels.
-pub(crate) fn decide(classifier: &dyn FittedClassifier, labels: &Labels, row: &[f64]) -> Result<Decision, Error> {
-    let (decision, classes) = (classifier.predict(row)?, labels.names().len());
-    if decision.class >= classes || decision.scores.len() != classes {
-        return Err(Error::Mismatch(format!("the classifier's answer does not fit the {classes} training classes")));
-    }
-    Ok(decision)
 }
 
 /// How many of the queries a classifier that is fitted to `set` under `metric` gives their true class.

@@ -7,9 +7,9 @@ use dtw_lmnn_dtw::Dtw;
 use dtw_lmnn_knn::Decision;
 use dtw_lmnn_ridge::KernelRidge;
 
-use super::{FitSummary, LearnedMetric, TrainedClassifier, landmarks_of, select, tune, with_pair_features};
+use super::{LearnedMetric, TrainedClassifier, landmarks_of, select, tune, with_pair_features};
 use crate::pairs::{Queries, TrainingSet};
-use crate::params::{Resolved, Selection};
+use crate::params::{FitSummary, Resolved, Selection};
 use crate::{Error, progress::listed};
 
 /// All that was fitted to a training set.

@@ -10,9 +10,9 @@ use dtw_lmnn_knn::Training;
 use dtw_lmnn_ridge::{LandmarkRidge, choose_landmarks};
 
 use super::TrainedClassifier;
-use crate::pairs::{ReferenceSet, TrainingSet, check_landmarks};
+use crate::pairs::{TrainingSet, check_landmarks};
 use crate::params::{Amount, Resolved, auto_landmarks};
-use crate::{Error, data::PreparedSamples};
+use crate::{Error, data::PreparedSamples, predict::ReferenceSet};
 
 /// The places in `set` of its landmarks, ascending; `None` if it is used whole.
 pub(crate) fn landmarks_of(settings: &Resolved, set: &TrainingSet) -> Result<Option<Vec<usize>>, Error> {

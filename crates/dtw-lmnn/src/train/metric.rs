@@ -5,8 +5,12 @@ use dtw_lmnn_regularize::{EffectiveDims, Regularized, Regularizer, Scatter};
 use dtw_lmnn_solver::{Problem, Targets};
 use nalgebra::{DMatrix, DVector};
 
-use super::solve::{Optimum, Task, choose_targets};
-use crate::{Error, pairs::TrainingSet, params::Resolved};
+use super::solve::{Task, choose_targets};
+use crate::{
+    Error,
+    pairs::TrainingSet,
+    params::{Optimum, Resolved},
+};
 
 /// A metric in the coordinates that the learner saw: the live features, scaled.
 pub(crate) struct LearnedMetric {

@@ -3,33 +3,13 @@
 use std::{ops::ControlFlow, time::Duration};
 
 use dtw_lmnn_core::{Metric, Monitor, PairSource, Step, Warning, WarningKind};
-use dtw_lmnn_solver::{Control, Iterate, Problem, Solution, StopReason, Targets};
-use serde::{Deserialize, Serialize};
+use dtw_lmnn_solver::{Control, Iterate, Problem, Solution, Targets};
 
-use crate::{Error, pairs::TrainingSet, params::Resolved};
-
-/// How close the solver came to the optimum. The figures are for the scaled features, before regularisation.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Optimum {
-    /// The LMNN objective, with shrinkage if there is any.
-    pub objective: f64,
-    /// No metric has a lower objective for these targets. `None` without a certificate, as at a limited rank.
-    pub lower_bound: Option<f64>,
-    /// Why the solver stopped.
-    pub stop_reason: StopReason,
-    /// The iterations of the last pass.
-    pub iterations: usize,
-    /// Whether the figures cover all pairs. With sparse pairs, they cover only the kept ones.
-    pub covers_all_pairs: bool,
-}
-
-impl Optimum {
-    /// `(objective − lower_bound) / max(objective, 1)`.
-    pub fn gap(&self) -> Option<f64> {
-        self.lower_bound.map(|bound| (self.objective - bound) / self.objective.max(1.0))
-    }
-}
+use crate::{
+    Error,
+    pairs::TrainingSet,
+    params::{Optimum, Resolved},
+};
 
 /// Each member's targets, as judged by `metric` on `pairs`.
 pub(super) fn choose_targets(

@@ -1,5 +1,7 @@
 //! Temperature scaling: the one divisor of a classifier's scores that makes their softmax a probability.
 
+use crate::predict::softmax;
+
 /// The temperature is sought from this share of the scores' spread up to its inverse.
 const COLDEST: f64 = 1e-4;
 /// Halvings of that range, which leave it within a thousandth.
@@ -11,14 +13,6 @@ pub(crate) struct HeldOutScores {
     pub(crate) scores: Vec<f64>,
     /// The true class's place among them.
     pub(crate) truth: usize,
-}
-
-/// The softmax of `scores / temperature`.
-pub(crate) fn softmax(scores: &[f64], temperature: f64) -> Vec<f64> {
-    let best = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    let weights: Vec<f64> = scores.iter().map(|score| ((score - best) / temperature).exp()).collect();
-    let sum: f64 = weights.iter().sum();
-    weights.into_iter().map(|weight| weight / sum).collect()
 }
 
 /// The temperature of least cross-entropy; `None` if no sample had finite scores that differ.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use dtw_lmnn_core::{Aside, Axis, Channel, ChannelKind, Recording, Setting, hint};
+use dtw_lmnn_core::{AuxiliaryColumn, Axis, Channel, ChannelKind, Recording, Setting, hint};
 
 use super::cells::Cells;
 use super::lanes::{Lane, lanes};
@@ -65,7 +65,8 @@ impl<'a> Builder<'a> {
             fault.place(cells.place(rows[rows.len().min(dtw_lmnn_core::limits::MAX_FRAMES + 1) - 1]))
         })?;
 
-        let (mut values, mut asides) = (Vec::with_capacity(width * timeline.rows.len()), self.clock_asides(&timeline));
+        let (mut values, mut auxiliary_columns) =
+            (Vec::with_capacity(width * timeline.rows.len()), self.clock_auxiliary_columns(&timeline));
         for (lane, picks) in lanes.iter().zip(&timeline.picks) {
             let raw = |at: usize| picks.iter().map(|pick| pick.of(&cells.numbers[at])).collect::<Vec<_>>();
             for &at in &lane.columns {
@@ -76,13 +77,14 @@ impl<'a> Builder<'a> {
                     continue;
                 }
                 let masked = column.coordinates.iter().filter(|&&at| self.masked[at].is_some());
-                let add =
-                    |aside: Aside, &at: &usize| aside.with_masked(lane.name(&description.columns[at].name), raw(at));
-                asides.push(masked.fold(Aside::new(lane.name(&column.name), raw(at)), add));
+                let add = |auxiliary: AuxiliaryColumn, &at: &usize| {
+                    auxiliary.with_masked(lane.name(&description.columns[at].name), raw(at))
+                };
+                auxiliary_columns.push(masked.fold(AuxiliaryColumn::new(lane.name(&column.name), raw(at)), add));
             }
         }
         let recording = frames::by_channel(name, self.channels(&lanes), values)?;
-        let recording = asides.into_iter().try_fold(recording, Recording::with_aside)?;
+        let recording = auxiliary_columns.into_iter().try_fold(recording, Recording::with_auxiliary_column)?;
         Ok((self.timed(recording, &timeline), timeline.rows))
     }
 
@@ -118,13 +120,17 @@ impl<'a> Builder<'a> {
     }
 
     /// The clocks and counters that hold numbers, so that they can be made channels after all.
-    fn clock_asides(&self, timeline: &Timeline) -> Vec<Aside> {
+    fn clock_auxiliary_columns(&self, timeline: &Timeline) -> Vec<AuxiliaryColumn> {
         let is_kept = |(_, column): &(usize, &crate::Column)| column.role.is_clock() && !column.is_text;
-        let aside = |(at, column): (usize, &crate::Column)| {
-            let aside = Aside::new(&column.name, self.at_frames(at, timeline));
-            if column.is_guess && Some(at) == self.description.clock { aside.with_guessed_times() } else { aside }
+        let auxiliary = |(at, column): (usize, &crate::Column)| {
+            let auxiliary = AuxiliaryColumn::new(&column.name, self.at_frames(at, timeline));
+            if column.is_guess && Some(at) == self.description.clock {
+                auxiliary.with_guessed_times()
+            } else {
+                auxiliary
+            }
         };
-        self.description.columns.iter().enumerate().filter(is_kept).map(aside).collect()
+        self.description.columns.iter().enumerate().filter(is_kept).map(auxiliary).collect()
     }
 
     fn timed(&self, recording: Recording, timeline: &Timeline) -> Recording {

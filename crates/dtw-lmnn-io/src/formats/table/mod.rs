@@ -127,11 +127,11 @@ pub(crate) fn default_label(layout: &Layout, taken: &[Option<usize>]) -> Option<
             .filter(|&at| !layout.columns[at].is_given)
     };
     let is_named = |&at: &usize| roles::is_one_of(&layout.columns[at].name, "label labels class classlabel");
-    let is_aside = |&at: &usize| matches!(layout.columns[at].role, Some(Role::Group | Role::Id));
+    let is_tag = |&at: &usize| matches!(layout.columns[at].role, Some(Role::Group | Role::Id));
     // A last column named `group` may hold the classes, as patients and controls, unless labels stand before it.
     let unnumbered = || free().skip_while(|&at| numbering::of(layout, at, ENOUGH_ROWS) == Numbering::Yes);
     let last = unnumbered().next()?;
-    let before = unnumbered().find(|at| !is_aside(at));
+    let before = unnumbered().find(|at| !is_tag(at));
     let is_label = |&at: &usize| layout.columns[at].text.is_some() || layout.columns[at].role == Some(Role::Label);
     free().find(is_named).or(before.filter(is_label)).or(Some(last))
 }

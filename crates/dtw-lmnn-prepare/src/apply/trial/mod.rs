@@ -39,7 +39,7 @@ pub(crate) struct Trial<'a> {
 
 impl<'a> Trial<'a> {
     pub(crate) fn new(recording: &'a Recording, inputs: &[Input], rules: &GapRules) -> Result<Self, Error> {
-        let mut recording = matching::with_asides(inputs, recording);
+        let mut recording = matching::with_auxiliary_columns(inputs, recording);
         let columns = matching::locate(inputs, &recording)?;
         let expected =
             |column| columns.iter().zip(inputs).any(|(own, input)| *own == Some(column) && !input.always_zero);

@@ -13,7 +13,7 @@ const LEVEL: f64 = 0.05;
 /// A part of the movement in which one class lies above most others, or below most. Times are shares from 0 to 1.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct Span {
+pub struct DifferingPhase {
     /// The class.
     pub class: String,
     /// Where it begins.
@@ -49,14 +49,14 @@ pub struct Contrast {
 }
 
 /// Keeps the differences that shuffled labels seldom reach.
-pub(crate) struct Judge<'a> {
+pub(crate) struct SignificanceTest<'a> {
     layout: &'a Layout,
     labels: &'a Labels,
     /// The largest |t| of each shuffle, ascending.
     by_chance: Vec<f64>,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> SignificanceTest<'a> {
     pub(crate) fn new(layout: &'a Layout, labels: &'a Labels, mut by_chance: Vec<f64>) -> Self {
         by_chance.sort_by(f64::total_cmp);
         Self { layout, labels, by_chance }
@@ -84,7 +84,7 @@ impl<'a> Judge<'a> {
         largest
     }
 
-    pub(crate) fn spans(&self, curves: &[Curve]) -> Vec<Span> {
+    pub(crate) fn spans(&self, curves: &[Curve]) -> Vec<DifferingPhase> {
         let (mut spans, share) = (Vec::new(), |point: usize| point as f64 / (POINTS - 1) as f64);
         for (class, points) in self.observed(curves) {
             let side = |&(difference, t): &(f64, f64)| (self.p_value(t) <= LEVEL).then_some(difference > 0.0);
@@ -93,7 +93,7 @@ impl<'a> Judge<'a> {
                 if side(&run[0]).is_some() {
                     let peak = (0..run.len()).max_by(|&a, &b| run[a].0.abs().total_cmp(&run[b].0.abs())).unwrap_or(0);
                     let t = run.iter().map(|point| point.1).fold(0.0, f64::max);
-                    let span = Span {
+                    let span = DifferingPhase {
                         class: self.labels.names()[class].clone(),
                         from: share(start),
                         to: share(start + run.len() - 1),

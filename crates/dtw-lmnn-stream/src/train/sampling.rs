@@ -1,24 +1,25 @@
-//! The windows that the judge is taught on.
+//! The windows that the ridge is taught on.
 
-use std::{collections::HashMap, ops::Range};
+use std::ops::Range;
 
+use dtw_lmnn_ridge::by_turns;
 use rand::{RngExt, seq::SliceRandom};
 
-use super::{Random, rehearsal::Rehearsal, runs::Run};
-use crate::{basis::Basis, event::overlap, judge::Landmarks, window::Windows};
+use super::{Random, runs::Run, validation::HeldOutScores};
+use crate::{basis::Basis, event::overlap, kernel::Landmarks, window::Windows};
 
 const LANDMARKS: usize = 768;
 /// About this many windows are drawn close to events, and as many that are cut badly.
 const AROUND_EVENTS: f64 = 1500.0;
 /// The fewest and the most windows that are drawn from anywhere.
 const ANYWHERE: [f64; 2] = [3000.0, 12_000.0];
-/// The most mistakes that become lessons, and the least by which one is overrated.
+/// The most mistakes that become training windows, and the least by which one is overrated.
 const MISTAKES: usize = 2000;
 const LEAST_EXCESS: f32 = 0.15;
 /// A mistake is the same as one of so many before it, if they overlap by so much.
 const RECENT: usize = 16;
 const SAME_WINDOW: f64 = 0.7;
-/// The most by which each component of a lesson's pose is moved, in deviations of the first component.
+/// The most by which each component of a training window's pose is moved, in deviations of the first component.
 const POSE_SHIFT: f64 = 0.75;
 /// The variance that each of a description's blocks is scaled to, as a share: pose, shape, travel, speed and length.
 const BLOCK_SHARES: [f32; 5] = [1.0, 1.0, 1.0, 1.0, 0.1];
@@ -26,7 +27,7 @@ const BLOCK_SHARES: [f32; 5] = [1.0, 1.0, 1.0, 1.0, 0.1];
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Source {
     Main,
-    /// Runs that repeat the main ones' events. They give a quarter as many lessons.
+    /// Runs that repeat the main ones' events. They give a quarter as many training windows.
     Extra,
 }
 
@@ -38,26 +39,26 @@ enum Kind {
     Close,
     /// A badly cut event, or any window.
     Other,
-    /// A window that a judge scored far too high.
+    /// A window that a ridge scored far too high.
     Mistake,
 }
 
-pub(super) struct Lesson {
+pub(super) struct TrainingWindow {
     pub(super) description: Vec<f32>,
-    /// What each of the judge's outputs should be.
+    /// What each of the ridge's outputs should be.
     pub(super) targets: Vec<f32>,
     pub(super) fold: usize,
     kind: Kind,
 }
 
-pub(super) struct Lessons<'a> {
+pub(super) struct TrainingWindows<'a> {
     basis: &'a Basis,
     windows: &'a Windows,
     pub(super) classes: usize,
-    pub(super) all: Vec<Lesson>,
+    pub(super) all: Vec<TrainingWindow>,
 }
 
-impl<'a> Lessons<'a> {
+impl<'a> TrainingWindows<'a> {
     pub(super) fn new(basis: &'a Basis, windows: &'a Windows, classes: usize) -> Self {
         Self { basis, windows, classes, all: Vec::new() }
     }
@@ -87,12 +88,12 @@ impl<'a> Lessons<'a> {
         }
     }
 
-    /// Adds the windows that a rehearsal overrated most. Of neighbours, only the worst is taken.
-    pub(super) fn add_mistakes(&mut self, runs: &[Run], rehearsal: &Rehearsal, random: &mut Random) {
+    /// Adds the windows that validation overrated most. Of neighbours, only the worst is taken.
+    pub(super) fn add_mistakes(&mut self, runs: &[Run], validation: &HeldOutScores, random: &mut Random) {
         let mut mistakes: Vec<(f32, &Run, Range<usize>)> = Vec::new();
-        for (run, verdicts) in runs.iter().zip(&rehearsal.verdicts) {
+        for (run, by_tick) in runs.iter().zip(&validation.by_tick) {
             let first = mistakes.len();
-            for one in verdicts.iter().flat_map(|verdict| &verdict.candidates) {
+            for one in by_tick.iter().flat_map(|scores| &scores.candidates) {
                 let (window, excess) = (&one.mark.frames, one.output - run.target(&one.mark.frames, one.mark.class));
                 match mistakes[first..]
                     .iter_mut()
@@ -128,36 +129,31 @@ impl<'a> Lessons<'a> {
             // A new subject holds themselves differently, or wears the sensor at another angle.
             description[..self.basis.levels].iter_mut().for_each(|pose| *pose += shift(POSE_SHIFT, random) as f32);
         }
-        self.all.push(Lesson { description, targets, fold: run.folds.of(&window), kind });
+        self.all.push(TrainingWindow { description, targets, fold: run.folds.of(&window), kind });
     }
 
-    /// Up to half are events, shared evenly among the classes. Up to a sixth are mistakes, and the rest are any lessons.
+    /// Up to half are events, shared evenly among the classes. Up to a sixth are mistakes, and the rest are any training windows.
     /// Each one's fold comes with them.
     pub(super) fn landmarks(&self, random: &mut Random) -> (Landmarks, Vec<usize>) {
-        let mut shuffled: Vec<&Lesson> = self.all.iter().collect();
+        let mut shuffled: Vec<&TrainingWindow> = self.all.iter().collect();
         shuffled.shuffle(random);
-        let mut seen = HashMap::new();
         let (mut events, mut mistakes, mut others) = (Vec::new(), Vec::new(), Vec::new());
-        for lesson in shuffled {
-            match lesson.kind {
-                Kind::Exact(class) => {
-                    events.push((*seen.entry(class).and_modify(|count| *count += 1).or_insert(0), lesson));
-                }
-                Kind::Mistake => mistakes.push(lesson),
-                Kind::Close | Kind::Other => others.push(lesson),
+        for one in shuffled {
+            match one.kind {
+                Kind::Exact(class) => events.push((class, one)),
+                Kind::Mistake => mistakes.push(one),
+                Kind::Close | Kind::Other => others.push(one),
             }
         }
-        events.sort_by_key(|&(rank, _)| rank);
-        let events = events.into_iter().map(|(_, lesson)| lesson).take(LANDMARKS / 2);
+        let events = by_turns(events).take(LANDMARKS / 2);
         let chosen = events.chain(mistakes.into_iter().take(LANDMARKS / 6)).chain(others).take(LANDMARKS);
-        let (descriptions, folds): (Vec<&[f32]>, _) =
-            chosen.map(|lesson| (&lesson.description[..], lesson.fold)).unzip();
+        let (descriptions, folds): (Vec<&[f32]>, _) = chosen.map(|one| (&one.description[..], one.fold)).unzip();
         (Landmarks::new(self.scaling(), &descriptions), folds)
     }
 
     /// Centres descriptions, and scales each block so that two events are at a root-mean-square distance of about 1.
     fn scaling(&self) -> Vec<(f32, f32)> {
-        let events: Vec<&Lesson> =
+        let events: Vec<&TrainingWindow> =
             self.all.iter().filter(|one| matches!(one.kind, Kind::Exact(_) | Kind::Close)).collect();
         let mean = |of: &dyn Fn(&[f32]) -> f32| {
             events.iter().map(|one| of(&one.description)).sum::<f32>() / events.len() as f32

@@ -1,3 +1,6 @@
+//! What a fit used, and how it went.
+
+use dtw_lmnn_core::StopReason;
 use serde::{Deserialize, Serialize};
 
 /// What a fit came to use, after tuning, automatic choices and cheaper forms. It describes a result in words, and sets
@@ -43,4 +46,27 @@ pub struct FitSummary {
     pub frames: Option<usize>,
     /// The number of landmarks; `None` if queries are compared with all samples.
     pub landmarks: Option<usize>,
+}
+
+/// How close the solver came to the optimum. The figures are for the scaled features, before regularisation.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Optimum {
+    /// The LMNN objective, with shrinkage if there is any.
+    pub objective: f64,
+    /// No metric has a lower objective for these targets. `None` without a certificate, as at a limited rank.
+    pub lower_bound: Option<f64>,
+    /// Why the solver stopped.
+    pub stop_reason: StopReason,
+    /// The iterations of the last pass.
+    pub iterations: usize,
+    /// Whether the figures cover all pairs. With sparse pairs, they cover only the kept ones.
+    pub covers_all_pairs: bool,
+}
+
+impl Optimum {
+    /// `(objective − lower_bound) / max(objective, 1)`.
+    pub fn gap(&self) -> Option<f64> {
+        self.lower_bound.map(|bound| (self.objective - bound) / self.objective.max(1.0))
+    }
 }

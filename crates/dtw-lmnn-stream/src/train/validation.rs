@@ -1,18 +1,18 @@
-//! Spots the training runs, each window with a judge that was not taught its fold.
+//! Spots the training runs, each window with a ridge that was not taught its fold.
 
 use dtw_lmnn_core::parallel::*;
 use serde::{Deserialize, Serialize};
 
 use super::{folds::taught_elsewhere, runs::Run};
-use crate::decide::{Decider, Verdict};
+use crate::decide::{Decider, WindowScores};
 use crate::event::{Mark, hits};
-use crate::{judge::Weights, model::Lens, window::Windows};
+use crate::{kernel::Weights, model::WindowFeatures, window::Windows};
 
 /// The outputs that may become the threshold, in fortieths.
 const OUTPUTS: std::ops::RangeInclusive<u8> = 4..=28;
 /// The threshold, unless held-out events speak against it. New subjects score lower than those that were taught.
 const USUAL_OUTPUT: f32 = 0.3;
-/// A rehearsal judges this many times in the length of the median event, and not at every tick.
+/// Validation scores windows this many times in the length of the median event, and not at every tick.
 const LOOKS: usize = 16;
 
 /// How a model did on the parts of its training data that were held out in turn.
@@ -23,23 +23,24 @@ pub struct HeldOut {
     /// The events whose class was taught by another part.
     pub events: usize,
     /// F1 at the threshold 0.5. It is a little high, since the same events chose that threshold and the second
-    /// round's lessons.
+    /// round's training windows.
     pub f1: f64,
 }
 
-pub(super) struct Rehearsal {
+pub(super) struct HeldOutScores {
     /// For each run.
-    pub(super) verdicts: Vec<Vec<Verdict>>,
+    pub(super) by_tick: Vec<Vec<WindowScores>>,
 }
 
-impl Rehearsal {
-    pub(super) fn new(lens: &Lens, without_fold: &[Weights], runs: &[Run]) -> Self {
+impl HeldOutScores {
+    pub(super) fn new(features: &WindowFeatures, without_fold: &[Weights], runs: &[Run]) -> Self {
         let of_run = |run: &Run| {
-            let ends = (1..run.sums.ticks() + 1).into_par_iter().step_by((lens.windows.median / LOOKS).max(1));
+            let ends = (1..run.sums.ticks() + 1).into_par_iter().step_by((features.windows.median / LOOKS).max(1));
             let least = output(*OUTPUTS.start());
-            ends.map(|end| lens.judge((&run.sums, end), |window| &without_fold[run.folds.of(window)], least)).collect()
+            ends.map(|end| features.score((&run.sums, end), |window| &without_fold[run.folds.of(window)], least))
+                .collect()
         };
-        Self { verdicts: runs.par_iter().map(of_run).collect() }
+        Self { by_tick: runs.par_iter().map(of_run).collect() }
     }
 
     /// The output at which misses and false alarms are in balance: of those whose F1 is as good as the best, within two
@@ -48,14 +49,14 @@ impl Rehearsal {
         let marks = runs.iter().flat_map(|run| run.marks.iter().map(|mark| (mark.class, run.folds.of(&mark.frames))));
         let taught = taught_elsewhere(marks.clone());
         let events = marks.filter(|(class, _)| taught[class]).count();
-        if events == 0 || self.verdicts.is_empty() {
+        if events == 0 || self.by_tick.is_empty() {
             return (USUAL_OUTPUT, None);
         }
         let f1 = |least: f32| {
             let (mut all_hits, mut all_found) = (0, 0);
-            for (run, verdicts) in runs.iter().zip(&self.verdicts) {
+            for (run, by_tick) in runs.iter().zip(&self.by_tick) {
                 let mut decider = Decider::new(windows, least);
-                let mut found: Vec<_> = verdicts.iter().flat_map(|verdict| decider.push(verdict)).collect();
+                let mut found: Vec<_> = by_tick.iter().flat_map(|scores| decider.push(scores)).collect();
                 found.extend(decider.finish());
                 let found: Vec<Mark> =
                     found.into_iter().map(|one| one.mark).filter(|one| taught.get(&one.class) == Some(&true)).collect();

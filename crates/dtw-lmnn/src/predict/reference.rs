@@ -2,14 +2,14 @@
 
 use std::ops::ControlFlow;
 
+use dtw_lmnn_core::parallel::*;
 use dtw_lmnn_core::{Metric, Monitor, Series, Step, hint};
 use dtw_lmnn_dtw::Progress;
 use dtw_lmnn_features::{BoundSet, FeatureSet};
 use nalgebra::DMatrix;
-use rayon::prelude::*;
 
-use super::memory::{self, floats};
 use crate::data::{PreparedSamples, concatenated};
+use crate::memory::{self, floats};
 use crate::{Error, progress::report};
 
 /// The most pair features held for one batch of queries: 16 MB, which allocators still reuse.
@@ -55,7 +55,7 @@ impl ReferenceSet {
     ) -> Result<Vec<T>, Error> {
         // Each thread holds a query in every lane, as values and as the kernel sees them.
         let largest = queries.iter().map(|query| query.values().len()).max().unwrap_or(0);
-        let needed = floats(&[24, rayon::current_num_threads(), largest]);
+        let needed = floats(&[24, current_num_threads(), largest]);
         memory::check(needed, hint!["cut the recordings shorter, or use fewer threads"])?;
 
         let (per_query, total) = (self.series.len() * self.metric.features(), queries.len());

@@ -4,15 +4,15 @@ use std::{ops::Range, sync::Arc};
 ///
 /// A recording keeps it, so that [`Recording::restore`](crate::Recording::restore) can make it a channel after all.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Aside {
+pub struct AuxiliaryColumn {
     pub(crate) name: String,
     pub(crate) values: Arc<[f64]>,
     pub(crate) gave_times: bool,
     /// The channels in which it made gaps, as they were before.
-    pub(crate) masked: Vec<Aside>,
+    pub(crate) masked: Vec<AuxiliaryColumn>,
 }
 
-impl Aside {
+impl AuxiliaryColumn {
     /// A column with a value for each frame.
     pub fn new(name: impl Into<String>, values: impl Into<Arc<[f64]>>) -> Self {
         Self { name: name.into(), values: values.into(), gave_times: false, masked: Vec::new() }

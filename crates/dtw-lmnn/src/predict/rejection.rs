@@ -1,10 +1,9 @@
 //! Says "unknown" when a sample fits no class well enough.
 
-use dtw_lmnn_core::{Warning, WarningKind};
+use dtw_lmnn_core::{Monitor, Warning, WarningKind};
 
-use super::{Examples, Model};
+use super::{Calibration, Examples, Predictor, Probe};
 use crate::Error;
-use crate::train::{Calibration, Probe};
 
 /// The other classes that a sample is also held against. With only the nearest, two classes that are alike would make
 /// every sample look doubtful.
@@ -107,23 +106,12 @@ fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
     values.into_iter().take(place).rfind(|value| value.is_finite()).unwrap_or(f64::MAX)
 }
 
-impl Model {
-    /// The share that [`with_rejection`](Self::with_rejection) set; 0 if it rejects none.
-    pub fn rejection(&self) -> f64 {
+impl Predictor {
+    pub(crate) fn rejection(&self) -> f64 {
         self.rejection.as_ref().map_or(0.0, |thresholds| thresholds.share)
     }
 
-    /// Makes predictions answer "unknown", with no label, when a sample fits no class well enough. About `share` of
-    /// known samples are rejected too; 0 rejects none. The setting follows updates, and is saved.
-    ///
-    /// A sample is rejected when the nearest example of its predicted class is hardly nearer than those of others, or
-    /// is far beyond the distances that known samples have. Without groups, the share holds only for new samples of the
-    /// same subjects. It is pooled over classes. The monitor is warned when there are too few examples for so small
-    /// a share, and of classes that were added with few.
-    ///
-    /// # Errors
-    /// If `share` is not in [0, 1), or the model was not calibrated.
-    pub fn with_rejection(self, share: f64) -> Result<Self, Error> {
+    pub(crate) fn with_rejection(self, share: f64, monitor: &dyn Monitor) -> Result<Self, Error> {
         if !(0.0..1.0).contains(&share) {
             return Err(Error::Setting(
                 format!("the share to reject must be from 0 to below 1, such as 0.05, not {share}").into(),
@@ -138,21 +126,21 @@ impl Model {
             let cause = "rejection needs a class with two examples, from different groups if there are groups";
             return Err(Error::Setting(cause.into()));
         }
-        if self.examples.groups.is_none() && self.preparer().is_some() {
+        if self.examples.groups.is_none() && self.compared.preparation.preparer().is_some() {
             let message = "the model was trained without groups, so far more may be rejected of a new subject";
-            self.monitor.warn(Warning::new(WarningKind::Groups, message));
+            monitor.warn(Warning::new(WarningKind::Groups, message));
         }
         let (count, needed) = (evidence.len(), (1.0 / share).ceil() - 1.0);
         if (count as f64) < needed {
             let message = format!(
                 "rejecting a share of {share} needs {needed} held-out examples, but there are {count}, so more may be rejected"
             );
-            self.monitor.warn(Warning::new(WarningKind::Calibration, message));
+            monitor.warn(Warning::new(WarningKind::Calibration, message));
         }
         for (_, class) in self.labels().names().iter().enumerate().filter(|(class, _)| self.is_newly_taught(*class)) {
             let message =
                 format!("the class '{class}' was added with few examples, so it may be rejected far more often");
-            self.monitor.warn(Warning::new(WarningKind::Calibration, message));
+            monitor.warn(Warning::new(WarningKind::Calibration, message));
         }
         Ok(Self { rejection: Some(Thresholds::new(share, self.labels().names().len(), &evidence)), ..self })
     }

@@ -1,32 +1,25 @@
 //! Turns a prediction's scores into probabilities.
 
+use dtw_lmnn_core::{Monitor, Series};
 use nalgebra::DMatrix;
 
-use super::{Model, rejection::far_distance};
-use crate::{Error, data::Data, train::softmax};
+use super::{Predictor, rejection::far_distance};
+use crate::Error;
 
 /// The share of known samples that may lie beyond the distance from which "far" is measured.
 const OUTLYING: f64 = 0.05;
 
-impl Model {
-    /// The probability of each class, samples × classes, in the order of [`labels`](Self::labels)'s names.
-    ///
-    /// It is the softmax of a prediction's scores, at the temperature that suited samples which were held out in
-    /// training. Without groups, that holds only for new samples of the same subjects. For a sample that is far from
-    /// every example, it fades to equal shares. The class that [`predict`](Self::predict) gives, or would give if it
-    /// rejected none, always has the most.
-    ///
-    /// # Errors
-    /// As `predict`, or if the model holds no temperature: it was trained without calibration, or by release 0.1.
-    pub fn predict_proba<'a>(&self, data: impl Into<Data<'a>>) -> Result<DMatrix<f64>, Error> {
+impl Predictor {
+    /// Samples × classes.
+    pub(crate) fn probabilities(&self, queries: &[Series], monitor: &dyn Monitor) -> Result<DMatrix<f64>, Error> {
         let calibration = self.examples.calibration.as_ref();
         let (calibration, temperature) = calibration.and_then(|all| Some((all, all.temperature?))).ok_or_else(|| {
             let cause = "probabilities need held-out scores, and this model has none; train it again with calibration, \
                          on classes that have two examples, from different groups if there are groups";
             Error::Setting(cause.into())
         })?;
-        let (far, queries) = (far_distance(calibration, OUTLYING), self.prepare(data.into())?);
-        let rows = self.reference.map(&queries, &*self.monitor, |at, row| {
+        let far = far_distance(calibration, OUTLYING);
+        let rows = self.reference.map(queries, monitor, |at, row| {
             let (class, prediction) = self.answer(queries[at].name(), row)?;
             // A vote is as clear far away as nearby, but nothing that was held out says how often it is right there.
             let remoteness = (prediction.neighbours[0].distance / far).max(1.0);
@@ -42,4 +35,12 @@ fn probabilities(mut scores: Vec<f64>, answer: usize, temperature: f64) -> Vec<f
     let mut shares = softmax(&scores, temperature);
     shares[answer] = shares[answer].next_up().min(1.0);
     shares
+}
+
+/// The softmax of `scores / temperature`.
+pub(crate) fn softmax(scores: &[f64], temperature: f64) -> Vec<f64> {
+    let best = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    let weights: Vec<f64> = scores.iter().map(|score| ((score - best) / temperature).exp()).collect();
+    let sum: f64 = weights.iter().sum();
+    weights.into_iter().map(|weight| weight / sum).collect()
 }
