@@ -6,7 +6,7 @@ use std::{path::PathBuf, sync::Arc};
 use dtw_lmnn::io::{self, Collection, FileRole, Format, Inventory, Reader};
 use dtw_lmnn::{Data, Model, Recording, Table};
 
-use crate::{failure::Failure, output::Output, terminal::Terminal, text::some};
+use crate::{failure::Failure, output::Output, terminal::Terminal, text::listed};
 
 pub(crate) enum Input {
     Recordings(Vec<Recording>),
@@ -141,12 +141,10 @@ impl Loader {
         let recordings = sift(items, output)?;
         let mut line =
             format!("{} of {}", count(recordings.len(), "recording"), count(channels(&recordings).len(), "channel"));
-        let auxiliary_columns =
-            recordings.iter().flat_map(Recording::auxiliary_columns).map(|auxiliary| auxiliary.name());
-        let auxiliary_columns: BTreeSet<&str> =
-            auxiliary_columns.filter(|name| !self.terminal.includes(name)).collect();
-        if !auxiliary_columns.is_empty() {
-            line += &format!("; set aside: {}", some(auxiliary_columns, 4));
+        let others = recordings.iter().flat_map(Recording::auxiliary_columns).map(|column| column.name());
+        let others: BTreeSet<&str> = others.filter(|name| !self.terminal.includes(name)).collect();
+        if !others.is_empty() {
+            line += &format!("; set aside: {}", listed(others, 4));
         }
         if !recordings.is_empty() {
             self.terminal.say("read", &line);
@@ -169,7 +167,7 @@ impl Loader {
 /// A line for each reason why files were skipped, which names the `most` first of them.
 fn skipped(files: &Inventory, most: usize) -> impl Iterator<Item = String> {
     let line =
-        move |(reason, paths): (_, Vec<_>)| format!("{} skipped, as {reason}: {}", paths.len(), some(paths, most));
+        move |(reason, paths): (_, Vec<_>)| format!("{} skipped, as {reason}: {}", paths.len(), listed(paths, most));
     files.skipped().into_iter().map(line)
 }
 

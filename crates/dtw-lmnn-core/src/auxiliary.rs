@@ -4,6 +4,7 @@ use std::{ops::Range, sync::Arc};
 ///
 /// A recording keeps it, so that [`Recording::restore`](crate::Recording::restore) can make it a channel after all.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+#[must_use]
 pub struct AuxiliaryColumn {
     pub(crate) name: String,
     pub(crate) values: Arc<[f64]>,
@@ -19,13 +20,11 @@ impl AuxiliaryColumn {
     }
 
     /// Says that the recording's times and rate rest on the guess that this is a clock. Restoring it drops them.
-    #[must_use]
     pub fn with_guessed_times(self) -> Self {
         Self { gave_times: true, ..self }
     }
 
     /// Says that it made gaps in `channel`, which held `values` before. Restoring it brings them back.
-    #[must_use]
     pub fn with_masked(mut self, channel: impl Into<String>, values: impl Into<Arc<[f64]>>) -> Self {
         self.masked.push(Self::new(channel, values));
         self

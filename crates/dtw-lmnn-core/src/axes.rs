@@ -59,14 +59,13 @@ fn roughness(line: impl Iterator<Item = f64> + Clone) -> Option<f64> {
 }
 
 fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
-    let (sum, count) = values.filter(|value| value.is_finite()).fold((0.0, 0.0), |(sum, n), x| (sum + x, n + 1.0));
-    (count > 0.0).then_some(sum / count)
+    crate::stats::mean(values.filter(|value| value.is_finite()))
 }
 
 #[cfg(test)]
 mod tests {
-    /// The verdicts on eight series as they are, and transposed. `value` takes a channel, a frame and some noise.
-    fn verdicts(channels: usize, frames: usize, value: fn(f64, f64, f64) -> f64) -> [bool; 2] {
+    /// The answers on eight series as they are, and transposed. `value` takes a channel, a frame and some noise.
+    fn swapped(channels: usize, frames: usize, value: fn(f64, f64, f64) -> f64) -> [bool; 2] {
         let cell = |sample: usize, channel: usize, frame: usize| {
             let noise = (((sample * channels + channel) * frames + frame) as f64 * 12.9898).sin() * 43_758.545;
             value(channel as f64, frame as f64, noise.rem_euclid(1.0) - 0.5)
@@ -85,21 +84,21 @@ mod tests {
     fn movement_is_found_on_either_axis_whatever_the_shape() {
         for (channels, frames) in [(1, 40), (2, 30), (4, 30), (24, 24), (75, 16)] {
             let wave = |channel: f64, frame: f64, noise: f64| (frame / 4.0 + 2.0 * channel).sin() + 0.2 * noise;
-            assert_eq!(verdicts(channels, frames, wave), [false, true], "{channels} × {frames}");
+            assert_eq!(swapped(channels, frames, wave), [false, true], "{channels} × {frames}");
         }
         let with_gaps = |channel: f64, frame: f64, noise| match noise > 0.4 {
             true => f64::NAN,
             false => (frame / 4.0 + 2.0 * channel).sin(),
         };
-        assert_eq!(verdicts(6, 50, with_gaps), [false, true]);
+        assert_eq!(swapped(6, 50, with_gaps), [false, true]);
     }
 
     #[test]
     fn noise_is_left_alone_unless_its_shape_is_lopsided() {
-        assert_eq!(verdicts(60, 10, |_, _, noise| noise), [false, false]);
-        assert_eq!(verdicts(8, 200, |_, _, noise| noise), [false, true]);
+        assert_eq!(swapped(60, 10, |_, _, noise| noise), [false, false]);
+        assert_eq!(swapped(8, 200, |_, _, noise| noise), [false, true]);
         // A body at rest, whose neighbouring joints lie near each other.
-        assert!(!verdicts(60, 10, |channel, _, noise| channel + 0.01 * noise)[0]);
-        assert_eq!(verdicts(30, 4, |_, _, _| 0.1), [false, false]);
+        assert!(!swapped(60, 10, |channel, _, noise| channel + 0.01 * noise)[0]);
+        assert_eq!(swapped(30, 4, |_, _, _| 0.1), [false, false]);
     }
 }

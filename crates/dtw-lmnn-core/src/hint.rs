@@ -105,3 +105,10 @@ impl From<Mention> for Hint {
         Self(vec![Part::Mention(mention)])
     }
 }
+
+/// The first few items, and how many more there are.
+pub fn listed(items: impl IntoIterator<Item = impl ToString>, most: usize) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    let more = if items.len() > most { format!(" and {} more", items.len() - most) } else { String::new() };
+    items[..items.len().min(most)].join(", ") + &more
+}

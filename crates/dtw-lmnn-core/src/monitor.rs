@@ -28,6 +28,12 @@ pub trait Monitor: Send + Sync {
     }
 }
 
+impl fmt::Debug for dyn Monitor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Monitor")
+    }
+}
+
 /// The monitor that ignores everything.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Silent;

@@ -1,6 +1,6 @@
 //! The settings that messages name. One that no message names need not be here.
 
-macro_rules! settings {
+macro_rules! named {
     ($($variant:ident: $name:literal,)+) => {
         /// A setting that a [`Hint`](struct@crate::Hint) can name.
         #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -21,7 +21,7 @@ macro_rules! settings {
     };
 }
 
-settings! {
+named! {
     // Reading
     Format: "format",
     Pattern: "name_pattern",

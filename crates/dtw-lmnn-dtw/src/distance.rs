@@ -69,7 +69,8 @@ pub(crate) fn common_channels(mut counts: impl Iterator<Item = usize>) -> Result
     counts.find(|&found| found != expected).map_or(Ok(expected), |found| Err(Error::Channels { expected, found }))
 }
 
-/// The number of unordered pairs among `count` series.
+/// The number of unordered pairs among `count` series. In a *condensed* list of them, that of `i` and `j < i` is at
+/// `pairs_among(i) + j`.
 pub fn pairs_among(count: usize) -> usize {
     count.saturating_mul(count.saturating_sub(1)) / 2
 }

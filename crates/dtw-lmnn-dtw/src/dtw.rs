@@ -16,6 +16,7 @@ use crate::{distance::common_channels, engine::Engine};
 /// Memory is linear in the length, except that [`Coupling::SharedPath`] and [`Distance::path`] store 4 bytes for each
 /// cell inside the band. Past 2 GB a thread, about 22,000 unbanded frames, they give [`Error::PathMemory`].
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[must_use]
 pub struct Dtw {
     cost: Cost,
     #[serde(deserialize_with = "validated_band")]
@@ -34,7 +35,6 @@ impl Dtw {
     pub const ID: &str = "dtw";
 
     /// Sets the cost.
-    #[must_use]
     pub fn with_cost(self, cost: Cost) -> Self {
         Self { cost, ..self }
     }
@@ -48,20 +48,17 @@ impl Dtw {
     }
 
     /// Sets the precision.
-    #[must_use]
     pub fn with_precision(self, precision: Precision) -> Self {
         Self { precision, ..self }
     }
 
     /// What [`Distance::guided`] gives. Guides belong to a layout of channels, not to a model's settings, so such a
     /// distance cannot be saved.
-    #[must_use]
     pub fn with_guides(self, guides: NonZeroUsize) -> Self {
         Self { guides: Some(guides), ..self }
     }
 
     /// These settings for series that were resampled to `ratio` times their frames: a radius is scaled, and rounded up.
-    #[must_use]
     pub fn with_resampling(self, ratio: f64) -> Self {
         match self.band {
             // Without the nudge, 0.07 × 100 would round up to 8.

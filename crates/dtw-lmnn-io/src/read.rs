@@ -30,12 +30,7 @@ impl Reader {
     }
 
     /// As [`scan`](Self::scan), for paths that make one data set: clocks are judged on all of them, and each warning is
-    /// given once. A path that cannot be read is an error in its place.
-    pub fn scan_all(&self, paths: &[impl AsRef<Path>]) -> Vec<Result<Recording, Error>> {
-        self.collect(paths).items
-    }
-
-    /// As [`scan_all`](Self::scan_all), and also says what became of each file.
+    /// given once. A path that cannot be read is an error in its place. It also says what became of each file.
     pub fn collect(&self, paths: &[impl AsRef<Path>]) -> Collection<Recording> {
         let Collection { items, files } = self.gather(paths, false);
         Collection { items: trials(items), files }

@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::{fmt, num::NonZeroUsize, sync::Arc};
+use std::{num::NonZeroUsize, sync::Arc};
 
 use dtw_lmnn_core::{Monitor, Setting, Silent};
 
@@ -8,83 +8,68 @@ use crate::collection::pattern::Pattern;
 use crate::sheet::{Row, Sheet};
 use crate::{Descriptions, Error, Format, overrule::Given, text};
 
-/// Settings for reading files, folders, manifests and feature tables.
-///
-/// ```no_run
-/// let reader = dtw_lmnn_io::Reader::default().with_name_pattern("HDM_{group}_{label}_*")?;
-/// for recording in reader.read("hdm05/")? {
-///     println!("{:?} by {:?}", recording.label(), recording.group());
-/// }
-/// # Ok::<(), dtw_lmnn_io::Error>(())
-/// ```
-#[derive(Clone)]
-#[must_use]
-pub struct Reader {
-    pub(crate) format: Option<Format>,
-    pub(crate) pattern: Option<Pattern>,
-    pub(crate) label_column: Option<String>,
-    pub(crate) group_column: Option<String>,
-    pub(crate) id_column: Option<String>,
-    pub(crate) labels_file: Option<PathBuf>,
-    pub(crate) names: Vec<String>,
-    pub(crate) array: Option<String>,
-    pub(crate) frames_first: bool,
-    pub(crate) channels_first: bool,
-    pub(crate) series_rows: bool,
-    pub(crate) time_unit: Option<f64>,
-    pub(crate) tables: Given,
-    pub(crate) descriptions: Option<Descriptions>,
-    pub(crate) join: Option<bool>,
-    pub(crate) min_confidence: Option<f64>,
-    pub(crate) person: Option<NonZeroUsize>,
-    pub(crate) c3d_extras: bool,
-    pub(crate) expected: HashSet<String>,
-    pub(crate) expected_classes: HashSet<String>,
-    pub(crate) needs_labels: bool,
-    pub(crate) monitor: Arc<dyn Monitor>,
-}
+dtw_lmnn_core::settings! {
+    /// Settings for reading files, folders, manifests and feature tables.
+    ///
+    /// ```no_run
+    /// let reader = dtw_lmnn_io::Reader::default().with_name_pattern("HDM_{group}_{label}_*")?;
+    /// for recording in reader.read("hdm05/")? {
+    ///     println!("{:?} by {:?}", recording.label(), recording.group());
+    /// }
+    /// # Ok::<(), dtw_lmnn_io::Error>(())
+    /// ```
+    #[derive(Debug, Clone)]
+    pub struct Reader {
+        /// Overrides the guess of the format. In a folder, only files of this format are read.
+        format: Option<Format> = None, with_format(format: Format) => Some(format);
+        /// Names a table's label column, or gives its number from 1.
+        label_column: Option<String> = None, with_label_column(column: impl Into<String>) => Some(column.into());
+        /// Names a table's group column, or gives its number from 1.
+        group_column: Option<String> = None, with_group_column(column: impl Into<String>) => Some(column.into());
+        /// Names the column that tells a long table's recordings apart or names a feature table's rows, or gives its
+        /// number from 1. A long table may take several, as in `activity,trial`.
+        id_column: Option<String> = None, with_id_column(column: impl Into<String>) => Some(column.into());
+        /// Names the labels of an array, or of a table with a series in each row: a text file with one on each line,
+        /// or another `.npy`. By default `NAME_labels.txt`, `labels.txt` and the like are looked for beside `NAME.npy`.
+        labels_file: Option<PathBuf> = None, with_labels_file(path: impl Into<PathBuf>) => Some(path.into());
+        /// Names the array of values in a `.npz` file that has several.
+        array: Option<String> = None, with_array(name: impl Into<String>) => Some(name.into());
+        /// Says that arrays are samples × frames × channels, as Keras has them.
+        frames_first: bool = false, with_frames_first(frames_first: bool) => frames_first;
+        /// Says that arrays are samples × channels × frames, even where their values seem to run along the other axis.
+        channels_first: bool = false, with_channels_first(channels_first: bool) => channels_first;
+        /// Says that each row of a table, or of an array with two axes, is a series of one channel.
+        series_rows: bool = false, with_series_rows(series_rows: bool) => series_rows;
+        /// Says whether the tables in one folder are the sensors of one take. By default their names and clocks decide.
+        join: Option<bool> = None, with_join(join: bool) => Some(join);
+        /// Says whom to follow where OpenPose found several people: 1 is the most prominent.
+        person: Option<NonZeroUsize> = None, with_person(person: NonZeroUsize) => Some(person);
+        /// Also reads the angles, forces, moments, powers and virtual points stored beside the markers. Off by default.
+        c3d_extras: bool = false, with_c3d_extras(extras: bool) => extras;
+        /// Names the channels of the model that the data is for. Where a file can be read in two ways, it is then read in
+        /// the way that gives them.
+        expected: HashSet<String> = HashSet::new(),
+            with_expected_channels(names: impl IntoIterator<Item = impl Into<String>>) => set_of(names);
+        /// Names the classes of the model that the data is for. Labels on a take's rows then cut it only if one is among them.
+        expected_classes: HashSet<String> = HashSet::new(),
+            with_expected_classes(names: impl IntoIterator<Item = impl Into<String>>) => set_of(names);
+        /// Says that the data is to learn from, so that a file with regression targets is refused, and not read without them.
+        #[doc(hidden)]
+        needs_labels: bool = false, with_labels_needed(needs_labels: bool) => needs_labels;
+        /// Sets who hears of progress (in files) and of oddities, and may cancel.
+        monitor: Arc<dyn Monitor> = Arc::new(Silent), with_monitor(monitor: Arc<dyn Monitor>) => monitor;
 
-impl Default for Reader {
-    fn default() -> Self {
-        Self {
-            format: None,
-            pattern: None,
-            label_column: None,
-            group_column: None,
-            id_column: None,
-            labels_file: None,
-            names: Vec::new(),
-            array: None,
-            frames_first: false,
-            channels_first: false,
-            series_rows: false,
-            time_unit: None,
-            tables: Given::default(),
-            descriptions: None,
-            join: None,
-            min_confidence: None,
-            person: None,
-            c3d_extras: false,
-            expected: HashSet::new(),
-            expected_classes: HashSet::new(),
-            needs_labels: false,
-            monitor: Arc::new(Silent),
-        }
-    }
-}
-
-impl fmt::Debug for Reader {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Reader").field("format", &self.format).field("pattern", &self.pattern).finish_non_exhaustive()
+        ..
+        pattern: Option<Pattern> = None;
+        names: Vec<String> = Vec::new();
+        time_unit: Option<f64> = None;
+        tables: Given = Given::default();
+        descriptions: Option<Descriptions> = None;
+        min_confidence: Option<f64> = None;
     }
 }
 
 impl Reader {
-    /// Overrides the guess of the format. In a folder, only files of this format are read.
-    pub fn with_format(self, format: Format) -> Self {
-        Self { format: Some(format), ..self }
-    }
-
     /// Takes the label, the group or both from each file's name, by a pattern such as `HDM_{group}_{label}_*`.
     ///
     /// `*` is any text and `?` any letter. Each `/` takes in one more folder, as in `{group}/{label}/*`. Without
@@ -94,28 +79,6 @@ impl Reader {
     /// If the pattern has no field, an unknown or repeated one, or nothing between a field and a `*` or another field.
     pub fn with_name_pattern(self, pattern: &str) -> Result<Self, Error> {
         Ok(Self { pattern: Some(Pattern::new(pattern)?), ..self })
-    }
-
-    /// Names a table's label column, or gives its number from 1.
-    pub fn with_label_column(self, column: impl Into<String>) -> Self {
-        Self { label_column: Some(column.into()), ..self }
-    }
-
-    /// Names a table's group column, or gives its number from 1.
-    pub fn with_group_column(self, column: impl Into<String>) -> Self {
-        Self { group_column: Some(column.into()), ..self }
-    }
-
-    /// Names the column that tells a long table's recordings apart or names a feature table's rows, or gives its
-    /// number from 1. A long table may take several, as in `activity,trial`.
-    pub fn with_id_column(self, column: impl Into<String>) -> Self {
-        Self { id_column: Some(column.into()), ..self }
-    }
-
-    /// Names the labels of an array, or of a table with a series in each row: a text file with one on each line, or another `.npy`. By default
-    /// `NAME_labels.txt`, `labels.txt` and the like are looked for beside `NAME.npy`.
-    pub fn with_labels_file(self, path: impl Into<PathBuf>) -> Self {
-        Self { labels_file: Some(path.into()), ..self }
     }
 
     /// The file of labels that was named.
@@ -150,31 +113,6 @@ impl Reader {
         self.with_names(rows.iter().flat_map(Row::cells).filter(|name| !name.is_empty()))
     }
 
-    /// Names the array of values in a `.npz` file that has several.
-    pub fn with_array(self, name: impl Into<String>) -> Self {
-        Self { array: Some(name.into()), ..self }
-    }
-
-    /// Says that arrays are samples × frames × channels, as Keras has them.
-    pub fn with_frames_first(self, frames_first: bool) -> Self {
-        Self { frames_first, ..self }
-    }
-
-    /// Says that arrays are samples × channels × frames, even where their values seem to run along the other axis.
-    pub fn with_channels_first(self, channels_first: bool) -> Self {
-        Self { channels_first, ..self }
-    }
-
-    /// Says that each row of a table, or of an array with two axes, is a series of one channel.
-    pub fn with_series_rows(self, series_rows: bool) -> Self {
-        Self { series_rows, ..self }
-    }
-
-    /// Says whether the tables in one folder are the sensors of one take. By default their names and clocks decide.
-    pub fn with_join(self, join: bool) -> Self {
-        Self { join: Some(join), ..self }
-    }
-
     /// Sets the confidence below which a pose estimator's point is a gap; 0.5 by default.
     ///
     /// # Errors
@@ -184,38 +122,6 @@ impl Reader {
             0.0..=1.0 => Ok(Self { min_confidence: Some(minimum), ..self }),
             _ => Err(Error::Setting(format!("the least confidence must be from 0 to 1, not {minimum}"))),
         }
-    }
-
-    /// Says whom to follow where OpenPose found several people: 1 is the most prominent.
-    pub fn with_person(self, person: NonZeroUsize) -> Self {
-        Self { person: Some(person), ..self }
-    }
-
-    /// Names the channels of the model that the data is for. Where a file can be read in two ways, it is then read in
-    /// the way that gives them.
-    pub fn with_expected_channels(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { expected: names.into_iter().map(Into::into).collect(), ..self }
-    }
-
-    /// Names the classes of the model that the data is for. Labels on a take's rows then cut it only if one is among them.
-    pub fn with_expected_classes(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { expected_classes: names.into_iter().map(Into::into).collect(), ..self }
-    }
-
-    /// Says that the data is to learn from, so that a file with regression targets is refused, and not read without them.
-    #[doc(hidden)]
-    pub fn with_labels_needed(self, needs_labels: bool) -> Self {
-        Self { needs_labels, ..self }
-    }
-
-    /// Also reads the angles, forces, moments, powers and virtual points stored beside the markers. Off by default.
-    pub fn with_c3d_extras(self, extras: bool) -> Self {
-        Self { c3d_extras: extras, ..self }
-    }
-
-    /// Sets who hears of progress (in files) and of oddities, and may cancel.
-    pub fn with_monitor(self, monitor: Arc<dyn Monitor>) -> Self {
-        Self { monitor, ..self }
     }
 
     /// The settings that were given and that only some files have a use for, and what those are.
@@ -245,4 +151,8 @@ impl Reader {
         ];
         all.into_iter().filter(|setting| setting.0).map(|(_, setting, purpose)| (setting, purpose))
     }
+}
+
+fn set_of(names: impl IntoIterator<Item = impl Into<String>>) -> HashSet<String> {
+    names.into_iter().map(Into::into).collect()
 }

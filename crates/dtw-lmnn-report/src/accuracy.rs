@@ -5,7 +5,7 @@ use maud::{Markup, html};
 
 use crate::figure::{Figure, header, row, table};
 use crate::plot::{Curves, GRID, INK, Scale, WIDTH, colour, dashed, label, line, px, shortened};
-use crate::text::{p_value, percent, some};
+use crate::text::{listed, p_value, percent};
 
 /// The most mistakes that are listed. The JSON has all.
 const MISTAKES: usize = 500;
@@ -41,7 +41,7 @@ pub(crate) fn tables(evaluation: &Evaluation) -> Markup {
         (table(&caption, &names, rows))
         @if !first.by_group.is_empty() {
             @let groups = first.by_group.iter().map(|group| format!("{} {}", group.name, percent(group.accuracy)));
-            p.note { strong { (first.name) " by group: " } (some(groups, 100)) "." }
+            p.note { strong { (first.name) " by group: " } (listed(groups, 100)) "." }
         }
     }
 }

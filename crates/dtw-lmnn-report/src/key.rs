@@ -37,7 +37,7 @@ impl Key {
         points.for_each(|point| self.hide("Recording", &mut point.sample));
     }
 
-    pub(crate) fn hide_spotting(&mut self, evaluation: &mut stream::Evaluation) {
+    pub(crate) fn hide_spotting(&mut self, evaluation: &mut stream::SpottingResults) {
         evaluation.takes.iter_mut().for_each(|take| self.hide("Take", &mut take.sample));
     }
 }

@@ -74,7 +74,7 @@ impl Report {
     }
 
     /// The page for an evaluation of spotting.
-    pub fn of_spotting(self, found: &stream::Evaluation, warnings: &[Warning]) -> Page {
+    pub fn of_spotting(self, found: &stream::SpottingResults, warnings: &[Warning]) -> Page {
         self.page(found, warnings, Key::hide_spotting, pages::spotting)
     }
 
@@ -117,6 +117,6 @@ pub fn of_explanation(found: &Explanation, warnings: &[Warning]) -> String {
 }
 
 /// The HTML of [`Report::of_spotting`], with numbers in place of names.
-pub fn of_spotting(found: &stream::Evaluation, warnings: &[Warning]) -> String {
+pub fn of_spotting(found: &stream::SpottingResults, warnings: &[Warning]) -> String {
     Report::default().of_spotting(found, warnings).html
 }

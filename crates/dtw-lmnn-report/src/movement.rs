@@ -7,7 +7,7 @@ use maud::{Markup, html};
 use crate::figure::{Figure, header, row};
 use crate::plot::{COLOURS, GREY, GRID, INK, Scale, bar, colour, label, legend, line, shortened, ticks};
 use crate::sentences::{channel, duration, largest_t, of_channel, others};
-use crate::text::some;
+use crate::text::listed;
 
 const LEFT: f64 = 58.0;
 const RIGHT: f64 = 505.0;
@@ -50,7 +50,7 @@ fn by_class(found: &Explanation, movement: &Movement) -> Markup {
                 @let first = one.channels.first().and_then(|name| channel(found, name));
                 tr {
                     td { (one.class) }
-                    td { (some(one.channels.iter().filter_map(title), 4)) }
+                    td { (listed(one.channels.iter().filter_map(title), 4)) }
                     td {
                         @if !one.significant { "None differs by more than chance allows. These come nearest." }
                         @if let Some(sentence) = first.iter().flat_map(|first| of_channel(found, first, &one.class)).next() { (sentence) }

@@ -46,7 +46,7 @@ pub(crate) fn explanation(found: &Explanation, warnings: &Markup) -> String {
     page("Which channels matter, and when", &content)
 }
 
-pub(crate) fn spotting(found: &stream::Evaluation, warnings: &Markup) -> String {
+pub(crate) fn spotting(found: &stream::SpottingResults, warnings: &Markup) -> String {
     let score = &found.score;
     let content = html! {
         section #finding {

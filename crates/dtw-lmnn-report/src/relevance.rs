@@ -5,7 +5,7 @@ use maud::{Markup, html};
 
 use crate::figure::{Figure, header, row, table};
 use crate::plot::{GREY, GRID, INK, Scale, colour, dashed, label, legend, line, shortened, stack, swatch};
-use crate::text::{self, is_shrunk, joints, percent, some, views};
+use crate::text::{self, is_shrunk, joints, listed, percent, views};
 
 /// The most bars in a profile. Its CSV has all channels.
 const BARS: usize = 70;
@@ -179,7 +179,7 @@ pub(crate) fn totals(found: &Explanation) -> Markup {
         @if !found.near_copies.is_empty() {
             p {
                 strong { "Near-copies, which share their weight: " }
-                (some(found.near_copies.iter().map(|set| format!("({})", some(set, 10))), 30)) "."
+                (listed(found.near_copies.iter().map(|set| format!("({})", listed(set, 10))), 30)) "."
             }
         }
     }
@@ -196,7 +196,7 @@ pub(crate) fn selection(found: &Explanation) -> Markup {
         @if !found.selected.is_empty() {
             p {
                 "On the training data, " (found.selected.len()) " of the " (found.channels.len()) " channels did as well as "
-                "all: " (some(&found.selected, 12)) ". When each split selects its own, " (accuracy) " of its test samples are recognised."
+                "all: " (listed(&found.selected, 12)) ". When each split selects its own, " (accuracy) " of its test samples are recognised."
             }
         }
         @if !found.joint_tests.is_empty() {

@@ -3,7 +3,7 @@
 use dtw_lmnn::curves::{Contrast, DifferingPhase};
 use dtw_lmnn::{ChannelRelevance, Evaluation, Explanation, Movement};
 
-use crate::text::{amount, percent, shuffled_p_value, some};
+use crate::text::{amount, listed, percent, shuffled_p_value};
 
 /// The most differences that a summary states.
 const STATED: usize = 4;
@@ -62,7 +62,7 @@ pub fn weights(found: &Explanation) -> String {
         let untested = "No joint or channel was tested by itself, so the weights are only a hint.";
         return if are_nearly_equal(found) { "The weights are nearly equal." } else { untested }.into();
     };
-    let leading = some(found.evidence.iter().map(|test| &test.joint), usize::MAX);
+    let leading = listed(found.evidence.iter().map(|test| &test.joint), usize::MAX);
     let doubt = match are_nearly_equal(found) {
         true => ", but the weights are nearly equal, so that is only a hint",
         false if found.unequal_scales => ", but a weight is large wherever values are small, so that is only a hint",
@@ -71,7 +71,7 @@ pub fn weights(found: &Explanation) -> String {
     };
     let needed = found.evidence.iter().filter(|test| test.accuracy_without < score.interval[0]);
     let conclusion =
-        match some(needed.map(|test| format!("{} without {}", percent(test.accuracy_without), test.joint)), 9) {
+        match listed(needed.map(|test| format!("{} without {}", percent(test.accuracy_without), test.joint)), 9) {
             none if none.is_empty() => {
                 let least = found.evidence.iter().map(|test| test.accuracy_without).fold(1.0, f64::min);
                 format!(

@@ -1,10 +1,9 @@
 //! Numbers and findings in words, for the report and for front ends that must agree with it.
 
-use std::fmt::Display;
-
 use dtw_lmnn::{Evaluation, Explanation, JointRelevance, ViewRelevance, validation::Protocol};
 
 pub use crate::escape::{printable, safe_json};
+pub use dtw_lmnn::listed;
 
 /// A share from 0 to 1, as a percentage.
 pub fn percent(share: f64) -> String {
@@ -56,26 +55,17 @@ pub fn joints(found: &Explanation) -> (&'static str, Vec<(&str, f64)>) {
 
 /// The first of [`joints`], each with its value.
 pub fn leading(joints: &[(&str, f64)]) -> String {
-    some(joints.iter().map(|(name, value)| format!("{name} {value:.2}")), 8)
+    listed(joints.iter().map(|(name, value)| format!("{name} {value:.2}")), 8)
 }
 
 /// Each view's share of what [`joints`] are judged by.
 pub fn views(found: &Explanation) -> String {
     let share = |view: &ViewRelevance| percent(if is_shrunk(found) { view.gain_share } else { view.share });
-    some(found.views.iter().map(|view| format!("{} {}", view.name, share(view))), 12)
-}
-
-/// The first few items, and how many more there are.
-pub fn some<T: Display>(items: impl IntoIterator<Item = T>, most: usize) -> String {
-    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
-    match items.len().saturating_sub(most) {
-        0 => items.join(", "),
-        more => format!("{} and {more} more", items[..most].join(", ")),
-    }
+    listed(found.views.iter().map(|view| format!("{} {}", view.name, share(view))), 12)
 }
 
 /// The number of false alarms, and how often they came.
-pub fn false_alarms(found: &dtw_lmnn::stream::Evaluation) -> String {
+pub fn false_alarms(found: &dtw_lmnn::stream::SpottingResults) -> String {
     let rate = match found.false_alarms_per_minute {
         Some(rate) => format!("{rate:.2} a minute"),
         None => format!("{:.2} in 1,000 frames (the takes give no frame rate)", found.false_alarms_per_1000_frames),

@@ -1,6 +1,6 @@
 //! Found events against marked ones: a table of scores, and a time line for each take.
 
-use dtw_lmnn::stream::{Evaluation, Outcome, Score, TakeResult};
+use dtw_lmnn::stream::{Outcome, Score, SpottingResults, TakeResult};
 use maud::{Markup, html};
 
 use crate::figure::{Figure, header, row, table};
@@ -13,7 +13,7 @@ const MOST_LINES: usize = 300;
 const LINE_HEIGHT: f64 = 48.0;
 const SIDES: [f64; 2] = [48.0, 512.0];
 
-pub(crate) fn scores(all: &Evaluation) -> Markup {
+pub(crate) fn scores(all: &SpottingResults) -> Markup {
     let cells = |name: &str, score: &Score| {
         let shares = [score.f1, score.precision, score.recall].map(percent);
         [&[name.into()], &shares[..], &[score.marked.to_string(), score.false_alarms.to_string()]].concat()
@@ -23,7 +23,7 @@ pub(crate) fn scores(all: &Evaluation) -> Markup {
     table(caption, &["Class", "F1", "Precision", "Recall", "Events", "False alarms"], rows)
 }
 
-pub(crate) fn figure(all: &Evaluation) -> Figure {
+pub(crate) fn figure(all: &SpottingResults) -> Figure {
     let longest = all.takes.iter().map(|take| take.frames).max().unwrap_or(1);
     let span = longest.min((EVENTS_IN_A_LINE * all.median_length.unwrap_or(f64::MAX)) as usize).max(1);
     let lines = all.takes.iter().flat_map(|take| (0..take.frames).step_by(span).map(move |start| (take, start)));

@@ -10,7 +10,7 @@ mod search;
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
-use dtw_lmnn_core::{Monitor, Step};
+use dtw_lmnn_core::{Monitor, Step, stats};
 use dtw_lmnn_knn::Error;
 
 pub use choose::{by_turns, choose_landmarks};
@@ -25,9 +25,7 @@ fn cannot_invert() -> Error {
 
 /// The unit in which γ is measured.
 fn median_of_positive(distances: impl Iterator<Item = f64>) -> f64 {
-    let mut positive: Vec<f64> = distances.filter(|distance| distance.is_normal()).collect();
-    let middle = positive.len() / 2;
-    if positive.is_empty() { 1.0 } else { *positive.select_nth_unstable_by(middle, f64::total_cmp).1 }
+    stats::median(distances.filter(|distance| distance.is_normal())).unwrap_or(1.0)
 }
 
 /// Tells a monitor of a fit's progress from any thread, and remembers if it asked to stop.

@@ -12,6 +12,7 @@ type Observer<'a> = &'a (dyn Fn(&Iterate) -> ControlFlow<()> + Sync);
 
 /// How a solve starts, how long it may run, and who watches it.
 #[derive(Clone, Copy)]
+#[must_use]
 pub struct Control<'a> {
     warm_start: Option<&'a Metric>,
     max_iterations: usize,
@@ -28,31 +29,26 @@ impl Default for Control<'_> {
 
 impl<'a> Control<'a> {
     /// Starts from this metric, which must have the problem's number of features.
-    #[must_use]
     pub fn with_warm_start(self, metric: &'a Metric) -> Self {
         Self { warm_start: Some(metric), ..self }
     }
 
     /// Stops after this many steps; 100,000 by default.
-    #[must_use]
     pub fn with_max_iterations(self, max_iterations: usize) -> Self {
         Self { max_iterations, ..self }
     }
 
     /// Takes no step after this time; none by default. Setting up and scoring the last iterate are always finished.
-    #[must_use]
     pub fn with_time_limit(self, limit: Duration) -> Self {
         Self { time_limit: Some(limit), ..self }
     }
 
     /// Stops at this [gap](crate::Solution::gap); 1e-5 by default. A solver refuses one that is not above 0.
-    #[must_use]
     pub fn with_tolerance(self, tolerance: f64) -> Self {
         Self { tolerance, ..self }
     }
 
     /// Calls `observer` at each step, and during long ones. `Break` ends the solve with [`Error::Cancelled`].
-    #[must_use]
     pub fn with_observer(self, observer: &'a (dyn Fn(&Iterate) -> ControlFlow<()> + Sync)) -> Self {
         Self { observer: Some(observer), ..self }
     }

@@ -232,6 +232,10 @@ impl Error {
         self.message().worded(spell)
     }
 
+    pub(crate) fn setting(cause: impl Into<Hint>) -> Self {
+        Self::Setting(cause.into())
+    }
+
     pub(crate) fn unknown<'a>(what: &'static str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let scored = known.into_iter().map(|one| (strsim::jaro(&name.to_lowercase(), &one.to_lowercase()), one));
         let nearest = scored.filter(|(likeness, _)| *likeness > 0.7).max_by(|a, b| a.0.total_cmp(&b.0));

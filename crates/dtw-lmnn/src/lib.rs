@@ -33,7 +33,7 @@ pub use data::Data;
 pub use dtw_lmnn_core::{
     Axis, BoxError, Channel, ChannelKind, Error as ValueError, Hint, Joint, Labels, Mention, Metric, Monitor,
     PairSource, Recording, RotationOrder, Series, Setting, Silent, Skeleton, Step, StopReason, Table, Unit, Warning,
-    WarningKind, nalgebra,
+    WarningKind, listed, nalgebra,
 };
 pub use error::{Error, ErrorKind};
 pub use format::Stages;

@@ -1,5 +1,7 @@
 //! Small helpers for ranking, sampling and indexing.
 
+pub(crate) use dtw_lmnn_dtw::pairs_among;
+
 /// The indexes of `values`, highest first. Ties go to the lower index.
 pub(crate) fn ranking(values: &[f64]) -> Vec<usize> {
     let mut order: Vec<usize> = (0..values.len()).collect();
@@ -28,9 +30,4 @@ pub(crate) fn pick<T: Clone>(items: &[T], indexes: &[usize]) -> Vec<T> {
 pub(crate) fn curve_sizes(most: usize) -> Vec<usize> {
     let next = |&size: &usize| Some(if size < 6 { size + 1 } else { size * 3 / 2 });
     std::iter::successors(Some(1), next).take_while(|&size| size < most).chain([most.max(1)]).collect()
-}
-
-/// The number of unordered pairs. In a *condensed* list of them, that of `i` and `j < i` is at `pairs_among(i) + j`.
-pub(crate) fn pairs_among(samples: usize) -> usize {
-    samples.saturating_mul(samples.saturating_sub(1)) / 2
 }

@@ -94,11 +94,3 @@ pub(crate) fn run_each<I: Sync, T: Send>(
     results.sort_unstable_by_key(|(at, _)| *at);
     Ok(results.into_iter().map(|(_, result)| result).collect())
 }
-
-/// The first few of many names, for a warning.
-pub(crate) fn listed(names: impl IntoIterator<Item = impl ToString>) -> String {
-    const SHOWN: usize = 8;
-    let names: Vec<String> = names.into_iter().map(|name| name.to_string()).collect();
-    let more = if names.len() > SHOWN { format!(" and {} more", names.len() - SHOWN) } else { String::new() };
-    names[..names.len().min(SHOWN)].join(", ") + &more
-}

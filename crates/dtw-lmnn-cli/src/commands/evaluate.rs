@@ -4,7 +4,7 @@ use dtw_lmnn::{DtwLmnn, Evaluation, Method, MethodScore, Selection};
 
 use super::{Context, stream};
 use crate::args::{Learning, Maybe, Reading, Sources, Testing, one_of, selection};
-use crate::text::{caveat, p_value, percent, some, table};
+use crate::text::{caveat, listed, p_value, percent, table};
 use crate::{failure::Failure, input::Input, output::Output};
 
 /// Past this many classes, the confusion matrix is left to the JSON and the report.
@@ -92,7 +92,7 @@ pub(super) fn scores(evaluation: &Evaluation, output: &mut Output) {
     }
     for score in evaluation.methods.iter().filter(|score| !score.by_group.is_empty()) {
         let groups = score.by_group.iter().map(|group| format!("{} {}", group.name, percent(group.accuracy)));
-        output.line(format!("\n{} by group: {}", score.name, some(groups, 30)));
+        output.line(format!("\n{} by group: {}", score.name, listed(groups, 30)));
         if let Some(share) = score.group_accuracy {
             output.line(format!("Groups with most of their samples right: {}", percent(share)));
         }

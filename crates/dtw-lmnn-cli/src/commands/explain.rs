@@ -2,7 +2,7 @@ use dtw_lmnn::{ChannelRelevance, Explanation, JointTest, Method};
 
 use super::{Context, evaluate::scores};
 use crate::args::{Learning, Reading, Sources, Testing, one_of};
-use crate::text::{joints, leading, percent, shuffled_p_value, some, table, views};
+use crate::text::{joints, leading, listed, percent, shuffled_p_value, table, views};
 use crate::{failure::Failure, input::Input, output::Output, report::sentences};
 
 /// The channels that are listed; the JSON and the report have all.
@@ -114,8 +114,8 @@ fn channels(found: &Explanation, output: &mut Output) {
         output.line(format!("Views by {measure}: {}", views(found)));
     }
     if !found.near_copies.is_empty() {
-        let sets = found.near_copies.iter().map(|set| format!("({})", some(set, 6)));
-        output.line(format!("Near-copies, which share their relevance: {}", some(sets, 8)));
+        let sets = found.near_copies.iter().map(|set| format!("({})", listed(set, 6)));
+        output.line(format!("Near-copies, which share their relevance: {}", listed(sets, 8)));
     }
 }
 
@@ -125,7 +125,7 @@ fn selection(found: &Explanation, output: &mut Output) {
         ("Selected without regularising", &found.selected_unregularized, found.selected_accuracy_unregularized),
     ];
     for (how, selected, accuracy) in selections.into_iter().take(1 + usize::from(is_regularised(found))) {
-        output.line(format!("{how} ({} when each fold selects its own): {}", percent(accuracy), some(selected, 20)));
+        output.line(format!("{how} ({} when each fold selects its own): {}", percent(accuracy), listed(selected, 20)));
     }
     if !found.joint_tests.is_empty() {
         let row = |test: &JointTest| {

@@ -7,7 +7,7 @@ use dtw_lmnn::{Channel, Monitor, Recording, Table};
 use super::Context;
 use crate::args::{Maybe, Reading, Sources};
 use crate::input::{Input, readable};
-use crate::{failure::Failure, output::Output, text::some};
+use crate::{failure::Failure, output::Output, text::listed};
 
 /// The most descriptions that are printed.
 const MOST_TABLES: usize = 4;
@@ -34,9 +34,10 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
     let found = inspect(&recordings);
     found.warnings.iter().for_each(|warning| context.terminal.warn(warning.clone()));
 
-    let counts = |counts: &[(String, usize)]| some(counts.iter().map(|(name, count)| format!("{name} ({count})")), 40);
+    let counts =
+        |counts: &[(String, usize)]| listed(counts.iter().map(|(name, count)| format!("{name} ({count})")), 40);
     output.line(format!("{} samples of {} to {} frames", found.samples, found.frames.min, found.frames.max));
-    output.line(format!("{} channels: {}", found.channels.len(), some(&found.channels, 70)));
+    output.line(format!("{} channels: {}", found.channels.len(), listed(&found.channels, 70)));
     for (what, named) in [("classes", &found.classes), ("groups", &found.groups)] {
         output.line(if named.is_empty() {
             format!("No {what}")
@@ -45,10 +46,10 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
         });
     }
     if !found.frame_rates.is_empty() {
-        output.line(format!("Frame rates: {} Hz", some(&found.frame_rates, 10)));
+        output.line(format!("Frame rates: {} Hz", listed(&found.frame_rates, 10)));
     }
     if !found.units.is_empty() {
-        output.line(format!("Units: {}", some(&found.units, 10)));
+        output.line(format!("Units: {}", listed(&found.units, 10)));
     }
     output.line(match (found.gaps.recordings, found.gaps.values, found.gaps.longest) {
         (0, ..) => "No gaps".into(),
@@ -94,7 +95,7 @@ fn describe(table: &Description, output: &mut Output) {
         if !roles.contains(&role) {
             roles.push(role);
             let own = table.columns.iter().enumerate().filter(|(_, column)| column.role == role);
-            output.line(format!("  {role}: {}", some(own.map(title), 8)));
+            output.line(format!("  {role}: {}", listed(own.map(title), 8)));
         }
     }
     table.stated_rate.into_iter().for_each(|rate| output.line(format!("  Stated rate: {rate} Hz")));

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use super::Context;
 use crate::args::{Reading, Sources};
 use crate::input::Input;
-use crate::{failure::Failure, output::Output, text::columns, text::some};
+use crate::{failure::Failure, output::Output, text::columns, text::listed};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -83,7 +83,7 @@ fn why(reasons: &Reasons, channels: &[String], output: &mut Output) -> Value {
     let mut describe = |role: &str, Comparison { neighbour, shares, .. }: &Comparison| {
         let mut largest: Vec<(&String, &f64)> = channels.iter().zip(shares).collect();
         largest.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
-        let parts = some(largest.iter().map(|(channel, share)| format!("{channel} {share:.3}")), 4);
+        let parts = listed(largest.iter().map(|(channel, share)| format!("{channel} {share:.3}")), 4);
         output
             .line(format!("  {role} {} ({}) at {:.3}: {parts}", neighbour.sample, neighbour.label, neighbour.distance));
         let mut entry = json!(neighbour);

@@ -34,7 +34,9 @@ impl Spotting {
 }
 
 fn read(loader: &Loader, paths: &[PathBuf]) -> Result<Vec<Take>, Failure> {
-    let takes = paths.iter().map(|path| loader.reader.read_takes(path)).collect::<Result<Vec<_>, _>>()?.concat();
+    let found = loader.reader.collect_takes(paths);
+    let takes = found.items.into_iter().collect::<Result<Vec<_>, _>>()?;
+    loader.announce_files(&found.files);
     let frames: usize = takes.iter().map(|take| take.recording().frames()).sum();
     let spans: usize = takes.iter().map(|take| take.spans().len()).sum();
     let plural = if takes.len() == 1 { "" } else { "s" };

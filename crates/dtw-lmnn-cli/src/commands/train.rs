@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{Context, stream};
 use crate::args::{Learning, Maybe, Reading, Sources, one_of, selection};
-use crate::{failure::Failure, input::Input, output::Output, text::some};
+use crate::{failure::Failure, input::Input, output::Output, text::listed};
 
 #[derive(clap::Args)]
 #[command(mut_arg("stream", |arg| arg.conflicts_with_all(["warm_start", "reject", "no_calibration"])))]
@@ -91,7 +91,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
         output.line(certificate(optimum));
         relevance.sort_by(|a, b| b.relevance.total_cmp(&a.relevance));
         let weights = relevance.iter().map(|channel| format!("{} {:.2}", channel.name, channel.relevance));
-        output.line(format!("Largest weights (explain tests them): {}", some(weights, 6)));
+        output.line(format!("Largest weights (explain tests them): {}", listed(weights, 6)));
     }
     output.line(format!("Saved {file}"));
     Ok(output)

@@ -96,7 +96,7 @@ fn y_holds_the_classes_whatever_else_an_archive_has() {
     for (other, own) in [("classes", "y"), ("y_pred", "y"), ("coarse_labels", "labels"), ("label_names", "target")] {
         assert_eq!(archive(other, own).unwrap()[1].label(), Some("1"), "{other}");
     }
-    assert_says(&archive("coarse_labels", "fine_labels").unwrap_err().to_string(), "give a file to --labels");
+    assert_says(&archive("coarse_labels", "fine_labels").unwrap_err().to_string(), "give a file to `labels_file`");
     lab.write("y.txt", "a\nb\n");
     assert_eq!(lab.json("inspect a.npz --labels y.txt")["classes"], json!({"a": 1, "b": 1}));
 }

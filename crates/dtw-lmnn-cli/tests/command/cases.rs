@@ -83,7 +83,6 @@ fn what_is_guessed_or_left_out_is_said() {
         ("clock_leak", "read: 12 recordings of 1 channel"),
         ("clock_leak", "\"Unit_Timestamp_Unix_CAL\" ticks like a clock, and is set aside (the first of 12 like it)"),
         ("table_a.csv table_b.csv", "read: a table of 8 rows"),
-        ("npy_rows/X_test.npy", "use --series-rows"),
         (
             "repeated_time.csv",
             "no frame rate, as its clock \"timestamp\" states no unit; name the unit with --time-unit",
@@ -98,6 +97,7 @@ fn what_is_guessed_or_left_out_is_said() {
         assert_says(&run(&format!("inspect {data}")).1, expected);
     }
     assert_says(&run_in("cases", "inspect keras_order.npy", 1).1, "use --frames-first");
+    assert_says(&run_in("cases", "inspect npy_rows/X_test.npy", 1).1, "if a series, --series-rows");
     let said = run("inspect iso_time.csv --pattern {label}_*").1;
     assert!(!said.contains("warning: iso_time.csv"), "{said}");
 }

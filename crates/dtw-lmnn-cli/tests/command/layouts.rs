@@ -46,7 +46,8 @@ fn each_layout_gives_its_recordings_channels_and_rate() {
         ("xsens_mt/data", 8, 100, "Acc_X|Acc_Y", Some(100.0)),
         ("xsens_mt/data --time-unit ms", 8, 100, "Acc_X|Acc_Y", Some(10.0)),
         ("xsens_dot_wrap/one.csv", 1, 40, "Acc_X|Acc_Y", Some(60.0)),
-        ("xsens_dot_wrap/take", 1, 40, &points(&["ankle", "wrist"], ".Acc_X .Acc_Y"), Some(60.0)),
+        // The ankle starts three frames after the wrist.
+        ("xsens_dot_wrap/take", 1, 37, &points(&["ankle", "wrist"], ".Acc_X .Acc_Y"), Some(60.0)),
         ("rate_in_comment.txt", 1, 12, "Acc_X|Acc_Y", Some(120.0)),
         ("rate_row.csv", 1, 12, &points(&["Arm (1)", "Leg (2)"], ".EMG").replace("EMG", "EMG 1 (mV)"), Some(1000.0)),
         (

@@ -33,8 +33,7 @@ impl VectorPairs {
 /// row becomes exactly zero.
 pub(super) fn about_median(mut points: DMatrix<f64>) -> DMatrix<f64> {
     for mut row in points.row_iter_mut() {
-        let mut values: Vec<f64> = row.iter().copied().collect();
-        let median = *values.select_nth_unstable_by(row.len() / 2, f64::total_cmp).1;
+        let median = crate::stats::median(row.iter().copied()).unwrap_or(0.0);
         row.add_scalar_mut(-median);
     }
     points

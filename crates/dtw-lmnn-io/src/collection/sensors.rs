@@ -126,11 +126,8 @@ fn by_time<'a>(folder: &Path, members: &'a [Member]) -> Vec<Sensors<'a>> {
 /// device, so their clocks, counters or lengths must nearly agree.
 fn ran_together(sensors: &[(&str, &Member)]) -> bool {
     let span = |one: &Recording| {
-        let stamps = one.times().or(one
-            .auxiliary_columns()
-            .iter()
-            .map(AuxiliaryColumn::values)
-            .find(|values| values.is_sorted()));
+        let mut columns = one.auxiliary_columns().iter().map(AuxiliaryColumn::values);
+        let stamps = one.times().or(columns.find(|values| values.is_sorted()));
         let own = stamps.map_or((0.0, one.frames() as f64), |stamps| (stamps[0], stamps[stamps.len() - 1]));
         join::unix_span(one).unwrap_or(own)
     };

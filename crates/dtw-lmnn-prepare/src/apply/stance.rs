@@ -9,6 +9,7 @@ use crate::apply::{
     up::{self, Scene},
 };
 use crate::state::{PreparerState, Role, Triple, UpSource};
+use crate::{apply::review::first_place, base::corrupt::Bounds};
 
 /// What shows which way a trial's body stands.
 #[derive(Debug, Clone, PartialEq)]
@@ -42,7 +43,10 @@ impl Stance {
     /// Refuses a trial whose body stands along another axis, from start to end.
     pub(crate) fn check(&self, state: &PreparerState, trial: &Trial) -> Result<(), Error> {
         let (up, scene) = (self.up, Scene { inputs: &state.inputs, parts: &self.parts, trials: &[] });
-        if !scene.stands_on_other_axis(trial, up, &self.levels) {
+        // A corrupt marker bends the body's shape, and is reported as what it is.
+        let all = Vec::from_iter(0..state.inputs.len());
+        let is_corrupt = || first_place(&state.inputs, &all, state.skeleton_size, trial, Bounds::is_absurd).is_some();
+        if !scene.stands_on_other_axis(trial, up, &self.levels) || is_corrupt() {
             return Ok(());
         }
         let cause = format!("{up:?} is taken as up, but the body stands along another axis; ");

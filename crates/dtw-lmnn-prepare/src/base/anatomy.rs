@@ -97,8 +97,7 @@ pub(crate) fn toes_ahead<'a>(points: impl Iterator<Item = (&'a str, f64)> + Clon
 }
 
 fn mean<'a>(points: impl Iterator<Item = (&'a str, f64)>, is_wanted: impl Fn(&str) -> bool) -> Option<f64> {
-    let values: Vec<f64> = points.filter(|(name, _)| is_wanted(name)).map(|(_, value)| value).collect();
-    (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
+    dtw_lmnn_core::stats::mean(points.filter(|(name, _)| is_wanted(name)).map(|(_, value)| value))
 }
 
 /// How well a [`Pair`] with this stem follows the heading of the trunk; lower is better.

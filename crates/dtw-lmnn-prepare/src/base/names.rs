@@ -46,9 +46,7 @@ pub(crate) fn has_word_starting(name: &str, stems: &[&str]) -> bool {
 
 /// The first few names, for a message.
 pub(crate) fn list(names: &[impl AsRef<str>]) -> String {
-    const MOST: usize = 12;
-    let shown = names.iter().take(MOST).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
-    if names.len() > MOST { format!("{shown} and {} more", names.len() - MOST) } else { shown }
+    dtw_lmnn_core::listed(names.iter().map(AsRef::as_ref), 12)
 }
 
 /// The recordings whose channels differ from those of the one before. Usually that is the first alone.

@@ -212,6 +212,6 @@ fn frames_of_zeros_are_a_lost_body() {
     let preparer = auto().fit(&training, &warnings).unwrap();
     let [whole, bridged] = training.each_ref().map(|one| preparer.apply(one).unwrap());
     assert!(difference(channel(&bridged, "centre.z"), &channel(&whole, "centre.z")[..110]) < 0.3);
-    assert_mentions(&warnings.text(), &["zeros", "in lost;"]);
+    assert_mentions(&warnings.text(), &["zeros", ": lost;"]);
     assert!(auto().with_on_gap(GapPolicy::DropTrial).fit(&training, &Silent).unwrap().drops(&training[1]));
 }

@@ -112,6 +112,8 @@ proptest! {
         let training = [faulty, SETS[set][1].clone()];
         match settings.fit(&training, &Silent) {
             Ok(preparer) => prop_assert_eq!(preparer.apply(&training[0]).err().is_some(), preparer.drops(&training[0])),
+            // With only two recordings, nothing shows that a marker far out is corrupt, so it bends the body's shape.
+            Err(Error::Mismatch { .. }) => prop_assert!(training[0].values().contains(&1e30)),
             Err(error) => prop_assert!(matches!(error, Error::Gap { .. } | Error::Unseen { .. }), "{error}"),
         }
     }

@@ -55,7 +55,7 @@ fn downsampling_needs_no_rate_and_keeps_a_trend_to_its_ends() {
     assert!(difference(prepare(Preparation::default().with_downsample(usize::MAX), &ramp).values(), &[3.0]) < 1e-12);
     assert_mentions(
         &refusal(Preparation::default().with_frame_rate(10.0), &[ramp]),
-        &["table", "`frame_rate`", "`downsample`"],
+        &["table", "`frame_rate = 10`", "`downsample`"],
     );
 }
 

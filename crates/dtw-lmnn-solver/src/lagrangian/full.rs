@@ -8,7 +8,7 @@ use super::multipliers::Factor;
 use crate::bound::Certifier;
 use crate::linalg::{cholesky, congruence, dense_metric, eigen, invert_lower, positive_factor, product, row_dots};
 use crate::scan::Scanner;
-use crate::working_set::{Shape, WorkingSet, sum_slices};
+use crate::working_set::{Shape, WorkingSet};
 use crate::{Error, Tracker};
 
 pub(super) struct Full {
@@ -30,57 +30,12 @@ impl Full {
     }
 }
 
-/// [`Factor::gradient`] for a dense L.
-pub(super) fn dense_gradient(
-    set: &WorkingSet<'_>,
-    l: &DMatrix<f64>,
-    metric: &Metric,
-    weights: &[f64],
-    tracker: &Tracker<'_>,
-) -> Result<(f64, DMatrix<f64>), Error> {
-    let (source, lambda) = (set.problem.pairs(), set.problem.shrinkage());
-    let part = |pairs: &[_], weights: &[_]| source.projected_scatter(metric, pairs, weights);
-    let (mut value, mut half) = (0.0, sum_slices(&set.pairs, weights, 2 * l.len(), tracker, part)?);
-    if let Some(frozen) = &set.frozen {
-        let pull = product(l, &frozen.sum, tracker)?;
-        value += pull.dot(l);
-        half += pull;
-    }
-    if lambda > 0.0 {
-        let (rank, n) = l.shape();
-        let mean = l.norm_squared() / n as f64;
-        let spread = product(l, &l.transpose(), tracker)? - DMatrix::identity(rank, rank) * mean;
-        value += lambda * (spread.norm_squared() + (n as f64 - rank as f64) * mean * mean);
-        half += product(&spread, l, tracker)? * (2.0 * lambda);
-    }
-    Ok((value, half * 2.0))
-}
-
 impl Factor for Full {
-    const SHAPE: Shape = Shape::Full;
     const IS_CONVEX: bool = true;
 
     fn cold_start(&self) -> Result<Metric, Error> {
         let identity = || Ok(Metric::identity(self.certifier.scatter.nrows()));
         self.certifier.whitener.clone().map_or_else(identity, dense_metric)
-    }
-
-    fn factor_of(metric: &Metric) -> DMatrix<f64> {
-        metric.l()
-    }
-
-    fn metric_of(l: &DMatrix<f64>) -> Result<Metric, Error> {
-        dense_metric(l.clone())
-    }
-
-    fn gradient(
-        set: &WorkingSet<'_>,
-        l: &DMatrix<f64>,
-        metric: &Metric,
-        weights: &[f64],
-        tracker: &Tracker<'_>,
-    ) -> Result<(f64, DMatrix<f64>), Error> {
-        dense_gradient(set, l, metric, weights, tracker)
     }
 
     /// The Hessian in M is about `C ⊗ C + 2λ`, where C is the scatter of the pairs by their curvature. Where that is

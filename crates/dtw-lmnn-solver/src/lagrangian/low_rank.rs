@@ -3,7 +3,6 @@
 use dtw_lmnn_core::Metric;
 use nalgebra::DMatrix;
 
-use super::full::dense_gradient;
 use super::lbfgs::Point;
 use super::multipliers::Factor;
 use crate::linalg::{cholesky, congruence, dense_metric, eigen, invert_lower, product, row_dots, scale_rows};
@@ -55,29 +54,10 @@ impl LowRank {
 }
 
 impl Factor for LowRank {
-    const SHAPE: Shape = Shape::Full;
     const IS_CONVEX: bool = false;
 
     fn cold_start(&self) -> Result<Metric, Error> {
         dense_metric(self.leading.clone())
-    }
-
-    fn factor_of(metric: &Metric) -> DMatrix<f64> {
-        metric.l()
-    }
-
-    fn metric_of(l: &DMatrix<f64>) -> Result<Metric, Error> {
-        dense_metric(l.clone())
-    }
-
-    fn gradient(
-        set: &WorkingSet<'_>,
-        l: &DMatrix<f64>,
-        metric: &Metric,
-        weights: &[f64],
-        tracker: &Tracker<'_>,
-    ) -> Result<(f64, DMatrix<f64>), Error> {
-        dense_gradient(set, l, metric, weights, tracker)
     }
 
     /// Turns the rows, which changes no distance, so that their curvatures are independent.

@@ -7,7 +7,7 @@ mod low_rank;
 mod multipliers;
 
 use dtw_lmnn_core::Metric;
-use dtw_lmnn_core::limits::{MAX_CHANNELS, MAX_FULL_FEATURES};
+use dtw_lmnn_core::limits::MAX_FULL_FEATURES;
 
 use crate::newton::Newton;
 use crate::reduce::{on_live_features, on_range};
@@ -89,22 +89,13 @@ fn full_rank(
 
 /// Finds the best diagonal M, one weight for each feature, and proves that no diagonal M is better.
 ///
-/// It never forms a features × features matrix, and by default takes up to 10,000 features. It is quickest with shrinkage.
+/// It never forms a features × features matrix, so it takes any number of features. It is quickest with shrinkage.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Diagonal {
-    is_unlimited: bool,
-}
-
-impl Diagonal {
-    /// The same solver without the limit on features, for a caller that checks the memory itself.
-    pub fn unlimited() -> Self {
-        Self { is_unlimited: true }
-    }
-}
+#[non_exhaustive]
+pub struct Diagonal;
 
 impl Solver for Diagonal {
     fn solve(&self, problem: &Problem<'_>, control: &Control<'_>) -> Result<Solution, Error> {
-        self.check_features(problem.pairs().features())?;
         on_live_features(problem, control, Shape::Diagonal, |problem, start, tracker| {
             let start = start.map(|start| crate::linalg::diagonal_metric(start.weights().iter().map(|w| w.sqrt())));
             let mut start = start.transpose()?;
@@ -118,13 +109,6 @@ impl Solver for Diagonal {
                 Weights::new(scanner, tracker).map(Multipliers::new)
             })
         })
-    }
-
-    fn check_features(&self, found: usize) -> Result<(), Error> {
-        if found > MAX_CHANNELS && !self.is_unlimited {
-            return Err(Error::TooLarge { what: "features", found, limit: MAX_CHANNELS, advice: "use fewer features" });
-        }
-        Ok(())
     }
 
     fn is_diagonal(&self) -> bool {

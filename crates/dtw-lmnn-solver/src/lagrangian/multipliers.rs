@@ -13,9 +13,10 @@ use nalgebra::DMatrix;
 
 use super::lbfgs::{self, Function, Point};
 use crate::linalg::scale_metric;
+use crate::linalg::{dense_metric, product};
 use crate::rounds::{Method, Outcome};
 use crate::solution::gap;
-use crate::working_set::{Shape, WorkingSet};
+use crate::working_set::{Shape, WorkingSet, sum_slices};
 use crate::{Error, Tracker};
 
 /// The most passes over one working set.
@@ -26,17 +27,21 @@ const MAX_STEPS: usize = 100;
 const FIRST_PENALTY: f64 = 2.0;
 const MOST_INEXACTNESS: f64 = 0.05;
 
-/// One way to write M as a factor L.
+/// One way to write M as a factor L. The defaults are for a dense one.
 pub(super) trait Factor {
-    const SHAPE: Shape;
+    const SHAPE: Shape = Shape::Full;
     const IS_CONVEX: bool;
 
     /// As [`Method::cold_start`].
     fn cold_start(&self) -> Result<Metric, Error>;
 
-    fn factor_of(metric: &Metric) -> DMatrix<f64>;
+    fn factor_of(metric: &Metric) -> DMatrix<f64> {
+        metric.l()
+    }
 
-    fn metric_of(l: &DMatrix<f64>) -> Result<Metric, Error>;
+    fn metric_of(l: &DMatrix<f64>) -> Result<Metric, Error> {
+        dense_metric(l.clone())
+    }
 
     /// The terms of the model that are smooth, frozen triplets and shrinkage, and the gradient in L of those plus
     /// `Σ w d` over the set's pairs.
@@ -46,7 +51,24 @@ pub(super) trait Factor {
         metric: &Metric,
         weights: &[f64],
         tracker: &Tracker<'_>,
-    ) -> Result<(f64, DMatrix<f64>), Error>;
+    ) -> Result<(f64, DMatrix<f64>), Error> {
+        let (source, lambda) = (set.problem.pairs(), set.problem.shrinkage());
+        let part = |pairs: &[_], weights: &[_]| source.projected_scatter(metric, pairs, weights);
+        let (mut value, mut half) = (0.0, sum_slices(&set.pairs, weights, 2 * l.len(), tracker, part)?);
+        if let Some(frozen) = &set.frozen {
+            let pull = product(l, &frozen.sum, tracker)?;
+            value += pull.dot(l);
+            half += pull;
+        }
+        if lambda > 0.0 {
+            let (rank, n) = l.shape();
+            let mean = l.norm_squared() / n as f64;
+            let spread = product(l, &l.transpose(), tracker)? - DMatrix::identity(rank, rank) * mean;
+            value += lambda * (spread.norm_squared() + (n as f64 - rank as f64) * mean * mean);
+            half += product(&spread, l, tracker)? * (2.0 * lambda);
+        }
+        Ok((value, half * 2.0))
+    }
 
     /// Fits the preconditioner to the hinges' `curvature` in each pair's distance, and gives the L to go on from.
     /// That may lie a step away, whose length is scaled by `step_scale`.

@@ -100,7 +100,6 @@ fn a_solver_says_beforehand_how_many_features_it_takes() {
     let takes = |solver: &dyn Solver| [2, 2_000, 2_001, 10_000, 60_000].map(|n| solver.check_features(n).is_ok());
     assert_eq!(takes(&Lagrangian::default()), [true, true, false, false, false]);
     assert_eq!(takes(&Lagrangian::default().with_rank(3)), [false, true, false, false, false]);
-    assert_eq!(takes(&Diagonal::default()), [true, true, true, true, false]);
-    assert_eq!(takes(&Diagonal::unlimited()), [true; 5]);
+    assert_eq!(takes(&Diagonal::default()), [true; 5]);
     assert_eq!(takes(&dtw_lmnn_solver::Sdp::default()), [cfg!(feature = "sdp"), false, false, false, false]);
 }

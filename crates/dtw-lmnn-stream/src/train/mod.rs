@@ -12,7 +12,7 @@ mod sampling;
 mod splice;
 mod validation;
 
-use std::{fmt, sync::Arc};
+use std::sync::Arc;
 
 use dtw_lmnn_core::{Labels, Monitor, Series, Setting, Silent, Span, Step, Take, Warning, WarningKind, hint};
 use dtw_lmnn_prepare::{Posture, Preparation, Preparer};
@@ -34,57 +34,25 @@ const MAX_CLASSES: usize = 128;
 /// With less than this share of its ticks unmarked, the training data has no background to speak of.
 const LEAST_BACKGROUND: f64 = 0.02;
 
-/// The settings for learning to spot.
-#[derive(Clone)]
-#[must_use]
-pub struct Trainer {
-    preparation: Preparation,
-    background: Vec<String>,
-    threshold: f64,
-    seed: u64,
-    pub(crate) monitor: Arc<dyn Monitor>,
-}
-
-impl Default for Trainer {
-    fn default() -> Self {
-        let background = ["none", "null", "background"].map(String::from).into();
-        Self { preparation: Preparation::default(), background, threshold: 0.5, seed: 0, monitor: Arc::new(Silent) }
-    }
-}
-
-impl fmt::Debug for Trainer {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut out = f.debug_struct("Trainer");
-        out.field("background", &self.background).field("threshold", &self.threshold).finish_non_exhaustive()
+dtw_lmnn_core::settings! {
+    /// The settings for learning to spot.
+    #[derive(Debug, Clone)]
+    pub struct Trainer {
+        /// Sets how frames are prepared. Its posture is [`Posture::Auto`] unless it says otherwise.
+        preparation: Preparation = Preparation::default(), with_preparation(preparation: Preparation) => preparation;
+        /// Names the labels that mark no event, in any letter case. The default is `none`, `null` and `background`.
+        background: Vec<String> = ["none", "null", "background"].map(String::from).into(),
+            with_background(labels: impl IntoIterator<Item = impl Into<String>>) => labels.into_iter().map(Into::into).collect();
+        /// Sets the model's [threshold](StreamModel::with_threshold).
+        threshold: f64 = 0.5, with_threshold(threshold: f64) => threshold;
+        /// Sets the seed from which training windows are drawn. The default is 0.
+        seed: u64 = 0, with_seed(seed: u64) => seed;
+        /// Sets who hears of progress and warnings, and may cancel.
+        monitor: Arc<dyn Monitor> = Arc::new(Silent), with_monitor(monitor: Arc<dyn Monitor>) => monitor;
     }
 }
 
 impl Trainer {
-    /// Sets how frames are prepared. Its posture is [`Posture::Auto`] unless it says otherwise.
-    pub fn with_preparation(self, preparation: Preparation) -> Self {
-        Self { preparation, ..self }
-    }
-
-    /// Names the labels that mark no event, in any letter case. The default is `none`, `null` and `background`.
-    pub fn with_background(self, labels: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { background: labels.into_iter().map(Into::into).collect(), ..self }
-    }
-
-    /// Sets the model's [threshold](StreamModel::with_threshold).
-    pub fn with_threshold(self, threshold: f64) -> Self {
-        Self { threshold, ..self }
-    }
-
-    /// Sets the seed from which training windows are drawn. The default is 0.
-    pub fn with_seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
-    }
-
-    /// Sets who hears of progress and warnings, and may cancel.
-    pub fn with_monitor(self, monitor: Arc<dyn Monitor>) -> Self {
-        Self { monitor, ..self }
-    }
-
     /// Learns from takes in which every event is marked. All other frames teach what is no event.
     ///
     /// A take without spans is one event if it has a label, and else all background. One class is enough.

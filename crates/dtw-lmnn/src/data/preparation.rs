@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use dtw_lmnn_core::parallel::*;
-use dtw_lmnn_core::{Channel, Monitor, Series, Warning, WarningKind};
+use dtw_lmnn_core::{Channel, Monitor, Series, Warning, WarningKind, listed};
 use dtw_lmnn_prepare::{Preparation, Preparer};
 
 use super::{Columns, LabelledData, RawSamples};
-use crate::{Error, order::pick, progress::listed};
+use crate::{Error, order::pick};
 
 /// What was decided from training samples about how every sample is prepared.
 #[derive(Debug, Clone, PartialEq)]
@@ -27,7 +27,7 @@ impl FittedPreparation {
         settings.review_for_table(monitor);
         let kept = settings.keep_columns(&names)?;
         let kept = if kept.len() == names.len() { Some(columns.clone()) } else { columns.select(&kept) };
-        kept.map(Self::Table).ok_or(Error::Setting("columns can be left out only of a table with a header".into()))
+        kept.map(Self::Table).ok_or(Error::setting("columns can be left out only of a table with a header"))
     }
 
     /// The series of each sample, or why that one cannot be prepared.
@@ -74,7 +74,8 @@ impl FittedPreparation {
             }
         }
         if !places.is_empty() {
-            let message = format!("left out the recordings that would set the scale of the rest: {}", listed(places));
+            let message =
+                format!("left out the recordings that would set the scale of the rest: {}", listed(places, 8));
             monitor.warn(Warning::new(WarningKind::Mismatch, message));
         }
         usable

@@ -50,7 +50,7 @@ impl Experiment {
         data: Data<'_>,
         testing: Testing<'_>,
     ) -> Result<T::Scores, Error> {
-        let first = methods.first().ok_or_else(|| Error::Setting("there is no method to evaluate".into()))?;
+        let first = methods.first().ok_or_else(|| Error::setting("there is no method to evaluate"))?;
         let monitor = WarnOnce::new(&first.monitor);
         let methods = methods.iter().map(|method| resolve_cold(method, data)).collect::<Result<Vec<_>, _>>()?;
         let all = SplitData::<T>::new(self, &methods, data, testing, &monitor)?;
@@ -76,9 +76,7 @@ pub(super) fn resolve_cold(settings: &DtwLmnn, data: Data<'_>) -> Result<Resolve
     let mut settings = settings.resolve(data.is_table())?;
     settings.own.warm_start = None;
     if settings.targets().is_fixed() {
-        return Err(Error::Setting(
-            "fixed targets fit one training set only, so they cannot be cross-validated".into(),
-        ));
+        return Err(Error::setting("fixed targets fit one training set only, so they cannot be cross-validated"));
     }
     Ok(settings)
 }

@@ -51,12 +51,13 @@ impl Experiment {
         let monitor = WarnOnce::new(&settings.monitor);
         let settings = resolve_cold(&settings.clone().with_selection(Selection::All), data)?;
         if !settings.method.learns() {
-            return Err(Error::Setting(
-                format!("{} learns no weights, so there is nothing to explain", settings.method).into(),
-            ));
+            return Err(Error::setting(format!(
+                "{} learns no weights, so there is nothing to explain",
+                settings.method
+            )));
         }
         if self.permutations > MAX_PERMUTATIONS {
-            return Err(Error::Setting(format!("there can be at most {MAX_PERMUTATIONS} permutations").into()));
+            return Err(Error::setting(format!("there can be at most {MAX_PERMUTATIONS} permutations")));
         }
         let all = SplitData::new(self, std::slice::from_ref(&settings), data, testing, &monitor)?;
         let settings = all.settle(&settings, &monitor)?;
@@ -176,7 +177,5 @@ fn warn(explanation: &Explanation, monitor: &dyn Monitor) {
 }
 
 fn median(values: impl Iterator<Item = usize>) -> usize {
-    let mut values: Vec<usize> = values.collect();
-    values.sort_unstable();
-    values.get(values.len() / 2).copied().unwrap_or(0)
+    dtw_lmnn_core::stats::median(values.map(|value| value as f64)).unwrap_or(0.0) as usize
 }

@@ -26,35 +26,31 @@ pub use explanation::{
 pub use maps::{MapPoint, Maps};
 pub use movement::{ClassChannels, Movement};
 
-/// How methods are tested. The default is one stratified 10-fold cross-validation that keeps groups apart.
-///
-/// Everything is fitted, ranked and chosen on each training fold alone, with two exceptions that see no label. So that
-/// each pair is aligned only once, what the built-in views take from the data is fitted on all folds together: channel
-/// scales and principal components. And a channel that is dropped for its gaps is dropped from every
-/// fold.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[must_use]
-pub struct Experiment {
-    splitter: Splitter,
-    seed: u64,
-    groups: bool,
-    maps: bool,
-    permutations: usize,
-    joint_tests: bool,
-    evidence: bool,
-}
+dtw_lmnn_core::settings! {
+    /// How methods are tested. The default is one stratified 10-fold cross-validation that keeps groups apart.
+    ///
+    /// Everything is fitted, ranked and chosen on each training fold alone, with two exceptions that see no label. So that
+    /// each pair is aligned only once, what the built-in views take from the data is fitted on all folds together: channel
+    /// scales and principal components. And a channel that is dropped for its gaps is dropped from every
+    /// fold.
+    #[derive(Debug, Clone, Copy, PartialEq)]
+    pub struct Experiment {
+        /// Says whether groups are kept apart. Mixing them measures how well known subjects are recognised.
+        groups: bool = true, with_groups(groups: bool) => groups;
+        /// Says whether to draw [`Maps`] of the first split.
+        maps: bool = false, with_maps(maps: bool) => maps;
+        /// Has [`explain`](Self::explain) learn this many times from shuffled labels, to test each channel's relevance.
+        /// It takes 19 to reach p = 0.05.
+        permutations: usize = 0, with_permutations(permutations: usize) => permutations;
+        /// Has [`explain`](Self::explain) also score each selected joint dropped, and swapped for its mirror.
+        joint_tests: bool = false, with_joint_tests(joint_tests: bool) => joint_tests;
+        /// Has [`explain`](Self::explain) also train with each of the three leading joints alone, and without it.
+        /// That aligns the pairs six more times. The command line and Python always ask for it.
+        evidence: bool = false, with_evidence(evidence: bool) => evidence;
 
-impl Default for Experiment {
-    fn default() -> Self {
-        Self {
-            splitter: Splitter::default(),
-            seed: 0,
-            groups: true,
-            maps: false,
-            permutations: 0,
-            joint_tests: false,
-            evidence: false,
-        }
+        ..
+        splitter: Splitter = Splitter::default();
+        seed: u64 = 0;
     }
 }
 
@@ -77,33 +73,6 @@ impl Experiment {
     /// Seeds the splits and the shuffles.
     pub fn with_seed(self, seed: u64) -> Self {
         Self { splitter: self.splitter.with_seed(seed), seed, ..self }
-    }
-
-    /// Says whether groups are kept apart. Mixing them measures how well known subjects are recognised.
-    pub fn with_groups(self, groups: bool) -> Self {
-        Self { groups, ..self }
-    }
-
-    /// Says whether to draw [`Maps`] of the first split.
-    pub fn with_maps(self, maps: bool) -> Self {
-        Self { maps, ..self }
-    }
-
-    /// Has [`explain`](Self::explain) learn this many times from shuffled labels, to test each channel's relevance.
-    /// It takes 19 to reach p = 0.05.
-    pub fn with_permutations(self, permutations: usize) -> Self {
-        Self { permutations, ..self }
-    }
-
-    /// Has [`explain`](Self::explain) also score each selected joint dropped, and swapped for its mirror.
-    pub fn with_joint_tests(self, joint_tests: bool) -> Self {
-        Self { joint_tests, ..self }
-    }
-
-    /// Has [`explain`](Self::explain) also train with each of the three leading joints alone, and without it.
-    /// That aligns the pairs six more times. The command line and Python always ask for it.
-    pub fn with_evidence(self, evidence: bool) -> Self {
-        Self { evidence, ..self }
     }
 }
 

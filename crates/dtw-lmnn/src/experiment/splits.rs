@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use dtw_lmnn_core::{Labels, Monitor, Silent, Warning, WarningKind};
+use dtw_lmnn_core::{Labels, Monitor, Silent, Warning, WarningKind, listed};
 use dtw_lmnn_validation::{Protocol, Split};
 
 use super::{Experiment, target::Evaluate};
 use crate::data::{Data, FittedPreparation, LabelledData};
-use crate::{Error, params::Resolved, progress::listed};
+use crate::{Error, params::Resolved};
 
 /// Where the test samples come from.
 #[derive(Clone, Copy)]
@@ -75,7 +75,7 @@ impl<T: Evaluate> SplitData<T> {
         let (protocol, splits) = match testing {
             Testing::Drawn if groups.is_some() => experiment.splitter.split(&target, Some(&units))?,
             Testing::Drawn => experiment.splitter.split_with_copies(&target, &copies)?,
-            Testing::Given([]) => return Err(Error::Setting("there must be at least one split".into())),
+            Testing::Given([]) => return Err(Error::setting("there must be at least one split")),
             Testing::Given(splits) => {
                 let renumbered = |split: &Split| {
                     split.check(given.labels.len())?;
@@ -123,10 +123,10 @@ impl<T: Evaluate> SplitData<T> {
     fn warn_of_flaws(&self, monitor: &dyn Monitor) {
         if let Some(unseen @ [_, ..]) = self.target.classes().map(|classes| self.tested(classes, false)).as_deref() {
             let message = "these classes are tested where the training set lacks them, and cannot be recognised there";
-            monitor.warn(Warning::new(WarningKind::UnseenClass, format!("{message}: {}", listed(unseen))));
+            monitor.warn(Warning::new(WarningKind::UnseenClass, format!("{message}: {}", listed(unseen, 8))));
         }
         if let Some(shared @ [_, ..]) = self.groups.as_ref().map(|groups| self.tested(groups, true)).as_deref() {
-            let message = format!("these groups are in both the training set and the test set: {}", listed(shared));
+            let message = format!("these groups are in both the training set and the test set: {}", listed(shared, 8));
             monitor.warn(Warning::new(WarningKind::Groups, message));
         }
     }

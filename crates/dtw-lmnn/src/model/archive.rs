@@ -58,8 +58,7 @@ impl Model {
         let (preparation, series) = (&self.archive.samples.preparation, &self.archive.samples.series);
         let (preparer, set) =
             self.preparer().zip(self.archive.samples.feature_set.as_ref()).ok_or(preparation.wrong_kind())?;
-        let missing =
-            || Error::Setting(format!("there is no example {example} among the model's {}", series.len()).into());
+        let missing = || Error::setting(format!("there is no example {example} among the model's {}", series.len()));
         let (query, channel) = (preparer.apply(query)?, self.archive.samples.layout().find(channel)?);
         fn signal(series: &Series, channel: usize) -> Result<Signal<'_>, Error> {
             Ok(Signal::new(series.channel_values(channel).unwrap_or_default(), 1)?)

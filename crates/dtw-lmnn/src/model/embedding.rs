@@ -68,7 +68,7 @@ impl Model {
     /// If `dims` is out of range, or aligning fails.
     pub fn embed(&self, dims: usize) -> Result<Embedding<'_>, Error> {
         if !(1..=3).contains(&dims) {
-            return Err(Error::Setting(format!("a map has 1 to 3 dimensions, not {dims}").into()));
+            return Err(Error::setting(format!("a map has 1 to 3 dimensions, not {dims}")));
         }
         let chosen = self.archive.samples.select(&ClassicalMds::anchors(self.labels().len()));
         let anchors = ReferenceSet::new(&chosen, self.metric())?;

@@ -73,7 +73,7 @@ pub(crate) fn check_landmarks(settings: &Resolved, samples: &PreparedSamples, la
 fn check_features(settings: &Resolved, samples: &PreparedSamples, monitor: &dyn Monitor) -> Result<(), Error> {
     let features = samples.features();
     if let Some(rank) = settings.rank.filter(|&rank| rank > features) {
-        return Err(Error::Setting(format!("the rank {rank} is more than the {features} features").into()));
+        return Err(Error::setting(format!("the rank {rank} is more than the {features} features")));
     }
     if let Some(found) =
         settings.own.warm_start.as_ref().map(|start| start.features()).filter(|&found| found != features)
@@ -84,9 +84,7 @@ fn check_features(settings: &Resolved, samples: &PreparedSamples, monitor: &dyn 
     if features > MAX_FULL_FEATURES {
         let past = format!("{features} features are past the limit of {MAX_FULL_FEATURES}");
         if settings.cuts_dimensions() {
-            return Err(Error::Setting(
-                format!("{past} for regularising; keep all dimensions, or fewer channels").into(),
-            ));
+            return Err(Error::setting(format!("{past} for regularising; keep all dimensions, or fewer channels")));
         }
         if settings.uses_lagrangian() {
             if !settings.diagonal_fallback || settings.rank.is_some() {

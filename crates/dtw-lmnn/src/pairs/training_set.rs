@@ -121,7 +121,7 @@ impl TrainingSet {
 
     /// The features of the members' pairs.
     pub(crate) fn member_pairs(&self) -> Result<PairView<'_>, Error> {
-        let pairs = self.pairs.as_ref().ok_or(Error::Setting("this needs a method that learns a metric".into()))?;
+        let pairs = self.pairs.as_ref().ok_or(Error::setting("this needs a method that learns a metric"))?;
         let (view, is_whole) = (PairView::new(pairs.source()), self.members.len() == self.pool.series.len());
         Ok(if is_whole { view } else { view.with_samples(self.members.clone())? })
     }

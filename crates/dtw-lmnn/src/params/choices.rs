@@ -96,7 +96,7 @@ impl FromStr for Amount {
         let named = [Self::Auto, Self::All].into_iter().find(|amount| amount.to_string() == text);
         named
             .or(text.parse().ok().map(Self::Count))
-            .ok_or(Error::Setting(format!("'{text}' is not a count, all or auto").into()))
+            .ok_or(Error::setting(format!("'{text}' is not a count, all or auto")))
     }
 }
 

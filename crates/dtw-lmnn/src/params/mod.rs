@@ -22,6 +22,4 @@ mod resolved;
 #[cfg(feature = "train")]
 pub use builder::DtwLmnn;
 #[cfg(feature = "train")]
-pub(crate) use resolved::{auto_landmarks, knn_in_place_of_ridge};
-#[cfg(feature = "train")]
-pub(crate) use table::Resolved;
+pub(crate) use {resolved::auto_landmarks, resolved::knn_in_place_of_ridge, table::Resolved};

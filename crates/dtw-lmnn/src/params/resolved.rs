@@ -47,7 +47,7 @@ impl DtwLmnn {
         let mut resolved = params.filled(method, own);
         let distance = resolved.distance()?;
         if resolved.rank.is_some() && !resolved.uses_lagrangian() {
-            return Err(Error::Setting("only the lagrangian solver takes a rank".into()));
+            return Err(Error::setting("only the lagrangian solver takes a rank"));
         }
         if method == Method::DtwLmnn && resolved.own.maps.is_empty() {
             resolved.saved.views = Some(resolved.views.get_or_insert_with(|| preset.views(&*distance)).clone());
@@ -164,8 +164,8 @@ impl Resolved {
         match (&self.own.solver, self.solver, self.rank) {
             (Some(own), ..) => own.clone(),
             (_, SolverKind::Sdp, _) => Arc::new(Sdp::default()),
-            (_, SolverKind::Diagonal, _) => Arc::new(Diagonal::unlimited()),
-            _ if features > MAX_FULL_FEATURES => Arc::new(Diagonal::unlimited()),
+            (_, SolverKind::Diagonal, _) => Arc::new(Diagonal::default()),
+            _ if features > MAX_FULL_FEATURES => Arc::new(Diagonal::default()),
             (_, SolverKind::Lagrangian, Some(rank)) => Arc::new(Lagrangian::default().with_rank(rank.min(live))),
             (_, SolverKind::Lagrangian, None) => Arc::new(Lagrangian::default()),
         }

@@ -149,7 +149,7 @@ settings! {
 }
 
 fn require(holds: bool, fault: &str) -> Result<(), Error> {
-    if holds { Ok(()) } else { Err(Error::Setting(fault.into())) }
+    if holds { Ok(()) } else { Err(Error::setting(fault)) }
 }
 
 fn check_k(k: usize) -> Result<(), Error> {

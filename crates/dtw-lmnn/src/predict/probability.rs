@@ -16,7 +16,7 @@ impl Predictor {
         let (calibration, temperature) = calibration.and_then(|all| Some((all, all.temperature?))).ok_or_else(|| {
             let cause = "probabilities need held-out scores, and this model has none; train it again with calibration, \
                          on classes that have two examples, from different groups if there are groups";
-            Error::Setting(cause.into())
+            Error::setting(cause)
         })?;
         let far = far_distance(calibration, OUTLYING);
         let rows = self.reference.map(queries, monitor, |at, row| {

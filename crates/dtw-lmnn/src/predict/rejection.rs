@@ -113,18 +113,18 @@ impl Predictor {
 
     pub(crate) fn with_rejection(self, share: f64, monitor: &dyn Monitor) -> Result<Self, Error> {
         if !(0.0..1.0).contains(&share) {
-            return Err(Error::Setting(
-                format!("the share to reject must be from 0 to below 1, such as 0.05, not {share}").into(),
-            ));
+            return Err(Error::setting(format!(
+                "the share to reject must be from 0 to below 1, such as 0.05, not {share}"
+            )));
         }
         if share == 0.0 {
             return Ok(Self { rejection: None, ..self });
         }
-        let uncalibrated = || Error::Setting("the model was trained without calibration, so it cannot reject".into());
+        let uncalibrated = || Error::setting("the model was trained without calibration, so it cannot reject");
         let evidence = held_out_evidence(self.examples.calibration.as_ref().ok_or_else(uncalibrated)?, &self.examples);
         if evidence.is_empty() {
             let cause = "rejection needs a class with two examples, from different groups if there are groups";
-            return Err(Error::Setting(cause.into()));
+            return Err(Error::setting(cause));
         }
         if self.examples.groups.is_none() && self.compared.preparation.preparer().is_some() {
             let message = "the model was trained without groups, so far more may be rejected of a new subject";

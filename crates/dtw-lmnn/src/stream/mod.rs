@@ -49,9 +49,6 @@ impl Model {
 }
 
 /// A stream model in a versioned format that later versions will read.
-///
-/// # Errors
-/// None today.
 pub fn to_bytes(model: &StreamModel) -> Result<Vec<u8>, crate::Error> {
     seal(STREAM_MAGIC, VERSION, model)
 }

@@ -2,15 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use dtw_lmnn_core::{Labels, Metric, Monitor, Warning, WarningKind};
+use dtw_lmnn_core::{Labels, Metric, Monitor, Warning, WarningKind, listed};
 use dtw_lmnn_dtw::Dtw;
 use dtw_lmnn_knn::Decision;
 use dtw_lmnn_ridge::KernelRidge;
 
 use super::{LearnedMetric, TrainedClassifier, landmarks_of, select, tune, with_pair_features};
+use crate::Error;
 use crate::pairs::{Queries, TrainingSet};
 use crate::params::{FitSummary, Resolved, Selection};
-use crate::{Error, progress::listed};
 
 /// All that was fitted to a training set.
 pub(crate) struct Fitted {
@@ -133,7 +133,7 @@ pub(crate) fn warn_of_small_classes(
         small.extend(classes.filter(|(members, _)| members.len() <= k).map(|(_, name)| name.clone()));
     }
     if !small.is_empty() {
-        let (count, names) = (small.len(), listed(small));
+        let (count, names) = (small.len(), listed(small, 8));
         let message =
             format!("with {k} or fewer training samples, {count} of the classes use the targets they have: {names}");
         monitor.warn(Warning::new(WarningKind::SmallClass, message));

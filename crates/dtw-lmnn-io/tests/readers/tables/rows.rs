@@ -50,7 +50,7 @@ fn a_repeated_stamp_means_several_rows_for_each_frame() {
             "a.x b.x: 1 5 | 2 6; a.x b.x: 3 7 | 4 8",
         ),
         ("frame,joint,x/0,a,1/0,b,8/1,a,2/1,b,9/0,a,3/0,b,6/1,a,4/1,b,7", "a.x b.x: 1 2 | 8 9; a.x b.x: 3 4 | 6 7"),
-        ("frame,subframe,x/1,0,1/1,1,5/2,0,2/2,1,7", "x: 1 5 2 7"),
+        ("frame,subframe,x/1,0,1/1,1,2/2,0,5/2,1,7", "x: 1 2 5 7"),
     ]);
 }
 

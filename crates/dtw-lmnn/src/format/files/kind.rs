@@ -56,7 +56,7 @@ impl FileKind {
             }
             _ => return Ok(()),
         };
-        Err(in_file(path, Error::Setting(fault.into())))
+        Err(in_file(path, Error::setting(fault)))
     }
 
     /// Writes a file of this kind atomically, if [`check`](Self::check) allows it.
