@@ -1,3 +1,5 @@
+//! Macros that let one row say all about a setting or a choice.
+
 /// Declares a struct of settings, with one row for each: its field, its default and its setter.
 ///
 /// ```
@@ -39,6 +41,34 @@ macro_rules! settings {
         $(#[$doc])+
         pub fn $setter(self, $($arguments)+) -> Self {
             Self { $field: $value, ..self }
+        }
+    };
+}
+
+/// Declares an enum with a name beside each variant, and gives it `ALL`, `name` and `Display`.
+#[macro_export]
+macro_rules! named {
+    ($(#[$attribute:meta])* pub enum $type:ident { $($(#[$own:meta])* $variant:ident => $name:literal,)+ }) => {
+        $(#[$attribute])*
+        #[non_exhaustive]
+        pub enum $type {
+            $($(#[$own])* #[doc = concat!("\n\nIt prints as `", $name, "`.")] $variant,)+
+        }
+
+        impl $type {
+            /// Every variant.
+            pub const ALL: &[Self] = &[$(Self::$variant),+];
+
+            /// What it prints as.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name),+ }
+            }
+        }
+
+        impl ::std::fmt::Display for $type {
+            fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+                f.pad(self.name())
+            }
         }
     };
 }

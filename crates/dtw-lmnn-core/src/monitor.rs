@@ -44,37 +44,24 @@ impl Monitor for Silent {
     }
 }
 
-/// A part of a job that can take long.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Step {
-    /// Reading files.
-    Reading,
-    /// Computing pair features.
-    Aligning,
-    /// Learning one metric.
-    Learning,
-    /// Working through the folds of a cross-validation.
-    Validating,
-    /// Fitting a classifier.
-    Classifying,
-    /// Learning from shuffled labels.
-    Shuffling,
-    /// Finding the events in a long take.
-    Spotting,
-}
-
-impl fmt::Display for Step {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Reading => "reading",
-            Self::Aligning => "aligning",
-            Self::Learning => "learning",
-            Self::Validating => "validating",
-            Self::Classifying => "fitting the classifier",
-            Self::Shuffling => "shuffling labels",
-            Self::Spotting => "spotting",
-        })
+crate::named! {
+    /// A part of a job that can take long.
+    #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+    pub enum Step {
+        /// Reading files.
+        Reading => "reading",
+        /// Computing pair features.
+        Aligning => "aligning",
+        /// Learning one metric.
+        Learning => "learning",
+        /// Working through the folds of a cross-validation.
+        Validating => "validating",
+        /// Fitting a classifier.
+        Classifying => "fitting the classifier",
+        /// Learning from shuffled labels.
+        Shuffling => "shuffling labels",
+        /// Finding the events in a long take.
+        Spotting => "spotting",
     }
 }
 

@@ -1,84 +1,67 @@
 //! The settings that messages name. One that no message names need not be here.
 
-macro_rules! named {
-    ($($variant:ident: $name:literal,)+) => {
-        /// A setting that a [`Hint`](struct@crate::Hint) can name.
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-        #[non_exhaustive]
-        pub enum Setting {
-            $(#[doc = concat!("`", $name, "`.")] $variant),+
-        }
+crate::named! {
+    /// A setting that a [`Hint`](struct@crate::Hint) can name.
+    #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+    pub enum Setting {
+        // Reading
+        Format => "format",
+        Pattern => "name_pattern",
+        Label => "label_column",
+        Group => "group_column",
+        Id => "id_column",
+        Labels => "labels_file",
+        Names => "names",
+        Array => "array",
+        FramesFirst => "frames_first",
+        ChannelsFirst => "channels_first",
+        SeriesRows => "series_rows",
+        TimeUnit => "time_unit",
+        Roles => "roles",
+        Separator => "separator",
+        DecimalMark => "decimal_mark",
+        HeaderLine => "header_line",
+        Cut => "cut",
+        RecordedRate => "recorded_rate",
+        Join => "join",
+        MinConfidence => "min_confidence",
+        Person => "person",
+        C3dExtras => "c3d_extras",
 
-        impl Setting {
-            /// Every setting.
-            pub const ALL: &[Self] = &[$(Self::$variant),+];
+        // Preparing
+        Include => "include",
+        Exclude => "exclude",
+        Angles => "angles",
+        Positions => "positions",
+        Quaternions => "quaternions",
+        Posture => "posture",
+        FrameRate => "frame_rate",
+        Downsample => "downsample",
+        MaxGap => "max_gap",
+        OnGap => "on_gap",
+        Trim => "trim",
+        CanonicalAngles => "canonical_angles",
+        RemovePosition => "remove_position",
+        RemoveHeading => "remove_heading",
+        Up => "up",
+        HeadingMarkers => "heading_markers",
 
-            /// Its name in the library, such as `max_gap`.
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$variant => $name),+ }
-            }
-        }
-    };
-}
+        // Learning
+        Preset => "preset",
+        Band => "band",
+        Frames => "frames",
+        Landmarks => "landmarks",
+        Solver => "solver",
+        Classifier => "classifier",
+        PairStorage => "pair_storage",
+        MaxMemory => "max_memory",
+        Threads => "threads",
 
-named! {
-    // Reading
-    Format: "format",
-    Pattern: "name_pattern",
-    Label: "label_column",
-    Group: "group_column",
-    Id: "id_column",
-    Labels: "labels_file",
-    Names: "names",
-    Array: "array",
-    FramesFirst: "frames_first",
-    ChannelsFirst: "channels_first",
-    SeriesRows: "series_rows",
-    TimeUnit: "time_unit",
-    Roles: "roles",
-    Separator: "separator",
-    DecimalMark: "decimal_mark",
-    HeaderLine: "header_line",
-    Cut: "cut",
-    RecordedRate: "recorded_rate",
-    Join: "join",
-    MinConfidence: "min_confidence",
-    Person: "person",
-    C3dExtras: "c3d_extras",
+        // Testing
+        Test => "test",
 
-    // Preparing
-    Include: "include",
-    Exclude: "exclude",
-    Angles: "angles",
-    Positions: "positions",
-    Quaternions: "quaternions",
-    Posture: "posture",
-    FrameRate: "frame_rate",
-    Downsample: "downsample",
-    MaxGap: "max_gap",
-    OnGap: "on_gap",
-    Trim: "trim",
-    CanonicalAngles: "canonical_angles",
-    RemovePosition: "remove_position",
-    RemoveHeading: "remove_heading",
-    Up: "up",
-    HeadingMarkers: "heading_markers",
-
-    // Learning
-    Preset: "preset",
-    Band: "band",
-    Frames: "frames",
-    Landmarks: "landmarks",
-    Solver: "solver",
-    Classifier: "classifier",
-    PairStorage: "pair_storage",
-    MaxMemory: "max_memory",
-    Threads: "threads",
-
-    // Testing
-    Test: "test",
-
-    // Spotting
-    Threshold: "threshold",
-    Background: "background",
+        // Spotting
+        Threshold => "threshold",
+        Background => "background",
+    }
 }

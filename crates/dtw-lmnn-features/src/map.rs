@@ -68,9 +68,6 @@ pub trait FittedMap: Send + Sync + Debug {
 
     /// Prepares `columns` once for many queries. Features that are not `needed` may then be left at zero.
     /// `None`, the default, means that [`block`](Self::block) does as well.
-    ///
-    /// # Errors
-    /// As [`block`](Self::block).
     fn bind(&self, _columns: &[Series], _needed: &[bool]) -> Result<Option<Box<dyn BoundMap>>, Error> {
         Ok(None)
     }

@@ -3,33 +3,23 @@ use serde::{Deserialize, Serialize};
 /// Differences below this share of a channel's magnitude are rounding noise.
 pub(crate) const NOISE: f64 = 1e-12;
 
-/// What is done to each channel of a series before it is aligned.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Transform {
-    /// Nothing: the channel's level counts.
-    #[default]
-    Values,
-    /// Mean 0 and deviation 1 within the series, so that only its shape counts. A flat channel becomes zeros.
-    ZScore,
-    /// The change from frame to frame, as a central difference, so that its speed counts.
-    Derivative,
-    /// The smoothed derivative over the speed of all channels together, so that only where the movement heads counts.
-    Direction,
+dtw_lmnn_core::named! {
+    /// What is done to each channel of a series before it is aligned.
+    #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    pub enum Transform {
+        /// Nothing: the channel's level counts.
+        #[default]
+        Values => "values",
+        /// Mean 0 and deviation 1 within the series, so that only its shape counts. A flat channel becomes zeros.
+        ZScore => "z-score",
+        /// The change from frame to frame, as a central difference, so that its speed counts.
+        Derivative => "derivative",
+        /// The smoothed derivative over the speed of all channels together, so that only where the movement heads counts.
+        Direction => "direction",
+    }
 }
 
 impl Transform {
-    pub(crate) const ALL: [Self; 4] = [Self::Values, Self::ZScore, Self::Derivative, Self::Direction];
-
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Values => "values",
-            Self::ZScore => "z-score",
-            Self::Derivative => "derivative",
-            Self::Direction => "direction",
-        }
-    }
-
     /// Appends the transformed channel, of the same length and times `scale`, to `out`. A direction is not yet
     /// [divided by its speed](divide_by_speed).
     pub(crate) fn apply(self, channel: &[f64], scale: f64, out: &mut Vec<f64>) {

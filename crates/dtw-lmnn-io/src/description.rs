@@ -1,10 +1,10 @@
 //! What a table was found to be. One step guesses it, and a second reads by it.
 
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::{fmt, str::FromStr};
 
-use dtw_lmnn_core::{Channel, Mention, Setting, Unit};
+use dtw_lmnn_core::{Channel, Mention, Setting, Unit, listed};
 use serde::Serialize;
 
 use crate::Error;
@@ -81,34 +81,35 @@ pub struct Column {
     pub(crate) is_guess: bool,
 }
 
-/// What a column holds. Its `Display` and `FromStr` use the names that `--role` takes.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Role {
-    /// A measurement; in a feature table, a feature.
-    Channel,
-    /// Time stamps.
-    Time,
-    /// Frame numbers. One that is skipped is a gap.
-    Frame,
-    /// Any other count of rows or packets.
-    Counter,
-    /// What tells the rows of one frame apart, such as a landmark or a sensor. Each value has its own channels.
-    Key,
-    /// What tells recordings apart.
-    Id,
-    /// The class.
-    Label,
-    /// The group, usually the subject.
-    Group,
-    /// How sure a pose estimator is.
-    Confidence,
-    /// A position on the globe.
-    Place,
-    /// Nothing that is used.
-    #[default]
-    Ignored,
+dtw_lmnn_core::named! {
+    /// What a column holds. Its `Display` and `FromStr` use the names that `--role` takes.
+    #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Role {
+        /// A measurement; in a feature table, a feature.
+        Channel => "channel",
+        /// Time stamps.
+        Time => "time",
+        /// Frame numbers. One that is skipped is a gap.
+        Frame => "frame",
+        /// Any other count of rows or packets.
+        Counter => "counter",
+        /// What tells the rows of one frame apart, such as a landmark or a sensor. Each value has its own channels.
+        Key => "key",
+        /// What tells recordings apart.
+        Id => "id",
+        /// The class.
+        Label => "label",
+        /// The group, usually the subject.
+        Group => "group",
+        /// How sure a pose estimator is.
+        Confidence => "confidence",
+        /// A position on the globe.
+        Place => "place",
+        /// Nothing that is used.
+        #[default]
+        Ignored => "ignored",
+    }
 }
 
 /// A place where one recording ends and the next begins.
@@ -135,29 +136,9 @@ pub enum Cut {
 }
 
 impl Role {
-    const NAMES: [(Self, &str); 11] = [
-        (Self::Channel, "channel"),
-        (Self::Time, "time"),
-        (Self::Frame, "frame"),
-        (Self::Counter, "counter"),
-        (Self::Key, "key"),
-        (Self::Id, "id"),
-        (Self::Label, "label"),
-        (Self::Group, "group"),
-        (Self::Confidence, "confidence"),
-        (Self::Place, "place"),
-        (Self::Ignored, "ignored"),
-    ];
-
     /// Whether it rises as the rows go by.
     pub(crate) fn is_clock(self) -> bool {
         matches!(self, Self::Time | Self::Frame | Self::Counter)
-    }
-}
-
-impl fmt::Display for Role {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(Self::NAMES[*self as usize].1)
     }
 }
 
@@ -165,11 +146,8 @@ impl FromStr for Role {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let found = Self::NAMES.iter().find(|(_, own)| own.eq_ignore_ascii_case(name.trim()));
-        found.map(|&(role, _)| role).ok_or_else(|| {
-            let all = Self::NAMES.map(|(_, name)| name).join(", ");
-            Error::Setting(format!("{name} is not a role; the roles are {all}"))
-        })
+        let found = Self::ALL.iter().copied().find(|role| role.name().eq_ignore_ascii_case(name.trim()));
+        found.ok_or_else(|| Error::Setting(format!("{name} is not a role; the roles are {}", listed(Self::ALL, 20))))
     }
 }
 

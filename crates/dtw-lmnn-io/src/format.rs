@@ -1,5 +1,5 @@
 use std::path::Path;
-use std::{fmt, str::FromStr};
+use std::str::FromStr;
 
 use dtw_lmnn_core::{Recording, Take};
 
@@ -8,87 +8,46 @@ use crate::sheet::roles::is_one_of;
 use crate::source::Source;
 use crate::{Error, Reader, formats, log::Log, packed, text};
 
-/// A kind of file. Its `Display` and `FromStr` use the names that `--format` takes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Format {
-    /// `amc`: Acclaim motion, with or without its ASF skeleton.
-    Amc,
-    /// `bvh`: Biovision hierarchy.
-    Bvh,
-    /// `c3d`: binary marker data.
-    C3d,
-    /// `trc`: marker trajectories as text.
-    Trc,
-    /// `csv`: one recording, a row for each frame, with any delimiter. Vicon's and OptiTrack's exports are included.
-    Csv,
-    /// `long`: many recordings in one table, a row for each frame, told apart by an id column.
-    Long,
-    /// `ts`: the format of aeon, sktime and the UEA archive.
-    Ts,
-    /// `arff`: Weka's format, flat or relational.
-    Arff,
-    /// `ucr`: a row for each series, its label first.
-    Ucr,
-    /// `npy`: a NumPy array of samples × channels × frames.
-    Npy,
-    /// `manifest`: a table that lists other files.
-    Manifest,
-    /// `table`: plain feature vectors, a row for each sample.
-    Table,
-    /// `mot`: OpenSim's `.mot` and `.sto`.
-    Mot,
-    /// `npz`: an archive of NumPy arrays.
-    Npz,
-    /// `mat`: MATLAB's arrays and cell arrays, up to version 7. It needs the feature `containers`.
-    Mat,
-    /// `json`: a sample from Edge Impulse, or in a folder a frame from OpenPose. It needs the feature `containers`.
-    Json,
+dtw_lmnn_core::named! {
+    /// A kind of file. Its `Display` and `FromStr` use the names that `--format` takes.
+    #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+    pub enum Format {
+        /// Acclaim motion, with or without its ASF skeleton.
+        Amc => "amc",
+        /// Biovision hierarchy.
+        Bvh => "bvh",
+        /// Binary marker data.
+        C3d => "c3d",
+        /// Marker trajectories as text.
+        Trc => "trc",
+        /// One recording, a row for each frame, with any delimiter. Vicon's and OptiTrack's exports are included.
+        Csv => "csv",
+        /// Many recordings in one table, a row for each frame, told apart by an id column.
+        Long => "long",
+        /// The format of aeon, sktime and the UEA archive.
+        Ts => "ts",
+        /// Weka's format, flat or relational.
+        Arff => "arff",
+        /// A row for each series, its label first.
+        Ucr => "ucr",
+        /// A NumPy array of samples × channels × frames.
+        Npy => "npy",
+        /// A table that lists other files.
+        Manifest => "manifest",
+        /// Plain feature vectors, a row for each sample.
+        Table => "table",
+        /// OpenSim's `.mot` and `.sto`.
+        Mot => "mot",
+        /// An archive of NumPy arrays.
+        Npz => "npz",
+        /// MATLAB's arrays and cell arrays, up to version 7. It needs the feature `containers`.
+        Mat => "mat",
+        /// A sample from Edge Impulse, or in a folder a frame from OpenPose. It needs the feature `containers`.
+        Json => "json",
+    }
 }
 
 impl Format {
-    /// Every format.
-    pub const ALL: &[Self] = &[
-        Self::Amc,
-        Self::Bvh,
-        Self::C3d,
-        Self::Trc,
-        Self::Csv,
-        Self::Long,
-        Self::Ts,
-        Self::Arff,
-        Self::Ucr,
-        Self::Npy,
-        Self::Manifest,
-        Self::Table,
-        Self::Mot,
-        Self::Npz,
-        Self::Mat,
-        Self::Json,
-    ];
-
-    /// The name that `--format` takes.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Amc => "amc",
-            Self::Bvh => "bvh",
-            Self::C3d => "c3d",
-            Self::Trc => "trc",
-            Self::Csv => "csv",
-            Self::Long => "long",
-            Self::Ts => "ts",
-            Self::Arff => "arff",
-            Self::Ucr => "ucr",
-            Self::Npy => "npy",
-            Self::Manifest => "manifest",
-            Self::Table => "table",
-            Self::Mot => "mot",
-            Self::Npz => "npz",
-            Self::Mat => "mat",
-            Self::Json => "json",
-        }
-    }
-
     /// Reads recordings from bytes in memory, with default settings. `name` stands for the path in names and errors.
     ///
     /// No file is opened, so an AMC has no skeleton and an array no labels. A feature table is read as one recording.
@@ -155,12 +114,6 @@ impl Format {
         let (_, line) = text::lines(&head).find(|(_, line)| !line.starts_with(['#', '%']))?;
         let word = line.split([' ', '\t', ',', ';']).next()?;
         KEYWORDS.iter().find(|(keyword, _)| word.eq_ignore_ascii_case(keyword)).map(|&(_, format)| format)
-    }
-}
-
-impl fmt::Display for Format {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
     }
 }
 

@@ -54,9 +54,6 @@ impl Reader {
     }
 
     /// Reads whole takes, with the spans that a manifest or a label on each row marks. [`read`](Self::read) cuts them.
-    ///
-    /// # Errors
-    /// As [`read`](Self::read).
     pub fn read_takes(&self, path: impl AsRef<Path>) -> Result<Vec<Take>, Error> {
         Scan::run(self, &[path.as_ref()], true).0.remove(0)?.into_iter().collect()
     }

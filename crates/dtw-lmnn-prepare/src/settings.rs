@@ -1,34 +1,36 @@
 use dtw_lmnn_core::Axis;
 use serde::{Deserialize, Serialize};
 
-/// What to do about a gap that is too long to fill, or a marker that a trial never sees.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum GapPolicy {
-    /// Fail, naming the trial, the channel and the frames.
-    #[default]
-    Error,
-    /// Leave out every channel that has such a gap in some training trial.
-    DropChannel,
-    /// Leave out every trial that has such a gap; see [`Preparer::drops`](crate::Preparer::drops).
-    DropTrial,
+dtw_lmnn_core::named! {
+    /// What to do about a gap that is too long to fill, or a marker that a trial never sees.
+    #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    #[serde(rename_all = "kebab-case")]
+    pub enum GapPolicy {
+        /// Fail, naming the trial, the channel and the frames.
+        #[default]
+        Error => "error",
+        /// Leave out every channel that has such a gap in some training trial.
+        DropChannel => "drop-channel",
+        /// Leave out every trial that has such a gap; see [`Preparer::drops`](crate::Preparer::drops).
+        DropTrial => "drop-trial",
+    }
 }
 
-/// Whether to split a body's joint positions into its posture and its travel.
-///
-/// The posture is each joint less the body's centre in that frame, in mean bone lengths. The travel of that centre
-/// becomes channels of its own, such as `centre.x`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Posture {
-    /// If the markers, or the columns that are named for x, y and z, keep their distances as a body's joints do.
-    Auto,
-    /// Whatever their distances. It is an error if the data has no such points.
-    On,
-    /// Never.
-    Off,
+dtw_lmnn_core::named! {
+    /// Whether to split a body's joint positions into its posture and its travel.
+    ///
+    /// The posture is each joint less the body's centre in that frame, in mean bone lengths. The travel of that centre
+    /// becomes channels of its own, such as `centre.x`.
+    #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    #[serde(rename_all = "kebab-case")]
+    pub enum Posture {
+        /// If the markers, or the columns that are named for x, y and z, keep their distances as a body's joints do.
+        Auto => "auto",
+        /// Whatever their distances. It is an error if the data has no such points.
+        On => "on",
+        /// Never.
+        Off => "off",
+    }
 }
 
 dtw_lmnn_core::settings! {

@@ -67,9 +67,6 @@ pub trait TargetChooser: Send + Sync + Debug {
     /// As [`choose`](Self::choose), but among the samples of other `groups`: a subject's own repeats teach nothing
     /// about new subjects. A sample whose class has no partner in another group takes targets from its own.
     /// By default the groups are ignored.
-    ///
-    /// # Errors
-    /// As for [`choose`](Self::choose).
     fn choose_across_groups(
         &self,
         pairs: &dyn PairSource,

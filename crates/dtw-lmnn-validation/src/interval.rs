@@ -23,9 +23,6 @@ pub fn accuracy_interval(right: &[f64], labels: &Labels, groups: Option<&Labels>
 ///
 /// If the samples were `cross_validated`, two that happen to be alike each help to get the other right. That doubles
 /// the variance of their scores, and adds 2/π to that of their answers, so they count for that much less.
-///
-/// # Errors
-/// As `accuracy_interval`.
 pub fn accuracy_p_value(
     right: &[f64],
     labels: &Labels,

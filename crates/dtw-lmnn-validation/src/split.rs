@@ -118,21 +118,21 @@ impl fmt::Display for Protocol {
     }
 }
 
-/// Makes seeded splits that share out the target's [strata](Target::strata). The default is 10 folds, once, from seed 0.
-///
-/// Splits depend on the order of the samples, and never on the names of classes or groups.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[must_use]
-pub struct Splitter {
-    folds: usize,
-    holdout: Option<f64>,
-    repeats: usize,
-    seed: u64,
-}
+dtw_lmnn_core::settings! {
+    /// Makes seeded splits that share out the target's [strata](Target::strata). The default is 10 folds, once.
+    ///
+    /// Splits depend on the order of the samples, and never on the names of classes or groups.
+    #[derive(Debug, Clone, Copy, PartialEq)]
+    pub struct Splitter {
+        /// Makes one random split a repeat, which tests this share of the samples, or of the groups.
+        holdout: Option<f64> = None, with_holdout(share: f64) => Some(share);
+        /// Repeats with fresh shuffles, up to 10,000 times. Leaving one sample or group out runs once.
+        repeats: usize = 1, with_repeats(repeats: usize) => repeats;
+        /// Sets the seed; 0 by default.
+        seed: u64 = 0, with_seed(seed: u64) => seed;
 
-impl Default for Splitter {
-    fn default() -> Self {
-        Self { folds: 10, holdout: None, repeats: 1, seed: 0 }
+        ..
+        folds: usize = 10;
     }
 }
 
@@ -140,21 +140,6 @@ impl Splitter {
     /// Cross-validates over this many folds; at least 2. More folds than samples leave one sample out.
     pub fn with_folds(self, folds: usize) -> Self {
         Self { folds, holdout: None, ..self }
-    }
-
-    /// Makes one random split a repeat, which tests this share of the samples, or of the groups.
-    pub fn with_holdout(self, share: f64) -> Self {
-        Self { holdout: Some(share), ..self }
-    }
-
-    /// Repeats with fresh shuffles, up to 10,000 times. Leaving one sample or group out runs once.
-    pub fn with_repeats(self, repeats: usize) -> Self {
-        Self { repeats, ..self }
-    }
-
-    /// Sets the seed.
-    pub fn with_seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
     }
 
     /// Splits the samples, keeping `groups` apart. With no more groups than folds, it leaves one group out.

@@ -6,8 +6,7 @@ mod preparing;
 mod reading;
 mod testing;
 
-use std::fmt::Display;
-use std::{path::PathBuf, str::FromStr};
+use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
@@ -94,12 +93,12 @@ pub(crate) struct Sources {
 }
 
 /// Parses one of the library's named choices, so that help lists them and a slip gets a suggestion.
-pub(crate) fn one_of<T>(all: &[T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T> + use<T>
-where
-    T: Copy + FromStr<Err: Display> + Send + Sync + 'static,
-{
-    let names = PossibleValuesParser::new(all.iter().map(|&choice| name(choice)));
-    names.try_map(|name| name.parse().map_err(|error: T::Err| error.to_string()))
+pub(crate) fn one_of<T: Copy + Send + Sync>(
+    all: &'static [T],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    let find = move |word: String| all.iter().copied().find(|&choice| name(choice) == word).ok_or("unknown");
+    PossibleValuesParser::new(all.iter().map(|&choice| name(choice))).try_map(find)
 }
 
 /// Declares a group of options, each in one row: its help, how it is parsed, and the library's setter that takes it.

@@ -1,9 +1,8 @@
 use clap::ArgAction::SetTrue;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use dtw_lmnn::Axis;
 use dtw_lmnn::prepare::{GapPolicy, Posture, Preparation};
 
-use super::options;
+use super::{one_of, options};
 
 options! {
     "Preparing" Preparing for Preparation;
@@ -24,7 +23,7 @@ options! {
     #[arg(long, value_name = "PATTERNS", value_delimiter = ',')]
     quaternions: Vec<String> => Preparation::with_quaternions,
     /// Split joint positions into the body's posture and its travel [default: auto under the fast preset, else off]
-    #[arg(long, value_name = "WHEN", value_parser = among(POSTURES))]
+    #[arg(long, value_name = "WHEN", value_parser = one_of(Posture::ALL, Posture::name))]
     posture: Posture => Preparation::with_posture,
     /// Resample to this frame rate, with a low-pass filter
     #[arg(long, value_name = "HZ")]
@@ -36,7 +35,7 @@ options! {
     #[arg(long, value_name = "FRAMES")]
     max_gap: usize => Preparation::with_max_gap,
     /// What to do about a longer gap [default: error]
-    #[arg(long, value_name = "POLICY", value_parser = among(GAP_POLICIES))]
+    #[arg(long, value_name = "POLICY", value_parser = one_of(GapPolicy::ALL, GapPolicy::name))]
     on_gap: GapPolicy => Preparation::with_on_gap,
     /// Keep empty edges and an added T-pose
     #[arg(long, action = SetTrue)]
@@ -56,16 +55,6 @@ options! {
     /// The two markers that give the heading
     #[arg(long, value_name = "LEFT,RIGHT", value_parser = two_names)]
     heading: (String, String) => |base, (left, right)| base.with_heading_markers(left, right),
-}
-
-const POSTURES: &[(&str, Posture)] = &[("auto", Posture::Auto), ("on", Posture::On), ("off", Posture::Off)];
-const GAP_POLICIES: &[(&str, GapPolicy)] =
-    &[("error", GapPolicy::Error), ("drop-channel", GapPolicy::DropChannel), ("drop-trial", GapPolicy::DropTrial)];
-
-/// Parses one of these words, so that help lists them and a slip gets a suggestion.
-fn among<T: Copy + Send + Sync>(choices: &'static [(&str, T)]) -> impl TypedValueParser<Value = T> {
-    let find = |word: String| choices.iter().find(|(name, _)| *name == word).map(|&(_, value)| value).ok_or("unknown");
-    PossibleValuesParser::new(choices.iter().map(|&(name, _)| name)).try_map(find)
 }
 
 fn axis(text: &str) -> Result<Axis, &'static str> {

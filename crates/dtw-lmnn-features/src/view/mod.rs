@@ -181,7 +181,7 @@ impl FromStr for View {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let of = |comparison| Transform::ALL.map(|transform| Self { transform, comparison, frames: None });
+        let of = |comparison| Transform::ALL.iter().map(move |&transform| Self { transform, comparison, frames: None });
         let known = "values, z-score, derivative or direction, \
                      alone or after shared-, guided-, quantiles-, roughness-, correlations- or dependent-";
         let found = Comparison::ALL.into_iter().flat_map(of).find(|view| view.to_string() == name);

@@ -67,37 +67,38 @@ pub enum FileRole {
     },
 }
 
-/// Why a file is skipped. It prints as a clause that may follow "skipped, as".
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Reason {
-    /// It is a manifest, and lies in a folder.
-    Manifest,
-    /// It is a table or an archive beside the class folders.
-    OutsideClasses,
-    /// It lies in a subfolder, and the files that match the pattern do not.
-    OutsidePattern,
-    /// It holds OpenSim's results, and there are marker files too.
-    Derived,
-    /// It may be about the data, and lacks the recordings' channels.
-    Unlike,
-    /// It is a sensor's file without a clock, and the others have one.
-    NoClock,
-    /// It is another form of a file or folder beside it.
-    Twin,
-    /// Its name is that of a note or of labels.
-    Note,
-    /// It is a workbook's sheet that is hidden, holds no numbers or is named like a note.
-    Sheet,
-    /// It is not of the format that was asked for.
-    OtherFormat,
-    /// It is of no format that holds recordings.
-    UnknownFormat,
-    /// It is hidden, or the system left it.
-    Hidden,
-    /// It is a pipe, a device, or a link that cannot be followed.
-    NotAFile,
+dtw_lmnn_core::named! {
+    /// Why a file is skipped. It prints as a clause that may follow "skipped, as".
+    #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Reason {
+        /// It is a manifest, and lies in a folder.
+        Manifest => "it is a manifest",
+        /// It is a table or an archive beside the class folders.
+        OutsideClasses => "it lies outside the class folders",
+        /// It lies in a subfolder, and the files that match the pattern do not.
+        OutsidePattern => "it lies in a subfolder, and the files that match the pattern do not",
+        /// It holds OpenSim's results, and there are marker files too.
+        Derived => "the folder also holds marker files",
+        /// It may be about the data, and lacks the recordings' channels.
+        Unlike => "it does not have the recordings' channels",
+        /// It is a sensor's file without a clock, and the others have one.
+        NoClock => "it has no clock to join it to the other sensors on",
+        /// It is another form of a file or folder beside it.
+        Twin => "it is named like a file or folder beside it",
+        /// Its name is that of a note or of labels.
+        Note => "it is named like a note or like labels",
+        /// It is a workbook's sheet that is hidden, holds no numbers or is named like a note.
+        Sheet => "the sheet is hidden, or is not one of data",
+        /// It is not of the format that was asked for.
+        OtherFormat => "it is not of the format that was asked for",
+        /// It is of no format that holds recordings.
+        UnknownFormat => "it is not of a format that holds recordings",
+        /// It is hidden, or the system left it.
+        Hidden => "it is hidden, or the system left it",
+        /// It is a pipe, a device, or a link that cannot be followed.
+        NotAFile => "it is a pipe, a device or a link that cannot be followed",
+    }
 }
 
 impl Reason {
@@ -112,26 +113,6 @@ impl Reason {
             Self::Derived => Some(hint!["to read these instead, use ", Setting::Format.to("mot")]),
             _ => None,
         }
-    }
-}
-
-impl fmt::Display for Reason {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Manifest => "it is a manifest",
-            Self::OutsideClasses => "it lies outside the class folders",
-            Self::OutsidePattern => "it lies in a subfolder, and the files that match the pattern do not",
-            Self::Derived => "the folder also holds marker files",
-            Self::Unlike => "it does not have the recordings' channels",
-            Self::NoClock => "it has no clock to join it to the other sensors on",
-            Self::Twin => "it is named like a file or folder beside it",
-            Self::Note => "it is named like a note or like labels",
-            Self::Sheet => "the sheet is hidden, or is not one of data",
-            Self::OtherFormat => "it is not of the format that was asked for",
-            Self::UnknownFormat => "it is not of a format that holds recordings",
-            Self::Hidden => "it is hidden, or the system left it",
-            Self::NotAFile => "it is a pipe, a device or a link that cannot be followed",
-        })
     }
 }
 

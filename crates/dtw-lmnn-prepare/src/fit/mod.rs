@@ -84,9 +84,6 @@ impl Preparation {
 
     /// As [`fit`](Self::fit), on trials that were cut from streams. Unless other rules for gaps are set, a short gap is
     /// filled in a channel of any kind, and a trial with a long one is left out.
-    ///
-    /// # Errors
-    /// As `fit`.
     #[doc(hidden)]
     pub fn fit_live(&self, trials: &[Recording], monitor: &dyn Monitor) -> Result<Preparer, Error> {
         let max_gap = self.gap_rules().short(trials.first().and_then(Recording::frame_rate));

@@ -28,9 +28,6 @@ impl DtwLmnn {
     }
 
     /// Like [`write_distances`](Self::write_distances), for the samples × samples matrix of dependent DTW.
-    ///
-    /// # Errors
-    /// As `write_distances`.
     pub fn write_dependent_distances(&self, recordings: &[Recording], out: impl Write + Seek) -> Result<Names, Error> {
         let monitor = WarnOnce::new(&self.monitor);
         Export::new(self, Method::DtwKnn, recordings, &monitor)?.write_npy(out)

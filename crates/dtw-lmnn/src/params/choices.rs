@@ -5,53 +5,37 @@ use serde::{Deserialize, Serialize};
 
 use crate::Error;
 
-/// Gives an enum `ALL`, `name`, `Display` and `FromStr`.
-macro_rules! named {
-    ($type:ident, $what:literal: $($variant:ident => $name:literal),+ $(,)?) => {
-        impl $type {
-            /// Every choice.
-            pub const ALL: &[Self] = &[$(Self::$variant),+];
-
-            /// The name that it prints as and parses from.
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$variant => $name),+ }
-            }
-        }
-
-        impl fmt::Display for $type {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.pad(self.name())
-            }
-        }
-
+macro_rules! parse_names {
+    ($($type:ident: $what:literal),+) => {$(
         impl FromStr for $type {
             type Err = Error;
 
             fn from_str(name: &str) -> Result<Self, Error> {
                 let found = Self::ALL.iter().copied().find(|choice| choice.name() == name);
-                found.ok_or_else(|| Error::unknown($what, name, [$($name),+]))
+                found.ok_or_else(|| Error::unknown($what, name, Self::ALL.iter().map(|choice| choice.name())))
             }
         }
-    };
+    )+};
 }
 
-/// A set of defaults for the other settings.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Preset {
-    /// The published method: one view, Euclidean cost in f64, the exact optimum with no scaling or shrinkage, and kNN.
-    /// The default for feature tables.
-    Paper,
-    /// Six views on every frame, absolute cost in f32, roots, scaling, a full metric with a shrinkage of 0.3, and kernel
-    /// ridge.
-    Full,
-    /// Posture, views at a coarse length and views without alignment, a diagonal metric, a ridge that is fair to rare
-    /// classes, and landmarks for large sets. The default for recordings.
-    Fast,
-}
+parse_names!(Preset: "preset", Method: "method", SolverKind: "solver", ClassifierKind: "classifier", PairStorage: "pair storage");
 
-named!(Preset, "preset": Paper => "paper", Full => "full", Fast => "fast");
+dtw_lmnn_core::named! {
+    /// A set of defaults for the other settings.
+    #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    #[serde(rename_all = "kebab-case")]
+    pub enum Preset {
+        /// The published method: one view, Euclidean cost in f64, the exact optimum with no scaling or shrinkage, and kNN.
+        /// The default for feature tables.
+        Paper => "paper",
+        /// Six views on every frame, absolute cost in f32, roots, scaling, a full metric with a shrinkage of 0.3, and kernel
+        /// ridge.
+        Full => "full",
+        /// Posture, views at a coarse length and views without alignment, a diagonal metric, a ridge that is fair to rare
+        /// classes, and landmarks for large sets. The default for recordings.
+        Fast => "fast",
+    }
+}
 
 impl Preset {
     /// The preset that applies when none is set, for the kind of data that `method` takes.
@@ -100,29 +84,27 @@ impl FromStr for Amount {
     }
 }
 
-/// What is fitted. All but `DtwLmnn` and `Lmnn` are for comparison, and keep [`Preset::Paper`]'s settings.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Method {
-    /// LMNN on DTW features. The default for recordings.
-    DtwLmnn,
-    /// kNN under dependent DTW.
-    DtwKnn,
-    /// kNN under per-channel DTW, with `M = I`.
-    DtwiKnn,
-    /// LMNN on per-channel Euclidean distances, with the longer series subsampled.
-    EuclideanLmnn,
-    /// kNN under dependent DTW on three principal components.
-    PcaDtwKnn,
-    /// LMNN on a feature table. The default for tables.
-    Lmnn,
-    /// Euclidean kNN on a feature table.
-    Knn,
+dtw_lmnn_core::named! {
+    /// What is fitted. All but `DtwLmnn` and `Lmnn` are for comparison, and keep [`Preset::Paper`]'s settings.
+    #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    #[serde(rename_all = "kebab-case")]
+    pub enum Method {
+        /// LMNN on DTW features. The default for recordings.
+        DtwLmnn => "dtw-lmnn",
+        /// kNN under dependent DTW.
+        DtwKnn => "dtw-knn",
+        /// kNN under per-channel DTW, with `M = I`.
+        DtwiKnn => "dtwi-knn",
+        /// LMNN on per-channel Euclidean distances, with the longer series subsampled.
+        EuclideanLmnn => "euclidean-lmnn",
+        /// kNN under dependent DTW on three principal components.
+        PcaDtwKnn => "pca-dtw-knn",
+        /// LMNN on a feature table. The default for tables.
+        Lmnn => "lmnn",
+        /// Euclidean kNN on a feature table.
+        Knn => "knn",
+    }
 }
-
-named!(Method, "method": DtwLmnn => "dtw-lmnn", DtwKnn => "dtw-knn", DtwiKnn => "dtwi-knn",
-    EuclideanLmnn => "euclidean-lmnn", PcaDtwKnn => "pca-dtw-knn", Lmnn => "lmnn", Knn => "knn");
 
 impl Method {
     /// Whether it takes a feature table, and not recordings.
@@ -136,49 +118,46 @@ impl Method {
     }
 }
 
-/// A built-in solver.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum SolverKind {
-    /// [`Lagrangian`](crate::solver::Lagrangian): a full metric, or one of limited rank.
-    Lagrangian,
-    /// [`Diagonal`](crate::solver::Diagonal): one weight for each feature.
-    Diagonal,
-    /// [`Sdp`](crate::solver::Sdp), which needs the cargo feature `sdp`.
-    Sdp,
+dtw_lmnn_core::named! {
+    /// A built-in solver.
+    #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    #[serde(rename_all = "kebab-case")]
+    pub enum SolverKind {
+        /// [`Lagrangian`](crate::solver::Lagrangian): a full metric, or one of limited rank.
+        Lagrangian => "lagrangian",
+        /// [`Diagonal`](crate::solver::Diagonal): one weight for each feature.
+        Diagonal => "diagonal",
+        /// [`Sdp`](crate::solver::Sdp), which needs the cargo feature `sdp`.
+        Sdp => "sdp",
+    }
 }
 
-named!(SolverKind, "solver": Lagrangian => "lagrangian", Diagonal => "diagonal", Sdp => "sdp");
-
-/// A built-in classifier.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum ClassifierKind {
-    /// [`Knn`](crate::knn::Knn).
-    Knn,
-    /// [`KernelRidge`](crate::ridge::KernelRidge), or its form for rare classes or for landmarks.
-    KernelRidge,
+dtw_lmnn_core::named! {
+    /// A built-in classifier.
+    #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    #[serde(rename_all = "kebab-case")]
+    pub enum ClassifierKind {
+        /// [`Knn`](crate::knn::Knn).
+        Knn => "knn",
+        /// [`KernelRidge`](crate::ridge::KernelRidge), or its form for rare classes or for landmarks.
+        KernelRidge => "kernel-ridge",
+    }
 }
 
-named!(ClassifierKind, "classifier": Knn => "knn", KernelRidge => "kernel-ridge");
-
-/// Which pair features are held while learning.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum PairStorage {
-    /// Dense up to 1 GB of features, and sparse beyond, whatever the machine.
-    #[default]
-    Auto,
-    /// All pairs.
-    Dense,
-    /// Each recording's candidate targets and impostors. Every pair is aligned twice, and memory is linear.
-    Sparse,
+dtw_lmnn_core::named! {
+    /// Which pair features are held while learning.
+    #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    #[serde(rename_all = "kebab-case")]
+    pub enum PairStorage {
+        /// Dense up to 1 GB of features, and sparse beyond, whatever the machine.
+        #[default]
+        Auto => "auto",
+        /// All pairs.
+        Dense => "dense",
+        /// Each recording's candidate targets and impostors. Every pair is aligned twice, and memory is linear.
+        Sparse => "sparse",
+    }
 }
-
-named!(PairStorage, "pair storage": Auto => "auto", Dense => "dense", Sparse => "sparse");
 
 /// How many effective dimensions the regulariser keeps. It parses as [`EffectiveDims`] does, or from `auto`.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -238,29 +217,14 @@ pub enum Selection {
     Channels(Vec<String>),
 }
 
-/// The values among which tuning chooses k and c. The default tries k of 1, 3, 5 and 7, and c of 0.01, 0.1, 1 and 10.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[must_use]
-pub struct Grid {
-    pub(crate) k: Vec<usize>,
-    pub(crate) c: Vec<f64>,
-}
-
-impl Default for Grid {
-    fn default() -> Self {
-        Self { k: vec![1, 3, 5, 7], c: vec![0.01, 0.1, 1.0, 10.0] }
-    }
-}
-
-impl Grid {
-    /// Sets the values of k.
-    pub fn with_k(self, k: impl Into<Vec<usize>>) -> Self {
-        Self { k: k.into(), ..self }
-    }
-
-    /// Sets the values of c. Each solve starts from that of the value before, so give them in order.
-    pub fn with_c(self, c: impl Into<Vec<f64>>) -> Self {
-        Self { c: c.into(), ..self }
+dtw_lmnn_core::settings! {
+    /// The values among which tuning chooses k and c. By default k is 1, 3, 5 or 7, and c is 0.01, 0.1, 1 or 10.
+    #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+    #[serde(default, deny_unknown_fields)]
+    pub struct Grid {
+        /// Sets the values of k.
+        k: Vec<usize> = vec![1, 3, 5, 7], with_k(k: impl Into<Vec<usize>>) => k.into();
+        /// Sets the values of c. Each solve starts from that of the value before, so give them in order.
+        c: Vec<f64> = vec![0.01, 0.1, 1.0, 10.0], with_c(c: impl Into<Vec<f64>>) => c.into();
     }
 }
