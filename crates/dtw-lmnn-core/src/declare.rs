@@ -48,19 +48,19 @@ macro_rules! settings {
 /// Declares an enum with a name beside each variant, and gives it `ALL`, `name` and `Display`.
 #[macro_export]
 macro_rules! named {
-    ($(#[$attribute:meta])* pub enum $type:ident { $($(#[$own:meta])* $variant:ident => $name:literal,)+ }) => {
+    ($(#[$attribute:meta])* $visible:vis enum $type:ident { $($(#[$own:meta])* $variant:ident => $name:literal,)+ }) => {
         $(#[$attribute])*
         #[non_exhaustive]
-        pub enum $type {
+        $visible enum $type {
             $($(#[$own])* #[doc = concat!("\n\nIt prints as `", $name, "`.")] $variant,)+
         }
 
         impl $type {
             /// Every variant.
-            pub const ALL: &[Self] = &[$(Self::$variant),+];
+            $visible const ALL: &[Self] = &[$(Self::$variant),+];
 
             /// What it prints as.
-            pub fn name(self) -> &'static str {
+            $visible fn name(self) -> &'static str {
                 match self { $(Self::$variant => $name),+ }
             }
         }

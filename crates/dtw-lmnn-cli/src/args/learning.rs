@@ -1,3 +1,5 @@
+//! The options for aligning, which `distances` also takes, and for learning. `options!` in `mod.rs` explains the rows.
+
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 

@@ -8,7 +8,7 @@ mod summary;
 
 use std::{fmt, str::FromStr, sync::Arc};
 
-use dtw_lmnn_core::Series;
+use dtw_lmnn_core::{Series, listed};
 use dtw_lmnn_dtw::{Coupling, Distance};
 use serde::{Deserialize, Serialize};
 
@@ -41,42 +41,22 @@ pub struct View {
     frames: Option<usize>,
 }
 
-/// The first three are saved as the [`Coupling`]s of the same names are.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Comparison {
-    PerChannel,
-    SharedPath,
-    Dependent,
-    Guided,
-    Quantiles,
-    Roughness,
-    Correlations,
+dtw_lmnn_core::named! {
+    /// Its name is the prefix of a view's. The first three are saved as the [`Coupling`]s of the same names are.
+    #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+    #[serde(rename_all = "snake_case")]
+    enum Comparison {
+        PerChannel => "",
+        SharedPath => "shared-",
+        Dependent => "dependent-",
+        Guided => "guided-",
+        Quantiles => "quantiles-",
+        Roughness => "roughness-",
+        Correlations => "correlations-",
+    }
 }
 
 impl Comparison {
-    const ALL: [Self; 7] = [
-        Self::PerChannel,
-        Self::SharedPath,
-        Self::Dependent,
-        Self::Guided,
-        Self::Quantiles,
-        Self::Roughness,
-        Self::Correlations,
-    ];
-
-    fn prefix(self) -> &'static str {
-        match self {
-            Self::PerChannel => "",
-            Self::SharedPath => "shared-",
-            Self::Dependent => "dependent-",
-            Self::Guided => "guided-",
-            Self::Quantiles => "quantiles-",
-            Self::Roughness => "roughness-",
-            Self::Correlations => "correlations-",
-        }
-    }
-
     /// `None` if it does not align.
     fn coupling(self) -> Option<Coupling> {
         match self {
@@ -173,7 +153,7 @@ impl View {
 
 impl fmt::Display for View {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.comparison.prefix(), self.transform.name())
+        write!(f, "{}{}", self.comparison, self.transform)
     }
 }
 
@@ -182,10 +162,9 @@ impl FromStr for View {
 
     fn from_str(name: &str) -> Result<Self, Error> {
         let of = |comparison| Transform::ALL.iter().map(move |&transform| Self { transform, comparison, frames: None });
-        let known = "values, z-score, derivative or direction, \
-                     alone or after shared-, guided-, quantiles-, roughness-, correlations- or dependent-";
-        let found = Comparison::ALL.into_iter().flat_map(of).find(|view| view.to_string() == name);
-        found.ok_or_else(|| Error::Input(format!("'{name}' is no view: use {known}")))
+        let (transforms, prefixes) = (listed(Transform::ALL, 20), listed(&Comparison::ALL[1..], 20));
+        let found = Comparison::ALL.iter().copied().flat_map(of).find(|view| view.to_string() == name);
+        found.ok_or_else(|| Error::Input(format!("'{name}' is no view: use {transforms}, alone or after {prefixes}")))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Resolves the settings, once, before any work, and builds the stages that they name.
+//! Resolves the settings, once, before any work, and builds the stages that they name. `table.rs` lists the fields.
 
 use std::sync::Arc;
 
@@ -77,7 +77,7 @@ impl DtwLmnn {
             std::mem::take(&mut params.selection) != Selection::All,
         ];
         if was_set.contains(&true) {
-            let ignored = "views, frames, landmarks, scaling, shrinkage, classifier and selection";
+            let ignored = "views, frames, landmarks, roots, scaling, shrinkage, classifier and selection";
             let message = format!("{method} is for comparison, and ignores {ignored}");
             self.monitor.warn(Warning::new(WarningKind::Mismatch, message));
         }

@@ -2,15 +2,17 @@
 //!
 //! ```text
 //! /// What it means, for the field and for the setter.
-//! name: Type, setter(Argument), DEFAULT, check(|value| require(..));      the check may be left out
+//! name: Type, setter(Argument), <a default>, check(|value| require(..));      the check may be left out
 //!
+//! A default is one of:
 //! default(value)                   the same under every preset
 //! by_preset(paper, full, fast)     a released preset's values never change
 //! optional()                       unset, unless a user sets it
 //! ```
 //!
 //! The row gives the field of `Params`, and so the key in a settings file, in Python and in a saved model; the setter
-//! of `DtwLmnn`; and the field of `Resolved`, which training reads.
+//! of `DtwLmnn`; and the field of `Resolved`, which training reads. `Argument => method` converts the argument by
+//! that method, and a `#[serde(..)]` before a row goes to its field. The macro is in `declare.rs`.
 
 use std::path::PathBuf;
 
