@@ -3,6 +3,8 @@
 //! The shape alone cannot tell, since a body may have more channels than frames. But a channel changes little from one
 //! frame to the next, and neighbouring channels need not be alike. So the rule compares the roughness along the two axes.
 
+use crate::stats::mean;
+
 /// The most series that are looked at, spread over the set.
 const LOOKED_AT: usize = 64;
 /// Frames that are less rough than this follow on from each other, which settles the matter.
@@ -32,13 +34,14 @@ pub fn are_swapped(series: &[&[f64]], channels: usize) -> bool {
         let rows = || one.chunks(frames);
         along.extend(rows().filter_map(|row| roughness(row.iter().copied())));
         // Neighbouring joints lie near each other, so only the channels' movements are compared.
-        let means: Vec<f64> = rows().map(|row| mean(row.iter().copied()).unwrap_or(f64::NAN)).collect();
+        let means: Vec<f64> =
+            rows().map(|row| mean(row.iter().copied().filter(|x| x.is_finite())).unwrap_or(f64::NAN)).collect();
         let movements = |frame: usize| rows().zip(&means).map(move |(row, mean)| row[frame] - mean);
         across.extend((0..frames).filter_map(|frame| roughness(movements(frame))));
     }
     // Three standard errors of the roughness of noise. Taking off the means has used up a frame of each series.
     let luck = 3.0 / ((across.len() * channels) as f64 * (1.0 - 1.0 / frames as f64)).sqrt();
-    match (mean(along.into_iter()), mean(across.into_iter())) {
+    match (mean(along), mean(across)) {
         (Some(along), _) if along < CONTINUOUS => false,
         _ if channels >= LOPSIDED * frames => true,
         (Some(along), Some(across)) => {
@@ -52,14 +55,11 @@ pub fn are_swapped(series: &[&[f64]], channels: usize) -> bool {
 
 /// Half of von Neumann's ratio: near 0 for a smooth line, and 1 on average for values in a random order.
 fn roughness(line: impl Iterator<Item = f64> + Clone) -> Option<f64> {
-    let (line, mean) = (line.clone().filter(|value| value.is_finite()), mean(line)?);
+    let line = line.filter(|value| value.is_finite());
+    let mean = mean(line.clone())?;
     let steps: f64 = line.clone().zip(line.clone().skip(1)).map(|(a, b)| (a - b).powi(2)).sum();
     let spread: f64 = line.map(|value| (value - mean).powi(2)).sum();
-    (steps > 0.0).then_some(steps / (2.0 * spread))
-}
-
-fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
-    crate::stats::mean(values.filter(|value| value.is_finite()))
+    Some(steps / (2.0 * spread)).filter(|roughness| steps > 0.0 && roughness.is_finite())
 }
 
 #[cfg(test)]

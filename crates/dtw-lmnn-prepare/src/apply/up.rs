@@ -81,7 +81,9 @@ impl Scene<'_> {
     fn is_on_z(&self, root: &Part, trial: &Trial, frame: usize) -> Option<bool> {
         let head = trial.euler(self.inputs, root.rotation?).at(frame) * spine(trial.recording.skeleton()?)?;
         let height = root.point().and_then(|point| trial.point(point, frame)).map(|position| position.z);
-        Some(head.z > 0.8 * head.norm() && height.is_none_or(|z| (-0.3..3.0).contains(&(z / head.norm()))))
+        let stands = head.z > 0.8 * head.norm() && height.is_none_or(|z| (-0.3..3.0).contains(&(z / head.norm())));
+        // A frame in a gap has no say.
+        head.z.is_finite().then_some(stands)
     }
 
     pub(crate) fn markers(&self) -> Vec<(&str, Triple)> {

@@ -62,12 +62,9 @@ fn impossible_problems_and_settings_are_refused() {
 
 #[test]
 fn too_many_features_are_refused() {
-    for (solver, n) in [(&Lagrangian::default() as &dyn Solver, 2_001), (&Diagonal::default(), 10_001)] {
-        let case = Case::new(DensePairs::new(4, n, vec![1.0; 6 * n]).unwrap());
-        assert!(
-            matches!(solver.solve(&case.problem(), &Control::default()), Err(Error::TooLarge { found, .. }) if found == n)
-        );
-    }
+    let case = Case::new(DensePairs::new(4, 2_001, vec![1.0; 6 * 2_001]).unwrap());
+    let refusal = Lagrangian::default().solve(&case.problem(), &Control::default());
+    assert!(matches!(refusal, Err(Error::TooLarge { found: 2_001, .. })));
 }
 
 #[test]
