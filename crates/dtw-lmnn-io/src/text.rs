@@ -114,7 +114,8 @@ fn parse_unusual(word: &str) -> Option<f64> {
     if GAPS.iter().any(|gap| gap.eq_ignore_ascii_case(unpadded)) {
         return Some(f64::NAN);
     }
-    fast_float2::parse(word.replace('−', "-")).ok().filter(|value: &f64| value.is_finite())
+    let word: Cow<str> = if word.is_ascii() { word.into() } else { word.replace('−', "-").into() };
+    fast_float2::parse(&*word).ok().filter(|value: &f64| value.is_finite())
 }
 
 /// As [`parse_value`], with a fault that quotes the word.
@@ -123,10 +124,16 @@ pub(crate) fn value(word: &str) -> Parsed<f64> {
     parse_value(word).ok_or_else(|| Fault::new(format!("{} is not a finite number", show(word.trim()))))
 }
 
-/// A value among words that spaces separate, where a comma can only be a decimal comma.
+/// As [`parse_spaced`], with a fault that quotes the word.
 #[inline]
 pub(crate) fn spaced_value(word: &str) -> Parsed<f64> {
-    value(word).or_else(|fault| parse_value(&word.replace(',', ".")).ok_or(fault))
+    parse_spaced(word).map_or_else(|| value(word), Ok)
+}
+
+/// A value among words that spaces separate, where a comma can only be a decimal comma.
+#[inline]
+pub(crate) fn parse_spaced(word: &str) -> Option<f64> {
+    parse_value(word).or_else(|| word.contains(',').then(|| parse_value(&word.replace(',', ".")))?)
 }
 
 /// Appends the values of a line, which spaces separate, and counts them.

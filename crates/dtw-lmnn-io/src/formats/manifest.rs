@@ -38,7 +38,7 @@ fn names_a_file(cell: &str) -> bool {
 pub(crate) fn announced(head: &[Row]) -> bool {
     let header = head.iter().position(is_header);
     let column = header.and_then(|at| head[at].cells().position(|cell| is_one_of(cell, PATH)));
-    let is_number = |cell: &str| text::spaced_value(cell).is_ok_and(f64::is_finite);
+    let is_number = |cell: &str| text::parse_spaced(cell).is_some_and(f64::is_finite);
     let has_range = header.is_some_and(|at| head[at].cells().any(|cell| is_one_of(cell, FIRST)));
     let is_entry = |row: &Row| {
         let cell = row.cell(column.unwrap_or(0));

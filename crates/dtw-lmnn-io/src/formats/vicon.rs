@@ -17,7 +17,7 @@ fn is_title(row: &Row) -> bool {
 }
 
 pub(crate) fn announced(head: &[Row]) -> bool {
-    let is_rate = |row: &Row| row.width() <= 2 && text::spaced_value(row.cell(0)).is_ok();
+    let is_rate = |row: &Row| row.width() <= 2 && text::parse_spaced(row.cell(0)).is_some();
     head.windows(2).any(|rows| is_title(&rows[0]) && is_rate(&rows[1]))
 }
 

@@ -113,7 +113,7 @@ pub(super) fn separator(lines: &[&str]) -> Option<u8> {
     let common = |has: &dyn Fn(&str) -> bool| 2 * sample.iter().filter(|line| has(line)).count() > sample.len();
     let numbers = |separator: &char| {
         let cells = sample.iter().flat_map(|line| line.split(*separator));
-        cells.filter(|cell| text::spaced_value(cell.trim()).is_ok_and(f64::is_finite)).count()
+        cells.filter(|cell| text::parse_spaced(cell.trim()).is_some_and(f64::is_finite)).count()
     };
     // The last of equals wins: `1,5;2,5` holds two numbers either way.
     let candidates = ['|', ',', ';', '\t'].into_iter().filter(|&mark| common(&|line| line.contains(mark)));

@@ -184,7 +184,7 @@ impl<'a> Sheet<'a> {
 
     /// The number in a cell, if it holds one.
     pub(crate) fn number(&self, cell: &str) -> Option<f64> {
-        self.decimal.parse(cell).or_else(|| text::spaced_value(cell).ok()).filter(|value| value.is_finite())
+        self.decimal.parse(cell).or_else(|| text::parse_spaced(cell)).filter(|value| value.is_finite())
     }
 
     /// Whether a cell holds neither a number nor a gap.

@@ -153,7 +153,7 @@ pub(crate) fn is_unit(cell: &str) -> bool {
     let is_bracketed = cell.starts_with(['(', '[']) && cell.ends_with([')', ']']);
     // A row may give each column's rate, or the time between its samples.
     let is_pace = cell.split_once(' ').is_some_and(|(number, unit)| {
-        crate::text::spaced_value(number).is_ok_and(f64::is_finite) && is_listed(unit, "hz khz s")
+        crate::text::parse_spaced(number).is_some_and(f64::is_finite) && is_listed(unit, "hz khz s")
     });
     is_pace
         || is_bracketed

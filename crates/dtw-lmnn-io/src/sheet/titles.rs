@@ -42,5 +42,5 @@ pub(super) fn hertz(cell: &str) -> Option<f64> {
     let number = number.trim_end_matches([',', '.']);
     // `1,000` is likelier a thousand than one.
     let number = if number.ends_with(",000") { number.replace(',', "") } else { number.into() };
-    text::spaced_value(&number).ok().map(|rate| rate * scale).filter(|rate| *rate > 0.0 && rate.is_finite())
+    text::parse_spaced(&number).map(|rate| rate * scale).filter(|rate| *rate > 0.0 && rate.is_finite())
 }

@@ -30,7 +30,7 @@ pub(crate) fn sheets(source: Source, bytes: &[u8]) -> Parsed<Vec<(String, Option
             // Many sheets may share one part of the archive, which is then unpacked for each.
             packed::charge(source, 1024 + 8 * count)?;
             let is_number =
-                |cell: &Cell<DataRef>| text::spaced_value(&spell(cell.get_value())).is_ok_and(f64::is_finite);
+                |cell: &Cell<DataRef>| text::parse_spaced(&spell(cell.get_value())).is_some_and(f64::is_finite);
             Ok((write(source, &cells)?, cells.iter().any(is_number)))
         };
         match sheet.visible {
