@@ -110,7 +110,7 @@ def test_a_pickled_recording_keeps_what_its_file_said(name: str) -> None:
     ("name", "advice"),
     [
         ("label_first.csv", "label_column=1"),
-        ("timestamps.csv", "preparation={'include': ['*', 'timestamps']}"),
+        ("timestamps.csv", "roles={'timestamps': 'channel'}"),
     ],
 )
 def test_advice_on_reading_is_python(name: str, advice: str) -> None:

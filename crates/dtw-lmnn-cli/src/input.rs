@@ -78,7 +78,7 @@ impl Input {
 
     /// Data of the kind that `model` takes.
     pub(crate) fn for_model(model: &Model, loader: &Loader, paths: &[PathBuf]) -> Result<Self, Failure> {
-        Ok(loader.load(Wanted::by(model), paths, None)?.ok_or(dtw_lmnn::Error::NoSamples)?)
+        Ok(loader.for_model(model).load(Wanted::by(model), paths, None)?.ok_or(dtw_lmnn::Error::NoSamples)?)
     }
 
     /// The same, where each file that cannot be read becomes one of `output`'s errors. `None` if no table is left.
@@ -88,8 +88,12 @@ impl Input {
         paths: &[PathBuf],
         output: &mut Output,
     ) -> Result<Option<Self>, Failure> {
-        let reader = loader.reader.clone().with_expected_classes(model.labels().names());
-        Loader { reader, terminal: loader.terminal.clone() }.load(Wanted::by(model), paths, Some(output))
+        let Loader { reader, terminal } = loader.for_model(model);
+        Loader { reader: reader.with_expected_classes(model.labels().names()), terminal }.load(
+            Wanted::by(model),
+            paths,
+            Some(output),
+        )
     }
 
     pub(crate) fn data(&self) -> Data<'_> {
@@ -112,6 +116,11 @@ impl Input {
 }
 
 impl Loader {
+    fn for_model(&self, model: &Model) -> Self {
+        let rate = model.preparer().and_then(|preparer| preparer.frame_rate());
+        Self { reader: self.reader.clone().with_expected_rate(rate), terminal: self.terminal.clone() }
+    }
+
     fn load(&self, wanted: Wanted, paths: &[PathBuf], output: Option<&mut Output>) -> Result<Option<Input>, Failure> {
         Ok(Some(match wanted {
             Wanted::Recordings { channels } => {

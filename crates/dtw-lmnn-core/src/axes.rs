@@ -42,7 +42,10 @@ pub fn are_swapped(series: &[&[f64]], channels: usize) -> bool {
     // Three standard errors of the roughness of noise. Taking off the means has used up a frame of each series.
     let luck = 3.0 / ((across.len() * channels) as f64 * (1.0 - 1.0 / frames as f64)).sqrt();
     match (mean(along), mean(across)) {
-        (Some(along), _) if along < CONTINUOUS => false,
+        // Where both axes are smooth, only a lopsided shape gives cause to ask.
+        (Some(along), across) if along < CONTINUOUS => {
+            channels >= LOPSIDED * frames && across.is_some_and(|across| across < 0.25 * CONTINUOUS)
+        }
         _ if channels >= LOPSIDED * frames => true,
         (Some(along), Some(across)) => {
             // Most recordings are longer than they are wide, so it takes more to doubt one that is.

@@ -100,7 +100,10 @@ impl Labels {
 
 /// The words and numbers of a name, in lower case and without leading zeros.
 fn plain_spelling(name: &str) -> String {
-    let letters: Vec<char> = name.to_lowercase().chars().collect();
+    // A table's column of numbers may turn `1` into `1.0`, and pasted text may hold letters that cannot be seen.
+    let name = name.strip_suffix(".0").filter(|whole| whole.parse::<i64>().is_ok()).unwrap_or(name);
+    let letters: Vec<char> =
+        name.to_lowercase().chars().filter(|c| !matches!(c, '\u{200b}'..='\u{200f}' | '\u{feff}')).collect();
     let kind = |letter: &char| (letter.is_ascii_digit(), letter.is_whitespace() || "_-.".contains(*letter));
     let parts = letters.chunk_by(|a, b| kind(a) == kind(b)).filter(|part| !kind(&part[0]).1);
     parts.map(|part| format!("{}/", String::from_iter(part).trim_start_matches('0'))).collect()
@@ -126,6 +129,7 @@ mod tests {
     fn spellings_of_one_group_are_merged_and_other_numbers_are_not() {
         let groups = Labels::of_groups(["P1", "p1", "P_01 ", "P10", "P1_1", "P11", "Émile", "éMILE", "0", "00", "1"]);
         assert_eq!(groups.ids(), [0, 0, 0, 1, 2, 3, 4, 4, 5, 5, 6]);
+        assert_eq!(Labels::of_groups(["1", "1.0", "\u{200b}1", "1.1"]).ids(), [0, 0, 0, 1]);
         assert_eq!(groups.get(2), Some("P1"));
     }
 

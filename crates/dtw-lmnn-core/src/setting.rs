@@ -59,6 +59,7 @@ crate::named! {
 
         // Testing
         Test => "test",
+        MixGroups => "mix_groups",
 
         // Spotting
         Threshold => "threshold",

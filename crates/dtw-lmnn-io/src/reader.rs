@@ -50,6 +50,8 @@ dtw_lmnn_core::settings! {
         /// the way that gives them.
         expected: HashSet<String> = HashSet::new(),
             with_expected_channels(names: impl IntoIterator<Item = impl Into<String>>) => set_of(names);
+        /// Gives the frame rate of the model that the data is for, which helps to tell the unit of a clock.
+        expected_rate: Option<f64> = None, with_expected_rate(rate: Option<f64>) => rate;
         /// Names the classes of the model that the data is for. Labels on a take's rows then cut it only if one is among them.
         expected_classes: HashSet<String> = HashSet::new(),
             with_expected_classes(names: impl IntoIterator<Item = impl Into<String>>) => set_of(names);

@@ -66,7 +66,7 @@ impl<'a> Source<'a> {
         if self.reader.needs_labels {
             return Err(Fault::new(why));
         }
-        self.warn(why);
+        self.advise("it cannot be learned from as it is", why);
         Ok(())
     }
 

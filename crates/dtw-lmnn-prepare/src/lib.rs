@@ -20,4 +20,5 @@ pub use describe::body::{Body, BodyPoint, body};
 pub use describe::captions::{Caption, captions};
 pub use describe::inspect::{Extent, Gaps, Inspection, inspect};
 pub use error::Error;
+pub use fit::measure::wild_rows;
 pub use settings::{GapPolicy, Posture, Preparation};

@@ -15,7 +15,7 @@ import_exception!(dtw_lmnn._errors, SettingError);
 /// Any stage's error as a Python exception.
 pub(crate) fn raise(error: impl Into<Error>) -> PyErr {
     let error = error.into();
-    let message = in_python(|spell| error.worded(spell));
+    let message = error.worded(spell);
     match error.kind() {
         ErrorKind::Setting => SettingError::new_err(message),
         ErrorKind::Memory => MemoryLimitError::new_err(message),
@@ -34,14 +34,8 @@ fn io_kind(error: &Error) -> io::ErrorKind {
     }
 }
 
-/// A library's message with Python's names for settings, given its `worded` method.
-pub(crate) fn in_python(worded: impl FnOnce(fn(&Mention) -> String) -> String) -> String {
-    // A flag is given once for each pattern, but a keyword only once.
-    worded(spell).replace("]} preparation={'include': [", ", ")
-}
-
 /// A setting as a Python user writes it: `solver='diagonal'`, or `preparation={'max_gap': ...}`.
-fn spell(mention: &Mention) -> String {
+pub(crate) fn spell(mention: &Mention) -> String {
     let (name, preparation) = (mention.setting.name(), json!(Preparation::default()));
     let given = mention.value.as_deref().map(|value| value.trim_matches('\''));
     let value = match (mention.setting, preparation.get(name), given) {
@@ -51,6 +45,7 @@ fn spell(mention: &Mention) -> String {
         // Preparation's switches are on unless a flag turns them off.
         (_, Some(Value::Bool(true)), _) => "False".into(),
         (.., None) => "...".into(),
+        (Setting::Roles, _, Some(role)) => format!("{{'{}'}}", role.replace('=', "': '")),
         (Setting::HeadingMarkers, _, Some(names)) => format!("['{}']", names.replace(',', "', '")),
         (_, Some(Value::Array(_)), Some(pattern)) => format!("['{pattern}']"),
         (.., Some(number)) if number.parse::<f64>().is_ok() => number.into(),

@@ -13,7 +13,7 @@ use dtw_lmnn::{Error, Monitor, Step, Warning};
 use pyo3::{exceptions::PyOSError, prelude::*};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::errors::{in_python, raise, to_json};
+use crate::errors::{raise, spell, to_json};
 
 const WAKE_EVERY: Duration = Duration::from_millis(100);
 
@@ -102,7 +102,7 @@ impl Monitor for Mailbox {
     }
 
     fn warn(&self, warning: Warning) {
-        locked(&self.warnings).push(Warning::new(warning.kind, in_python(|spell| warning.worded(spell))));
+        locked(&self.warnings).push(Warning::new(warning.kind, warning.worded(spell)));
     }
 }
 

@@ -45,9 +45,9 @@ pub struct Page {
 impl Page {
     #[doc(hidden)]
     pub const KIND: FileKind = FileKind {
-        name: "a page",
+        name: "a report",
         extensions: &["html", "htm"],
-        recognises: |head| String::from_utf8_lossy(head).trim_start().to_lowercase().starts_with("<!doctype html"),
+        recognises: |head| String::from_utf8_lossy(head).contains(pages::POLICY),
     };
 
     /// The key as a JSON object.

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use crate::escape::printable_lines;
+use crate::escape::{printable, printable_lines};
 
 /// `text` as a cell that a spreadsheet will not run as a formula, nor turn into another number or a date.
 /// Such text gets a leading apostrophe. Whole numbers, which show as they are written, do not.
@@ -17,7 +17,9 @@ pub fn text(text: &str) -> String {
 /// Writes rows whose users' text has been through [`text`].
 pub fn write(out: impl Write, delimiter: u8, rows: impl IntoIterator<Item = Vec<String>>) -> std::io::Result<()> {
     let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(out);
-    rows.into_iter().try_for_each(|row| writer.write_record(row))?;
+    // Tools that read TSV know no quotes.
+    let cell = |cell: String| if delimiter == b'\t' { printable(&cell) } else { cell };
+    rows.into_iter().try_for_each(|row| writer.write_record(row.into_iter().map(cell)))?;
     writer.flush()
 }
 

@@ -12,7 +12,7 @@ use super::Context;
 use crate::args::Reading;
 use crate::files::{Destination, kinds};
 use crate::input::Loader;
-use crate::text::{safe_json, table};
+use crate::text::{printable, safe_json, table};
 use crate::{failure::Failure, output::Output};
 
 /// How many unreadable live rows are named. The rest are only counted.
@@ -53,7 +53,10 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
     let model = stream::load(&args.model, context.terminal.clone())?;
     let model = args.threshold.into_iter().try_fold(model, StreamModel::with_threshold)?;
     let mut loader = args.reading.reader(context)?;
-    loader.reader = loader.reader.with_expected_channels(model.preparer().inputs());
+    loader.reader = loader
+        .reader
+        .with_expected_channels(model.preparer().inputs())
+        .with_expected_rate(model.preparer().frame_rate());
     if is_live { live(&model, &loader) } else { files(args, file, &model, &loader) }
 }
 
@@ -99,7 +102,7 @@ fn files(args: &Args, file: Option<Destination>, model: &StreamModel, loader: &L
 fn write_manifest(file: &Destination, found: &[Found]) -> Result<(), Failure> {
     let folder =
         std::path::absolute(&file.path).ok().and_then(|path| path.parent()?.canonicalize().ok()).unwrap_or_default();
-    let mut rows = vec![["path", "label", "first", "last"].map(String::from).to_vec()];
+    let mut rows = vec![kinds::EVENT_COLUMNS.map(String::from).to_vec()];
     for Found { sample, event } in found {
         let take = Path::new(sample).canonicalize();
         let take = take
@@ -108,7 +111,8 @@ fn write_manifest(file: &Destination, found: &[Found]) -> Result<(), Failure> {
         let cell = |text: &str| if text.starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.into() };
         let name = take.strip_prefix(&folder).unwrap_or(&take).display().to_string();
         let name = if cell(&name) == name { name } else { format!("./{name}") };
-        rows.push(vec![name, cell(&event.label), (event.frames.start + 1).to_string(), event.frames.end.to_string()]);
+        let [first, last] = [event.frames.start + 1, event.frames.end].map(|frame| frame.to_string());
+        rows.push(vec![name, cell(&printable(&event.label)), first, last, format!("{:.3}", event.score)]);
     }
     file.write_sheet(rows)
 }

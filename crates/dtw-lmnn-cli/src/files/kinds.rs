@@ -33,10 +33,13 @@ pub(crate) const PROJECTION: FileKind = FileKind {
     recognises: |head| is_our_array(head) || has_header(head, &["component_1"]),
 };
 
+/// The score tells a list that we wrote from marks that someone made by hand.
+pub(crate) const EVENT_COLUMNS: [&str; 5] = ["path", "label", "first", "last", "score"];
+
 pub(crate) const EVENTS: FileKind = FileKind {
     name: "a list of events",
     extensions: &["csv", "tsv"],
-    recognises: |head| first_rows(head)[0] == ["path", "label", "first", "last"],
+    recognises: |head| first_rows(head)[0] == EVENT_COLUMNS,
 };
 
 /// Our header is padded before its closing brace, and NumPy's after it.

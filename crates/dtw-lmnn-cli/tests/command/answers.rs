@@ -143,3 +143,37 @@ fn a_column_of_noise_in_small_units_does_not_lead_a_table() {
     let relevance = |at: usize| found["channels"][at]["relevance"].as_f64().unwrap();
     assert!(relevance(0) == 1.0 && relevance(1) < 0.3, "{found}");
 }
+
+#[test]
+fn one_wild_row_does_not_set_the_scale_of_a_table() {
+    let lab = Lab::empty();
+    let row = |at: u32| {
+        let signal = f64::from(at % 2) + 0.2 * f64::from(at).sin();
+        format!("{},{},c{}\n", if at == 7 { 32767.0 } else { signal }, f64::from(at * at).sin(), at % 2)
+    };
+    lab.write("t.csv", format!("signal,noise,label\n{}", String::from_iter((0..60).map(row))));
+    let found = lab.json("evaluate t.csv");
+    assert_eq!((&found["samples"], &found["methods"][0]["accuracy"]), (&json!(59), &json!(1.0)));
+    assert_says(&lab.run("train t.csv -o m", 0)[1], "t.csv:8 (signal: 32767)");
+}
+
+#[test]
+fn patients_are_not_tested_on_themselves_unless_that_is_asked_for() {
+    let lab = Lab::empty();
+    for take in 0..12 {
+        let (part, class) = (["train", "test"][take as usize / 8], take % 2);
+        lab.write(&format!("{part}/c{class}/s{}_{take}.csv", take % 4), recording(0.2, take));
+    }
+    let line = "evaluate train --test test --pattern {group}_*";
+    assert_says(&lab.run(line, 2)[1], "knowing the person gives the class away");
+    lab.run(&format!("{line} --mix-groups"), 0);
+}
+
+#[test]
+fn a_number_that_runs_on_with_repeats_is_no_feature_unless_it_is_named_as_one() {
+    let lab = Lab::empty();
+    let row = |at: u32| format!("{},{:.4},c{}\n", at / 3, f64::from(at * at).sin(), at / 30);
+    lab.write("t.csv", format!("visit,noise,label\n{}", String::from_iter((0..60).map(row))));
+    assert_says(&lab.run("evaluate t.csv", 1)[1], "visit");
+    assert_eq!(lab.json("inspect t.csv --role visit=ignored")["channels"], json!(["noise"]));
+}

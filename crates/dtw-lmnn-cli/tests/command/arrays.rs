@@ -100,3 +100,35 @@ fn y_holds_the_classes_whatever_else_an_archive_has() {
     lab.write("y.txt", "a\nb\n");
     assert_eq!(lab.json("inspect a.npz --labels y.txt")["classes"], json!({"a": 1, "b": 1}));
 }
+
+#[test]
+fn named_arrays_of_one_length_are_the_columns_of_one_recording() {
+    let lab = Lab::empty();
+    let list = |seed: usize| npy(&[40], (0..40).map(|at| noise(seed + at)));
+    let time = || npy(&[40], (0..40).map(|at| f64::from(at) / 50.0));
+    lab.write("a.npz", zip(&[("t.npy", time()), ("x.npy", list(0)), ("y.npy", list(40)), ("z.npy", list(80))]));
+    lab.write("b.npz", zip(&[("time.npy", time()), ("acc.npy", waves(&[40, 2], 0)), ("gyr.npy", waves(&[2, 40], 1))]));
+    for (name, channels) in [("a", json!(["x", "y", "z"])), ("b", json!(["acc.1", "acc.2", "gyr.1", "gyr.2"]))] {
+        let found = lab.json(&format!("inspect {name}.npz"));
+        assert_eq!(json!([found["samples"], found["channels"], found["frame_rates"]]), json!([1, channels, [50.0]]));
+    }
+}
+
+#[test]
+fn a_frame_may_be_a_batch_of_one_or_a_table_that_numbers_its_points() {
+    let lab = Lab::empty();
+    for frame in 0..12 {
+        // Nobody was found in one frame.
+        let value = |at: usize| if frame == 5 { 0.0 } else { noise(at) + (0.1 * frame as f64).sin() / 20.0 };
+        lab.write(&format!("batch/wave/1/{frame}.npy"), npy(&[1, 17, 3], (0..51).map(value)));
+        lab.write(&format!("batches/wave/1/{frame}.npy"), npy(&[1, 1, 17, 3], (0..51).map(value)));
+        let row = |at: usize| format!("{at},{},{},{}\n", value(3 * at), value(3 * at + 1), value(3 * at + 2));
+        lab.write(
+            &format!("table/wave/1/{frame}.csv"),
+            format!("landmark,x,y,z\n{}", String::from_iter((0..17).map(row))),
+        );
+    }
+    for data in ["batch", "batches", "table"] {
+        assert_eq!(sizes(&lab.json(&format!("inspect {data}"))), json!([1, 51, 12]), "{data}");
+    }
+}

@@ -30,7 +30,7 @@ fn written(name: &str) -> Vec<Recording> {
 #[test]
 fn a_zip_is_a_folder_whoever_packed_it() {
     let names = ["slow/s1_1.csv", "slow/s2_1.csv", "fäst/s1_1.csv", "fäst/s2_1.csv"];
-    for (wrapper, slash) in [("", "/"), ("walks/", "/"), ("./", "/"), ("walks\\", "\\")] {
+    for (wrapper, slash) in [("", "/"), ("walks/", "/"), ("walks/walks/", "/"), ("./", "/"), ("walks\\", "\\")] {
         let mut files =
             Vec::from_iter(names.map(|name| (wrapper.to_owned() + &name.replace('/', slash), recording(0.2, 0))));
         files.push(("__MACOSX/slow/._s1_1.csv".into(), "litter".into()));

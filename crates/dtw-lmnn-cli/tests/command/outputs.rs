@@ -49,11 +49,15 @@ fn no_file_of_another_kind_is_replaced_and_the_work_is_not_done() {
     let lab = Lab::copy_of("answers/npy_frames_first");
     (0..8).for_each(|take| lab.write(&format!("data/c{}/{take}.csv", take % 2), recording(0.2, take)));
     lab.write("counted.csv", "sample,acc.x\n0.5,1\n1.5,2\n");
+    lab.write("mine.html", "<!DOCTYPE html><p>My notes");
+    lab.write("marks.csv", "path,label,first,last\ndata/c0/0.csv,c0,3,9\n");
     lab.write("take.json", "{\"values\": [1, 2]}");
     lab.run("train data -o a.model", 0);
     lab.run("embed a.model -o map.csv", 0);
     for (line, cause) in [
-        ("evaluate data --report a.model", "it is not a page"),
+        ("evaluate data --report a.model", "it is not a report"),
+        ("evaluate data --report mine.html", "it is not a report"),
+        ("spot a.model data/c0/0.csv -o marks.csv", "it is not a list of events"),
         ("train data --cache kept -o counted.csv", "it is not a model"),
         ("remove a.model data/c0/0.csv -o counted.csv", "it is not a model"),
         ("search a.model --matrix counted.csv", "it is not a matrix"),

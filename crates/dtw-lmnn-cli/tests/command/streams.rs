@@ -39,7 +39,9 @@ fn events_become_a_manifest_that_train_and_evaluate_read() {
     assert_eq!(each(&events, "label"), json!(["wave", "circle", "circle", "wave", "circle"]));
     let [first, last, decided_at] = ["first", "last", "decided_at"].map(|key| events[0][key].as_u64().unwrap());
     assert!(first.abs_diff(21) <= 2 && last.abs_diff(40) <= 2 && (last..=50).contains(&decided_at), "{events}");
-    assert!(lab.read("found.csv").starts_with(&format!("path,label,first,last\ntakes/new.csv,wave,{first},{last}\n")));
+    assert!(
+        lab.read("found.csv").starts_with(&format!("path,label,first,last,score\ntakes/new.csv,wave,{first},{last},"))
+    );
     assert_eq!(lab.json("spot m takes/new.csv --threshold 0.999")["events"], json!([]));
 
     let score = &lab.json("evaluate lesson.csv --test found.csv --stream --report r.html")["methods"][0];

@@ -47,7 +47,7 @@ fn the_sdp_solver_agrees_or_says_how_to_get_it() {
     lab.write("table.csv", table());
     if cfg!(feature = "sdp") {
         let objective = |solver| lab.json(&format!("train table.csv -o m --solver {solver}"))["objective"].as_f64();
-        assert!((objective("sdp").unwrap() / objective("default").unwrap() - 1.0).abs() < 1e-4);
+        assert!((objective("sdp").unwrap() / objective("lagrangian").unwrap() - 1.0).abs() < 1e-4);
     } else {
         assert!(lab.run("train table.csv -o m --solver sdp", 1)[1].contains("feature"));
     }

@@ -6,7 +6,7 @@ use std::path::Path;
 use dtw_lmnn_core::{AuxiliaryColumn, Channel, ChannelKind, Recording, Setting, hint};
 
 use super::{Clock, Pace, mend, pace::keeps_to_grid, unit, wrap};
-use crate::sheet::roles::{self, has_word};
+use crate::sheet::roles::{self, has_word, is_one_of};
 use crate::{Role, source::Source, text};
 
 /// Fewer steps than these, in all recordings together, prove nothing: of an exact clock, and of one that jitters.
@@ -92,10 +92,19 @@ pub(crate) fn find<'a>(
         }
     }
     let has_clock = recordings.clone().all(|recording| recording.times().is_some());
-    let has_place = evidence.keys().any(|name| is_named(name, "latitude", "lat"))
-        && evidence.keys().any(|name| is_named(name, "longitude", "lon lng long"));
+    let has_place = evidence.keys().any(|name| is_named(name, "latitude northing breitengrad", "lat"))
+        && evidence.keys().any(|name| is_named(name, "longitude easting längengrad", "lon lng long"));
+    let has_calendar = ["hour", "minute"].iter().all(|word| evidence.keys().any(|name| is_one_of(name, word)));
+    let has_cameras = evidence.keys().any(|name| has_word(name, "ncams"));
+    let is_bookkeeping = |name: &str| {
+        has_word(name, "battery ncams")
+            || is_one_of(name, "bodyid trackingid skeletonid")
+            || has_calendar && is_one_of(name, "year month day hour minute second millisecond")
+            || has_cameras && has_word(name, "error")
+    };
     let role = |name: &str, rises: Option<&[Rise]>| match rises.filter(|rises| !rises.is_empty()) {
         _ if has_place && is_place(name) => Some(Role::Place),
+        _ if is_bookkeeping(name) => Some(Role::Ignored),
         Some(rises) if is_counter(name, rises) => Some(Role::Counter),
         Some(rises) if is_clock(rises, has_clock) => Some(Role::Time),
         _ => None,
@@ -110,7 +119,8 @@ pub(crate) fn find<'a>(
             || source.reader.tables.roles.iter().any(|(given, role)| *role == Role::Channel && is_it(given))
     };
     let found = evidence.iter().filter_map(|(&name, rises)| Some((name.to_owned(), role(name, rises.as_deref())?)));
-    let found: HashMap<String, Role> = found.filter(|(name, _)| !is_kept(name)).collect();
+    let (kept, found): (HashMap<String, Role>, _) = found.partition(|(name, _)| is_kept(name));
+    source.uses(if kept.is_empty() { &[] } else { &[Setting::Roles] });
     let has_nothing_else = |one: &Recording| one.channels().iter().all(|channel| found.contains_key(channel.name()));
     if found.is_empty() || recordings.clone().any(has_nothing_else) { HashMap::new() } else { found }
 }
@@ -146,7 +156,7 @@ fn is_counter(name: &str, rises: &[Rise]) -> bool {
 
 /// Whether a name has the `full` word, or is just one of the `short` ones: `acc_lat` is a lateral acceleration.
 fn is_named(name: &str, full: &str, short: &str) -> bool {
-    let own = name.rsplit('.').next().unwrap_or(name);
+    let own = name.rsplit('.').find(|part| part.starts_with(char::is_alphanumeric)).unwrap_or(name);
     let is_neutral =
         |word: &str| has_word(word, short) || has_word(word, "gps gnss geo pos position location loc deg degrees m");
     has_word(name, full) || has_word(own, short) && roles::words(own).all(is_neutral)
@@ -154,7 +164,8 @@ fn is_named(name: &str, full: &str, short: &str) -> bool {
 
 /// Beside a latitude and a longitude, the height, the course and the quality of the fix tell of the place too.
 fn is_place(name: &str) -> bool {
-    const FULL: &str = "latitude longitude altitude elevation bearing course accuracy hdop vdop pdop satellites";
+    const FULL: &str = "latitude longitude northing easting breitengrad längengrad altitude höhe elevation bearing course \
+                        accuracy hdop vdop pdop satellites";
     is_named(name, FULL, "lat lon lng long alt ele height direction sats")
 }
 
@@ -166,7 +177,7 @@ pub(crate) fn set_aside(source: Source, recording: Recording, roles: &HashMap<St
         return recording;
     }
     let source = Source { path: Path::new(recording.name()), ..source };
-    for role in [Role::Time, Role::Counter, Role::Place] {
+    for role in [Role::Time, Role::Counter, Role::Place, Role::Ignored] {
         let names: Vec<&str> = found.iter().map(|one| one.0).filter(|name| roles[*name] == role).collect();
         source.reader.descriptions.iter().for_each(|all| names.iter().for_each(|name| all.amend(name, role)));
         announce(source, &names, role);
@@ -191,16 +202,13 @@ pub(crate) fn set_aside(source: Source, recording: Recording, roles: &HashMap<St
 pub(crate) fn announce(source: Source, names: &[&str], role: Role) {
     let Some(first) = names.first().filter(|first| !source.expects(first)) else { return };
     let (list, is_one) = (text::list(names), usize::from(names.len() == 1));
-    let hint = hint![
-        "if it is a measurement, ",
-        Setting::Include.to("'*'"),
-        " ",
-        Setting::Include.to(format!("'{first}'")),
-        " keeps it"
-    ];
+    let quote = if first.chars().all(|c| c.is_alphanumeric() || "_.".contains(c)) { "" } else { "'" };
+    let hint =
+        hint!["if it is a measurement, ", Setting::Roles.to(format!("{quote}{first}=channel{quote}")), " keeps it"];
     // Each line of code that reports is one kind of warning.
     match role {
         Role::Place => source.advise(format_args!("what tells the place on the globe is set aside: {list}"), hint),
+        Role::Ignored => source.advise(format_args!("what tells of the device or the date is set aside: {list}"), hint),
         Role::Counter => source.advise(format_args!("what only counts up is set aside: {list}"), hint),
         _ => source.advise(
             format_args!("{list} {} set aside", ["tick like clocks, and are", "ticks like a clock, and is"][is_one]),

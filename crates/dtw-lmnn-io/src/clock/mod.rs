@@ -34,7 +34,7 @@ impl Clock<'_> {
         };
         let unit = self.unit.unwrap_or(1.0);
         let steady = Pace::of(&times).filter(|pace| !pace.comes_in_bursts);
-        if steady.is_none()
+        if steady.as_ref().is_none_or(|pace| pace.is_mostly_pauses(&times))
             && let Some(rate) = self.unit.and_then(|unit| Pace::through_bursts(&times, unit))
         {
             // The stamps tell when the frames arrived. They were measured evenly.
@@ -61,6 +61,16 @@ impl Clock<'_> {
         let rate = steady.zip(self.unit).map(|(pace, unit)| pace.rate(unit));
         let times: Vec<f64> = times.iter().map(|time| time * unit).collect();
         frames::with_rate(recording.clone().with_times(times).unwrap_or(recording), rate)
+    }
+}
+
+/// How many stamps come before the zeros that fill a slow clock's column up to the length of the others.
+pub(crate) fn unpadded(stamps: &[f64]) -> usize {
+    let count = stamps.iter().rposition(|&stamp| stamp != 0.0).map_or(0, |last| last + 1);
+    if count > 2 && count + 1 < stamps.len() && stamps[..count].is_sorted_by(|a, b| a < b) {
+        count
+    } else {
+        stamps.len()
     }
 }
 
@@ -115,7 +125,14 @@ pub(crate) fn mend(stamps: &[f64]) -> Option<(Vec<f64>, usize)> {
 
 /// The seconds that `2024-05-01T10:00:01.5Z`, `2024/5/1 9:00:01`, `2024-05-01`, `10:00:01.5` or `00:01.5` stand for.
 pub(crate) fn seconds(text: &str) -> Option<f64> {
-    let text = text.replace('/', "-");
+    if let Some(seconds) = text.strip_suffix(" sec") {
+        return seconds.parse().ok().filter(|seconds: &f64| seconds.is_finite());
+    }
+    let mut text = text.replace('/', "-");
+    // Some loggers put a third colon before the milliseconds.
+    if let Some((at, _)) = text.match_indices(':').nth(2).filter(|&(at, _)| at + 4 == text.len()) {
+        text.replace_range(at..=at, ".");
+    }
     let of_day = |word: &str| Some(civil::Time::strptime("%H:%M:%S%.f", word).ok()?.on(1970, 1, 1));
     let local = || {
         let dated = text.parse().or_else(|_| civil::DateTime::strptime("%Y-%m-%d %H:%M:%S%.f", &text));

@@ -33,6 +33,11 @@ impl Pace {
         Some(Self { step, breaks: count - regular.len(), comes_in_bursts, regular })
     }
 
+    /// Whether most of the time between these stamps passed outside the regular steps.
+    pub(crate) fn is_mostly_pauses(&self, stamps: &[f64]) -> bool {
+        super::mean_step(stamps) > 3.0 * self.step
+    }
+
     /// Frames per second, for a clock whose unit is `unit` seconds. It is the roundest rate that the stamps allow, so
     /// that jitter and rounding do not give each file a rate of its own.
     pub(super) fn rate(&self, unit: f64) -> f64 {

@@ -28,8 +28,12 @@ pub(crate) fn guess(source: Source, name: &str, stamps: &[f64], stated_rate: Opt
     let unix = unix_unit(times[0]).filter(|unit| step * unit <= LONGEST_STEP);
     let (unit, word) = match step {
         _ if unix.is_some() => return unix,
+        ..5e-6 => (86_400.0, "days"),
         ..1.0 => return Some(1.0),
-        ..=1e3 => return None,
+        // A model's rate tells milliseconds from frames.
+        ..=1e3 => {
+            return source.reader.expected_rate.filter(|rate| (250.0..4e3).contains(&(rate * step))).map(|_| 1e-3);
+        }
         ..=1e6 => (1e-6, "microseconds"),
         _ => (1e-9, "nanoseconds"),
     };

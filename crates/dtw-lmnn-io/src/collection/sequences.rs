@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use dtw_lmnn_core::{Recording, Setting, Take};
+use dtw_lmnn_core::{Channel, Recording, Setting, Take};
 use rayon::prelude::*;
 
 use super::folder::{self, Content, File};
@@ -11,7 +11,7 @@ use super::inventory::FileRole;
 use super::select::depth;
 use crate::error::{Fault, Parsed, refuse};
 use crate::formats::{self, containers::openpose};
-use crate::{Error, Format, Reader, frames, packed, source::Source};
+use crate::{Error, Format, Reader, Role, frames, packed, source::Source};
 
 /// A frame's file has a list of values, or a row for each point: its coordinates, and perhaps a confidence.
 const MOST_COLUMNS: usize = 4;
@@ -55,6 +55,13 @@ pub(super) fn join_frames(root: Source, files: Vec<File>) -> Vec<File> {
     folder::replace(files, joined)
 }
 
+/// The column that numbers a frame's points, as `landmark` does.
+fn key_of(recording: &Recording) -> Option<&str> {
+    let columns = recording.channels().iter().map(Channel::name).zip(recording.values().chunks(recording.frames()));
+    let mut rising = columns.filter(|(_, values)| values.len() > 1 && values.is_sorted_by(|a, b| a + 1.0 == *b));
+    rising.find(|(name, _)| Role::among_rows(name) == Some(Role::Key)).map(|(name, _)| name)
+}
+
 /// Rows and columns.
 fn shape(recording: &Recording) -> [usize; 2] {
     [recording.frames(), recording.channels().len()]
@@ -63,7 +70,9 @@ fn shape(recording: &Recording) -> [usize; 2] {
 fn numbered(files: &[File]) -> Vec<Sequence> {
     let may_be_frame = |file: &File| match (file.only(), &file.content) {
         (Some(one), _) => {
-            let is_bare = one.frame_rate().is_none() && one.times().is_none() && one.channels().len() <= MOST_COLUMNS;
+            let is_bare = one.frame_rate().is_none()
+                && one.times().is_none()
+                && one.channels().len() <= MOST_COLUMNS + usize::from(key_of(one).is_some());
             matches!(file.format, Some(Format::Csv | Format::Npy | Format::Mat)) && (one.frames() == 1 || is_bare)
         }
         (None, content) => matches!(content, Ok(Content::Pose(_))),
@@ -115,9 +124,10 @@ fn split(stem: &str, back: usize) -> Option<(&str, u64, &str)> {
 fn are_frames(root: Source, files: &[File], [rows, columns]: [usize; 2], sequences: &[Sequence]) -> Parsed<bool> {
     let first = &files[sequences[0].members[0].1];
     // Several tables that are told to be one take are its sensors.
-    if columns == 1 || rows == 1 || first.format != Some(Format::Csv) {
+    let has_key = first.only().and_then(key_of).is_some();
+    if columns == 1 || rows == 1 || first.format != Some(Format::Csv) || has_key {
         root.uses(&[Setting::Join]);
-        if let Some(join) = root.reader.join {
+        if let Some(join) = root.reader.join.or(has_key.then_some(true)) {
             return Ok(join);
         }
     }
@@ -128,7 +138,9 @@ fn are_frames(root: Source, files: &[File], [rows, columns]: [usize; 2], sequenc
     let (mut within, mut across) = (Variation::default(), Variation::default());
     for sequence in sequences.iter().step_by(sequences.len().div_ceil(64)) {
         let all = sequence.members.iter().filter_map(|&(_, at)| files[at].only());
-        let all: Vec<&[f64]> = all.filter(|one| shape(one) == [rows, columns]).map(Recording::values).collect();
+        let mut all: Vec<&[f64]> = all.filter(|one| shape(one) == [rows, columns]).map(Recording::values).collect();
+        // Zeros stand for a frame in which nobody was found.
+        all.retain(|values| values.iter().any(|&value| value != 0.0));
         all.iter().flat_map(|values| values.chunks(rows)).for_each(|line| within.add(line.iter().copied()));
         (0..rows * columns).for_each(|at| across.add(all.iter().map(|values| values[at])));
     }
@@ -188,13 +200,16 @@ fn read(take: Source, files: &[File], members: &[(u64, usize)]) -> Result<Vec<Ta
         }
     };
     frames::check_channels(columns.len()).map_err(in_take)?;
+    let key = first.and_then(key_of).map(|key| format!(".{key}"));
+    let kept =
+        Vec::from_iter((0..columns.len()).filter(|&at| key.as_ref().is_none_or(|key| !columns[at].ends_with(key))));
     let mut text = String::from("frame");
-    columns.iter().for_each(|name| text += &format!(",\"{}\"", name.replace('"', "\"\"")));
+    kept.iter().for_each(|&at| text += &format!(",\"{}\"", columns[at].replace('"', "\"\"")));
     let mut rows = places.iter().zip(&rows).peekable();
     for frame in 0..=places[places.len() - 1] {
         let values = rows.next_if(|&(&place, _)| place == frame).map_or(&[][..], |(_, row)| row);
         text += &format!("\n{frame}");
-        text.extend((0..columns.len()).map(|at| format!(",{}", values.get(at).unwrap_or(&f64::NAN))));
+        text.extend(kept.iter().map(|&at| format!(",{}", values.get(at).unwrap_or(&f64::NAN))));
     }
     // The settings that describe the user's own tables do not describe this one.
     let Reader { min_confidence, expected, .. } = take.reader.clone();

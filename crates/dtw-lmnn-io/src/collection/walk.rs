@@ -14,11 +14,14 @@ pub(super) type Found = Vec<Result<PathBuf, Error>>;
 pub(super) fn walk(folder: Source) -> Result<(PathBuf, Found), Error> {
     let (mut root, mut found) = (folder.path.to_owned(), Vec::new());
     // To zip a folder puts the folder itself in the archive.
-    if packed::is_archive(folder.path) {
-        let mut entries = files::list(folder)?;
+    while packed::is_archive(folder.path) {
+        let mut entries = files::list(folder.at(&root))?;
         entries.retain(|(path, kind)| !is_hidden(path) && (*kind == Kind::Folder || may_hold_data(path)));
-        if let [(only, Kind::Folder)] = &entries[..] {
-            root.clone_from(only);
+        // To unpack and pack it again puts it in another of its name.
+        let is_wrapper = |only: &Path| root == folder.path || only.file_name() == root.file_name();
+        match &entries[..] {
+            [(only, Kind::Folder)] if is_wrapper(only) => root.clone_from(only),
+            _ => break,
         }
     }
     visit(folder, &root, &mut Vec::new(), &mut found)?;

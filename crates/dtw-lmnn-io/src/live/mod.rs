@@ -23,6 +23,10 @@ pub struct LiveRows<R> {
     /// The lines that were read to describe the table, and are still to be handed on.
     held: VecDeque<Line>,
     table: Table,
+    /// The time of the latest frame.
+    latest: Option<f64>,
+    /// What was read to tell a stray stamp from a pause, and is still to be handed on.
+    ahead: Option<Result<Option<LiveFrame>, Error>>,
 }
 
 /// One frame of [`LiveRows`].
@@ -71,13 +75,16 @@ impl Reader {
         let mut lines = Lines::new(path, input);
         loop {
             let is_final = !lines.hold(&mut held, wanted)? || wanted >= SAMPLE.1;
-            let (table, log) = describe(self, path, &held).map_err(|fault| fault.in_file(path))?;
-            if is_final || !table.is_doubtful {
-                log.close(self, false);
-                held.retain(|line| line.number >= table.description.first_line);
-                return Ok(LiveRows { lines, held: held.into(), table });
+            match describe(self, path, &held) {
+                Ok((table, log)) if is_final || !table.is_doubtful => {
+                    log.close(self, false);
+                    held.retain(|line| line.number >= table.description.first_line);
+                    return Ok(LiveRows { lines, held: held.into(), table, latest: None, ahead: None });
+                }
+                // More rows may settle what a column is.
+                Err(fault) if is_final || !is_question(&fault) => return Err(fault.in_file(path)),
+                _ => wanted *= 2,
             }
-            wanted *= 2;
         }
     }
 }
@@ -161,8 +168,13 @@ impl Table {
         let is_even = time.is_none_or(|at| {
             let mut stamps = cells.numbers[at].clone();
             stamps.dedup_by(|a, b| by_key.len() > 1 && a == b);
-            by_key.len() > 1 || stamps.len() < 3 || Pace::of(&stamps).is_some_and(|pace| !pace.comes_in_bursts)
+            by_key.len() > 1
+                || stamps.len() < 3
+                || Pace::of(&stamps).is_some_and(|pace| !pace.comes_in_bursts && !pace.is_mostly_pauses(&stamps))
         });
+        // The sample may lie within one burst.
+        let is_too_fast =
+            sample.frame_rate().zip(source.reader.expected_rate).is_some_and(|(own, usual)| own > 20.0 * usual);
         let shares_stamps =
             description.frame_or_clock().is_some_and(|at| cells.numbers[at].windows(2).all(|pair| pair[0] == pair[1]));
         Ok(Self {
@@ -172,7 +184,7 @@ impl Table {
             names,
             rate: sample.frame_rate(),
             time: time.filter(|_| is_even && source.reader.tables.rate.is_none()),
-            is_doubtful: !is_even || shares_stamps || by_key.len() > 1 && sample.frames() < SAMPLE.0 / 2,
+            is_doubtful: !is_even || is_too_fast || shares_stamps || by_key.len() > 1 && sample.frames() < SAMPLE.0 / 2,
             lanes: by_key,
             clocks: vec![[f64::NAN, 0.0, 0.0]; columns.len()],
             is_set: cells.numbers.iter().map(|numbers| numbers.iter().any(|number| number.abs() > 0.0)).collect(),
@@ -273,6 +285,24 @@ impl<R: BufRead> LiveRows<R> {
     /// [`Error::Invalid`] for a line of over 1 MiB, a row with too few or too many cells, or a needed cell that is no
     /// number. The next frame can still be read. [`Error::Io`] if the input cannot be read.
     pub fn next_frame(&mut self) -> Result<Option<LiveFrame>, Error> {
+        let Some(mut frame) = self.ahead.take().unwrap_or_else(|| self.read_frame())? else { return Ok(None) };
+        // As in a file, a stamp is astray if its neighbours are in order and it is not between them.
+        if let (Some(before), Some(time), Some(rate)) = (self.latest, frame.time, self.table.rate)
+            && !(0.0..1.5).contains(&((time - before) * rate))
+        {
+            let next = self.read_frame();
+            let after = next.as_ref().ok().and_then(|next| next.as_ref()?.time).filter(|&after| before < after);
+            frame.time = after
+                .filter(|&after| !(before..=after).contains(&time))
+                .map(|after| before.midpoint(after))
+                .or(frame.time);
+            self.ahead = Some(next);
+        }
+        self.latest = frame.time;
+        Ok(Some(frame))
+    }
+
+    fn read_frame(&mut self) -> Result<Option<LiveFrame>, Error> {
         while let Some(line) = self.held.pop_front().map(Ok).or_else(|| self.lines.next().transpose()).transpose()? {
             let frame = line.text.and_then(|text| self.table.push(&self.lines.name, &text));
             if let Some(frame) =

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use dtw_lmnn_core::Setting;
 
 use super::serial;
+use crate::clock;
 use crate::error::{Parsed, refuse};
 use crate::text::{self, show};
 
@@ -17,13 +18,15 @@ pub(crate) struct Dialect {
     ends_in_semicolon: bool,
     /// Whether a serial monitor put its time before each line.
     pub(super) is_stamped: bool,
+    /// Whether each line's values are in brackets, or follow a tag, as in `(1, 2)` and `Accel: 1, 2`.
+    is_wrapped: bool,
     /// The names that the values carry, as in `ax:1,ay:2`.
     pub(super) names: Vec<String>,
 }
 
 impl Dialect {
     pub(super) fn with_separator(separator: u8) -> Self {
-        Self { separator, ends_in_semicolon: false, is_stamped: false, names: Vec::new() }
+        Self { separator, ends_in_semicolon: false, is_stamped: false, is_wrapped: false, names: Vec::new() }
     }
 
     /// That of the lines in the middle of the text, which are past any title.
@@ -39,7 +42,10 @@ impl Dialect {
         }
         let names = pair_names(&lines);
         let separator = if names.is_empty() { given.or_else(|| separator(&lines)).unwrap_or(b',') } else { b'\t' };
-        Self { separator, ends_in_semicolon: separator == b',' && text.trim_end().ends_with(';'), is_stamped, names }
+        let is_wrapped =
+            separator == b',' && 2 * lines.iter().filter_map(|line| serial::unwrap(line)).count() > lines.len();
+        let ends_in_semicolon = separator == b',' && text.trim_end().ends_with(';');
+        Self { separator, ends_in_semicolon, is_stamped, is_wrapped, names }
     }
 
     /// What parts the cells of the [`plain`](Self::plain) text.
@@ -49,7 +55,13 @@ impl Dialect {
 
     /// The text as the CSV parser takes it. Each line stays on its line.
     pub(super) fn plain<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        if self.separator != b' ' && !self.ends_in_semicolon && !self.is_stamped && self.names.is_empty() {
+        if let Some((rate, rest)) = start_and_rate(text) {
+            return format!("# start\n# rate: {rate}\n{rest}").into();
+        }
+        if self.separator != b' '
+            && !(self.ends_in_semicolon || self.is_stamped || self.is_wrapped)
+            && self.names.is_empty()
+        {
             return text.into();
         }
         let mut plain = String::with_capacity(text.len());
@@ -60,6 +72,10 @@ impl Dialect {
                 if !rest.trim().is_empty() {
                     plain.extend([stamp, char::from(self.delimiter()).encode_utf8(&mut [0; 4])]);
                 }
+            }
+            if let Some((tag, values)) = serial::unwrap(line).filter(|_| self.is_wrapped) {
+                plain.extend([tag, if tag.is_empty() { "" } else { "," }]);
+                line = values;
             }
             match self.values_by_name(line) {
                 Some(values) => push_tabbed(&mut plain, values.into_iter()),
@@ -81,6 +97,19 @@ impl Dialect {
         }
         Some(values)
     }
+}
+
+/// The rate and the later lines, if each column starts with a Unix time and then a rate, as Empatica's do.
+fn start_and_rate(text: &str) -> Option<(f64, &str)> {
+    let same = |line: &str| {
+        let mut numbers = line.split(',').map(|cell| text::parse_value(cell.trim()));
+        numbers.next()?.filter(|&first| numbers.all(|number| number == Some(first)))
+    };
+    let (start, rest) =
+        text.split_once('\n').filter(|(start, _)| same(start).and_then(clock::unix_unit) == Some(1.0))?;
+    let (rate, rest) =
+        rest.split_once('\n').filter(|(rate, _)| rate.matches(',').count() == start.matches(',').count())?;
+    Some((same(rate).filter(|rate| (1.0..=1e4).contains(rate))?, rest))
 }
 
 fn push_tabbed<'a>(text: &mut String, cells: impl Iterator<Item = &'a str>) {

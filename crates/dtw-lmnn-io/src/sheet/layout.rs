@@ -152,7 +152,9 @@ impl<'a> Layout<'a> {
     pub(crate) fn stamps(&self, column: usize) -> Vec<f64> {
         let stamp = |cell: &str| self.sheet.number(cell).or_else(|| clock::seconds(cell));
         let top = self.top.get_or_init(|| self.body().owned().take(HEAD).collect());
-        top.iter().filter_map(|row| stamp(row.cell(column))).collect()
+        let mut stamps: Vec<f64> = top.iter().filter_map(|row| stamp(row.cell(column))).collect();
+        stamps.truncate(clock::unpadded(&stamps));
+        stamps
     }
 
     pub(crate) fn body(&self) -> Rows<'a> {

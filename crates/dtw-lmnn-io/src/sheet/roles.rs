@@ -24,7 +24,7 @@ const NAMES: [(Role, &str); 6] = [
         Role::Counter,
         "subframe index idx step timestep timepoint timepoints unnamed0 coords sampleno samplenr samplenum samplenumber \
          sampleindex samplecount samplecounter counter packet packetno packetnum packetnumber packetid packetcount \
-         packetcounter seq seqno seqnum",
+         packetcounter nseq seq seqno seqnum",
     ),
 ];
 
@@ -33,9 +33,9 @@ pub(super) const AMBIGUOUS: &str = "t index idx step coords counter packet seq";
 
 /// Words in the name of a column that tells apart the rows of one frame.
 const KEYS: &str = "landmark landmarks lm keypoint keypoints kp joint joints marker bodypart bodyparts node bone \
-                    segment sensor device imu channel variable axis";
+                    segment sensor device imu channel variable axis type";
 /// The same, where each value is another body, and so another recording.
-const TRACKS: &str = "track tracks tracklet individual individuals animal person player identity";
+const TRACKS: &str = "track tracks tracklet individual individuals animal person player identity particle";
 
 /// Units of time, and their size in seconds.
 const TIME_UNITS: [(&str, f64); 4] = [

@@ -42,3 +42,12 @@ pub(super) fn pairs(line: &str) -> Option<Vec<(&str, &str)>> {
     }
     (!pairs.is_empty()).then_some(pairs)
 }
+
+/// The tag and the values of `Accel: 1, 2`, `(1, 2)` or `Accel: [1, 2]`. `None` if there is neither tag nor bracket.
+pub(super) fn unwrap(line: &str) -> Option<(&str, &str)> {
+    let is_tag = |tag: &str| tag.starts_with(char::is_alphabetic) && !tag.contains(',');
+    let (tag, rest) = line.split_once(':').filter(|(tag, _)| is_tag(tag)).unwrap_or(("", line));
+    let bracketed = rest.trim().strip_prefix(['(', '[']).and_then(|rest| rest.strip_suffix([')', ']']));
+    let values = bracketed.or((!tag.is_empty()).then_some(rest))?;
+    values.split(',').all(|cell| text::parse_value(cell.trim()).is_some()).then_some((tag, values))
+}

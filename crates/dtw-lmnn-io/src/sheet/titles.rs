@@ -5,21 +5,30 @@ use crate::text;
 
 /// What a frame rate is called. A heart rate, a baud rate or a filter's frequency is none of these.
 const RATES: &str = "rate samplerate samplingrate samplefrequency samplingfrequency samplefreq samplingfreq frequency \
-                     framerate fps fs updaterate outputrate datarate outputdatarate acquisitionrate recordingrate";
+                     framerate fps fs updaterate outputrate datarate outputdatarate acquisitionrate recordingrate \
+                     abtastrate";
 
 /// The rate in `// Sample rate: 120.0Hz` or `Rate,50`, or under a heading such as `frequency`, if all such agree.
 pub(super) fn stated_rate(titles: &[Row]) -> Option<f64> {
     let is_rate = |name: &str| roles::is_one_of(roles::plain(name).trim_end_matches("hz"), RATES);
     let mut rates = Vec::new();
     for (at, row) in titles.iter().enumerate() {
-        let line = row.cells().collect::<Vec<_>>().join("\t");
+        // The comma in `1,000 Hz` may have been taken for a separator.
+        let is_thousands = |cell: &str| cell.get(3..).is_some_and(|unit| unit.trim().eq_ignore_ascii_case("hz"));
+        let mut line = String::new();
+        for (at, cell) in row.cells().enumerate() {
+            let continues = line.ends_with(|c: char| c.is_ascii_digit())
+                && is_thousands(cell)
+                && hertz(&format!("1{cell}")).is_some();
+            line.extend([if at == 0 || continues { "" } else { "\t" }, cell]);
+        }
         for (start, _) in line.match_indices(|c: char| c.is_ascii_digit()).take(200) {
             let before = line[..start].trim_end_matches([' ', '\t', ':', '=']);
             // Spaces may have been taken for separators, so the name may be in several cells.
             let names = [&['\t', ',', ';', '|'][..], &[',', ';', '|']].map(|marks| before.rsplit(marks).next());
             let is_whole_name = !before.contains('\t') || before.contains(|c: char| c.is_ascii_digit() || c == ':');
             if names[1].is_some_and(is_rate) || is_whole_name && names[0].is_some_and(is_rate) {
-                rates.extend(hertz(line[start..].split(['\t', ';', '|']).next().unwrap_or_default()));
+                rates.extend(hertz(line[start..].split(['\t', ';', '|', '"']).next().unwrap_or_default()));
             }
         }
         let below = titles.get(at + 1).filter(|below| below.width() == row.width() && row.width() > 1);

@@ -7,6 +7,7 @@ mod collections;
 mod damage;
 mod exports;
 mod headers;
+mod loggers;
 mod packed;
 mod samples;
 mod skeletons;

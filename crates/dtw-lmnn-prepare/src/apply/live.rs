@@ -15,6 +15,8 @@ use crate::{Error, apply::preparer::Preparer};
 
 /// Past this size a value is a writer's mark for "missing", such as 3.4e38.
 const SENTINEL: f64 = 1e36;
+/// A channel that stays outside the training range for this many frames draws a warning.
+const LONG_OUTSIDE: usize = 100;
 /// The most prepared frames that one recorded frame may become.
 const MOST_UPSAMPLING: f64 = 100.0;
 
@@ -32,6 +34,8 @@ pub struct LivePreparer {
     pair: Recording,
     /// The latest value of each needed input, and the frames for which it has been missing since.
     held: Vec<(f64, usize)>,
+    /// For how many frames each has been outside all that training saw.
+    outside: Vec<usize>,
     previous: Option<Vec<f64>>,
     /// The factor from the stream's unit to the prepared one, for each input.
     scales: Vec<f64>,
@@ -117,6 +121,7 @@ impl Preparer {
         let (travels, max_gap) = (self.travels(), state.gaps.short(like.frame_rate()));
         let (previous, said, warnings) = Default::default();
         Ok(LivePreparer {
+            outside: vec![0; needs.len()],
             state,
             needs,
             columns,
@@ -190,6 +195,9 @@ impl LivePreparer {
         let (Input { bounds, role, dead, .. }, scale) = (&self.state.inputs[cell.input], self.scales[cell.input]);
         let ((held, age), value) = (self.held[place], Extremes::of(&[cell.value * scale]));
         let far = bounds.filter(|bounds| bounds.is_far(value));
+        // Smaller units are never far out, but leave a channel such as gravity's outside its range for good.
+        let is_outside = *role == Role::Plain && !dead && bounds.is_some_and(|bounds| bounds.is_unseen(value));
+        self.outside[place] = if is_outside { self.outside[place].saturating_add(1) } else { 0 };
         // A body may be anywhere in the room, and an angle on any turn, so long as it did not leap there just now.
         let is_corrupt = cell.value.abs() >= SENTINEL
             || far.is_some_and(|bounds| {
@@ -198,7 +206,7 @@ impl LivePreparer {
             });
         let (kind, what) =
             if is_corrupt { (WarningKind::Gaps, review::CORRUPT) } else { (WarningKind::Mismatch, review::FAR) };
-        if (is_corrupt || far.is_some()) && !self.said.contains(&what) {
+        if (is_corrupt || far.is_some() || self.outside[place] == LONG_OUTSIDE) && !self.said.contains(&what) {
             let place = review::place(&self.state.inputs, self.pair.name(), cell);
             self.said.push(what);
             self.warnings.push(Warning::new(kind, format!("{what}: {place}")));

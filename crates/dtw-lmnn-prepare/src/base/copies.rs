@@ -2,7 +2,7 @@
 
 use dtw_lmnn_core::{Labels, Recording};
 
-use crate::base::extremes::Extremes;
+use crate::base::extremes::{Extremes, quantile};
 
 /// A copy's values are within this share of each channel's range, which allows for saving it with fewer digits.
 const TOLERANCE: f64 = 1e-3;
@@ -36,7 +36,6 @@ impl<'a> Values<'a> {
         let mut named: Vec<_> =
             recording.channels().iter().zip(recording.values().chunks(recording.frames())).collect();
         named.sort_by_key(|(channel, _)| channel.name());
-        let tolerance = |values| 2.0 * TOLERANCE * Extremes::of(values).spread();
         let channels: Vec<_> = named.into_iter().map(|(_, values)| (values, tolerance(values))).collect();
         let weight =
             |at: u32| f64::from(at.wrapping_mul(at).wrapping_mul(0x9e37_79b9).cast_signed()) / f64::from(u32::MAX);
@@ -46,11 +45,23 @@ impl<'a> Values<'a> {
     }
 
     fn is_like(&self, other: &Self) -> bool {
-        let is_near = |(&(own, tolerance), &(others, _)): (&(&[f64], f64), &(&[f64], f64))| {
-            own.iter().zip(others).all(|(a, b)| (a - b).abs() <= tolerance || a.is_nan() && b.is_nan())
+        let is_near = |(&(own, ours), &(others, theirs)): (&(&[f64], f64), &(&[f64], f64))| {
+            own.iter().zip(others).all(|(a, b)| (a - b).abs() <= ours.max(theirs) || a.is_nan() && b.is_nan())
         };
         self.shape == other.shape && self.channels.iter().zip(&other.channels).all(is_near)
     }
+}
+
+/// How far a copy's values may be from these: a share of their range, or what rounding them to decimals has lost.
+fn tolerance(values: &[f64]) -> f64 {
+    // A corrupt value must not widen the range.
+    let mut some: Vec<f64> =
+        values.iter().copied().step_by(values.len().div_ceil(64)).filter(|x| !x.is_nan()).collect();
+    let range =
+        (2.0 * Extremes::of(values).spread()).min(20.0 * (quantile(&mut some, 0.75) - quantile(&mut some, 0.25)));
+    let is_rounded_to = |step: &f64| some.iter().all(|value| (value / step - (value / step).round()).abs() < 1e-6);
+    let step = [0.1, 0.01, 0.001].into_iter().find(is_rounded_to).filter(|step| 10.0 * step < range);
+    (TOLERANCE * range).max(step.map_or(0.0, |step| 0.501 * step))
 }
 
 #[cfg(test)]
@@ -66,5 +77,20 @@ mod tests {
         all.push(recording(["y", "x"], [rounded(507), rounded(7)]));
         all.push(recording(["x", "y"], [wave(7), wave(508)]));
         assert_eq!(copies(&all).ids()[499..], [499, 6, 500]);
+    }
+
+    #[test]
+    fn coarse_rounding_hides_no_copy_and_a_corrupt_value_makes_none() {
+        let wave = |seed: u32, edit: fn(f64) -> f64, first: f64| {
+            let values = [first].into_iter().chain((1..30).map(|frame| edit(f64::from(frame * frame * seed).sin())));
+            Recording::from_channels("r", ["x"], &[Vec::from_iter(values)]).unwrap()
+        };
+        let all = [
+            wave(1, |x| x, 0.0),
+            wave(1, |x| (x * 100.0).round() / 100.0, 0.0),
+            wave(2, |x| x, 1e6),
+            wave(3, |x| x, 1e6),
+        ];
+        assert_eq!(copies(&all).ids(), [0, 0, 1, 2]);
     }
 }

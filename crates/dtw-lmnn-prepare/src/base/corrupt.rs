@@ -10,6 +10,8 @@ use crate::base::{extremes::Extremes, gaps};
 const SENTINELS: [f64; 3] = [f32::MAX as f64, 9.969e36, f64::MAX];
 /// These can be real, so they count only where they dwarf the rest of their channel.
 const NINES: [f64; 5] = [999.0, 9999.0, 99_999.0, 999_999.0, 9_999_999.0];
+/// The same goes for the ends of 16 bits, at which a sensor sticks.
+const RAILS: [f64; 3] = [32_767.0, 32_768.0, 65_535.0];
 /// A value is wild if it lies this many widths outside its channel's usual range.
 const WILD: f64 = 20.0;
 /// A new recording leaves the training range by far if it lies this many widths outside it.
@@ -26,10 +28,10 @@ pub(crate) struct Cell {
 }
 
 /// The channel with NaN for its sentinels, if it has any.
-pub(crate) fn without_sentinels(values: &[f64], extremes: Extremes) -> Option<Vec<f64>> {
+pub(crate) fn without_sentinels(values: &[f64], extremes: Extremes, with_rails: bool) -> Option<Vec<f64>> {
     let is_huge = |value: f64| SENTINELS.iter().any(|sentinel| (value.abs() / sentinel - 1.0).abs() < 0.01);
     let top = extremes.magnitude();
-    let is_filler = NINES.contains(&top) && {
+    let is_filler = (NINES.contains(&top) || with_rails && RAILS.contains(&top)) && {
         let rest = values.iter().map(|value| value.abs()).filter(|&size| size < top).fold(0.0, f64::max);
         rest > 0.0 && top > WILD * rest
     };
@@ -45,12 +47,24 @@ pub(crate) struct Bounds {
     /// The range without the few recordings that reach furthest, which may be the corrupt ones.
     pub(crate) usual: Extremes,
     /// The range of all recordings.
-    pub(crate) seen: Extremes,
+    seen: Extremes,
     /// Neither range counts as narrower than this.
     pub(crate) least_width: f64,
 }
 
 impl Bounds {
+    /// From the range of each training sample; `None` if there is none.
+    pub(crate) fn new(each: impl Iterator<Item = Extremes>) -> Option<Self> {
+        let (mut lows, mut highs): (Vec<f64>, Vec<f64>) = each.map(|one| (one.low(), one.high())).unzip();
+        let set_aside = (lows.len() / 4).min(3) + lows.len() / 1000;
+        (!lows.is_empty()).then(|| {
+            let low = *lows.select_nth_unstable_by(set_aside, f64::total_cmp).1;
+            let high = *highs.select_nth_unstable_by(set_aside, |a, b| b.total_cmp(a)).1;
+            let seen = Extremes::of(&lows).with(Extremes::of(&highs));
+            Self { usual: Extremes::of(&[low, high]), seen, least_width: 0.0 }
+        })
+    }
+
     /// How many widths of `range` these values lie outside it.
     fn excess(&self, range: Extremes, values: Extremes) -> f64 {
         (range.low() - values.low()).max(values.high() - range.high()) / self.width(range)
@@ -77,6 +91,11 @@ impl Bounds {
     /// Whether no movement leads from one value to the other within a frame.
     pub(crate) fn is_leap(&self, from: f64, to: f64) -> bool {
         (to - from).abs() > WILD * self.width(self.usual)
+    }
+
+    /// Whether the values are well outside what training saw.
+    pub(crate) fn is_unseen(&self, values: Extremes) -> bool {
+        self.excess(self.seen, values) > 0.25
     }
 
     /// Whether the values are far outside what training saw, or wild for a channel that usually moves.

@@ -22,7 +22,8 @@ pub(crate) struct GapRules {
     /// Frames are placed by their own times, and time that passes without a frame is a gap.
     #[serde(default)]
     pub(crate) own_times: bool,
-    /// Wild values are bridged for as long as any short gap is, and not only for a spike's few frames.
+    /// Wild values are bridged for as long as any short gap is, and not only for a spike's few frames. The ends of a
+    /// 16-bit range are sentinels too.
     #[serde(default)]
     pub(crate) wild_stretches: bool,
 }

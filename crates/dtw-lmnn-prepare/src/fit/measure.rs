@@ -1,8 +1,8 @@
 //! Measures each input over the training trials: its unit, its bounds, and whether it is always zero.
 
-use std::f64::consts::TAU;
+use std::{collections::HashMap, f64::consts::TAU};
 
-use dtw_lmnn_core::{ChannelKind, Recording, Unit};
+use dtw_lmnn_core::{ChannelKind, Recording, Series, Unit};
 
 use crate::apply::{matching, trial::Trial};
 use crate::base::{
@@ -70,14 +70,7 @@ fn fit_bounds(inputs: &mut [Input], skeleton_size: Option<f64>, trials: &[Trial]
         let scaled =
             |(trial, &zoom): (&Trial, _)| Some(trial.extremes(at).scaled(input.scale(trial.channel(at), zoom)?));
         let each = trials.iter().zip(&zooms).filter_map(scaled).filter(|extremes| extremes.is_finite());
-        let (mut lows, mut highs): (Vec<f64>, Vec<f64>) = each.map(|one| (one.low(), one.high())).unzip();
-        let set_aside = (lows.len() / 4).min(3) + lows.len() / 1000;
-        input.bounds = (!lows.is_empty()).then(|| {
-            let low = *lows.select_nth_unstable_by(set_aside, f64::total_cmp).1;
-            let high = *highs.select_nth_unstable_by(set_aside, |a, b| b.total_cmp(a)).1;
-            let seen = Extremes::of(&lows).with(Extremes::of(&highs));
-            Bounds { usual: Extremes::of(&[low, high]), seen, least_width: 0.0 }
-        });
+        input.bounds = Bounds::new(each);
     }
     let usual = |input: &Input| Some(input.bounds?.usual);
     let noise = noise_floor(inputs.iter().filter_map(usual));
@@ -108,4 +101,18 @@ pub(crate) fn mark_zeros(inputs: &mut [Input], training: &[Recording]) -> Result
         }
     }
     Ok(())
+}
+
+/// The rows of a feature table that lie so far outside the others that they would set a column's scale. Each comes
+/// with its name, and the first such column and value.
+pub fn wild_rows(rows: &[Series]) -> HashMap<usize, String> {
+    let mut wild = HashMap::new();
+    for (column, channel) in rows.iter().take(1).flat_map(|row| row.channels().iter().enumerate()) {
+        let values = rows.iter().map(|row| row.values().get(column).copied().unwrap_or(f64::NAN));
+        let Some(bounds) = Bounds::new(values.clone().map(|value| Extremes::of(&[value]))) else { continue };
+        for (at, value) in values.enumerate().filter(|&(_, value)| bounds.is_absurd(Extremes::of(&[value]))) {
+            wild.entry(at).or_insert_with(|| format!("{} ({}: {value})", rows[at].name(), channel.name()));
+        }
+    }
+    wild
 }

@@ -107,6 +107,12 @@ fn a_recording_in_other_units_is_named_but_not_changed() {
 }
 
 #[test]
+fn a_sensor_that_sticks_at_the_end_of_its_range_gives_gaps_however_many_recordings_have_them() {
+    let training = Vec::from_iter(takes().iter().map(|take| with_cell(take, 0, 9, 32767.0)));
+    assert!(channel(&fit(&training).apply(&training[1]).unwrap(), "knee")[9].abs() <= 1.0);
+}
+
+#[test]
 fn a_spike_does_not_make_radians_look_like_degrees() {
     let (mut training, settings) = (takes(), Preparation::default().with_angles(["knee", "toe"]));
     let clean = settings.fit(&training, &Silent).unwrap().apply(&take(9)).unwrap();

@@ -1,10 +1,10 @@
 //! Turns recordings, or a table's rows, into series.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 use dtw_lmnn_core::parallel::*;
 use dtw_lmnn_core::{Channel, Monitor, Series, Warning, WarningKind, listed};
-use dtw_lmnn_prepare::{Preparation, Preparer};
+use dtw_lmnn_prepare::{Preparation, Preparer, wild_rows};
 
 use super::{Columns, LabelledData, RawSamples};
 use crate::{Error, order::pick};
@@ -63,10 +63,17 @@ impl FittedPreparation {
     /// outlier if half its class is as far out, since that may be what the class looks like.
     pub(crate) fn usable(&self, data: &LabelledData, monitor: &dyn Monitor) -> Vec<bool> {
         let mut usable: Vec<bool> = (0..data.labels.len()).map(|at| !self.drops(&data.raw, at)).collect();
-        let Some(preparer) = self.preparer() else { return usable };
+        let wild_rows = if let Self::Table(_) = self {
+            wild_rows(&self.apply(&data.raw).unwrap_or_default())
+        } else {
+            HashMap::new()
+        };
         let mut places = Vec::new();
         for members in data.labels.members() {
-            let outlier = |&at: &usize| Some((at, preparer.outlier(&data.raw.recordings()[at])?));
+            let outlier = |&at: &usize| match self.preparer() {
+                Some(preparer) => Some((at, preparer.outlier(&data.raw.recordings()[at])?)),
+                None => Some((at, wild_rows.get(&at)?.clone())),
+            };
             let outliers: Vec<(usize, String)> = members.iter().filter_map(outlier).collect();
             if 2 * outliers.len() < members.len() {
                 outliers.iter().for_each(|&(at, _)| usable[at] = false);
@@ -74,8 +81,7 @@ impl FittedPreparation {
             }
         }
         if !places.is_empty() {
-            let message =
-                format!("left out the recordings that would set the scale of the rest: {}", listed(places, 8));
+            let message = format!("left out the samples that would set the scale of the rest: {}", listed(places, 8));
             monitor.warn(Warning::new(WarningKind::Mismatch, message));
         }
         usable

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use dtw_lmnn_core::{Labels, Monitor, Silent, Warning, WarningKind, listed};
-use dtw_lmnn_validation::{Protocol, Split};
+use dtw_lmnn_core::{Labels, Monitor, Setting, Silent, Warning, WarningKind, hint, listed};
+use dtw_lmnn_validation::{Protocol, Split, group_classes};
 
 use super::{Experiment, target::Evaluate};
 use crate::data::{Data, FittedPreparation, LabelledData};
@@ -92,7 +92,7 @@ impl<T: Evaluate> SplitData<T> {
         // Before a fixed test set, training keeps its groups as `fit` would.
         data.groups = data.groups.filter(|_| experiment.groups || test_set.is_some());
         let all = Self { data, test_set, target, groups, units, protocol, splits };
-        all.warn_of_flaws(monitor);
+        all.check_flaws(monitor)?;
         Ok(all)
     }
 
@@ -120,15 +120,24 @@ impl<T: Evaluate> SplitData<T> {
         [&self.data].into_iter().chain(&self.test_set).flat_map(|data| data.raw.recordings()).cloned().collect()
     }
 
-    fn warn_of_flaws(&self, monitor: &dyn Monitor) {
+    fn check_flaws(&self, monitor: &dyn Monitor) -> Result<(), Error> {
         if let Some(unseen @ [_, ..]) = self.target.classes().map(|classes| self.tested(classes, false)).as_deref() {
             let message = "these classes are tested where the training set lacks them, and cannot be recognised there";
             monitor.warn(Warning::new(WarningKind::UnseenClass, format!("{message}: {}", listed(unseen, 8))));
         }
         if let Some(shared @ [_, ..]) = self.groups.as_ref().map(|groups| self.tested(groups, true)).as_deref() {
             let message = format!("these groups are in both the training set and the test set: {}", listed(shared, 8));
+            let groups = self.target.classes().zip(self.groups.as_ref());
+            if groups.is_some_and(|(classes, groups)| group_classes(classes, groups).is_some())
+                && self.test_set.as_ref().is_none_or(|test| test.groups.is_some())
+            {
+                let cause =
+                    "; each has one class, so knowing the person gives the class away. Test on other people, or use ";
+                return Err(Error::setting(hint![message, cause, Setting::MixGroups]));
+            }
             monitor.warn(Warning::new(WarningKind::Groups, message));
         }
+        Ok(())
     }
 
     /// The names that occur on the test side of a split and, as `trained` says, do or do not on its training side.

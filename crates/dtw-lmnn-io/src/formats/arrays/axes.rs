@@ -39,6 +39,14 @@ pub(crate) fn recordings(source: Source, array: &Array, tags: &[Tags]) -> Parsed
     if !tags.is_empty() && tags.len() != samples(array, tags.len()) {
         refuse!("it has {} samples, and there are {} labels", array.samples(), tags.len());
     }
+    // A pose estimator gives one frame's points as a batch of one.
+    if let [1, .., points, 2..=4] = array.shape[..]
+        && tags.is_empty()
+        && points > 4
+        && array.shape.iter().rev().skip(2).all(|&extent| extent == 1)
+    {
+        return recordings(source, &array.without_first_axis(), tags);
+    }
     if let Some(poses) = as_poses(source, array).filter(|_| tags.is_empty()) {
         return Ok(vec![read_poses(source, &poses)?]);
     }

@@ -68,6 +68,15 @@ impl<'a> Array<'a> {
         self
     }
 
+    fn without_first_axis(&self) -> Array<'_> {
+        Array {
+            shape: self.shape[1..].into(),
+            strides: self.strides[1..].into(),
+            element: self.element,
+            data: (&*self.data).into(),
+        }
+    }
+
     fn is_text(&self) -> bool {
         matches!(self.element.kind, b'S' | b'U')
     }

@@ -1,12 +1,12 @@
 //! Files of named arrays: one of values, and perhaps one of labels and one of groups.
 
-use dtw_lmnn_core::{Recording, Setting, hint};
+use dtw_lmnn_core::{Recording, Setting, Take, hint};
 
 use super::{Array, axes};
 use crate::collection::pattern::Tags;
 use crate::error::{Parsed, refuse};
 use crate::sheet::roles::{Role, has_word, is_one_of, words};
-use crate::{frames, source::Source, text};
+use crate::{formats::csv, frames, source::Source, text};
 
 /// Words in the name of an array of values.
 const VALUES: &str = "x xtrain xtest xval data";
@@ -31,6 +31,13 @@ pub(crate) fn read<'a>(
 ) -> Parsed<Vec<Recording>> {
     names.sort();
     let get = |name: &str| get(name).map_err(|fault| fault.within(name));
+    let rate = names.iter().find(|name| is_rate(name)).and_then(|name| get(name).ok()?.scalar());
+    if let Some(table) = side_by_side(&names, get).filter(|_| source.reader.array.is_none() && outside.is_empty()) {
+        let takes = csv::parse(source, &table)?.into_iter().flat_map(Take::into_trials);
+        return Ok(takes
+            .map(|one| if one.frame_rate().is_some() { one } else { frames::with_rate(one, rate) })
+            .collect());
+    }
     let data = choose(source, &names, |name| get(name).map(|value| value.bulk()))?;
     let list = |role| match companion(&names, data, role)? {
         Some(name) => Ok(Some((name, get(name)?.labels().map_err(|fault| fault.within(name))?))),
@@ -67,7 +74,6 @@ pub(crate) fn read<'a>(
     };
     let recordings = recordings.map_err(|fault| fault.within(data))?;
 
-    let rate = names.iter().find(|name| is_rate(name)).and_then(|name| get(name).ok()?.scalar());
     let is_unread = |name: &&String| *name != data && role_of(name).is_none() && !is_rate(name);
     let unread: Vec<_> = names.iter().filter(is_unread).collect();
     if source.reader.array.is_none() && !unread.is_empty() {
@@ -75,6 +81,32 @@ pub(crate) fn read<'a>(
         source.advise(oddity, hint!["to read another, name it with ", Setting::Array]);
     }
     Ok(recordings.into_iter().map(|recording| frames::with_rate(recording, rate)).collect())
+}
+
+/// The table that the arrays make, if they are the columns of one recording, as `t`, `acc` and `gyr` or `x` and `y` are.
+fn side_by_side<'a>(names: &[String], get: impl Fn(&str) -> Parsed<Value<'a>>) -> Option<String> {
+    const MOST_COLUMNS: usize = 4;
+    let is_list = |name: &str| matches!(get(name), Ok(Value::Array(array)) if array.is_list());
+    let is_axis = |name: &str| name.eq_ignore_ascii_case("y") && (is_list("x") || is_list("X"));
+    let mut columns: Vec<(String, Vec<f64>)> = Vec::new();
+    let mut arrays = 0;
+    for name in names {
+        (role_of(name).is_none() || is_axis(name)).then_some(())?;
+        let Some(Value::Array(array)) = get(name).ok().filter(|value| value.bulk() > 0) else { continue };
+        let long = usize::from(array.shape.len() == 2 && array.shape[1] > array.shape[0]);
+        let axes = [None, (array.shape.len() == 2).then_some(1 - long), Some(long)];
+        let width = array.extent(axes[1]);
+        (array.shape.len() <= 2 && width <= MOST_COLUMNS && (width == 1 || !has_word(name, VALUES))).then_some(())?;
+        let heading = |at: usize| if width == 1 { name.clone() } else { format!("{name}.{}", at + 1) };
+        let values = array.series(axes, 0);
+        columns.extend(values.chunks(array.shape[long]).enumerate().map(|(at, own)| (heading(at), own.into())));
+        arrays += 1;
+    }
+    let rows = columns.first()?.1.len();
+    (arrays > 1 && columns.iter().all(|(_, values)| values.len() == rows)).then_some(())?;
+    let line = |cell: &dyn Fn(&(String, Vec<f64>)) -> String| Vec::from_iter(columns.iter().map(cell)).join(",") + "\n";
+    let header = line(&|(name, _)| format!("\"{}\"", name.replace('"', "\"\"")));
+    Some([header].into_iter().chain((0..rows).map(|row| line(&|(_, values)| values[row].to_string()))).collect())
 }
 
 /// The array of values: the one that was named, or the only one, or the only one that is named like values, or the

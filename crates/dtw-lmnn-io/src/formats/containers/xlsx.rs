@@ -11,8 +11,11 @@ use crate::{frames, packed, source::Source, text};
 /// Excel's number for the year 10000.
 const END_OF_DATES: f64 = 2_958_466.0;
 
-/// Each sheet that holds anything, with its text. There is none for a sheet that is hidden, or that holds no numbers
-/// when another does.
+/// So many numbers make a sheet one of data, however much text it has.
+const FEWEST_NUMBERS: usize = 16;
+
+/// Each sheet that holds anything, with its text. There is none for a sheet that is hidden, or that holds few numbers
+/// when another holds data.
 pub(crate) fn sheets(source: Source, bytes: &[u8]) -> Parsed<Vec<(String, Option<Vec<u8>>)>> {
     packed::check_zip(source, bytes)?;
     let mut book = Xlsx::new(Cursor::new(bytes)).map_err(invalid)?;
@@ -31,7 +34,9 @@ pub(crate) fn sheets(source: Source, bytes: &[u8]) -> Parsed<Vec<(String, Option
             packed::charge(source, 1024 + 8 * count)?;
             let is_number =
                 |cell: &Cell<DataRef>| text::parse_spaced(&spell(cell.get_value())).is_some_and(f64::is_finite);
-            Ok((write(source, &cells)?, cells.iter().any(is_number)))
+            // A sheet of notes has a number or two, each beside its name.
+            let numbers = cells.iter().filter(|cell| is_number(cell)).count();
+            Ok((write(source, &cells)?, numbers >= FEWEST_NUMBERS || 2 * numbers > cells.len()))
         };
         match sheet.visible {
             SheetVisible::Visible => sheets.push((sheet.name.clone(), Some(read(&mut book).map_err(within)?))),

@@ -11,7 +11,7 @@ pub(super) const ENOUGH_ROWS: usize = 8;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Numbering {
     No,
-    /// Whole numbers that always rise, in wide steps: record numbers, or a feature that the table is sorted by.
+    /// Whole numbers that rise, in wide steps or with repeats: record numbers, or a feature that the table is sorted by.
     Perhaps,
     Yes,
 }
@@ -40,6 +40,15 @@ pub(super) fn of(layout: &Layout, column: usize, enough_rows: usize) -> Numberin
         numbers.iter().all(|number| number.fract() == 0.0 && seen.insert(number.to_bits()))
     };
     let all = || layout.body().owned().filter_map(|row| layout.sheet.number(row.cell(column))).collect::<Vec<_>>();
+    // A number may run on from record to record, with several rows for each.
+    let creeps = |numbers: &[f64]| numbers.windows(2).all(|pair| [0.0, 1.0].contains(&(pair[1] - pair[0])));
+    if creeps(&top)
+        && Some(all()).is_some_and(|all| {
+            creeps(&all) && all.last().zip(all.first()).is_some_and(|(last, first)| last - first >= ENOUGH_ROWS as f64)
+        })
+    {
+        return Numbering::Perhaps;
+    }
     let Some(mut all) = are_distinct(&top).then(all).filter(|all| are_distinct(all)) else { return Numbering::No };
     let is_ordered = all.is_sorted() || all.is_sorted_by(|a, b| a > b);
     all.sort_by(f64::total_cmp);

@@ -48,7 +48,8 @@ fn a_stream_gives_the_frames_that_its_file_does() {
     let banner =
         "ets Jun  8 2016 00:22:57\nrst:0x1 (POWERON_RESET),boot:0x13\nload:0x3fff0018,len:4\nReady\n".repeat(9);
     let wave = |frame: u32| frame * frame % 7;
-    let tables: [(&str, &dyn Fn(u32) -> String); 6] = [
+    let tables: [(&str, &dyn Fn(u32) -> String); 7] = [
+        ("time,a\n", &|n| format!("{},{}\n", if n == 40 { 900.0 } else { f64::from(n) / 64.0 }, wave(n))),
         (&format!("{banner}time,a,b\n"), &|n| format!("{},{},2\n", f64::from(n) / 50.0, wave(n))),
         ("a,time_ms\n", &|n| format!("{},{}\n", wave(n), (65_000 + 20 * n) % 65_536)),
         ("frame,a\n", &|n| if (30..33).contains(&n) { String::new() } else { format!("{n},{}\n", wave(n)) }),

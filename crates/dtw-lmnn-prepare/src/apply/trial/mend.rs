@@ -19,10 +19,8 @@ impl Trial<'_> {
     pub(super) fn mend_sentinels(&mut self, inputs: &[Input], rules: &GapRules) {
         let mut mended = Vec::new();
         for (at, input) in inputs.iter().enumerate() {
-            let Some(mut values) = self.values(at).and_then(|values| without_sentinels(values, self.extremes(at)))
-            else {
-                continue;
-            };
+            let clean = |values| without_sentinels(values, self.extremes(at), rules.wild_stretches);
+            let Some(mut values) = self.values(at).and_then(clean) else { continue };
             let mut runs = self.note_corrupt(at, &values);
             // Angles and quaternions cannot be filled along straight lines as they are spelled.
             let short = rules.short(self.recording.frame_rate());

@@ -16,6 +16,10 @@ impl Guess<'_> {
                 column.role = Role::Channel;
                 continue;
             }
+            if column.role == Role::Time {
+                let count = clock::unpadded(numbers);
+                numbers[count..].fill(f64::NAN);
+            }
             column.wraps_at = wrap::find(numbers, roles::counts_packets(&column.name) && column.role != Role::Time);
             column.wraps_at.into_iter().for_each(|modulus| wrap::undo(numbers, modulus));
         }

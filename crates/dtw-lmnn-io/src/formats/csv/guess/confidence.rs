@@ -57,7 +57,8 @@ impl Guess<'_> {
         // That of a whole body makes no gaps.
         let has_points = !found.is_empty()
             || names.iter().any(|name| {
-                name.ends_with('x') && index.contains_key(format!("{}y", &name[..name.len() - 1]).as_str())
+                name.rsplit_once('x')
+                    .is_some_and(|(before, after)| index.contains_key([before, "y", after].concat().as_str()))
             });
         let is_bodys = |&at: &usize| {
             let is_named = || match names[at].contains("score") {
