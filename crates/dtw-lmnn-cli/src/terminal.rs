@@ -75,12 +75,13 @@ impl Terminal {
         self.included.get().into_iter().flatten().any(|name| name.eq_ignore_ascii_case(column))
     }
 
-    /// Whether all that a warning advises is to include a column that is included. It may go with `*`, for the others.
+    /// Whether a warning advises to keep a column that `--include` keeps already.
     fn is_followed(&self, warning: &Warning) -> bool {
-        let names_one = |Mention { value, .. }: &Mention| {
-            value.as_deref().map(|name| name.trim_matches('\'')).is_some_and(|name| name != "*" && self.includes(name))
-        };
-        warning.mentions().all(|mention| mention.setting == Setting::Include) && warning.mentions().any(names_one)
+        let keeps =
+            |role: &str| role.trim_matches('\'').strip_suffix("=channel").is_some_and(|name| self.includes(name));
+        warning
+            .mentions()
+            .any(|Mention { setting, value, .. }| *setting == Setting::Roles && value.as_deref().is_some_and(keeps))
     }
 
     pub(crate) fn warnings(&self) -> Vec<Warning> {

@@ -165,7 +165,7 @@ fn patients_are_not_tested_on_themselves_unless_that_is_asked_for() {
         lab.write(&format!("{part}/c{class}/s{}_{take}.csv", take % 4), recording(0.2, take));
     }
     let line = "evaluate train --test test --pattern {group}_*";
-    assert_says(&lab.run(line, 2)[1], "knowing the person gives the class away");
+    assert_says(&lab.run(line, 1)[1], "knowing the person gives the class away");
     lab.run(&format!("{line} --mix-groups"), 0);
 }
 

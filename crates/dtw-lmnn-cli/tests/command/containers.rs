@@ -111,12 +111,9 @@ fn matlab_gives_arrays_cells_and_structs_with_their_labels() {
     assert_eq!(written("poses.mat")[0].channel_values(2).unwrap()[..2], [1.0, 1.02]);
 
     let run = |line: &str, status| run_in("files/containers", &format!("inspect {line}"), status);
-    for (file, advice, expected) in
-        [("channel_rows.mat", "--channels-first", [1, 2, 60]), ("two.mat", "--array gyro", [1, 2, 12])]
-    {
-        assert_says(&run(file, 1).1, advice.split(' ').next().unwrap());
-        assert_eq!(sizes(&run(&format!("{file} {advice}"), 0).0), json!(expected));
-    }
+    assert_eq!(sizes(&run("channel_rows.mat", 0).0), json!([1, 2, 60]));
+    assert_eq!(sizes(&run("two.mat", 0).0), json!([1, 4, 12]));
+    assert_eq!(sizes(&run("two.mat --array gyro", 0).0), json!([1, 2, 12]));
     assert_says(&run("v73.mat", 1).1, "version 7.3 of MATLAB's format is not read; load it, and save it again");
 }
 
