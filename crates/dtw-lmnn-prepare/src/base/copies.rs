@@ -45,10 +45,10 @@ impl<'a> Values<'a> {
     }
 
     fn is_like(&self, other: &Self) -> bool {
-        let is_near = |(&(own, ours), &(others, theirs)): (&(&[f64], f64), &(&[f64], f64))| {
-            own.iter().zip(others).all(|(a, b)| (a - b).abs() <= ours.max(theirs) || a.is_nan() && b.is_nan())
-        };
-        self.shape == other.shape && self.channels.iter().zip(&other.channels).all(is_near)
+        self.shape == other.shape
+            && self.channels.iter().zip(&other.channels).all(|(&(own, ours), &(others, theirs))| {
+                own.iter().zip(others).all(|(a, b)| (a - b).abs() <= ours.max(theirs) || a.is_nan() && b.is_nan())
+            })
     }
 }
 

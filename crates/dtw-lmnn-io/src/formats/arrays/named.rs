@@ -104,9 +104,10 @@ fn side_by_side<'a>(names: &[String], get: impl Fn(&str) -> Parsed<Value<'a>>) -
     }
     let rows = columns.first()?.1.len();
     (arrays > 1 && columns.iter().all(|(_, values)| values.len() == rows)).then_some(())?;
-    let line = |cell: &dyn Fn(&(String, Vec<f64>)) -> String| Vec::from_iter(columns.iter().map(cell)).join(",") + "\n";
-    let header = line(&|(name, _)| format!("\"{}\"", name.replace('"', "\"\"")));
-    Some([header].into_iter().chain((0..rows).map(|row| line(&|(_, values)| values[row].to_string()))).collect())
+    let line = |cells: Vec<String>| cells.join(",") + "\n";
+    let header = line(columns.iter().map(|(name, _)| format!("\"{}\"", name.replace('"', "\"\""))).collect());
+    let rows = (0..rows).map(|row| line(columns.iter().map(|(_, values)| values[row].to_string()).collect()));
+    Some([header].into_iter().chain(rows).collect())
 }
 
 /// The array of values: the one that was named, or the only one, or the only one that is named like values, or the
