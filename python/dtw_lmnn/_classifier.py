@@ -12,7 +12,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import validate_data
 
 from . import _native, _note
-from ._errors import SettingError
+from ._errors import SettingError, warn
 from ._estimator import Estimator
 from ._job import Progress
 from ._labels import column, encode, group_names, objects
@@ -46,14 +46,18 @@ class DtwLmnnClassifier(ClassifierMixin, Estimator):
         The length at which series are aligned, and the examples that a query is compared with.
     solver : {"diagonal", "lagrangian"}, optional
         One weight for each feature, or a full matrix.
-    classifier : {"kernel-ridge", "knn"}, optional
+    classifier : {"templates", "kernel-ridge", "knn"}, optional
+    either_side : bool, default=False
+        Takes a body's movement and its mirror image for one class.
+    keep_examples : bool, default=False
+        Has `save` and pickles keep the training recordings and their names, as `kneighbors` and `distances` need.
     selection : {"all", "auto"}, int or list of str, default="all"
         The channels to keep: as few as do as well, so many of the most relevant, or those named.
     calibration : bool, default=True
-        Whether `fit` also holds samples out, as `predict_proba` and `rejection` need. It takes up to five more solves.
+        Whether `fit` also holds samples out, as `predict_proba` and `rejection` need.
     rejection : float, default=0.0
         Has `predict` answer `unknown_label` for a sample that fits no class, and so for about this share of known ones.
-        It can be set after fitting.
+        It can be set after fitting. At 0, `predict` names a class, and warns of samples unlike anything taught.
     unknown_label : object, default=None
     channel_names : list of str, optional
         Names for an array's channels; "dim_0", "dim_1" and so on by default. Of DataFrames, the columns to take.
@@ -109,6 +113,8 @@ class DtwLmnnClassifier(ClassifierMixin, Estimator):
         landmarks: str | int | None = None,
         solver: str | None = None,
         classifier: str | None = None,
+        either_side: bool = False,
+        keep_examples: bool = False,
         selection: str | int | Sequence[str] = "all",
         calibration: bool = True,
         rejection: float = 0.0,
@@ -134,6 +140,8 @@ class DtwLmnnClassifier(ClassifierMixin, Estimator):
         self.landmarks = landmarks
         self.solver = solver
         self.classifier = classifier
+        self.either_side = either_side
+        self.keep_examples = keep_examples
         self.selection = selection
         self.calibration = calibration
         self.rejection = rejection
@@ -179,11 +187,11 @@ class DtwLmnnClassifier(ClassifierMixin, Estimator):
     def decision_function(self, X: Collection) -> Floats:
         """The classifier's scores, of shape (n_samples, n_classes); for two classes, the second's less the first's."""
         with self._job() as job:
-            answers, scores = self._fitted().predict(job, self._queries(X))
+            answers, _, scores = self._fitted().predict(job, self._queries(X))
         scores, places = scores[:, self._order], self._places()
         for row, answer in zip(scores, answers, strict=True):
             # The answer may have won a tie, or be a class that was just added.
-            if answer is not None and row.argmax() != places[answer]:
+            if row.argmax() != places[answer]:
                 row[places[answer]] = np.nextafter(row.max(), np.inf)
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
@@ -222,10 +230,10 @@ class DtwLmnnClassifier(ClassifierMixin, Estimator):
             return self._fitted().distances(job, None if X is None else self._queries(X))
 
     def why(self, X: Collection) -> list[dict[str, Any]]:
-        """For each recording, its `label`, and its comparisons with the `nearest` examples and with the `runner_up`.
+        """For each recording, its `label`, the `reason` if it is unknown, and comparisons: `nearest` and `runner_up`.
 
-        A comparison has the example's `index`, `sample` and `label`, the `distance`, and `shares`: each channel's part
-        of that distance, by name.
+        A comparison has a template's or example's `index`, `sample` and `label`, the `distance`, and `shares`: each
+        channel's part of that distance, by name.
         """
         model, data = self._with_current_rejection(), self._queries(X)
         with self._job() as job:
@@ -240,6 +248,7 @@ class DtwLmnnClassifier(ClassifierMixin, Estimator):
             {
                 "sample": reasons["prediction"]["sample"],
                 "label": classes.get(reasons["prediction"]["label"], self.unknown_label),
+                "reason": reasons["prediction"]["reason"],
                 "nearest": list(map(compared, reasons["nearest"])),
                 "runner_up": reasons["runner_up"] and compared(reasons["runner_up"]),
             }
@@ -249,7 +258,7 @@ class DtwLmnnClassifier(ClassifierMixin, Estimator):
     def add(self, X: Collection, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Takes in more examples, of old classes or new ones, without learning the distance again."""
         model = self._fitted()
-        recordings = self._samples(X, reset=False, first=len(self.examples_))
+        recordings = self._samples(X, reset=False, first=self._taught)
         classes, labels = encode(y, len(recordings), self.classes_)
         with self._job() as job:
             self._adopt_classes(
@@ -270,9 +279,19 @@ class DtwLmnnClassifier(ClassifierMixin, Estimator):
             return StreamModel(_native.StreamModel.of_model(job, self._fitted()))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes the file that Rust and the command line read too. It holds the training recordings."""
+        """Writes the file that Rust and the command line read too. A model of templates holds no recordings."""
         model = self._with_current_rejection()
-        model.save(path, _note.write(self.classes_, self.get_params(), self._array_channels))
+        with self._job() as job:
+            model.save(job, path, _note.write(self.classes_, self.get_params(), self._array_channels))
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A pickle holds what the model's file would.
+        return {name: value for name, value in super().__getstate__().items() if not name.startswith("example")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__({"either_side": False, "keep_examples": False} | state)
+        if "_model" in state:
+            self._adopt_classes(self._model, self.classes_)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -318,7 +337,8 @@ class DtwLmnnClassifier(ClassifierMixin, Estimator):
         self.input_channels_: list[str] = facts["inputs"]
         self.channels_ = objects([channel["name"] for channel in facts["channels"]])
         self.examples_ = objects(facts["examples"])
-        self.example_labels_ = self.classes_[np.argsort(self._order)[facts["labels"]]]
+        self.example_labels_ = self.classes_[np.argsort(self._order)[facts["labels"][: len(self.examples_)]]]
+        self._taught: int = facts["samples"]
 
     def _adopt_file(self, model: _native.Model, facts: dict[str, Any]) -> None:
         classes, arguments, self._array_channels = _note.read(facts["note"], facts["classes"])
@@ -341,4 +361,10 @@ class DtwLmnnClassifier(ClassifierMixin, Estimator):
         """The text of each recording's class; None for one that is rejected."""
         model, data = self._with_current_rejection(), self._queries(X)
         with self._job() as job:
-            return model.predict(job, data)[0]
+            answers, reasons, _ = model.predict(job, data)
+        if self.rejection > 0:
+            return [None if reason else answer for answer, reason in zip(answers, reasons, strict=True)]
+        if odd := [(place, reason) for place, reason in enumerate(reasons) if reason]:
+            first = f"sample {odd[0][0]}: {odd[0][1]}"
+            warn(f"{len(odd)} of {len(answers)} samples are unlike anything taught, and yet get a class; {first}", "unknown")
+        return list(answers)

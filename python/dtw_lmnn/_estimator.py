@@ -57,7 +57,8 @@ class Estimator(BaseEstimator):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the model file that Rust and the command line read. It holds the training samples."""
-        self._fitted().save(path, None)
+        with self._job() as job:
+            self._fitted().save(job, path, None)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:

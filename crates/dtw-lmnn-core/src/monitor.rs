@@ -100,6 +100,8 @@ pub enum WarningKind {
     NoBetterThanChance,
     /// Rejection is calibrated on too few samples.
     Calibration,
+    /// A saved model holds recordings, or nearly so.
+    Privacy,
     /// The alignment cache could not be used.
     Cache,
     /// The device that aligns is a slow one.

@@ -27,3 +27,15 @@ pub fn leading_subspace(points: &DMatrix<f64>, count: usize, start: impl Fn(usiz
     let (start, transposed) = (DMatrix::from_fn(points.nrows(), count, start), points.transpose());
     (0..ROUNDS).fold(start, |axes, _| (points * (&transposed * axes)).qr().q())
 }
+
+/// Up to `count` directions in which the columns of `points` vary most.
+pub fn leading_axes(mut points: DMatrix<f64>, count: usize) -> DMatrix<f64> {
+    let mean = points.column_mean();
+    points.column_iter_mut().for_each(|mut point| point -= &mean);
+    let count = count.min(points.nrows()).min(points.ncols());
+    // Any unrelated mixtures of the points will do as a start. A few of the points would not: frames often repeat.
+    let mixtures =
+        DMatrix::from_fn(points.ncols(), count, |point, axis| ((point + 50).pow(2) * (axis + 1) % 1009) as f64);
+    let start = &points * mixtures;
+    leading_subspace(&points, count, |channel, axis| start[(channel, axis)])
+}

@@ -307,7 +307,9 @@ pub(crate) fn check_layout(
     let frames = values.len() / channels.len();
     Error::check_shape(name, "values", frames * channels.len(), values.len())?;
     Error::check_count(name, "frames", frames, MAX_FRAMES)?;
-    match values.iter().position(|&value| refused(value)) {
+    // A pass that cannot stop early runs in SIMD.
+    let has_any = values.iter().fold(false, |any, &value| any | refused(value));
+    match has_any.then(|| values.iter().position(|&value| refused(value))).flatten() {
         None => Ok(()),
         Some(at) => {
             let place = format!("channel {}, frame {}", channels[at / frames].name(), at % frames + 1);

@@ -20,6 +20,14 @@ impl Series {
         Ok(Self { name: name.into(), channels, values: values.into() })
     }
 
+    /// A series of the same name and channels with other values, of any length.
+    ///
+    /// # Errors
+    /// As [`from_channel_major`](Self::from_channel_major).
+    pub fn with_values(&self, values: Vec<f64>) -> Result<Self, Error> {
+        Self::from_channel_major(&self.name, self.channels.clone(), values)
+    }
+
     /// The name of the recording that it came from.
     pub fn name(&self) -> &str {
         &self.name

@@ -53,6 +53,8 @@ crate::named! {
         Landmarks => "landmarks",
         Solver => "solver",
         Classifier => "classifier",
+        EitherSide => "either_side",
+        KeepExamples => "keep_examples",
         PairStorage => "pair_storage",
         MaxMemory => "max_memory",
         Threads => "threads",

@@ -25,6 +25,7 @@ const MOST_FRAMES: usize = 1_000_000;
 pub struct Averaging {
     dtw: Dtw,
     frames: Option<usize>,
+    guides: usize,
     rounds: usize,
 }
 
@@ -42,7 +43,7 @@ pub struct Average {
 
 impl Default for Averaging {
     fn default() -> Self {
-        Self { dtw: Dtw::default().with_cost(Cost::Squared), frames: None, rounds: 30 }
+        Self { dtw: Dtw::default().with_cost(Cost::Squared), frames: None, guides: usize::MAX, rounds: 30 }
     }
 }
 
@@ -63,6 +64,11 @@ impl Averaging {
     /// Sets the length of the [`average`](Self::average). By default it is that of the median series.
     pub fn with_frames(self, frames: usize) -> Self {
         Self { frames: Some(frames), ..self }
+    }
+
+    /// Has only the first so many channels choose the paths, and at least one. All are still averaged along them.
+    pub fn with_guides(self, guides: usize) -> Self {
+        Self { guides: guides.max(1), ..self }
     }
 
     /// Sets the most rounds; 30 by default.
@@ -105,9 +111,13 @@ impl Averaging {
             return Err(Error::Empty);
         }
         let mut average = Average { values: start.values().to_vec(), frames: start.frames(), rounds: 0 };
+        common_channels(series.iter().chain([&start]).map(Signal::channels))?;
+        let guides = Vec::from_iter(series.iter().map(|one| one.first_channels(self.guides)));
         while average.rounds < self.rounds {
             let current = Signal::new(&average.values, start.channels())?;
-            let paths = self.dtw.paths(current, series, &|_, _| progress(average.rounds as u64, self.rounds as u64))?;
+            let paths = self.dtw.paths(current.first_channels(self.guides), &guides, &|_, _| {
+                progress(average.rounds as u64, self.rounds as u64)
+            })?;
             let next = means_along(current, series, &paths);
             if !next.iter().all(|value| value.is_finite()) {
                 return Err(Error::Overflow);
@@ -137,5 +147,8 @@ fn means_along(average: Signal<'_>, series: &[Signal<'_>], paths: &[Vec<(usize, 
             path.iter().for_each(|&(frame, own)| sums[frame] += values[own]);
         }
     }
-    sums.iter().zip(counts.iter().cycle()).map(|(sum, count)| sum / count).collect()
+    for sums in sums.chunks_mut(average.frames()) {
+        sums.iter_mut().zip(&counts).for_each(|(sum, count)| *sum /= count);
+    }
+    sums
 }

@@ -21,7 +21,9 @@ impl<'a> Signal<'a> {
             return Err(Error::Ragged { values: values.len(), channels });
         }
         let frames = values.len() / channels;
-        match values.iter().position(|value| !value.is_finite()) {
+        // A pass that cannot stop early runs in SIMD.
+        let is_finite = values.iter().fold(true, |all, value| all & value.is_finite());
+        match (!is_finite).then(|| values.iter().position(|value| !value.is_finite())).flatten() {
             Some(at) => Err(Error::NotFinite { channel: at / frames, frame: at % frames, value: values[at] }),
             None => Ok(Self { values, channels, frames }),
         }
@@ -40,6 +42,12 @@ impl<'a> Signal<'a> {
     /// All values, one channel after another.
     pub fn values(&self) -> &'a [f64] {
         self.values
+    }
+
+    /// It with at most so many channels, which must be at least one.
+    pub(crate) fn first_channels(&self, count: usize) -> Self {
+        let channels = count.min(self.channels);
+        Self { values: &self.values[..channels * self.frames], channels, ..*self }
     }
 
     /// The frames of the channel at `index`, or an empty slice if there is no such channel.

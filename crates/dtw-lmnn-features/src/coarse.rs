@@ -32,7 +32,8 @@ pub fn coarse_frames(series: &[Series], pairs: u64) -> usize {
 }
 
 /// The length of the median series; 1 if there are none.
-pub(crate) fn median_frames(series: &[Series]) -> usize {
+#[doc(hidden)]
+pub fn median_frames(series: &[Series]) -> usize {
     let mut lengths: Vec<usize> = series.iter().map(Series::frames).collect();
     lengths.sort_unstable();
     lengths.get(lengths.len() / 2).copied().unwrap_or(1)
@@ -99,7 +100,8 @@ fn half_period(mut channels: Vec<Vec<f64>>) -> usize {
 /// Brings channels to another length. Each new frame is the mean of an equal share of the channel, or is interpolated
 /// if the channel is the shorter.
 #[derive(Default)]
-pub(crate) struct Resampler {
+#[doc(hidden)]
+pub struct Resampler {
     /// The lengths, from and to, that `windows` are for. Nearly every call has those of the one before.
     lengths: (usize, usize),
     windows: Vec<Window>,
@@ -113,7 +115,7 @@ struct Window {
 }
 
 impl Resampler {
-    pub(crate) fn resample(&mut self, channel: &[f64], frames: usize) -> &[f64] {
+    pub fn resample(&mut self, channel: &[f64], frames: usize) -> &[f64] {
         if self.lengths != (channel.len(), frames) {
             self.lengths = (channel.len(), frames);
             self.windows = (0..frames).map(|frame| Window::new(frame, channel.len(), frames)).collect();

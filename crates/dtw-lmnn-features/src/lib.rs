@@ -14,12 +14,12 @@ mod transform;
 mod view;
 
 pub use aligner::{Aligner, Tile};
-pub use coarse::coarse_frames;
+pub use coarse::{Resampler, coarse_frames, median_frames};
 pub use error::Error;
 pub use feature_set::{BoundSet, FeatureSet};
 pub use lockstep::Lockstep;
 pub use map::{BoundMap, Feature, FeatureMap, FittedMap};
 pub use pca::PrincipalComponents;
 pub use sparse::{Candidates, SparsePairs};
-pub use transform::Transform;
-pub use view::View;
+pub use transform::{Transform, divide_by_speed};
+pub use view::{SummaryView, View};

@@ -1,3 +1,4 @@
+use dtw_lmnn_core::stats::mean_and_deviation;
 use serde::{Deserialize, Serialize};
 
 /// Differences below this share of a channel's magnitude are rounding noise.
@@ -47,7 +48,8 @@ impl Transform {
 }
 
 /// Divides each frame of `velocities`, which are scaled channels of `frames` frames, by its speed.
-pub(crate) fn divide_by_speed(velocities: &mut [f64], frames: usize) {
+#[doc(hidden)]
+pub fn divide_by_speed(velocities: &mut [f64], frames: usize) {
     /// This share of the series' usual speed is added to each frame's, so that a pause has no direction.
     const PAUSE: f64 = 0.3;
     let (mut squares, share) = (vec![0.0; frames], frames as f64 / velocities.len() as f64);
@@ -59,19 +61,6 @@ pub(crate) fn divide_by_speed(velocities: &mut [f64], frames: usize) {
     for channel in velocities.chunks_mut(frames) {
         channel.iter_mut().zip(&factors).for_each(|(velocity, factor)| *velocity *= factor);
     }
-}
-
-pub(crate) fn magnitude(values: &[f64]) -> f64 {
-    // The bits of positive numbers order as they do, and integers are compared many at a time.
-    f64::from_bits(values.iter().map(|value| value.abs().to_bits()).max().unwrap_or(0))
-}
-
-pub(crate) fn mean_and_deviation(values: &[f64]) -> (f64, f64) {
-    let count = values.len() as f64;
-    let mean = values.iter().sum::<f64>() / count;
-    // Squares are taken in units of the largest value, so that they neither overflow nor vanish.
-    let unit = magnitude(values).max(f64::MIN_POSITIVE);
-    (mean, unit * (values.iter().map(|value| ((value - mean) / unit).powi(2)).sum::<f64>() / count).sqrt())
 }
 
 #[cfg(test)]

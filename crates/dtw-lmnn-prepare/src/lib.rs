@@ -15,7 +15,7 @@ mod fit;
 mod describe;
 
 pub use apply::{live::LivePreparer, preparer::Preparer};
-pub use base::{anatomy::mirror, copies::copies};
+pub use base::{anatomy::mirror, copies::copies, symmetry::Symmetry, symmetry::sensors, tilt::Tilt};
 pub use describe::body::{Body, BodyPoint, body};
 pub use describe::captions::{Caption, captions};
 pub use describe::inspect::{Extent, Gaps, Inspection, inspect};

@@ -44,8 +44,8 @@ impl Model {
         job.run(py, |_| dtw_lmnn::Model::from_bytes(state)).map(Self)
     }
 
-    fn save(&self, py: Python<'_>, path: PathBuf, note: Option<String>) -> PyResult<()> {
-        py.detach(|| self.0.clone().with_note(note).save(path)).map_err(raise)
+    fn save(&self, py: Python<'_>, job: &Job, path: PathBuf, note: Option<String>) -> PyResult<()> {
+        self.run(py, job, |model| model.with_note(note).save(path))
     }
 
     fn to_bytes(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
@@ -58,6 +58,7 @@ impl Model {
         to_json(&json!({
             "classes": model.labels().names(),
             "labels": model.labels().ids(),
+            "samples": model.samples(),
             "examples": model.examples().collect::<Vec<_>>(),
             "inputs": model.preparer().map(|preparer| preparer.inputs()),
             "columns": model.columns(),
@@ -77,12 +78,18 @@ impl Model {
         to_numpy(py, &self.0.metric().l())
     }
 
-    /// Each sample's class, or `None` if it is rejected, and the samples × classes scores.
-    fn predict<'py>(&self, py: Python<'py>, job: &Job, data: &Data) -> PyResult<(Vec<Option<String>>, Matrix<'py>)> {
+    /// Each sample's best class, the reason why it is unknown if it is, and the samples × classes scores.
+    fn predict<'py>(
+        &self,
+        py: Python<'py>,
+        job: &Job,
+        data: &Data,
+    ) -> PyResult<(Vec<String>, Vec<Option<String>>, Matrix<'py>)> {
         let predictions = self.run(py, job, |model| model.predict(data))?;
         let classes = self.0.labels().names().len();
         let scores = DMatrix::from_fn(predictions.len(), classes, |sample, class| predictions[sample].scores[class]);
-        Ok((predictions.into_iter().map(|prediction| prediction.label).collect(), to_numpy(py, &scores)?))
+        let (best, reasons) = predictions.into_iter().map(|prediction| (prediction.best, prediction.reason)).unzip();
+        Ok((best, reasons, to_numpy(py, &scores)?))
     }
 
     fn predict_proba<'py>(&self, py: Python<'py>, job: &Job, data: &Data) -> PyResult<Matrix<'py>> {
@@ -114,7 +121,8 @@ impl Model {
         self.run(py, job, |model| model.remove_classes(classes)).map(Self)
     }
 
+    /// With a share of 0, the model still tells what is unlike anything taught.
     fn with_rejection(&self, py: Python<'_>, job: &Job, share: f64) -> PyResult<Self> {
-        self.run(py, job, |model| model.with_rejection(share)).map(Self)
+        self.run(py, job, |model| model.with_rejection((share != 0.0).then_some(share))).map(Self)
     }
 }

@@ -70,7 +70,7 @@ impl LandmarkRidge {
 }
 
 /// The samples of each fold in random order, so that the first few are a fair sample of it.
-fn shuffled_folds(training: &Training<'_, impl Target>) -> Result<Vec<Vec<usize>>, Error> {
+pub(crate) fn shuffled_folds(training: &Training<'_, impl Target>) -> Result<Vec<Vec<usize>>, Error> {
     if training.target().samples() == 1 {
         return Ok(vec![vec![0]]);
     }

@@ -5,6 +5,7 @@ mod equations;
 mod fitted;
 mod kernel;
 mod landmark;
+mod linear;
 mod regression;
 mod search;
 
@@ -18,6 +19,7 @@ pub use equations::NormalEquations;
 pub use fitted::FittedRidge;
 pub use kernel::KernelRidge;
 pub use landmark::LandmarkRidge;
+pub use linear::{LinearFit, LinearRidge};
 
 fn cannot_invert() -> Error {
     Error::Input("the kernel of the training distances cannot be inverted".into())

@@ -16,8 +16,7 @@ pub(crate) struct Regression<'a> {
 
 impl<'a> Regression<'a> {
     pub(crate) fn new(distances: &'a [f64], wanted: DMatrix<f64>, groups: Option<&Labels>, power_steps: usize) -> Self {
-        let grouped = groups.map(Labels::members).filter(|groups| groups.len() > 1);
-        let blocks = grouped.unwrap_or_else(|| (0..wanted.nrows()).map(|sample| vec![sample]).collect());
+        let blocks = blocks(wanted.nrows(), groups);
         Self { distances, wanted, blocks, power_steps }
     }
 
@@ -38,22 +37,37 @@ impl<'a> Regression<'a> {
         // A ridge that only just cancels a negative eigenvalue gives huge coefficients. Leaving a group out does not
         // show that, since the rest of the kernel has other eigenvalues.
         let w = inverse_factor(a, go_on).filter(|w| largest_eigenvalue(w, self.power_steps) <= 2.0 / ridge)?;
-        let coefficients = ((&w * &self.wanted).transpose() * &w).transpose();
-        let mut held_out = self.wanted.clone();
-        for block in &self.blocks {
-            let columns = w.select_columns(block);
-            let inner = inverse_factor(columns.transpose() * columns, &|| true)?;
-            let residuals = inner.transpose() * (inner * coefficients.select_rows(block));
-            for (&sample, residual) in block.iter().zip(residuals.row_iter()) {
-                held_out.set_row(sample, &(self.wanted.row(sample) - residual));
-            }
-        }
-        Some((coefficients, held_out))
+        solve_and_hold_out(&w, &self.wanted, &self.blocks)
     }
 }
 
+/// The sets of samples that are left out together: the groups if there are several, or else each sample.
+pub(crate) fn blocks(samples: usize, groups: Option<&Labels>) -> Vec<Vec<usize>> {
+    let grouped = groups.map(Labels::members).filter(|groups| groups.len() > 1);
+    grouped.unwrap_or_else(|| (0..samples).map(|sample| vec![sample]).collect())
+}
+
+/// What [`Regression::solve`] gives, from the [`inverse_factor`] of A.
+pub(crate) fn solve_and_hold_out(
+    w: &DMatrix<f64>,
+    wanted: &DMatrix<f64>,
+    blocks: &[Vec<usize>],
+) -> Option<(DMatrix<f64>, DMatrix<f64>)> {
+    let coefficients = ((w * wanted).transpose() * w).transpose();
+    let mut held_out = wanted.clone();
+    for block in blocks {
+        let columns = w.select_columns(block);
+        let inner = inverse_factor(columns.transpose() * columns, &|| true)?;
+        let residuals = inner.transpose() * (inner * coefficients.select_rows(block));
+        for (&sample, residual) in block.iter().zip(residuals.row_iter()) {
+            held_out.set_row(sample, &(wanted.row(sample) - residual));
+        }
+    }
+    Some((coefficients, held_out))
+}
+
 /// The lower triangular W with `A⁻¹ = WᵀW`.
-fn inverse_factor(a: DMatrix<f64>, go_on: &dyn Fn() -> bool) -> Option<DMatrix<f64>> {
+pub(crate) fn inverse_factor(a: DMatrix<f64>, go_on: &dyn Fn() -> bool) -> Option<DMatrix<f64>> {
     cholesky::invert(&cholesky::factor(a, go_on)?, go_on)
 }
 

@@ -67,7 +67,7 @@ impl Tally {
     }
 
     /// The strongest boost that the held-out samples allow.
-    fn boost(&self) -> &[f64] {
+    pub(crate) fn boost(&self) -> &[f64] {
         let allowed = self.errors.iter().min().unwrap_or(&0) + (BOOST_COST * self.samples as f64) as usize;
         &self.boosts[self.errors.iter().position(|&errors| errors <= allowed).unwrap_or(0)]
     }

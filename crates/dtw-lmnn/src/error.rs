@@ -68,7 +68,7 @@ pub enum Error {
     #[error("the model's {stage} '{id}' has state version {found}, which this dtw-lmnn does not know; upgrade it")]
     #[non_exhaustive]
     StageVersion {
-        /// `distance`, `feature map` or `classifier`.
+        /// `distance`, `feature map`, `classifier`, `summary` or `head`.
         stage: &'static str,
         /// The id that it saved.
         id: String,
@@ -79,7 +79,7 @@ pub enum Error {
     #[error("the model uses the {stage} '{id}', which is not built in; load it with `Stages` that supply it")]
     #[non_exhaustive]
     MissingStage {
-        /// `distance`, `feature map` or `classifier`.
+        /// `distance`, `feature map`, `classifier`, `summary` or `head`.
         stage: &'static str,
         /// The id that it saved.
         id: String,

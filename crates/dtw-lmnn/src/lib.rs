@@ -29,6 +29,9 @@ mod experiment;
 
 pub mod stream;
 
+#[cfg(feature = "train")]
+mod contents;
+
 pub use data::Data;
 pub use dtw_lmnn_core::{
     Axis, BoxError, Channel, ChannelKind, Error as ValueError, Hint, Joint, Labels, Mention, Metric, Monitor,
@@ -48,7 +51,7 @@ pub use params::{
 };
 pub use predict::{Neighbour, Prediction};
 #[cfg(feature = "train")]
-pub use {experiment::*, model::Embedding, params::DtwLmnn};
+pub use {contents::Contents, experiment::*, model::Embedding, params::DtwLmnn};
 
 pub use dtw_lmnn_dtw as dtw;
 pub use dtw_lmnn_features as features;
@@ -58,6 +61,7 @@ pub use dtw_lmnn_knn as knn;
 pub use dtw_lmnn_prepare as prepare;
 pub use dtw_lmnn_regularize as regularize;
 pub use dtw_lmnn_ridge as ridge;
+pub use dtw_lmnn_templates as templates;
 pub use dtw_lmnn_validation as validation;
 #[cfg(feature = "train")]
 pub use {dtw_lmnn_curves as curves, dtw_lmnn_solver as solver};

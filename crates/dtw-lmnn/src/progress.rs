@@ -69,6 +69,47 @@ impl Monitor for Tally<'_> {
     }
 }
 
+/// Reports a job of several parts as one count that only rises, or else passes each part's own reports on.
+pub(crate) struct WholeJob<'a> {
+    monitor: &'a dyn Monitor,
+    /// The shares of the whole that are done, and at which the present part starts and ends.
+    shares: Option<Mutex<[f64; 3]>>,
+}
+
+impl<'a> WholeJob<'a> {
+    pub(crate) fn new(monitor: &'a dyn Monitor, is_joined: bool) -> Self {
+        Self { monitor, shares: is_joined.then(Mutex::default) }
+    }
+
+    /// Ends the present part, and starts one that is this `share` of the whole.
+    pub(crate) fn begin(&self, share: f64) {
+        if let Some(Ok(mut shares)) = self.shares.as_ref().map(Mutex::lock) {
+            *shares = [shares[2], shares[2], (shares[2] + share).min(1.0)];
+        }
+    }
+}
+
+impl Monitor for WholeJob<'_> {
+    fn progress(&self, step: Step, done: u64, total: u64) -> ControlFlow<()> {
+        let Some(Ok(mut shares)) = self.shares.as_ref().map(Mutex::lock) else {
+            return self.monitor.progress(step, done, total);
+        };
+        let [reached, start, end] = &mut *shares;
+        if matches!(step, Step::Validating | Step::Shuffling) {
+            *reached = reached.max(*start + (*end - *start) * done as f64 / total.max(1) as f64);
+        }
+        self.monitor.progress(Step::Validating, (1000.0 * *reached) as u64, 1000)
+    }
+
+    fn warn(&self, warning: Warning) {
+        self.monitor.warn(warning);
+    }
+
+    fn is_listening(&self) -> bool {
+        self.monitor.is_listening()
+    }
+}
+
 pub(crate) fn report(monitor: &dyn Monitor, step: Step, done: usize, total: usize) -> Result<(), Error> {
     if monitor.progress(step, done as u64, total as u64).is_break() { Err(Error::Cancelled) } else { Ok(()) }
 }

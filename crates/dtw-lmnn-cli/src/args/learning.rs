@@ -96,7 +96,7 @@ options! {
     /// Whether targets come from other groups
     #[arg(long, value_name = "BOOL")]
     targets_across_groups: bool => DtwLmnn::with_targets_across_groups,
-    /// Whether kernel ridge is made fair to rare classes
+    /// Whether a ridge is made fair to rare classes
     #[arg(long, value_name = "BOOL")]
     balanced: bool => DtwLmnn::with_balanced,
     /// Whether features are the square roots of distances
@@ -111,6 +111,9 @@ options! {
     /// The classifier
     #[arg(long, value_parser = one_of(ClassifierKind::ALL, ClassifierKind::name))]
     classifier: ClassifierKind => DtwLmnn::with_classifier_kind,
+    /// Take a body's movement and its mirror image for one class
+    #[arg(long, action = SetTrue)]
+    either_side: bool => |settings, is_set| settings.maybe(is_set.then_some(true), DtwLmnn::with_either_side),
     /// Solve up to this often, choosing targets again under the learned metric [default: 1]
     #[arg(long)]
     passes: usize => DtwLmnn::with_passes,

@@ -9,7 +9,7 @@ use crate::{args::Reading, failure::Failure, files::kinds, input::Input, output:
 pub(crate) struct Args {
     /// A model that train saved
     model: PathBuf,
-    /// New samples to place beside the model's examples
+    /// New samples to place beside the model's examples, or its templates if it holds none
     #[arg(value_name = "DATA")]
     paths: Vec<PathBuf>,
     /// Where to write the coordinates, as .csv, .tsv or .npy
@@ -28,7 +28,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
     let reader = args.reading.reader(context)?;
     let input = (!args.paths.is_empty()).then(|| Input::for_model(&model, &reader, &args.paths)).transpose()?;
     let map = model.embed(args.dims.into())?;
-    let mut samples: Vec<_> = model.examples().zip(model.labels().iter().map(Some)).collect();
+    let mut samples: Vec<_> = map.names().zip(model.labels().iter().map(Some)).collect();
     let (examples, mut places) = (samples.len(), map.examples()?);
     if let Some(input) = &input {
         let new = map.place(input.data())?;

@@ -83,6 +83,13 @@ pub(super) fn scores(evaluation: &Evaluation, output: &mut Output) {
     let chance = vec!["chance".into(), format!("{:.2}%", 100.0 * evaluation.chance)];
     output.line("");
     output.line(table(header, evaluation.methods.iter().enumerate().map(row).chain([chance])));
+    for score in evaluation.methods.iter().filter(|score| score.unknown > 0.0) {
+        output.line(format!(
+            "\n{} would call {} unknown; those are scored by their best class",
+            score.name,
+            percent(score.unknown)
+        ));
+    }
     for (name, two) in evaluation.methods.iter().filter_map(|score| Some((&score.name, score.two_classes.as_ref()?))) {
         let ([sensitivity, specificity], auc) = ([two.sensitivity, two.specificity].map(percent), two.auc);
         output.line(format!(

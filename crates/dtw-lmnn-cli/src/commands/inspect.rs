@@ -1,8 +1,8 @@
-use std::sync::Arc;
+use std::{fs::File, io::Read, path::Path, sync::Arc};
 
 use dtw_lmnn::io::{Column, Cut, Description, Descriptions, Format, Role};
 use dtw_lmnn::prepare::inspect;
-use dtw_lmnn::{Channel, Monitor, Recording, Table};
+use dtw_lmnn::{Channel, Contents, Error, FileKind, Monitor, Recording, Table};
 
 use super::Context;
 use crate::args::{Maybe, Reading, Sources};
@@ -21,6 +21,11 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
+    if let [path] = &args.data.paths[..]
+        && is_model(path)
+    {
+        return model(path);
+    }
     let (mut loader, mut output, tables) = (args.reading.reader(context)?, Output::default(), Descriptions::default());
     loader.reader = loader.reader.with_descriptions(&tables);
     let is_table = matches!(&args.data.paths[..], [first, ..] if matches!(loader.reader.format_of(first), Ok(Some(Format::Table))));
@@ -64,6 +69,33 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
     }
     output.keys(found)?;
     output.key("tables", tables).map(|()| output)
+}
+
+/// A pipe is not looked into, since it can be read only once.
+fn is_model(path: &Path) -> bool {
+    let mut head = [0; 8];
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut head)).is_ok()
+        && (FileKind::MODEL.recognises)(&head)
+}
+
+fn model(path: &Path) -> Result<Output, Failure> {
+    let found = std::fs::read(path).map_err(Error::from).and_then(|bytes| Contents::of(&bytes));
+    let (found, mut output) =
+        (found.map_err(|cause| Failure::Refused(format!("{}: {cause}", path.display())))?, Output::default());
+    output.line(match found.kind {
+        "stream" => format!("A stream model, in format {}", found.format),
+        "templates" => format!("A model of {} templates, in format {}", found.templates, found.format),
+        _ => format!("A model that compares with its examples, in format {}", found.format),
+    });
+    output.line(format!("{} classes: {}", found.classes.len(), listed(&found.classes, 40)));
+    output.line(format!("{} channels: {}", found.channels.len(), listed(&found.channels, 70)));
+    output.line(match (found.recordings_held, found.names_held) {
+        (0, _) => "It holds no recordings, and no names of files or subjects".into(),
+        (count, true) => format!("It holds {count} training samples, with their names and groups"),
+        (count, false) => format!("It holds {count} training samples, which are numbered, as their groups are"),
+    });
+    output.key("model", found).map(|()| output)
 }
 
 fn describe(table: &Description, output: &mut Output) {

@@ -14,13 +14,13 @@ pub(crate) struct Args {
     model: PathBuf,
     #[command(flatten)]
     data: Sources,
-    /// Answer "unknown" when no class fits, at the cost of this share of known samples, such as 0.05 [default: the model's]
+    /// Answer "unknown" when no class fits, at the cost of this share of known samples, such as 0.05; with 0, always name a class [default: the model's]
     #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
     reject: Option<f64>,
-    /// Show the nearest examples and the runner-up class, with each channel's share of the distance
+    /// Show the nearest templates or examples and the runner-up class, with each channel's share of the distance
     #[arg(long)]
     why: bool,
-    /// Show this channel's warping path to the nearest example
+    /// Show this channel's warping path to the nearest template or example
     #[arg(long, value_name = "CHANNEL")]
     path: Option<String>,
     #[command(flatten)]
@@ -52,7 +52,8 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
 
     let mut entries = Vec::new();
     for (at, prediction) in predictions.iter().enumerate() {
-        output.line(columns(&[&prediction.sample, prediction.label.as_deref().unwrap_or("unknown")]));
+        let answer = [prediction.sample.as_str(), prediction.label.as_deref().unwrap_or("unknown")];
+        output.line(columns(&Vec::from_iter(answer.into_iter().chain(prediction.reason.as_deref()))));
         let mut entry = entry(prediction, &model);
         if let Some(reasons) = reasons.get(at) {
             entry["why"] = why(reasons, &model.channels(), &mut output);

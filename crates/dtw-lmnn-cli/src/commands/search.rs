@@ -7,7 +7,7 @@ use crate::{args::Reading, failure::Failure, files::kinds, input::Input, output:
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A model that train saved
+    /// A model that train saved with --keep-examples
     model: PathBuf,
     /// The queries; with --matrix and none, the model's own examples
     #[arg(value_name = "DATA", required_unless_present = "matrix")]

@@ -8,7 +8,7 @@ use crate::args::{Learning, Maybe, Reading, Sources, one_of, selection};
 use crate::{failure::Failure, input::Input, output::Output, text::listed};
 
 #[derive(clap::Args)]
-#[command(mut_arg("stream", |arg| arg.conflicts_with_all(["warm_start", "reject", "no_calibration"])))]
+#[command(mut_arg("stream", |arg| arg.conflicts_with_all(["warm_start", "reject", "no_calibration", "keep_examples"])))]
 pub(crate) struct Args {
     #[command(flatten)]
     data: Sources,
@@ -27,7 +27,10 @@ pub(crate) struct Args {
     /// Save the model to answer "unknown", as predict --reject does
     #[arg(long, value_name = "SHARE", value_parser = share, conflicts_with = "no_calibration")]
     reject: Option<f64>,
-    /// Save time by not calibrating for predict --reject
+    /// Also save the training recordings with their names and groups, as search needs
+    #[arg(long)]
+    keep_examples: bool,
+    /// Do not calibrate for predict --reject, which saves time unless the model has templates
     #[arg(long)]
     no_calibration: bool,
     #[command(flatten)]
@@ -49,6 +52,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
     let settings = (args.learning.settings(args.method, context)?)
         .maybe(args.no_calibration.then_some(false), DtwLmnn::with_calibration)
         .maybe(args.reject.map(|_| true), DtwLmnn::with_calibration)
+        .maybe(args.keep_examples.then_some(true), DtwLmnn::with_keep_examples)
         .maybe(args.select.clone(), DtwLmnn::with_selection)
         .maybe(start, DtwLmnn::with_warm_start);
     if args.spotting.stream {
@@ -56,7 +60,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
         return stream::train(&args.spotting.trainer(&settings), &loader, &args.data.paths, &file);
     }
     let model = settings.fit(Input::labelled(&args.reading.reader(context)?, &args.data.paths)?.data())?;
-    let model = model.with_rejection(args.reject.unwrap_or(0.0))?;
+    let model = model.with_rejection(args.reject)?;
     file.write_bytes(&model.to_bytes()?)?;
 
     let mut output = Output::default();
@@ -68,6 +72,9 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
     preparation.iter().for_each(|line| output.line(format!("  {line}")));
     if let Some(frames) = model.settings().frames {
         output.line(format!("  Views align at {frames} frames."));
+    }
+    if let Some(templates) = model.settings().templates {
+        output.line(format!("  Queries are compared with {templates} templates."));
     }
     if let Some(landmarks) = model.settings().landmarks {
         output.line(format!("  The metric is learned on {landmarks} landmarks, and queries are compared with those."));
@@ -99,7 +106,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
 
 /// What a model holds.
 pub(super) fn describe(model: &Model, output: &mut Output) -> Result<(), Failure> {
-    let (samples, classes) = (model.labels().len(), model.labels().names());
+    let (samples, classes) = (model.samples(), model.labels().names());
     let (method, channels) = (&model.settings().method, model.channels().len());
     output.line(format!("Model: {method}, with {samples} samples, {} classes and {channels} channels", classes.len()));
     output.keys(json!({ "samples": samples, "classes": classes }))

@@ -26,7 +26,7 @@ pub(crate) struct AddArgs {
 pub(crate) struct RemoveArgs {
     /// A model that train saved
     model: PathBuf,
-    /// The examples to remove, named as predict and search show them
+    /// The examples to remove, named as search shows them
     #[arg(value_name = "SAMPLE", required_unless_present = "class")]
     samples: Vec<String>,
     /// A class to remove; may be repeated

@@ -5,7 +5,7 @@ use nalgebra::{DMatrix, DMatrixView};
 use crate::parallel::*;
 
 use super::PairSource;
-use crate::Metric;
+use crate::{Metric, stats::sum_of};
 
 type Pair = (usize, usize);
 
@@ -69,18 +69,6 @@ fn weighted_rows(columns: &[f64], weights: &[f64]) -> DMatrix<f64> {
         rows.extend(columns.chunks_exact(len).zip(weights).map(|(column, weight)| column[at] * weight));
     }
     DMatrix::from_vec(weights.len(), len, rows)
-}
-
-/// The sum of `f` over the places of some slices of one length, in four running sums so that it vectorises.
-#[inline(always)]
-pub(super) fn sum_of<const N: usize>(slices: [&[f64]; N], f: impl Fn([f64; N]) -> f64) -> f64 {
-    let len = slices.iter().fold(usize::MAX, |len, slice| len.min(slice.len()));
-    let (fours, mut sums) = (slices.map(|slice| &slice.as_chunks::<4>().0[..len / 4]), [0.0; 4]);
-    for at in 0..len / 4 {
-        let fours = fours.map(|fours| fours[at]);
-        sums = std::array::from_fn(|lane| sums[lane] + f(fours.map(|four| four[lane])));
-    }
-    (len / 4 * 4..len).fold(sums.iter().sum(), |sum, at| sum + f(slices.map(|slice| slice[at])))
 }
 
 /// A pair's features: where the source stores them, or else written to `buffer`.

@@ -188,10 +188,10 @@ impl PairSource for PairView<'_> {
             let distance = |&(i, j): &(usize, usize)| {
                 let all = bulk::read(self.source, (self.samples[i], self.samples[j]), &mut buffer);
                 if self.features.is_none() {
-                    return bulk::sum_of([all, scales, l.as_slice()], |[d, scale, l]| (d * scale * l).powi(2));
+                    return crate::stats::sum_of([all, scales, l.as_slice()], |[d, scale, l]| (d * scale * l).powi(2));
                 }
                 self.narrow(all, &mut kept);
-                bulk::sum_of([&kept, l.as_slice()], |[d, l]| (d * l).powi(2))
+                crate::stats::sum_of([&kept, l.as_slice()], |[d, l]| (d * l).powi(2))
             };
             lane.iter().map(distance).collect()
         })

@@ -1,13 +1,14 @@
 //! The channels of a series as a view sees them: resampled, transformed and scaled, with the dead ones left out.
 
 use dtw_lmnn_core::parallel::*;
+use dtw_lmnn_core::stats::{magnitude, mean_and_deviation};
 use dtw_lmnn_core::{Series, limits::MAX_FRAMES};
 use serde::{Deserialize, Serialize};
 
 use super::{Comparison, View};
 use crate::coarse::{Resampler, share_to_keep};
 use crate::map::{check_channels, training_channels};
-use crate::transform::{NOISE, divide_by_speed, magnitude, mean_and_deviation};
+use crate::transform::{NOISE, divide_by_speed};
 use crate::{Error, Transform};
 
 /// A view may be longer than every training series only up to this length. That costs memory, and shows nothing new.

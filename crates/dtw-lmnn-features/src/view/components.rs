@@ -30,7 +30,7 @@ impl Components {
                 sample.extend(values[frame..].iter().step_by(frames));
             }
         }
-        let axes = leading_axes(DMatrix::from_vec(live, sample.len() / live, sample), count);
+        let axes = pca::leading_axes(DMatrix::from_vec(live, sample.len() / live, sample), count);
         Self { count: axes.ncols(), weights: axes.data.into() }
     }
 
@@ -52,16 +52,4 @@ impl Components {
         DMatrixView::from_slice(values, values.len() / live, live)
             * DMatrixView::from_slice(&self.weights, live, self.count)
     }
-}
-
-/// The directions in which the columns of `points` vary most.
-fn leading_axes(mut points: DMatrix<f64>, count: usize) -> DMatrix<f64> {
-    let mean = points.column_mean();
-    points.column_iter_mut().for_each(|mut point| point -= &mean);
-    let count = count.min(points.nrows()).min(points.ncols());
-    // Any unrelated mixtures of the points will do as a start. A few of the points would not: frames often repeat.
-    let mixtures =
-        DMatrix::from_fn(points.ncols(), count, |point, axis| ((point + 50).pow(2) * (axis + 1) % 1009) as f64);
-    let start = &points * mixtures;
-    pca::leading_subspace(&points, count, |channel, axis| start[(channel, axis)])
 }

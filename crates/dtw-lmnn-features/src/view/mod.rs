@@ -12,7 +12,8 @@ use dtw_lmnn_core::{Series, listed};
 use dtw_lmnn_dtw::{Coupling, Distance};
 use serde::{Deserialize, Serialize};
 
-use self::{aligned::AlignedView, channels::Channels, summary::SummaryView};
+pub use self::summary::SummaryView;
+use self::{aligned::AlignedView, channels::Channels};
 use crate::{Error, FeatureMap, FittedMap, Transform};
 
 /// A feature map that transforms each channel, and then compares. The default is the paper's: values, each channel on
@@ -170,14 +171,9 @@ impl FromStr for View {
 
 impl FeatureMap for View {
     fn fit(&self, training: &[Series], distance: &Arc<dyn Distance>) -> Result<Arc<dyn FittedMap>, Error> {
-        let channels = Channels::fit(*self, training)?;
-        Ok(match self.comparison {
-            Comparison::PerChannel | Comparison::SharedPath | Comparison::Dependent | Comparison::Guided => {
-                Arc::new(AlignedView::fit(channels, training, distance)?)
-            }
-            Comparison::Quantiles => Arc::new(SummaryView::quantiles(channels)),
-            Comparison::Roughness => Arc::new(SummaryView::roughness(channels, training)),
-            Comparison::Correlations => Arc::new(SummaryView::correlations(channels, training)),
+        Ok(match self.comparison.coupling() {
+            Some(_) => Arc::new(AlignedView::fit(Channels::fit(*self, training)?, training, distance)?),
+            None => Arc::new(SummaryView::fit(*self, training)?),
         })
     }
 

@@ -8,7 +8,7 @@ use nalgebra::DMatrix;
 use super::components::Components;
 use crate::Transform;
 
-const QUANTILES: [f64; 7] = [0.0, 0.1, 0.25, 0.5, 0.75, 0.9, 1.0];
+pub(super) const QUANTILES: [f64; 7] = [0.0, 0.1, 0.25, 0.5, 0.75, 0.9, 1.0];
 /// A channel that changes by less than this is still: its rounding noise must not be magnified.
 const STILL: f64 = 1e-3;
 

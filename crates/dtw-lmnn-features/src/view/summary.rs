@@ -6,8 +6,8 @@ use dtw_lmnn_dtw::{Progress, pairs_among};
 use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 use serde::{Deserialize, Serialize};
 
-use super::statistics::{correlations, quantiles, roughness};
-use super::{channels::Channels, components::Components};
+use super::statistics::{QUANTILES, correlations, quantiles, roughness};
+use super::{Comparison, View, channels::Channels, components::Components};
 use crate::{BoundMap, Error, Feature, FittedMap, coarse::median_frames, error::check_output};
 
 /// The principal components that each channel is correlated with.
@@ -27,8 +27,9 @@ enum Statistic {
     Correlations(Components),
 }
 
+/// A fitted [`View`] that does not align, and so describes each series by itself.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct SummaryView {
+pub struct SummaryView {
     channels: Channels,
     statistic: Statistic,
 }
@@ -36,24 +37,56 @@ pub(super) struct SummaryView {
 impl SummaryView {
     pub(super) const ID: &str = "summary-view";
 
-    pub(super) fn quantiles(channels: Channels) -> Self {
-        Self { channels, statistic: Statistic::Quantiles }
+    /// Fits a view of quantiles, roughness or correlations.
+    ///
+    /// # Errors
+    /// If the view aligns, or there are no series, or their channels differ.
+    pub fn fit(view: View, training: &[Series]) -> Result<Self, Error> {
+        let channels = Channels::fit(view, training)?;
+        let statistic = match view.comparison {
+            // The widest windows fit twice in the median series.
+            Comparison::Roughness => Statistic::Roughness { widths: median_frames(training).ilog2().max(1) as u8 },
+            Comparison::Correlations if channels.live().next().is_some() => {
+                Statistic::Correlations(Components::fit(COMPONENTS, &channels, training))
+            }
+            // With no live channel there are no components, and any statistic gives zeros.
+            Comparison::Quantiles | Comparison::Correlations => Statistic::Quantiles,
+            _ => return Err(Error::Input(format!("the view '{view}' aligns, and gives no summary"))),
+        };
+        Ok(Self { channels, statistic })
     }
 
-    pub(super) fn roughness(channels: Channels, training: &[Series]) -> Self {
-        // The widest windows fit twice in the median series.
-        Self { channels, statistic: Statistic::Roughness { widths: median_frames(training).ilog2().max(1) as u8 } }
+    /// The channel of each of the [`numbers`](Self::numbers).
+    pub fn owners(&self) -> Vec<usize> {
+        self.channels.live().flat_map(|channel| std::iter::repeat_n(channel, self.numbers_each())).collect()
     }
 
-    pub(super) fn correlations(channels: Channels, training: &[Series]) -> Self {
-        // With no live channel there are no components, and any statistic gives zeros.
-        if channels.live().next().is_none() {
-            return Self::quantiles(channels);
+    /// The numbers that describe a series, channel by channel. A channel that never changed in training has none.
+    ///
+    /// # Errors
+    /// If the series has other channels.
+    pub fn numbers(&self, series: &Series) -> Result<Vec<f32>, Error> {
+        let (summary, each) = (self.summaries(std::slice::from_ref(series))?.concat(), self.numbers_each());
+        let mut numbers = Vec::with_capacity(summary.len() * LANES);
+        for channel in self.channels.live() {
+            numbers.extend(summary[channel / LANES * each..][..each].iter().map(|lanes| lanes[channel % LANES] as f32));
         }
-        Self { statistic: Statistic::Correlations(Components::fit(COMPONENTS, &channels, training)), channels }
+        Ok(numbers)
     }
 
-    pub(super) fn restore(state: &[u8]) -> Result<Self, Error> {
+    fn numbers_each(&self) -> usize {
+        match &self.statistic {
+            Statistic::Quantiles => QUANTILES.len(),
+            Statistic::Roughness { widths } => usize::from(*widths),
+            Statistic::Correlations(components) => 2 * components.count(),
+        }
+    }
+
+    /// Restores what [`FittedMap::save`] wrote.
+    ///
+    /// # Errors
+    /// [`Error::Damaged`].
+    pub fn restore(state: &[u8]) -> Result<Self, Error> {
         let view: Self = postcard::from_bytes(state).map_err(|_| Error::Damaged)?;
         let is_sound = match &view.statistic {
             Statistic::Quantiles => true,

@@ -61,7 +61,7 @@ impl Bounds {
             let low = *lows.select_nth_unstable_by(set_aside, f64::total_cmp).1;
             let high = *highs.select_nth_unstable_by(set_aside, |a, b| b.total_cmp(a)).1;
             let seen = Extremes::of(&lows).with(Extremes::of(&highs));
-            Self { usual: Extremes::of(&[low, high]), seen, least_width: 0.0 }
+            Self { usual: Extremes::of(&[low, high]).rounded(), seen: seen.rounded(), least_width: 0.0 }
         })
     }
 

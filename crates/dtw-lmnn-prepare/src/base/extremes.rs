@@ -34,6 +34,13 @@ impl Extremes {
         Self(self.0 * factor, self.1 * factor)
     }
 
+    /// The range with its ends rounded outward, by at most 2% of it, so that a model holds no recording's own value.
+    pub(crate) fn rounded(self) -> Self {
+        let step = (self.spread() / 32.0).log2().floor().exp2();
+        let rounded = Self((self.0 / step).floor() * step, (self.1 / step).ceil() * step);
+        if step.is_normal() && rounded.is_finite() { rounded } else { self }
+    }
+
     pub(crate) fn low(self) -> f64 {
         self.0
     }

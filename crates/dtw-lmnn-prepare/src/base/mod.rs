@@ -10,5 +10,7 @@ pub(crate) mod gaps;
 pub(crate) mod names;
 pub(crate) mod pattern;
 pub(crate) mod resample;
+pub(crate) mod symmetry;
+pub(crate) mod tilt;
 pub(crate) mod tpose;
 pub(crate) mod units;

@@ -1,7 +1,10 @@
 //! Training samples after preparation.
 
+use std::sync::Arc;
+
 use dtw_lmnn_core::{Labels, Series};
 use dtw_lmnn_features::{Feature, FeatureSet};
+use dtw_lmnn_templates::Views;
 
 use super::{FittedPreparation, Layout};
 use crate::{Error, order::pick};
@@ -12,6 +15,8 @@ pub(crate) struct PreparedSamples {
     pub(crate) preparation: FittedPreparation,
     /// How two series are compared; `None` for a table, where a pair's features are the difference of its rows.
     pub(crate) feature_set: Option<FeatureSet>,
+    /// The one map of `feature_set`, if queries are aligned with templates.
+    pub(crate) views: Option<Arc<Views>>,
     /// The length that the built-in views were fitted with; `None` for every frame, or once the model is saved.
     pub(crate) frames: Option<usize>,
     pub(crate) series: Vec<Series>,
@@ -28,7 +33,19 @@ impl PreparedSamples {
         if let Some(Feature { view, .. }) = features.find(|feature| feature.channel.is_some_and(|at| at >= channels)) {
             return Err(Error::Mismatch(format!("the view '{view}' names a channel past the {channels} there are")));
         }
-        Ok(Self { preparation, feature_set, frames: None, series })
+        Ok(Self { preparation, feature_set, views: None, frames: None, series })
+    }
+
+    /// Samples that are aligned with templates by these `views`.
+    pub(crate) fn with_views(
+        preparation: FittedPreparation,
+        views: Views,
+        (distance, roots): (Arc<dyn dtw_lmnn_dtw::Distance>, bool),
+        series: Vec<Series>,
+    ) -> Result<Self, Error> {
+        let (frames, views) = (Some(views.frames()), Arc::new(views));
+        let set = FeatureSet::new(vec![views.clone()], distance)?.with_roots(roots);
+        Ok(Self { views: Some(views), frames, ..Self::new(preparation, Some(set), series)? })
     }
 
     /// The same preparation and feature maps around other series.
@@ -36,6 +53,7 @@ impl PreparedSamples {
         Self {
             preparation: self.preparation.clone(),
             feature_set: self.feature_set.clone(),
+            views: self.views.clone(),
             frames: self.frames,
             series,
         }

@@ -56,7 +56,11 @@ impl Experiment {
         let all = SplitData::<T>::new(self, &methods, data, testing, &monitor)?;
         let methods = methods.iter().map(|method| all.settle(method, &monitor)).collect::<Result<Vec<_>, _>>()?;
         // A later method that is past a limit must not wait for the earlier ones to say so.
-        for method in methods.iter().skip(1).filter(|method| !matches!(method.selection, Selection::Channels(_))) {
+        for method in methods
+            .iter()
+            .skip(1)
+            .filter(|method| !method.uses_templates() && !matches!(method.selection, Selection::Channels(_)))
+        {
             let set = all.training_set(method, 0)?;
             let set = set.select_or_all(landmarks_of(method, &set)?.as_deref());
             check_job(method, &set.samples(), method.method.learns(), &Silent)?;
@@ -65,7 +69,7 @@ impl Experiment {
             let job = |fitted: &Fitted, test: &TestSet<'_>, monitor: &dyn Monitor| {
                 all.target.select(&all.splits[test.split].train).answer(fitted, test, self.maps && place == 0, monitor)
             };
-            all.run(method, &all.sharing_preparation(method, &monitor)?, &monitor, job, |_| Ok(()))
+            all.run(method, all.splits.len(), &all.sharing_preparation(method, &monitor)?, &monitor, job, |_| Ok(()))
         };
         T::score(&all, methods.iter().enumerate().map(run).collect::<Result<_, _>>()?)
     }

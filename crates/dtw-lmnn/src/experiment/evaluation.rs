@@ -35,6 +35,8 @@ pub struct MethodScore {
     pub accuracy: f64,
     /// A 95% interval for the accuracy. With groups, it allows for a subject's samples being right or wrong together.
     pub interval: [f64; 2],
+    /// The share of the test samples that a model would call unknown by default. They are scored by their best class.
+    pub unknown: f64,
     /// The mean of `recall` over the classes that were tested.
     pub balanced_accuracy: f64,
     /// More scores, if there are two classes.

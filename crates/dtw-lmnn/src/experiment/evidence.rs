@@ -1,14 +1,16 @@
 //! Tests what the weights suggest, by training with a joint alone and without it.
 
-use dtw_lmnn_core::{Labels, Monitor};
+use dtw_lmnn_core::Labels;
 use serde::Serialize;
 
 use super::{ChannelRelevance, run::Sharing, splits::SplitData, summary::Summary};
 use crate::params::{Resolved, Selection};
-use crate::{Error, order::ranking, progress::NoWarnings};
+use crate::{Error, order::ranking, progress::NoWarnings, progress::WholeJob};
 
 /// How many joints are tested. Each takes a little longer than one `evaluate`.
 const LEADING: usize = 3;
+/// About their share of the time of `explain`.
+pub(super) const EVIDENCE: f64 = 0.3;
 
 /// What one leading joint is worth, on the same splits. It was picked on all the data, which flatters it a little.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -28,7 +30,7 @@ pub(super) fn evidence(
     sharing: &[Sharing],
     summary: &Summary,
     channels: &[ChannelRelevance],
-    monitor: &dyn Monitor,
+    monitor: &WholeJob<'_>,
 ) -> Result<Vec<JointEvidence>, Error> {
     let in_every_fold =
         |one: &&ChannelRelevance| summary.studies.iter().all(|study| study.layout.find(&one.name).is_ok());
@@ -42,14 +44,16 @@ pub(super) fn evidence(
         let names: Vec<String> = kept.map(|(channel, _)| channel.name.clone()).collect();
         let rank = settings.rank.map(|rank| rank.min(names.len() * summary.layout.views.names().len()));
         let settings = Resolved { selection: Selection::Channels(names), rank, ..settings.unobserved() };
+        monitor.begin(EVIDENCE / (2 * LEADING) as f64);
         let right = all.run(
             &settings,
+            summary.sizes.splits,
             sharing,
             &NoWarnings(monitor),
             |fitted, test, monitor| test.count_right(fitted, monitor),
             |_| Ok(()),
         )?;
-        Ok::<_, Error>(right.iter().sum::<usize>() as f64 / summary.tested)
+        Ok::<_, Error>(summary.share(right.iter().sum()))
     };
     let test = |joint: usize| {
         let (accuracy_alone, accuracy_without) = (accuracy(joint, true)?, accuracy(joint, false)?);

@@ -10,15 +10,18 @@ use super::splits::{SplitData, Testing};
 use super::study::{FoldStudy, Sizes};
 use super::summary::{Summary, joints};
 use super::{ChannelRelevance, Experiment, Explanation, copies::near_copies, permutations::p_values, run::TestSet};
-use super::{evaluate::resolve_cold, evidence::evidence, movement::Movement, score::Outcome};
+use super::{evaluate::resolve_cold, evidence::EVIDENCE, evidence::evidence, movement::Movement, score::Outcome};
 use crate::data::{Data, FittedPreparation};
 use crate::order::{curve_sizes, ranking};
 use crate::params::{DtwLmnn, Selection};
 use crate::train::{Fitted, landmarks_of, with_pair_features};
-use crate::{Error, pairs::TrainingSet, progress::WarnOnce};
+use crate::{Error, pairs::TrainingSet, progress::WarnOnce, progress::WholeJob};
 
 /// Features are of unequal scale when the largest is this many times the smallest.
 const UNEQUAL: f64 = 10.0;
+/// Past so many recordings, templates are made again for fewer channels only in the first splits that test so many.
+const LARGE: usize = 1_000;
+const CURVE_TESTS: usize = 200;
 const MAX_PERMUTATIONS: usize = 100_000;
 
 impl Experiment {
@@ -59,7 +62,7 @@ impl Experiment {
         if self.permutations > MAX_PERMUTATIONS {
             return Err(Error::setting(format!("there can be at most {MAX_PERMUTATIONS} permutations")));
         }
-        let all = SplitData::new(self, std::slice::from_ref(&settings), data, testing, &monitor)?;
+        let all: SplitData = SplitData::new(self, std::slice::from_ref(&settings), data, testing, &monitor)?;
         let settings = all.settle(&settings, &monitor)?;
         let whole = TrainingSet::new(
             &settings,
@@ -67,14 +70,23 @@ impl Experiment {
             &all.data,
         )?;
         let layout = whole.pool.layout();
-        let sizes = Sizes { dims: curve_sizes(whole.pool.features()), channels: curve_sizes(layout.channels.len()) };
+        let tests_in = |count: usize| all.splits[..count].iter().map(|split| split.test.len()).sum::<usize>();
+        let is_large = settings.uses_templates() && all.target.len() > LARGE;
+        let splits =
+            (1..all.splits.len()).find(|&count| is_large && tests_in(count) >= CURVE_TESTS).unwrap_or(all.splits.len());
+        let sizes =
+            Sizes { dims: curve_sizes(whole.pool.features()), channels: curve_sizes(layout.channels.len()), splits };
+        let monitor = WholeJob::new(&monitor, settings.uses_templates());
+        let (evidence_share, shuffle_share) =
+            (if self.evidence { EVIDENCE } else { 0.0 }, if self.permutations > 0 { 0.3 } else { 0.03 });
+        monitor.begin(0.95 - evidence_share - shuffle_share);
 
         // Two things are measured on all samples together: the near-copies, and the p-value of each channel by name.
         let measure = |whole: &TrainingSet, units: &Labels| {
             let shuffle = || p_values(&settings, whole, units, self.permutations, self.seed, &monitor);
             let p_values = (self.permutations > 0).then(shuffle).transpose()?.unwrap_or_default();
             let by_name: HashMap<_, _> = whole.pool.layout().channel_names().into_iter().zip(p_values).collect();
-            Ok::<_, Error>((near_copies(whole)?, by_name))
+            Ok::<_, Error>((near_copies(&with_pair_features(&settings, whole, &monitor)?)?, by_name))
         };
         let job = |fitted: &Fitted, test: &TestSet<'_>, monitor: &dyn Monitor| {
             let outcome = Outcome::new(fitted, test, self.maps, monitor)?;
@@ -84,13 +96,17 @@ impl Experiment {
         };
         let mut measured = None;
         let sharing = all.sharing_preparation(&settings, &monitor)?;
-        let results = all.run(&settings, &sharing, &monitor, job, |pool| {
+        let results = all.run(&settings, all.splits.len(), &sharing, &monitor, job, |pool| {
             measured = Some(measured.take().map_or_else(|| measure(pool, &all.units), Ok)?);
             Ok(())
         })?;
         let afresh = || {
             let set = whole.select_or_all(landmarks_of(&settings, &whole)?.as_deref());
-            measure(&with_pair_features(&settings, &set, &monitor)?, &all.units.select(&set.members))
+            monitor.begin(shuffle_share);
+            // Templates follow the labels, so each shuffle makes its own.
+            let paired =
+                if settings.uses_templates() { set.clone() } else { with_pair_features(&settings, &set, &monitor)? };
+            measure(&paired, &all.units.select(&set.members))
         };
         let (near_copies, p_values) = measured.map_or_else(afresh, Ok)?;
 
@@ -98,8 +114,11 @@ impl Experiment {
         let mut evaluation = all.score(vec![outcomes, unlearned])?;
         let unlearned = evaluation.methods.remove(1);
         let trusted = evaluation.methods[0].beats_chance;
-        let tested = all.splits.iter().map(|split| split.test.len()).sum::<usize>() as f64;
-        let summary = Summary { studies, layout, sizes, tested };
+        let (score, tested) = (&evaluation.methods[0], tests_in(splits));
+        let right = score.predictions[..tested].iter().filter(|one| one.label == one.truth).count();
+        let offset = if splits < all.splits.len() { score.accuracy - right as f64 / tested as f64 } else { 0.0 };
+        let summary = Summary { studies, layout, sizes, tested: tested as f64, offset };
+        monitor.begin(0.05);
         let preparer = whole.pool.preparation.preparer();
         let plain = || summary.layout.channels.iter().map(Caption::new).collect();
         let mut channels = summary.channels(preparer.map_or_else(plain, |one| captions(one, &whole.pool.series)));
@@ -115,8 +134,9 @@ impl Experiment {
             channel.significant = trusted && channel.p_value.is_some_and(|p_value| p_value <= 0.05);
         }
         let select = |profile: usize, relevance: fn(&ChannelRelevance) -> f64| {
-            let size =
-                median(summary.studies.iter().map(|study| summary.sizes.channels[study.selections[profile].chosen]));
+            let size = median(
+                summary.with_curves().iter().map(|study| summary.sizes.channels[study.selections[profile].chosen]),
+            );
             ranking(&channels.iter().map(relevance).collect::<Vec<_>>())
                 .into_iter()
                 .take(if trusted { size } else { 0 })

@@ -1,7 +1,10 @@
 use dtw_lmnn_core::{Labels, Metric, Monitor};
 use serde::Serialize;
 
-use crate::{Error, model::ClassicalMds, order::pick, pairs::Queries, train::Fitted};
+use crate::{Error, model::ClassicalMds, order::evenly, order::pick, pairs::Queries, train::Fitted};
+
+/// The most training samples that are drawn.
+const MOST_POINTS: usize = 1_000;
 
 /// One split's samples on a plane, by classical scaling of the training distances before and after learning.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -33,7 +36,8 @@ pub struct MapPoint {
 
 impl Maps {
     pub(super) fn new(fitted: &Fitted, test: &Queries, truth: &Labels, monitor: &dyn Monitor) -> Result<Self, Error> {
-        let (train, count) = (&fitted.set, fitted.set.members.len());
+        let train = &fitted.set.select(&evenly(fitted.set.members.len(), MOST_POINTS));
+        let count = train.members.len();
         let anchors = train.select(&ClassicalMds::anchors(count));
         let draw = |metric: &Metric| {
             let rows =

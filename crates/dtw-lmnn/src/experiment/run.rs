@@ -50,11 +50,12 @@ impl<T: Evaluate> SplitData<T> {
         TrainingSet::new(settings, FittedPreparation::new(&settings.preparation, &data.raw, &Silent)?, &data)
     }
 
-    /// Fits each split, and returns what `job` makes of each fit, in order.
+    /// Fits each of the first `count` splits, and returns what `job` makes of each fit, in order.
     /// `on_pool` is shown all samples as one training set, if and while they are aligned together.
     pub(super) fn run<R: Send>(
         &self,
         settings: &Resolved,
+        count: usize,
         sharing: &[Sharing],
         monitor: &dyn Monitor,
         job: impl Fn(&Fitted, &TestSet<'_>, &dyn Monitor) -> Result<R, Error> + Sync,
@@ -98,9 +99,12 @@ impl<T: Evaluate> SplitData<T> {
             results.extend(run_each(splits, Step::Validating, monitor, |&at, monitor| run(at, Some(&whole), monitor))?);
             on_pool(&whole)?;
         }
-        // A split that aligns on its own is parallel and large, so those take turns. A table's splits run side by side.
-        let rest: Vec<usize> = (0..self.splits.len()).filter(|at| !results.contains_key(at)).collect();
-        for splits in rest.chunks(if settings.method.takes_table() { usize::MAX } else { 1 }) {
+        // A split that aligns on its own is parallel and large, so those take turns. Those of a table or of
+        // templates run side by side.
+        let rest: Vec<usize> = (0..count).filter(|at| !results.contains_key(at)).collect();
+        for splits in
+            rest.chunks(if settings.method.takes_table() || settings.uses_templates() { usize::MAX } else { 1 })
+        {
             results.extend(run_each(splits, Step::Validating, monitor, |&at, monitor| run(at, None, monitor))?);
         }
         Ok(results.into_values().collect())
@@ -115,6 +119,7 @@ impl<T: Evaluate> SplitData<T> {
     ) -> Result<Vec<Sharing>, Error> {
         if self.test_set.is_some()
             || settings.method.takes_table()
+            || settings.uses_templates()
             || settings.landmark_count(self.target.samples()).is_some()
             || settings.feature_maps().iter().any(|map| map.depends_on_training())
             || matches!(settings.selection, Selection::Channels(_))

@@ -17,6 +17,7 @@ pub(super) struct Outcome {
     /// The training classes, which the decisions count.
     classes: Vec<String>,
     pub(super) decisions: Vec<Decision>,
+    unknown: usize,
     settings: FitSummary,
     params: Params,
     preparation: Vec<String>,
@@ -27,9 +28,11 @@ impl Outcome {
     /// With `maps`, the first split is also drawn.
     pub(super) fn new(fitted: &Fitted, test: &TestSet<'_>, maps: bool, monitor: &dyn Monitor) -> Result<Self, Error> {
         let (queries, maps) = (test.queries(&fitted.set)?, maps && test.split == 0 && fitted.settings.method.learns());
+        let (decisions, unknown) = fitted.decide_and_count_unknown(&queries, monitor)?;
         Ok(Self {
             classes: fitted.set.labels.names().to_vec(),
-            decisions: fitted.decide(&queries, monitor)?,
+            decisions,
+            unknown,
             settings: fitted.describe(),
             params: fitted.settings.saved.clone(),
             preparation: fitted.set.pool.preparation.preparer().map(Preparer::summary).unwrap_or_default(),
@@ -162,6 +165,7 @@ impl SplitData {
                 name: outcomes[0].settings.method.clone(),
                 accuracy: confusion.accuracy(),
                 interval,
+                unknown: outcomes.iter().map(|outcome| outcome.unknown).sum::<usize>() as f64 / tested.len() as f64,
                 balanced_accuracy: mean(confusion.recall().into_iter().flatten()),
                 two_classes: two_classes(&confusion, &truth, outcomes),
                 mistakes: predictions.iter().filter(|one| one.label != one.truth).cloned().collect(),

@@ -29,7 +29,7 @@ pub(super) struct FoldStudy {
 }
 
 /// The right answers for each number of channels, and the place on it that the training samples chose.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Curve {
     pub(super) right: Vec<usize>,
     pub(super) chosen: usize,
@@ -45,6 +45,8 @@ impl Curve {
 pub(super) struct Sizes {
     pub(super) dims: Vec<usize>,
     pub(super) channels: Vec<usize>,
+    /// The curves are measured on the first so many splits.
+    pub(super) splits: usize,
 }
 
 pub(super) fn joint_of(channel: &Channel) -> &str {
@@ -61,7 +63,7 @@ pub(super) fn mirror_of<'a>(joint: &str, channels: &'a [Channel]) -> Option<&'a 
 type Score = (f64, usize);
 
 fn score(fitted: &Fitted, test: &TestSet<'_>, monitor: &dyn Monitor) -> Result<Score, Error> {
-    Ok((leave_one_out(&fitted.set, fitted.settings.k, &fitted.metric, monitor)?, test.count_right(fitted, monitor)?))
+    Ok((fitted.training_accuracy(monitor)?, test.count_right(fitted, monitor)?))
 }
 
 /// Fits a fold again with some of its channels, each set of them once.
@@ -79,7 +81,7 @@ impl ChannelTrials<'_> {
         let (Fitted { settings, set, landmarks, .. }, monitor) = (self.whole, &self.monitor);
         let (all, list) = (set.pool.preparation.channels(), Vec::from_iter(channels.clone()));
         let masking_differs = list.len() < all.len() && (landmarks.is_some() || !set.pool.keeps_channels_apart());
-        let realigns = alone && masking_differs;
+        let realigns = (alone || settings.uses_templates()) && masking_differs;
         let key = (channels, realigns);
         if let Some(&score) = self.known.get(&key) {
             return Ok(score);
@@ -143,25 +145,33 @@ impl FoldStudy {
         monitor: &dyn Monitor,
     ) -> Result<Self, Error> {
         let Fitted { settings, set, learned, .. } = fitted;
-        let (layout, weights, queries) = (set.pool.layout(), learned.weights()?, test.queries(set)?);
+        let (layout, weights) = (set.pool.layout(), learned.weights()?);
+        let live = learned.unlearned_metric()?.weights().map(|weight| f64::from(weight > 0.0));
+        let live_channels = normalised(layout.by_channel(live.as_slice())).iter().sum();
+        let (spread_of_sizes, dims, (eigenvalues, cuts)) =
+            (learned.spread_of_sizes(), learned.dims, learned.cuts(&sizes.dims)?);
+        let (dims_curve, selections, joints) = Default::default();
+        let mut study =
+            Self { layout, weights, live_channels, spread_of_sizes, eigenvalues, dims, dims_curve, selections, joints };
+        if test.split >= sizes.splits {
+            return Ok(study);
+        }
 
+        let (layout, weights, queries) = (&study.layout, &study.weights, test.queries(set)?);
         let point = |metric: &Metric| {
             let right = count_right(&settings.with_knn(), set, metric, (&queries, test.truth()), monitor)?;
             Ok((leave_one_out(set, settings.k, metric, monitor)?, right))
         };
-        let (eigenvalues, cuts) = learned.cuts(&sizes.dims)?;
-        let dims_curve = cuts.iter().map(point).collect::<Result<_, Error>>()?;
+        study.dims_curve = cuts.iter().map(point).collect::<Result<_, Error>>()?;
 
         let known = BTreeMap::from([(((0..layout.channels.len()).collect(), false), score(fitted, test, monitor)?)]);
         let mut trials = ChannelTrials { whole: fitted, test, monitor: NoWarnings(monitor), known };
         let orders = [&weights.regularized, &weights.unregularized].map(|weights| ranking(&layout.by_channel(weights)));
-        let selections = [trials.curve(&orders[0], &sizes.channels)?, trials.curve(&orders[1], &sizes.channels)?];
-        let selected: Vec<usize> = orders[0].iter().copied().take(sizes.channels[selections[0].chosen]).collect();
-        let joints = if joint_tests { trials.joints(&selected, &layout.channels)? } else { BTreeMap::new() };
-
-        let live = learned.unlearned_metric()?.weights().map(|weight| f64::from(weight > 0.0));
-        let live_channels = normalised(layout.by_channel(live.as_slice())).iter().sum();
-        let (spread_of_sizes, dims) = (learned.spread_of_sizes(), learned.dims);
-        Ok(Self { layout, weights, live_channels, spread_of_sizes, eigenvalues, dims, dims_curve, selections, joints })
+        study.selections = [trials.curve(&orders[0], &sizes.channels)?, trials.curve(&orders[1], &sizes.channels)?];
+        let selected: Vec<usize> = orders[0].iter().copied().take(sizes.channels[study.selections[0].chosen]).collect();
+        if joint_tests {
+            study.joints = trials.joints(&selected, &layout.channels)?;
+        }
+        Ok(study)
     }
 }

@@ -31,12 +31,25 @@ pub(super) struct Summary {
     pub(super) studies: Vec<FoldStudy>,
     pub(super) layout: Layout,
     pub(super) sizes: Sizes,
+    /// The test samples of the splits that have curves.
     pub(super) tested: f64,
+    /// The accuracy of all splits less that of those. It is added to each of their accuracies, so that these compare with
+    /// the overall one.
+    pub(super) offset: f64,
 }
 
 impl Summary {
     pub(super) fn accuracy(&self, right: impl Fn(&FoldStudy) -> usize) -> f64 {
-        self.studies.iter().map(right).sum::<usize>() as f64 / self.tested
+        self.share(self.with_curves().iter().map(right).sum())
+    }
+
+    /// The accuracy that so many `right` answers in the splits with curves stand for.
+    pub(super) fn share(&self, right: usize) -> f64 {
+        (right as f64 / self.tested + self.offset).clamp(0.0, 1.0)
+    }
+
+    pub(super) fn with_curves(&self) -> &[FoldStudy] {
+        &self.studies[..self.sizes.splits]
     }
 
     /// Each channel's mean and standard deviation over folds, given a fold's profile.
@@ -134,7 +147,7 @@ impl Summary {
     pub(super) fn dims_curve(&self) -> Vec<DimsPoint> {
         let point = |(at, &dims): (usize, &usize)| {
             let of = |study: &FoldStudy| study.dims_curve.get(at).copied().unwrap_or_default();
-            let train_accuracy = mean_and_variance(self.studies.iter().map(|study| of(study).0)).0;
+            let train_accuracy = mean_and_variance(self.with_curves().iter().map(|study| of(study).0)).0;
             DimsPoint { dims: dims.min(self.rank()), train_accuracy, test_accuracy: self.accuracy(|study| of(study).1) }
         };
         let mut points: Vec<DimsPoint> =

@@ -1,33 +1,37 @@
 //! A model as bytes: the magic, a little-endian `u32` version, the body, and an XXH3-128 of all that.
 //!
-//! [`v2`] is the body that is written today. [`v1`] is frozen, and is upgraded to it when it is read.
+//! [`body`] is that of formats 2 and 3. [`v1`] is frozen, and is upgraded to it when it is read.
 
+mod body;
 #[cfg(feature = "io")]
 pub(crate) mod files;
 mod stages;
 mod v1;
-mod v2;
 
 use twox_hash::XxHash3_128;
 
+pub(crate) use body::read as read_cbor;
 pub use stages::Stages;
-pub(crate) use v2::read as read_cbor;
 
 use crate::{Error, model::Model};
 
 const MAGIC: &[u8; 8] = b"DTWLMNN\0";
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 /// A stream model has the same frame around its body, and versions of its own.
 pub(crate) const STREAM_MAGIC: &[u8; 8] = b"DTWSPOT\0";
 
 impl Model {
     /// The model in a compact, versioned format that later versions will read.
     ///
+    /// Unless it was trained [`with_keep_examples`](crate::DtwLmnn::with_keep_examples), the bytes name no sample and no
+    /// group, and those of a model of templates hold no recording. Any other model needs its samples, and the monitor is
+    /// warned of that.
+    ///
     /// # Errors
     /// [`Error::Unsaveable`] if a user's own stage does not implement `save`.
     #[cfg(feature = "train")]
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
-        seal(MAGIC, VERSION, &v2::SavedModel::new(self)?)
+        seal(MAGIC, VERSION, &body::SavedModel::new(self)?)
     }
 
     /// Restores a model that has only built-in stages. For others, see [`Stages::restore`].
@@ -48,8 +52,8 @@ impl Stages {
         if bytes.starts_with(STREAM_MAGIC) {
             return Err(Error::Damaged("it is a stream model, which can only spot".into()));
         }
-        let (version, body) = unseal(MAGIC, VERSION, bytes)?;
-        if version == 1 { v1::read(body) } else { v2::read(body) }?.restore(self)
+        let (version, bytes) = unseal(MAGIC, VERSION, bytes)?;
+        if version == 1 { v1::read(bytes) } else { body::read(bytes) }?.restore(self)
     }
 }
 

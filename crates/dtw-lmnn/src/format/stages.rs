@@ -4,8 +4,9 @@ use dtw_lmnn_dtw::{Distance, Dtw};
 use dtw_lmnn_features::{FittedMap, Lockstep, PrincipalComponents, View};
 use dtw_lmnn_knn::{FittedClassifier, Knn};
 use dtw_lmnn_ridge::FittedRidge;
+use dtw_lmnn_templates::{Convolutions, FittedHead, FittedSummary, LinearHead, Statistics, Views};
 
-use super::v2::SavedStage;
+use super::body::SavedStage;
 use crate::Error;
 
 type Restored<T> = Result<Arc<T>, Error>;
@@ -23,11 +24,14 @@ pub struct Stages {
     distances: BTreeMap<(String, u32), Restore<dyn Distance>>,
     maps: BTreeMap<(String, u32), RestoreMap>,
     classifiers: BTreeMap<(String, u32), Restore<dyn FittedClassifier>>,
+    summaries: BTreeMap<(String, u32), Restore<dyn FittedSummary>>,
+    heads: BTreeMap<(String, u32), Restore<dyn FittedHead>>,
 }
 
 impl Default for Stages {
     fn default() -> Self {
-        let none = Self { version: 1, distances: BTreeMap::new(), maps: BTreeMap::new(), classifiers: BTreeMap::new() };
+        let (distances, maps, classifiers, summaries, heads) = Default::default();
+        let none = Self { version: 1, distances, maps, classifiers, summaries, heads };
         let with_view = |stages: Self, id| {
             stages.with_feature_map(id, move |state, distance| Ok(View::restore(id, state, distance)?))
         };
@@ -40,6 +44,9 @@ impl Default for Stages {
                 Ok(PrincipalComponents::restore(state, distance)?)
             })
             .with_classifier(Knn::ID, |state| Ok(Knn::restore(state)?))
+            .with_summary(Statistics::ID, |state| Ok(Statistics::restore(state)?))
+            .with_summary(Convolutions::ID, |state| Ok(Convolutions::restore(state)?))
+            .with_head(LinearHead::ID, |state| Ok(LinearHead::restore(state)?))
     }
 }
 
@@ -80,6 +87,39 @@ impl Stages {
         self
     }
 
+    /// Says how to restore the summary that saved this `id`.
+    pub fn with_summary(
+        mut self,
+        id: &str,
+        restore: impl Fn(&[u8]) -> Result<Arc<dyn FittedSummary>, Error> + Send + Sync + 'static,
+    ) -> Self {
+        self.summaries.insert((id.into(), self.version), Arc::new(restore));
+        self
+    }
+
+    /// Says how to restore the head that saved this `id`.
+    pub fn with_head(
+        mut self,
+        id: &str,
+        restore: impl Fn(&[u8]) -> Result<Arc<dyn FittedHead>, Error> + Send + Sync + 'static,
+    ) -> Self {
+        self.heads.insert((id.into(), self.version), Arc::new(restore));
+        self
+    }
+
+    pub(super) fn summary(&self, saved: &SavedStage) -> Restored<dyn FittedSummary> {
+        find(&self.summaries, "summary", saved)?(&saved.state)
+    }
+
+    pub(super) fn head(&self, saved: &SavedStage) -> Restored<dyn FittedHead> {
+        find(&self.heads, "head", saved)?(&saved.state)
+    }
+
+    pub(super) fn views(&self, saved: &SavedStage, distance: &Arc<dyn Distance>) -> Result<Views, Error> {
+        find(&BTreeMap::from([((Views::ID.into(), 1), ())]), "feature map", saved)?;
+        Ok(Views::restore(&saved.state, distance)?)
+    }
+
     pub(super) fn distance(&self, saved: &SavedStage) -> Restored<dyn Distance> {
         find(&self.distances, "distance", saved)?(&saved.state)
     }
@@ -106,6 +146,15 @@ fn find<'a, T>(known: &'a BTreeMap<(String, u32), T>, stage: &'static str, saved
 
 impl fmt::Debug for Stages {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_set().entries(self.distances.keys().chain(self.maps.keys()).chain(self.classifiers.keys())).finish()
+        f.debug_set()
+            .entries(
+                self.distances
+                    .keys()
+                    .chain(self.maps.keys())
+                    .chain(self.classifiers.keys())
+                    .chain(self.summaries.keys())
+                    .chain(self.heads.keys()),
+            )
+            .finish()
     }
 }

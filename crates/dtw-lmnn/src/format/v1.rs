@@ -6,7 +6,7 @@
 use ciborium::Value;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::v2::{Array, SavedInput, SavedMetric, SavedModel, SavedStage};
+use super::body::{Array, SavedInput, SavedMetric, SavedModel, SavedStage};
 use crate::Error;
 
 /// Reads a body of format 1 as one of format 2.
@@ -32,6 +32,7 @@ pub(super) fn read(body: &[u8]) -> Result<SavedModel, Error> {
             Metric::Diagonal(l) => SavedMetric::Diagonal(Array::new(&l)),
         },
         classifier: stage(classifier),
+        templates: None,
         distances: examples.distances.take().as_deref().map(Array::new),
         examples: by_name(&examples)?,
         learning: by_name(&learning)?,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use dtw_lmnn_core::{Recording, Series, hint};
+use dtw_lmnn_core::{Recording, Series, Setting, hint};
 use dtw_lmnn_dtw::Signal;
 use dtw_lmnn_knn::nearest;
 use nalgebra::DMatrix;
@@ -10,10 +10,11 @@ use nalgebra::DMatrix;
 use super::Model;
 use crate::memory::{self, floats};
 use crate::predict::{Neighbour, ReferenceSet};
-use crate::{Error, data::Data};
+use crate::{Error, data::Data, data::PreparedSamples};
 
 impl Model {
-    /// The name of each example.
+    /// The name of each example. A model of templates that was saved without its examples has none, and then refuses
+    /// the calls that need them.
     pub fn examples(&self) -> impl ExactSizeIterator<Item = &str> {
         self.archive.samples.series.iter().map(|series| series.name())
     }
@@ -50,7 +51,8 @@ impl Model {
         Ok(distances)
     }
 
-    /// The warping path of one channel's values: matched frames of the prepared `query` and of an example, from 0.
+    /// The warping path of one channel's values: matched frames of the prepared `query` and of an example or a template,
+    /// from 0. `example` is a [neighbour's index](Neighbour::index).
     ///
     /// # Errors
     /// If there is no such channel or example, the query cannot be prepared, or the distance gives no paths.
@@ -63,14 +65,34 @@ impl Model {
         fn signal(series: &Series, channel: usize) -> Result<Signal<'_>, Error> {
             Ok(Signal::new(series.channel_values(channel).unwrap_or_default(), 1)?)
         }
-        Ok(set.distance().path(signal(&query, channel)?, signal(series.get(example).ok_or_else(missing)?, channel)?)?)
+        let other = match self.predictor.by_templates().zip(example.checked_sub(self.samples())) {
+            Some((own, template)) if template < self.templates().len() => own.series(template)?,
+            _ => self.check_examples().and_then(|()| series.get(example).cloned().ok_or_else(missing))?,
+        };
+        Ok(set.distance().path(signal(&query, channel)?, signal(&other, channel)?)?)
+    }
+
+    pub(super) fn check_examples(&self) -> Result<(), Error> {
+        let cause = hint![
+            "this needs the training recordings, and the model holds none; train it with ",
+            Setting::KeepExamples
+        ];
+        if self.archive.samples.series.is_empty() { Err(Error::setting(cause)) } else { Ok(()) }
+    }
+
+    /// What [`labels`](Self::labels) counts: the examples, or the templates if it holds none.
+    pub(crate) fn examples_or_templates(&self) -> Result<PreparedSamples, Error> {
+        let Some(own) = self.predictor.by_templates().filter(|_| self.archive.samples.series.is_empty()) else {
+            return Ok(self.archive.samples.clone());
+        };
+        Ok(own.compared.with_series((0..self.templates().len()).map(|at| own.series(at)).collect::<Result<_, _>>()?))
     }
 
     fn all_examples(&self) -> Result<Arc<ReferenceSet>, Error> {
-        Ok(if self.landmarks().is_none() {
-            self.predictor.reference.clone()
-        } else {
-            ReferenceSet::new(&self.archive.samples, self.metric())?.into()
+        self.check_examples()?;
+        Ok(match self.predictor.by_examples().filter(|_| self.landmarks().is_none()) {
+            Some(own) => own.reference.clone(),
+            None => ReferenceSet::new(&self.archive.samples, self.metric())?.into(),
         })
     }
 

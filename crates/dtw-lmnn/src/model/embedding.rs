@@ -57,12 +57,14 @@ impl ClassicalMds {
 #[derive(Debug)]
 pub struct Embedding<'a> {
     model: &'a Model,
+    examples: Vec<Series>,
     anchors: ReferenceSet,
     mds: ClassicalMds,
 }
 
 impl Model {
-    /// Fits a map of 1 to 3 dimensions by classical scaling, on at most 500 evenly spaced examples.
+    /// Fits a map of 1 to 3 dimensions by classical scaling, on at most 500 evenly spaced examples. In a model that
+    /// holds none, its templates take their place.
     ///
     /// # Errors
     /// If `dims` is out of range, or aligning fails.
@@ -70,10 +72,11 @@ impl Model {
         if !(1..=3).contains(&dims) {
             return Err(Error::setting(format!("a map has 1 to 3 dimensions, not {dims}")));
         }
-        let chosen = self.archive.samples.select(&ClassicalMds::anchors(self.labels().len()));
+        let all = self.examples_or_templates()?;
+        let chosen = all.select(&ClassicalMds::anchors(self.labels().len()));
         let anchors = ReferenceSet::new(&chosen, self.metric())?;
         let mds = ClassicalMds::new(&anchors.rows(&chosen.series, &*self.monitor)?, dims)?;
-        Ok(Embedding { model: self, anchors, mds })
+        Ok(Embedding { model: self, examples: all.series, anchors, mds })
     }
 }
 
@@ -83,12 +86,17 @@ impl Embedding<'_> {
         self.mds.kept
     }
 
+    /// The names of the examples, or of the templates.
+    pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.examples.iter().map(Series::name)
+    }
+
     /// The coordinates of the model's examples, examples × dimensions.
     ///
     /// # Errors
     /// If aligning fails.
     pub fn examples(&self) -> Result<DMatrix<f64>, Error> {
-        self.coordinates(&self.model.archive.samples.series)
+        self.coordinates(&self.examples)
     }
 
     /// The coordinates of new samples, samples × dimensions.

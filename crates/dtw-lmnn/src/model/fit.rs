@@ -3,10 +3,11 @@
 use dtw_lmnn_core::{Labels, Silent, Table};
 use nalgebra::DMatrix;
 
+use super::update_templates::{counts, warn_of_few_recordings};
 use super::{Archive, Learning, Model};
 use crate::data::{Data, FittedPreparation, LabelledData};
-use crate::predict::{Calibration, Examples};
-use crate::train::{self, warn_of_small_classes};
+use crate::predict::{Calibration, Examples, TemplateFacts};
+use crate::train::{self, Classifying, warn_of_small_classes};
 use crate::{Error, pairs::TrainingSet, params::DtwLmnn, progress::WarnOnce};
 
 impl DtwLmnn {
@@ -30,24 +31,33 @@ impl DtwLmnn {
 
         let fitted = train::fit(&settings, &TrainingSet::new(&settings, preparation, &data)?, &monitor)?;
         let calibrates = settings.calibration && !settings.targets().is_fixed();
-        let examples = Examples {
-            added: vec![false; data.labels.len()],
-            labels: data.labels,
-            groups: data.groups,
-            landmarks: fitted.landmarks.clone(),
-            calibration: calibrates.then(|| Calibration::new(&fitted, &monitor)).transpose()?,
-        };
         let learning = Learning {
             settings: fitted.describe(),
             params: Some(settings.saved),
             weights: fitted.learned.weights()?.regularized,
             effective_dims: fitted.learned.dims,
-            optimum: fitted.learned.optimum,
+            optimum: fitted.learned.optimum.clone(),
             note: None,
+            keeps_examples: settings.keep_examples,
         };
-        let distances = fitted.classifier.distances.filter(|_| fitted.landmarks.is_none());
-        let archive = Archive { samples: fitted.all.samples(), distances };
-        let model = Model::new(archive, &fitted.metric, fitted.classifier.fitted, examples, learning)?;
+        // Mirror images are no examples.
+        let samples = fitted.all.samples().select(&Vec::from_iter(0..data.labels.len()));
+        let mut archive = Archive { samples, examples: Examples::new(data.labels, data.groups), distances: None };
+        let model = match &fitted.classifier {
+            Classifying::ByExamples(classifier) => {
+                archive.examples.landmarks.clone_from(&fitted.landmarks);
+                archive.examples.calibration = calibrates.then(|| Calibration::new(&fitted, &monitor)).transpose()?;
+                archive.distances = classifier.distances.clone().filter(|_| fitted.landmarks.is_none());
+                Model::by_examples(archive, &fitted.metric, classifier.fitted.clone(), learning)?
+            }
+            Classifying::ByTemplates(templates, _) => {
+                warn_of_few_recordings(&archive.examples.labels, &monitor);
+                let (counts, temperature) =
+                    (counts(&archive.examples.labels), templates.temperature().filter(|_| calibrates));
+                let facts = TemplateFacts { counts, is_calibrated: calibrates, temperature, rejection: None };
+                Model::by_templates(archive, templates.classifier.clone(), facts, learning)
+            }
+        };
         Ok(model.with_monitor(self.monitor.clone()))
     }
 

@@ -12,6 +12,8 @@ mod fit;
 #[cfg(feature = "train")]
 mod update;
 #[cfg(feature = "train")]
+mod update_templates;
+#[cfg(feature = "train")]
 pub(crate) use embedding::ClassicalMds;
 #[cfg(feature = "train")]
 pub use embedding::Embedding;
@@ -22,18 +24,20 @@ use dtw_lmnn_core::{Labels, Metric, Monitor, Silent};
 use dtw_lmnn_features::Feature;
 use dtw_lmnn_knn::FittedClassifier;
 use dtw_lmnn_prepare::Preparer;
+use dtw_lmnn_templates::{Template, TemplateClassifier};
 use serde::{Deserialize, Serialize};
 
 pub use reasons::{Comparison, Reasons};
 
 use crate::data::{FittedPreparation, PreparedSamples};
 use crate::params::{FitSummary, Optimum, Params};
-use crate::predict::{Examples, Predictor};
+use crate::predict::{ExamplePredictor, Examples, Predictor, TemplateFacts, TemplatePredictor};
 use crate::{Error, order::normalised};
 
-/// A learned distance, the examples that it compares with, and a classifier. From [`DtwLmnn::fit`](crate::DtwLmnn::fit).
+/// A learned distance, the templates or examples that it compares with, and a classifier. From [`DtwLmnn::fit`](crate::DtwLmnn::fit).
 ///
-/// It never changes, and is `Send + Sync`: updates return a new model. Its examples are laid out for the kernel once.
+/// It never changes, and is `Send + Sync`: updates return a new model. Its templates or examples are laid out for
+/// the kernel once. It holds its training recordings until it is saved; see [`to_bytes`](Self::to_bytes).
 #[derive(Clone)]
 pub struct Model {
     pub(crate) predictor: Predictor,
@@ -43,10 +47,12 @@ pub struct Model {
     pub(crate) monitor: Arc<dyn Monitor>,
 }
 
-/// Every training example, for searching, updating and saving. A build that only predicts drops it on loading.
+/// Every training example, for searching and updating. It is empty in a model of templates that was saved without them.
+/// A build that only predicts drops it on loading.
 #[derive(Clone)]
 pub(crate) struct Archive {
     pub(crate) samples: PreparedSamples,
+    pub(crate) examples: Examples,
     /// Their condensed distances, if the classifier uses them. With these, an update aligns only its new examples.
     pub(crate) distances: Option<Arc<[f64]>>,
 }
@@ -63,6 +69,13 @@ pub(crate) struct Learning {
     pub(crate) optimum: Option<Optimum>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) note: Option<String>,
+    /// Whether the archive is saved, with its names. Before format 3 it always was.
+    #[serde(default = "always")]
+    pub(crate) keeps_examples: bool,
+}
+
+fn always() -> bool {
+    true
 }
 
 /// How much one channel weighs in a model.
@@ -76,20 +89,37 @@ pub struct Relevance {
 }
 
 impl Model {
-    pub(crate) fn new(
+    pub(crate) fn by_examples(
         archive: Archive,
         metric: &Metric,
         classifier: Arc<dyn FittedClassifier>,
-        examples: Examples,
         learning: Learning,
     ) -> Result<Self, Error> {
-        Ok(Self {
-            predictor: Predictor::new(&archive.samples, metric, classifier, examples, learning.settings.k)?,
+        let predictor =
+            ExamplePredictor::new(&archive.samples, metric, classifier, archive.examples.clone(), learning.settings.k)?;
+        Ok(Self::new(Predictor::ByExamples(predictor), archive, learning))
+    }
+
+    pub(crate) fn by_templates(
+        archive: Archive,
+        classifier: TemplateClassifier,
+        facts: TemplateFacts,
+        mut learning: Learning,
+    ) -> Self {
+        learning.settings.templates = Some(classifier.templates().len());
+        let (compared, k) = (archive.samples.with_series(Vec::new()), learning.settings.k);
+        Self::new(Predictor::ByTemplates(TemplatePredictor { compared, classifier, facts, k }), archive, learning)
+    }
+
+    #[cfg_attr(not(feature = "train"), expect(unused_variables))]
+    fn new(predictor: Predictor, archive: Archive, learning: Learning) -> Self {
+        Self {
+            predictor,
             #[cfg(feature = "train")]
             archive,
             learning,
             monitor: Arc::new(Silent),
-        })
+        }
     }
 
     /// Sets who hears of this model's progress and warnings, and may cancel its work. It is not saved.
@@ -112,51 +142,65 @@ impl Model {
 
     /// Whether it was calibrated for [`predict_proba`](Self::predict_proba).
     pub fn has_probabilities(&self) -> bool {
-        self.predictor.examples.calibration.as_ref().is_some_and(|all| all.temperature.is_some())
+        self.predictor.has_probabilities()
     }
 
     /// The metric, with L and M, on the unscaled [`features`](Self::features): any scaling is part of L.
     pub fn metric(&self) -> &Metric {
-        self.predictor.reference.metric()
+        self.predictor.metric()
     }
 
     /// What each column of L measures. A feature's channel is an index into [`channels`](Self::channels).
     pub fn features(&self) -> Vec<Feature> {
-        let layout = self.predictor.compared.layout();
+        let layout = self.predictor.compared().layout();
         layout.owners.iter().zip(layout.views.iter()).map(|(&channel, view)| Feature::new(channel, view)).collect()
     }
 
     /// The names of the prepared channels, or of the table's columns.
     pub fn channels(&self) -> Vec<String> {
-        self.predictor.compared.layout().channel_names()
+        self.predictor.compared().layout().channel_names()
     }
 
     /// Each channel's relevance, from this one fit. [`Experiment::explain`](crate::Experiment::explain) says how far
     /// it can be trusted.
     pub fn relevance(&self) -> Vec<Relevance> {
-        let profile = normalised(self.predictor.compared.layout().by_channel(&self.learning.weights));
+        let profile = normalised(self.predictor.compared().layout().by_channel(&self.learning.weights));
         self.channels().into_iter().zip(profile).map(|(name, relevance)| Relevance { name, relevance }).collect()
     }
 
-    /// The class of each example. Its names give the order of a prediction's scores.
+    /// The class of each example, or of each template if it holds no examples. Its names give the order of a prediction's scores.
     pub fn labels(&self) -> &Labels {
-        &self.predictor.examples.labels
+        #[cfg(feature = "train")]
+        if !self.archive.examples.labels.is_empty() {
+            return &self.archive.examples.labels;
+        }
+        self.predictor.labels()
+    }
+
+    /// The number of samples that it was taught by, whether or not it holds them.
+    pub fn samples(&self) -> usize {
+        self.predictor.by_templates().map_or(self.labels().len(), TemplatePredictor::samples)
+    }
+
+    /// The templates that queries are compared with; none if they are compared with examples.
+    pub fn templates(&self) -> &[Template] {
+        self.predictor.by_templates().map_or(&[], |own| own.classifier.templates())
     }
 
     /// The places among [`examples`](Self::examples) of the landmarks, with which alone `predict` and `why` compare a
     /// query; `None` if they compare it with all. `search` and `distances` always use all.
     pub fn landmarks(&self) -> Option<&[usize]> {
-        self.predictor.examples.landmarks.as_deref()
+        self.predictor.by_examples()?.examples.landmarks.as_deref()
     }
 
     /// How recordings are prepared; `None` for a model of a feature table.
     pub fn preparer(&self) -> Option<&Preparer> {
-        self.predictor.compared.preparation.preparer()
+        self.predictor.compared().preparation.preparer()
     }
 
     /// The names by which a table's columns are matched; `None` for recordings, or if they are matched by place.
     pub fn columns(&self) -> Option<&[String]> {
-        if let FittedPreparation::Table(columns) = &self.predictor.compared.preparation {
+        if let FittedPreparation::Table(columns) = &self.predictor.compared().preparation {
             columns.names.as_deref()
         } else {
             None
@@ -188,7 +232,7 @@ impl Model {
 impl std::fmt::Debug for Model {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let mut out = f.debug_struct("Model");
-        out.field("examples", &self.labels().len()).field("classes", &self.labels().names());
+        out.field("samples", &self.samples()).field("classes", &self.labels().names());
         out.field("settings", self.settings()).finish_non_exhaustive()
     }
 }

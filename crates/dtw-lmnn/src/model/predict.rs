@@ -20,8 +20,8 @@ impl Model {
     /// If the job as a whole fails, as when it is cancelled.
     pub fn predict_each<'a>(&self, data: impl Into<Data<'a>>) -> Result<Vec<Result<Prediction, Error>>, Error> {
         let raw = RawSamples::new(data.into())?;
-        self.predictor.compared.preparation.review(&raw, &*self.monitor);
-        let prepared = self.predictor.compared.preparation.apply_each(&raw)?;
+        self.predictor.compared().preparation.review(&raw, &*self.monitor);
+        let prepared = self.predictor.compared().preparation.apply_each(&raw)?;
         let mut answers =
             match self.predictor.predict(&prepared.iter().flatten().cloned().collect::<Vec<_>>(), &*self.monitor) {
                 Err(Error::Cancelled) => return Err(Error::Cancelled),
@@ -47,21 +47,25 @@ impl Model {
         self.predictor.probabilities(&self.prepare(data.into())?, &*self.monitor)
     }
 
-    /// Makes predictions answer "unknown", with no label, when a sample fits no class well enough. About `share` of
-    /// known samples are rejected too; 0 rejects none. The setting follows updates, and is saved.
+    /// Says when predictions answer "unknown", with no label and a reason. The setting follows updates, and is saved.
     ///
-    /// A sample is rejected when the nearest example of its predicted class is hardly nearer than those of others, or
-    /// is far beyond the distances that known samples have. Without groups, the share holds only for new samples of the
-    /// same subjects. It is pooled over classes. The monitor is warned when there are too few examples for so small
-    /// a share, and of classes that were added with few.
+    /// | `share` | Unknown is a sample that |
+    /// |---|---|
+    /// | `None`, the default | Is unlike anything that a model of templates was taught: flat, of another size, mirrored, or far away |
+    /// | Above 0 | Is so, or is hardly nearer to its class than to others. About this share of known samples are too |
+    /// | 0 | None is |
+    ///
+    /// The share is pooled over classes. Templates that were taught without groups allow for new subjects, and so
+    /// reject fewer of the same ones; for other models it then holds only for the same subjects. The monitor is warned
+    /// when there are too few examples for so small a share.
     ///
     /// # Errors
-    /// If `share` is not in [0, 1), or the model was not calibrated.
-    pub fn with_rejection(self, share: f64) -> Result<Self, Error> {
-        Ok(Self { predictor: self.predictor.with_rejection(share, &*self.monitor)?, ..self })
+    /// If `share` is not in [0, 1), or is above 0 and the model was not calibrated.
+    pub fn with_rejection(self, share: impl Into<Option<f64>>) -> Result<Self, Error> {
+        Ok(Self { predictor: self.predictor.with_rejection(share.into(), &*self.monitor)?, ..self })
     }
 
-    /// The share that [`with_rejection`](Self::with_rejection) set; 0 if it rejects none.
+    /// The share that [`with_rejection`](Self::with_rejection) set; 0 if it set none.
     pub fn rejection(&self) -> f64 {
         self.predictor.rejection()
     }
@@ -82,7 +86,7 @@ impl Model {
     /// New samples, prepared as the examples were.
     pub(super) fn prepare(&self, data: Data<'_>) -> Result<Vec<Series>, Error> {
         let raw = RawSamples::new(data)?;
-        self.predictor.compared.preparation.review(&raw, &*self.monitor);
-        self.predictor.compared.preparation.apply(&raw)
+        self.predictor.compared().preparation.review(&raw, &*self.monitor);
+        self.predictor.compared().preparation.apply(&raw)
     }
 }

@@ -19,7 +19,8 @@ impl Model {
     /// A model that also knows these labelled samples, of old classes or new ones. The metric is not learned again;
     /// the classifier and the rejection thresholds follow.
     ///
-    /// A new class with fewer examples than k, three, or half the mean class, wins whenever one of them is the nearest,
+    /// A model of templates gets further ones, and their class wins whenever one of them is the nearest. In any other
+    /// model, a new class with fewer examples than k, three, or half the mean class, wins whenever one of them is the nearest,
     /// whatever the classifier's scores. Past 3,000 examples, kernel ridge moves to landmarks if they were left to
     /// [`Amount::Auto`], and otherwise gives way to kNN. With landmarks, every example is compared with them again.
     /// To learn again from this metric, see [`with_warm_start`](crate::DtwLmnn::with_warm_start).
@@ -28,7 +29,7 @@ impl Model {
     /// If a sample has no label or cannot be prepared, or the classifier cannot be refitted.
     pub fn add<'a>(&self, data: impl Into<Data<'a>>) -> Result<Self, Error> {
         let data = data.into();
-        let (new, old, series) = (LabelledData::new(data)?, &self.predictor.examples, self.prepare(data)?);
+        let (new, old, series) = (LabelledData::new(data)?, &self.archive.examples, self.prepare(data)?);
         let samples = self.archive.samples.with_series([&self.archive.samples.series[..], &series].concat());
         let labels = Labels::new(old.labels.iter().chain(new.labels.iter()));
         // Where the model has groups, a sample without one is a group of its own.
@@ -36,6 +37,10 @@ impl Model {
         let groups =
             old.groups.as_ref().map(|groups| Labels::new(groups.iter().chain((0..series.len()).map(group_of))));
         let added = [old.added.clone(), vec![true; series.len()]].concat();
+        if let Some(own) = self.predictor.by_templates() {
+            let examples = Examples { added, ..Examples::new(labels, groups) };
+            return self.add_templates(own, &series, &new.labels, Archive { samples, examples, distances: None });
+        }
         let landmarks = self.landmarks_after_adding(&labels, groups.as_ref())?;
         let mut examples = Examples { labels, groups, added, landmarks, calibration: None };
 
@@ -94,21 +99,23 @@ impl Model {
 
     /// A model without the examples of these names, as [`examples`](Self::examples) gives them.
     ///
+    /// Templates that they were part of are made again.
     /// Where added examples share a name with earlier ones, as the rows of two tables may, only the added ones go.
     ///
     /// # Errors
     /// If a name is unknown, fewer than two classes would remain, or the classifier cannot be refitted.
     pub fn remove_examples(&self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Error> {
+        self.check_examples()?;
         let names = known("example", names, self.examples().collect())?;
         let added: HashSet<&str> = self
             .examples()
-            .zip(&self.predictor.examples.added)
+            .zip(&self.archive.examples.added)
             .filter(|(_, added)| **added)
             .map(|(name, _)| name)
             .collect();
         self.without(|at| {
             let name = self.archive.samples.series[at].name();
-            names.contains(name) && (self.predictor.examples.added[at] || !added.contains(name))
+            names.contains(name) && (self.archive.examples.added[at] || !added.contains(name))
         })
     }
 
@@ -118,14 +125,20 @@ impl Model {
     /// As [`remove_examples`](Self::remove_examples).
     pub fn remove_classes(&self, classes: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Error> {
         let classes = known("class", classes, self.labels().names().iter().map(String::as_str).collect())?;
+        if let Some(own) = self.predictor.by_templates() {
+            return self.remove_templates(own, &classes);
+        }
         self.without(|at| self.labels().get(at).is_some_and(|class| classes.contains(class)))
     }
 
     fn without(&self, goes: impl Fn(usize) -> bool) -> Result<Self, Error> {
         let (old, kept): (_, Vec<usize>) =
-            (&self.predictor.examples, (0..self.labels().len()).filter(|&at| !goes(at)).collect());
+            (&self.archive.examples, (0..self.labels().len()).filter(|&at| !goes(at)).collect());
         let labels = old.labels.select(&kept);
         check_classes(&labels)?;
+        if let Some(own) = self.predictor.by_templates() {
+            return self.remake_templates(own, &kept);
+        }
         let pairs =
             || kept.iter().enumerate().flat_map(|(place, &i)| kept[..place].iter().map(move |&j| pairs_among(i) + j));
         let surviving = |landmarks: &[usize]| landmarks.iter().filter_map(|at| kept.binary_search(at).ok()).collect();
@@ -165,13 +178,8 @@ impl Model {
             _ => self.refit_classifier(&samples, &examples, distances)?,
         };
         learning.settings.landmarks = examples.landmarks.as_ref().map(Vec::len);
-        let model = Self::new(
-            Archive { samples, distances: classifier.distances },
-            self.metric(),
-            classifier.fitted,
-            examples,
-            learning,
-        )?;
+        let archive = Archive { samples, examples, distances: classifier.distances };
+        let model = Self::by_examples(archive, self.metric(), classifier.fitted, learning)?;
         model.with_monitor(self.monitor.clone()).with_rejection(self.rejection())
     }
 
@@ -192,7 +200,8 @@ impl Model {
         let (labels, groups) =
             (examples.labels.select(&compared), examples.groups.as_ref().map(|all| all.select(&compared)));
         let training = Training::new(&labels).with_groups(groups.as_ref())?.with_distances(&give).with_monitor(monitor);
-        Ok(TrainedClassifier { fitted: self.predictor.classifier.refit(&training)?, distances })
+        let own = self.predictor.by_examples().ok_or(dtw_lmnn_knn::Error::NoRefit)?;
+        Ok(TrainedClassifier { fitted: own.classifier.refit(&training)?, distances })
     }
 }
 

@@ -20,6 +20,8 @@ pub(crate) enum PairFeatures {
     Sparse(SparsePairs),
     /// A table's rows, whose differences are computed when they are needed.
     Rows(VectorPairs),
+    /// Some recordings with every template.
+    Templates(dtw_lmnn_templates::TemplatePairs),
 }
 
 impl PairFeatures {
@@ -37,6 +39,7 @@ impl PairFeatures {
             Self::Dense(pairs) => pairs,
             Self::Sparse(pairs) => pairs,
             Self::Rows(pairs) => pairs,
+            Self::Templates(pairs) => pairs,
         }
     }
 }

@@ -1,8 +1,9 @@
 //! Refuses a training job before its long work starts.
 
-use dtw_lmnn_core::{Hint, Monitor, Setting, Warning, WarningKind, hint, limits::MAX_FULL_FEATURES};
+use dtw_lmnn_core::{Hint, Labels, Monitor, Setting, Warning, WarningKind, hint, limits::MAX_FULL_FEATURES};
 use dtw_lmnn_features::Aligner;
-use dtw_lmnn_ridge::{KernelRidge, LandmarkRidge};
+use dtw_lmnn_ridge::{KernelRidge, LandmarkRidge, LinearRidge};
+use dtw_lmnn_templates::Aligned;
 
 use super::is_dense;
 use crate::memory::{self, floats};
@@ -67,6 +68,31 @@ pub(crate) fn check_landmarks(settings: &Resolved, samples: &PreparedSamples, la
     let count = samples.series.len();
     let needed = (floats(&[count, landmarks]) / 2).saturating_add(LandmarkRidge::working_bytes(count, landmarks));
     memory::check_with_limit(settings.max_memory, vec![(needed, hint!["use fewer ", Setting::Landmarks])])
+}
+
+/// Refuses to make templates of `samples` with these labels, likewise.
+pub(crate) fn check_templates(
+    settings: &Resolved,
+    samples: &PreparedSamples,
+    labels: &Labels,
+    monitor: &dyn Monitor,
+) -> Result<(), Error> {
+    /// About how many features the built-in summaries have: for each channel, and beside those.
+    const SUMMARIES: (usize, usize) = (150, 2_500);
+    check_features(settings, samples, monitor)?;
+    let ((templates, sample), features) = (Aligned::sizes(labels), samples.features());
+    let inputs = templates * features + SUMMARIES.0 * samples.preparation.channels().len() + SUMMARIES.1;
+    let costs = floats(&[sample, 2 * templates + samples.frames.unwrap_or(0), features]);
+    let mut needs = vec![(
+        costs.saturating_add(LinearRidge::working_bytes(labels.len(), inputs)),
+        hint!["use fewer channels or ", Setting::Frames],
+    )];
+    needs.extend(
+        settings
+            .uses_full_matrices(features)
+            .then(|| (floats(&[SOLVER_MATRICES, features, features]), diagonal_hint())),
+    );
+    memory::check_with_limit(settings.max_memory, needs)
 }
 
 /// Refuses a metric on so many features if it is impossible, and warns if it takes a cheaper form.

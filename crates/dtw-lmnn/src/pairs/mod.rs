@@ -7,7 +7,7 @@ mod training_set;
 mod views;
 
 pub(crate) use held::{PairFeatures, aligner, is_dense};
-pub(crate) use limits::{candidate_counts, check_job, check_landmarks};
+pub(crate) use limits::{candidate_counts, check_job, check_landmarks, check_templates};
 pub(crate) use training_set::{Fold, INNER_TESTS, Queries, TrainingSet};
 pub(crate) use views::frames_for;
 

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use dtw_lmnn_core::parallel::*;
-use dtw_lmnn_core::{Labels, Metric, Monitor, PairView, Series, Step};
+use dtw_lmnn_core::{Labels, Metric, Monitor, PairView, Series, Setting, Step, hint};
 use dtw_lmnn_knn::Training;
+use dtw_lmnn_prepare::Symmetry;
 use dtw_lmnn_validation::Splitter;
 
 use super::{PairFeatures, aligner, held::HeldDistances};
@@ -51,7 +52,7 @@ impl TrainingSet {
         Ok(Self::whole(PreparedSamples::fit(settings, preparation, series)?, &data.labels, &data.groups))
     }
 
-    fn whole(pool: PreparedSamples, labels: &Labels, groups: &Option<Labels>) -> Self {
+    pub(crate) fn whole(pool: PreparedSamples, labels: &Labels, groups: &Option<Labels>) -> Self {
         let (members, labels, groups) = ((0..labels.len()).collect(), labels.clone(), groups.clone());
         Self { pool: Arc::new(pool), pairs: None, members, labels, groups, mask: None }
     }
@@ -96,6 +97,17 @@ impl TrainingSet {
     pub(crate) fn narrowed(&self, settings: &Resolved, channels: &[usize]) -> Result<Self, Error> {
         let narrowed = self.samples().narrow(settings, channels)?;
         Ok(narrowed.map_or_else(|| self.masked(channels), |pool| Self::whole(pool, &self.labels, &self.groups)))
+    }
+
+    /// The members and then their mirror images, as a pool of its own. An image is held out with its original.
+    pub(crate) fn with_mirror_images(&self) -> Result<Self, Error> {
+        let series = self.samples().series;
+        let cause = " needs a body whose channels' names say left and right, as left_hand.x and right_hand.x do";
+        let mirror = Symmetry::mirror(&series).ok_or_else(|| Error::setting(hint![Setting::EitherSide, cause]))?;
+        let images = series.iter().map(|one| mirror.apply(one)).collect::<Result<Vec<_>, _>>()?;
+        let twice = |labels: &Labels| Labels::new(labels.iter().chain(labels.iter()));
+        let groups = Some(twice(&self.groups.clone().unwrap_or_else(|| Labels::new(0..series.len()))));
+        Ok(Self::whole(self.pool.with_series([series, images].concat()), &twice(&self.labels), &groups))
     }
 
     /// The groups, if there are enough to keep apart.

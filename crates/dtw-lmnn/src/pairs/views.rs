@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use dtw_lmnn_core::Series;
+use dtw_lmnn_core::{Series, stats};
 use dtw_lmnn_features::{FeatureSet, coarse_frames};
+use dtw_lmnn_templates::Views;
 
 use crate::data::{FittedPreparation, PreparedSamples};
 use crate::params::{Amount, Resolved};
@@ -14,6 +15,15 @@ impl PreparedSamples {
     pub(crate) fn fit(settings: &Resolved, preparation: FittedPreparation, series: Vec<Series>) -> Result<Self, Error> {
         if settings.method.takes_table() {
             return Self::new(preparation, None, series);
+        }
+        if settings.uses_templates() {
+            let frames = match settings.frames {
+                Amount::Count(frames) => frames,
+                Amount::Auto => Views::usual_frames(&series),
+                Amount::All => stats::median(series.iter().map(|one| one.frames() as f64)).unwrap_or(1.0) as usize,
+            };
+            let (distance, roots) = (settings.distance()?, settings.roots);
+            return Self::with_views(preparation, Views::fit(&series, frames, &distance)?, (distance, roots), series);
         }
         let frames = frames_for(settings, &series);
         let views = settings.views.iter().flatten().map(|view| Arc::new(view.with_frames(frames)) as _);

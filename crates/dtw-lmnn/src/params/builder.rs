@@ -6,6 +6,7 @@ use dtw_lmnn_features::FeatureMap;
 use dtw_lmnn_knn::Classifier;
 use dtw_lmnn_regularize::Regularizer;
 use dtw_lmnn_solver::{Iterate, Solver, TargetChooser};
+use dtw_lmnn_templates::{Head, Summary, TemplateMaker};
 
 use super::{Method, Params, Preset};
 
@@ -41,6 +42,9 @@ pub(crate) struct Own {
     pub(super) solver: Option<Arc<dyn Solver>>,
     pub(crate) regularizer: Option<Arc<dyn Regularizer>>,
     pub(super) classifier: Option<Arc<dyn Classifier>>,
+    pub(super) template_maker: Option<Arc<dyn TemplateMaker>>,
+    pub(super) summaries: Vec<Arc<dyn Summary>>,
+    pub(super) head: Option<Arc<dyn Head>>,
     pub(crate) warm_start: Option<Metric>,
     pub(crate) observer: Option<Observer>,
 }
@@ -107,7 +111,23 @@ impl DtwLmnn {
         Self { own: Own { regularizer: Some(Arc::new(regularizer)), ..self.own }, ..self }
     }
 
-    /// Classifies with this.
+    /// Makes each class's templates with this.
+    pub fn with_template_maker(self, maker: impl TemplateMaker + 'static) -> Self {
+        Self { own: Own { template_maker: Some(Arc::new(maker)), ..self.own }, ..self }
+    }
+
+    /// Adds a summary for the head of the templates. Once there is one, the built-in summaries are not used.
+    pub fn with_summary(mut self, summary: impl Summary + 'static) -> Self {
+        self.own.summaries.push(Arc::new(summary));
+        self
+    }
+
+    /// Scores the classes with this, from the costs against templates and the summaries.
+    pub fn with_head(self, head: impl Head + 'static) -> Self {
+        Self { own: Own { head: Some(Arc::new(head)), ..self.own }, ..self }
+    }
+
+    /// Classifies with this, by the distances to all training samples, and not by templates.
     pub fn with_classifier(self, classifier: impl Classifier + 'static) -> Self {
         Self { own: Own { classifier: Some(Arc::new(classifier)), ..self.own }, ..self }
     }

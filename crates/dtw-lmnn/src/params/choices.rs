@@ -31,8 +31,8 @@ dtw_lmnn_core::named! {
         /// Six views on every frame, absolute cost in f32, roots, scaling, a full metric with a shrinkage of 0.3, and kernel
         /// ridge.
         Full => "full",
-        /// Posture, views at a coarse length and views without alignment, a diagonal metric, a ridge that is fair to rare
-        /// classes, and landmarks for large sets. The default for recordings.
+        /// Posture, a few templates of each class, a diagonal metric on their costs, and a linear head that is fair to
+        /// rare classes. The default for recordings.
         Fast => "fast",
     }
 }
@@ -141,6 +141,8 @@ dtw_lmnn_core::named! {
         Knn => "knn",
         /// [`KernelRidge`](crate::ridge::KernelRidge), or its form for rare classes or for landmarks.
         KernelRidge => "kernel-ridge",
+        /// A linear head on the costs against a few [templates](crate::templates) of each class. It needs no recordings.
+        Templates => "templates",
     }
 }
 

@@ -8,9 +8,10 @@ use dtw_lmnn_features::{FeatureMap, Lockstep, PrincipalComponents, Transform, Vi
 use dtw_lmnn_knn::{Classifier, Knn};
 use dtw_lmnn_ridge::KernelRidge;
 use dtw_lmnn_solver::{Diagonal, Lagrangian, NearestTargets, Sdp, Solver, TargetChooser};
+use dtw_lmnn_templates::{LinearHead, TemplateStages};
 
 use super::builder::Own;
-use super::{Amount, ClassifierKind, Dims, DtwLmnn, Method, Resolved, Selection, SolverKind};
+use super::{Amount, ClassifierKind, Dims, DtwLmnn, Method, Preset, Resolved, Selection, SolverKind};
 use crate::Error;
 
 /// The gap at which trial fits stop. It is enough to rank neighbours.
@@ -44,12 +45,34 @@ impl DtwLmnn {
         // A rank asks for the one solver that takes it.
         params.solver = asked_solver.or(params.rank.map(|_| SolverKind::Lagrangian));
 
+        let compares_recordings = is_table
+            || params.views.is_some()
+            || matches!(params.landmarks, Some(Amount::Count(_)))
+            || !own.maps.is_empty()
+            || own.classifier.is_some()
+            || own.targets.as_ref().is_some_and(|targets| targets.is_fixed());
+        if compares_recordings && params.classifier == Some(ClassifierKind::Templates) {
+            let cause =
+                "templates take no feature table, and no views, landmarks, fixed targets or other classifier; use ";
+            return Err(Error::setting(hint![cause, Setting::Classifier.to("kernel-ridge")]));
+        }
+        params.classifier = params
+            .classifier
+            .or((compares_recordings && preset == Preset::Fast).then_some(ClassifierKind::KernelRidge));
+
         let mut resolved = params.filled(method, own);
+        let Own { template_maker, summaries, head, .. } = &resolved.own;
+        if !resolved.uses_templates()
+            && (resolved.either_side || template_maker.is_some() || head.is_some() || !summaries.is_empty())
+        {
+            let cause = " and the stages of templates need ";
+            return Err(Error::setting(hint![Setting::EitherSide, cause, Setting::Classifier.to("templates")]));
+        }
         let distance = resolved.distance()?;
         if resolved.rank.is_some() && !resolved.uses_lagrangian() {
             return Err(Error::setting("only the lagrangian solver takes a rank"));
         }
-        if method == Method::DtwLmnn && resolved.own.maps.is_empty() {
+        if method == Method::DtwLmnn && resolved.own.maps.is_empty() && !resolved.uses_templates() {
             resolved.saved.views = Some(resolved.views.get_or_insert_with(|| preset.views(&*distance)).clone());
         }
         if resolved.own.solver.is_some() {
@@ -67,6 +90,7 @@ impl DtwLmnn {
             return self;
         }
         let Self { params, own, .. } = &mut self;
+        (params.either_side, own.template_maker, own.summaries, own.head) = Default::default();
         let was_set = [
             params.views.take().is_some() | !std::mem::take(&mut own.maps).is_empty(),
             params.classifier.take().is_some_and(|kind| kind != ClassifierKind::Knn) | own.classifier.take().is_some(),
@@ -142,6 +166,18 @@ impl Resolved {
         self.own.solver.as_ref().map_or(self.solver == SolverKind::Diagonal, |own| own.is_diagonal())
     }
 
+    pub(crate) fn uses_templates(&self) -> bool {
+        self.classifier == ClassifierKind::Templates
+    }
+
+    pub(crate) fn template_stages(&self) -> TemplateStages {
+        let (mut stages, Own { template_maker, summaries, head, .. }) = (TemplateStages::default(), self.own.clone());
+        stages.maker = template_maker.unwrap_or(stages.maker);
+        stages.head = head.unwrap_or_else(|| Arc::new(LinearHead::default().with_balanced(self.balanced)));
+        stages.summaries = if summaries.is_empty() { stages.summaries } else { summaries };
+        stages
+    }
+
     /// Whether the built-in kernel ridge classifies.
     pub(crate) fn uses_ridge(&self) -> bool {
         self.own.classifier.is_none() && self.classifier == ClassifierKind::KernelRidge
@@ -192,8 +228,8 @@ impl Resolved {
             (Some(own), _) => own.clone(),
             (None, ClassifierKind::Knn) => Arc::new(Knn::new(self.k)?),
             _ if samples > KernelRidge::MAX_SAMPLES => Arc::new(knn_in_place_of_ridge(self.k, monitor)?),
-            (None, ClassifierKind::KernelRidge) if self.balanced => Arc::new(KernelRidge::balanced()),
-            (None, ClassifierKind::KernelRidge) => Arc::new(KernelRidge::new()),
+            _ if self.balanced => Arc::new(KernelRidge::balanced()),
+            _ => Arc::new(KernelRidge::new()),
         })
     }
 }

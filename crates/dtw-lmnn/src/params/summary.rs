@@ -46,6 +46,9 @@ pub struct FitSummary {
     pub frames: Option<usize>,
     /// The number of landmarks; `None` if queries are compared with all samples.
     pub landmarks: Option<usize>,
+    /// The number of templates; `None` if queries are compared with samples.
+    #[serde(default)]
+    pub templates: Option<usize>,
 }
 
 /// How close the solver came to the optimum. The figures are for the scaled features, before regularisation.

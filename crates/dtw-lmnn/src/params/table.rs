@@ -114,10 +114,15 @@ settings! {
 
     "Classifying." {
         /// The built-in classifier. Past 3,000 training samples kernel ridge needs landmarks, or kNN takes over.
+        /// Views, feature maps, a count of landmarks and fixed targets are for pairs of recordings, so with any of them
+        /// kernel ridge takes the place of a preset's templates.
         classifier: ClassifierKind, with_classifier_kind(ClassifierKind),
-            by_preset(ClassifierKind::Knn, ClassifierKind::KernelRidge, ClassifierKind::KernelRidge);
+            by_preset(ClassifierKind::Knn, ClassifierKind::KernelRidge, ClassifierKind::Templates);
 
-        /// Whether kernel ridge is made fair to rare classes. On landmarks it always is.
+        /// Whether a movement and its mirror image are one class. It needs templates, and names that say left and right.
+        either_side: bool, with_either_side(bool), default(false);
+
+        /// Whether a ridge is made fair to rare classes. On landmarks it always is.
         balanced: bool, with_balanced(bool), by_preset(false, false, true);
 
         /// Whether fitting also calibrates [rejection](crate::Model::with_rejection), which takes up to five more
@@ -137,6 +142,10 @@ settings! {
     }
 
     "Memory and disk." {
+        /// Whether a saved model holds the training recordings under their names and groups. If not, a model of
+        /// templates holds none, and any other numbers them.
+        keep_examples: bool, with_keep_examples(bool), default(false);
+
         /// Which pair features to hold.
         pair_storage: PairStorage, with_pair_storage(PairStorage), default(PairStorage::Auto);
 

@@ -15,6 +15,15 @@ pub(crate) struct Examples {
 }
 
 impl Examples {
+    /// Examples that the metric was learned on.
+    pub(crate) fn new(labels: Labels, groups: Option<Labels>) -> Self {
+        Self { added: vec![false; labels.len()], labels, groups, landmarks: None, calibration: None }
+    }
+
+    pub(crate) fn none() -> Self {
+        Self::new(Labels::new(0..0), None)
+    }
+
     /// The examples that queries are compared with, ascending: the landmarks, or else all.
     pub(crate) fn compared(&self) -> Vec<usize> {
         self.landmarks.clone().unwrap_or_else(|| (0..self.labels.len()).collect())

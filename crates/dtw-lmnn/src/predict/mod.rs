@@ -1,17 +1,19 @@
 //! What answers. Nothing here needs a solver, a file reader, threads or the examples that it does not compare with.
 
+mod by_examples;
+mod by_templates;
 mod examples;
 mod probability;
 mod reference;
 mod rejection;
 
-use std::sync::Arc;
-
 use dtw_lmnn_core::{Labels, Metric, Monitor, Series};
-use dtw_lmnn_knn::{Decision, FittedClassifier, nearest};
+use nalgebra::DMatrix;
 use serde::Serialize;
 
 use crate::{Error, data::PreparedSamples};
+pub(crate) use by_examples::{ExamplePredictor, decide};
+pub(crate) use by_templates::{TemplateFacts, TemplatePredictor};
 pub(crate) use examples::{Calibration, Examples, Probe};
 pub(crate) use probability::softmax;
 pub(crate) use reference::ReferenceSet;
@@ -22,19 +24,25 @@ pub(crate) use reference::ReferenceSet;
 pub struct Prediction {
     /// The sample's name.
     pub sample: String,
-    /// Its class; `None` if it was [rejected](crate::Model::with_rejection).
+    /// Its class; `None` if it is [unknown](crate::Model::with_rejection).
     pub label: Option<String>,
+    /// Why it is unknown, such as that a channel is flat; `None` if it has a label.
+    pub reason: Option<String>,
+    /// The class that fits best, even if it is unknown.
+    pub best: String,
     /// The classifier's score for each class, in the order of [`labels`](crate::Model::labels)'s names. Higher is likelier.
     pub scores: Vec<f64>,
-    /// The k nearest examples, nearest first; of the [landmarks](crate::Model::landmarks), if there are any.
+    /// The k nearest of the [templates](crate::Model::templates), or else of the [landmarks](crate::Model::landmarks), or
+    /// else of all examples. The nearest is first.
     pub neighbours: Vec<Neighbour>,
 }
 
-/// One of a model's examples, seen from a query.
+/// One of a model's examples or templates, seen from a query.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Neighbour {
-    /// Its place among [`examples`](crate::Model::examples).
+    /// Its place among [`examples`](crate::Model::examples). Templates are counted on from
+    /// [`samples`](crate::Model::samples), so that no number means both.
     pub index: usize,
     /// Its name.
     pub sample: String,
@@ -44,83 +52,96 @@ pub struct Neighbour {
     pub distance: f64,
 }
 
+impl Prediction {
+    fn new(sample: &str, best: &str, reason: Option<String>, scores: Vec<f64>, neighbours: Vec<Neighbour>) -> Self {
+        Self {
+            sample: sample.into(),
+            label: reason.is_none().then(|| best.into()),
+            reason,
+            best: best.into(),
+            scores,
+            neighbours,
+        }
+    }
+}
+
 /// The half of a model that classifies.
 #[derive(Clone)]
-pub(crate) struct Predictor {
-    /// The examples that queries are compared with, and how a query is prepared and aligned.
-    pub(crate) compared: PreparedSamples,
-    /// Their places among all examples.
-    pub(crate) places: Arc<[usize]>,
-    /// The same, laid out for the kernel.
-    pub(crate) reference: Arc<ReferenceSet>,
-    pub(crate) classifier: Arc<dyn FittedClassifier>,
-    pub(crate) examples: Examples,
-    /// How many neighbours an answer lists.
-    k: usize,
-    rejection: Option<rejection::Thresholds>,
+pub(crate) enum Predictor {
+    ByExamples(ExamplePredictor),
+    ByTemplates(TemplatePredictor),
 }
 
 impl Predictor {
-    /// Keeps those of `all` that queries are compared with.
-    pub(crate) fn new(
-        all: &PreparedSamples,
-        metric: &Metric,
-        classifier: Arc<dyn FittedClassifier>,
-        examples: Examples,
-        k: usize,
-    ) -> Result<Self, Error> {
-        let places: Arc<[usize]> = examples.compared().into();
-        let compared = all.select(&places);
-        let reference = Arc::new(ReferenceSet::new(&compared, metric)?);
-        Ok(Self { compared, places, reference, classifier, examples, k, rejection: None })
+    /// How a query is prepared and aligned, and any examples that it is compared with.
+    pub(crate) fn compared(&self) -> &PreparedSamples {
+        match self {
+            Self::ByExamples(own) => &own.compared,
+            Self::ByTemplates(own) => &own.compared,
+        }
     }
 
+    pub(crate) fn metric(&self) -> &Metric {
+        match self {
+            Self::ByExamples(own) => own.reference.metric(),
+            Self::ByTemplates(own) => own.classifier.metric(),
+        }
+    }
+
+    pub(crate) fn by_examples(&self) -> Option<&ExamplePredictor> {
+        if let Self::ByExamples(own) = self { Some(own) } else { None }
+    }
+
+    pub(crate) fn by_templates(&self) -> Option<&TemplatePredictor> {
+        if let Self::ByTemplates(own) = self { Some(own) } else { None }
+    }
+
+    /// The class of each example, or of each template.
     pub(crate) fn labels(&self) -> &Labels {
-        &self.examples.labels
+        match self {
+            Self::ByExamples(own) => own.labels(),
+            Self::ByTemplates(own) => own.classifier.classes(),
+        }
     }
 
     pub(crate) fn predict(&self, queries: &[Series], monitor: &dyn Monitor) -> Result<Vec<Prediction>, Error> {
-        self.reference.map(queries, monitor, |at, row| Ok(self.answer(queries[at].name(), row)?.1))
+        match self {
+            Self::ByExamples(own) => own.predict(queries, monitor),
+            Self::ByTemplates(own) => own.predict(queries, monitor),
+        }
     }
 
-    /// The class, even if it is rejected, and the prediction, from a sample's distances to the compared examples.
-    pub(crate) fn answer(&self, sample: &str, row: &[f64]) -> Result<(usize, Prediction), Error> {
-        let labels = self.labels();
-        let neighbours: Vec<Neighbour> =
-            nearest(row, self.k.max(1)).iter().map(|&at| self.neighbour(at, row)).collect();
-        let Decision { class: voted, scores, .. } = decide(&*self.classifier, labels, row)?;
-        let nearest = labels.ids()[neighbours[0].index];
-        let class = if self.is_newly_taught(nearest) { nearest } else { voted };
-        let by_class = || self.places.iter().map(|&example| labels.ids()[example]).zip(row.iter().copied());
-        let known = self.rejection.as_ref().is_none_or(|thresholds| thresholds.accept(class, by_class()));
-        let label = known.then(|| labels.names()[class].clone());
-        Ok((class, Prediction { sample: sample.into(), label, scores, neighbours }))
+    pub(crate) fn has_probabilities(&self) -> bool {
+        match self {
+            Self::ByExamples(own) => own.examples.calibration.as_ref().is_some_and(|all| all.temperature.is_some()),
+            Self::ByTemplates(own) => own.facts.temperature.is_some(),
+        }
     }
 
-    /// Whether a class was added with too few examples to win a vote: fewer than k, three, or half the usual number.
-    fn is_newly_taught(&self, class: usize) -> bool {
-        let members = || self.labels().ids().iter().zip(&self.examples.added).filter(|(id, _)| **id == class);
-        let usual = self.labels().len() / self.labels().names().len();
-        members().all(|(_, added)| *added) && members().count() < self.k.max(3).max(usual.div_ceil(2))
+    /// Samples × classes.
+    pub(crate) fn probabilities(&self, queries: &[Series], monitor: &dyn Monitor) -> Result<DMatrix<f64>, Error> {
+        match self {
+            Self::ByExamples(own) => own.probabilities(queries, monitor),
+            Self::ByTemplates(own) => own.probabilities(queries, monitor),
+        }
     }
 
-    /// The compared example at this place in a `row` of distances.
-    pub(crate) fn neighbour(&self, at: usize, row: &[f64]) -> Neighbour {
-        Neighbour::new(self.places[at], &self.compared.series[at], self.labels(), row[at])
+    pub(crate) fn rejection(&self) -> f64 {
+        match self {
+            Self::ByExamples(own) => own.rejection(),
+            Self::ByTemplates(own) => own.facts.rejection.unwrap_or(0.0),
+        }
     }
-}
 
-impl Neighbour {
-    pub(crate) fn new(index: usize, example: &Series, labels: &Labels, distance: f64) -> Self {
-        Self { index, sample: example.name().into(), label: labels.get(index).unwrap_or_default().into(), distance }
+    pub(crate) fn with_rejection(self, share: Option<f64>, monitor: &dyn Monitor) -> Result<Self, Error> {
+        if let Some(share) = share.filter(|share| !(0.0..1.0).contains(share)) {
+            return Err(Error::setting(format!(
+                "the share to reject must be from 0 to below 1, such as 0.05, not {share}"
+            )));
+        }
+        match self {
+            Self::ByExamples(own) => own.with_rejection(share.unwrap_or(0.0), monitor).map(Self::ByExamples),
+            Self::ByTemplates(own) => own.with_rejection(share, monitor).map(Self::ByTemplates),
+        }
     }
-}
-
-/// What `classifier` makes of a row of distances, checked against the training labels.
-pub(crate) fn decide(classifier: &dyn FittedClassifier, labels: &Labels, row: &[f64]) -> Result<Decision, Error> {
-    let (decision, classes) = (classifier.predict(row)?, labels.names().len());
-    if decision.class >= classes || decision.scores.len() != classes {
-        return Err(Error::Mismatch(format!("the classifier's answer does not fit the {classes} training classes")));
-    }
-    Ok(decision)
 }

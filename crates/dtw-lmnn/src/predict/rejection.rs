@@ -2,7 +2,7 @@
 
 use dtw_lmnn_core::{Monitor, Warning, WarningKind};
 
-use super::{Calibration, Examples, Predictor, Probe};
+use super::{Calibration, ExamplePredictor, Examples, Probe};
 use crate::Error;
 
 /// The other classes that a sample is also held against. With only the nearest, two classes that are alike would make
@@ -106,36 +106,41 @@ fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
     values.into_iter().take(place).rfind(|value| value.is_finite()).unwrap_or(f64::MAX)
 }
 
-impl Predictor {
+pub(super) fn uncalibrated() -> Error {
+    Error::setting("the model was trained without calibration, so it cannot reject")
+}
+
+/// Refuses to reject a `share` with no held-out samples, and warns if their `count` is too small for it.
+pub(super) fn check_held_out(count: usize, share: f64, monitor: &dyn Monitor) -> Result<(), Error> {
+    if count == 0 {
+        return Err(Error::setting(
+            "rejection needs a class with two examples, from different groups if there are groups",
+        ));
+    }
+    let needed = (1.0 / share).ceil() - 1.0;
+    if (count as f64) < needed {
+        let message = format!(
+            "rejecting a share of {share} needs {needed} held-out examples, but there are {count}, so more may be rejected"
+        );
+        monitor.warn(Warning::new(WarningKind::Calibration, message));
+    }
+    Ok(())
+}
+
+impl ExamplePredictor {
     pub(crate) fn rejection(&self) -> f64 {
         self.rejection.as_ref().map_or(0.0, |thresholds| thresholds.share)
     }
 
     pub(crate) fn with_rejection(self, share: f64, monitor: &dyn Monitor) -> Result<Self, Error> {
-        if !(0.0..1.0).contains(&share) {
-            return Err(Error::setting(format!(
-                "the share to reject must be from 0 to below 1, such as 0.05, not {share}"
-            )));
-        }
         if share == 0.0 {
             return Ok(Self { rejection: None, ..self });
         }
-        let uncalibrated = || Error::setting("the model was trained without calibration, so it cannot reject");
         let evidence = held_out_evidence(self.examples.calibration.as_ref().ok_or_else(uncalibrated)?, &self.examples);
-        if evidence.is_empty() {
-            let cause = "rejection needs a class with two examples, from different groups if there are groups";
-            return Err(Error::setting(cause));
-        }
+        check_held_out(evidence.len(), share, monitor)?;
         if self.examples.groups.is_none() && self.compared.preparation.preparer().is_some() {
             let message = "the model was trained without groups, so far more may be rejected of a new subject";
             monitor.warn(Warning::new(WarningKind::Groups, message));
-        }
-        let (count, needed) = (evidence.len(), (1.0 / share).ceil() - 1.0);
-        if (count as f64) < needed {
-            let message = format!(
-                "rejecting a share of {share} needs {needed} held-out examples, but there are {count}, so more may be rejected"
-            );
-            monitor.warn(Warning::new(WarningKind::Calibration, message));
         }
         for (_, class) in self.labels().names().iter().enumerate().filter(|(class, _)| self.is_newly_taught(*class)) {
             let message =

@@ -35,7 +35,8 @@ impl DtwLmnn {
 
 #[cfg(feature = "train")]
 impl Model {
-    /// Learns to spot this model's classes, from its examples and with its preparation. The model's monitor is warned
+    /// Learns to spot this model's classes, with its preparation, from its examples or else its templates.
+    /// The model's monitor is warned
     /// that no background was seen. [`Trainer::fit`] on whole takes raises far fewer false alarms.
     ///
     /// # Errors
@@ -44,7 +45,7 @@ impl Model {
         let preparer =
             self.preparer().ok_or_else(|| crate::Error::Mismatch("a model of a feature table cannot spot".into()))?;
         let trainer = Trainer::default().with_monitor(self.monitor.clone());
-        Ok(trainer.fit_examples(preparer, &self.archive.samples.series, self.labels())?)
+        Ok(trainer.fit_examples(preparer, &self.examples_or_templates()?.series, self.labels())?)
     }
 }
 

@@ -3,7 +3,7 @@
 use dtw_lmnn_core::{Metric, Monitor};
 use dtw_lmnn_features::{Candidates, FeatureSet, SparsePairs};
 
-use super::LearnedMetric;
+use super::{LearnedMetric, templates};
 use crate::order::{evenly, pick};
 use crate::pairs::{PairFeatures, TrainingSet, aligner, candidate_counts, check_job, is_dense};
 use crate::{Error, memory::floats, params::Resolved, progress::NoWarnings};
@@ -21,6 +21,9 @@ pub(crate) fn with_pair_features(
 ) -> Result<TrainingSet, Error> {
     if set.pairs.is_some() {
         return Ok(set.clone());
+    }
+    if settings.uses_templates() {
+        return templates::pairs(settings, set, &templates::align(settings, set, monitor)?);
     }
     check_job(settings, &set.samples(), settings.method.learns(), monitor)?;
     if !settings.method.learns() {

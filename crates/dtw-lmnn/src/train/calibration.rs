@@ -5,7 +5,7 @@ use dtw_lmnn_core::{Labels, Monitor, Step};
 use dtw_lmnn_knn::Decision;
 
 use super::temperature::{HeldOutScores, fit_temperature};
-use super::{Fitted, fit};
+use super::{Classifying, Fitted, fit};
 use crate::predict::{Calibration, Probe, decide};
 use crate::progress::{NoWarnings, run_each};
 use crate::{Error, pairs::Queries};
@@ -66,7 +66,11 @@ impl Calibration {
         let place = |member: usize| whole.set.members.partition_point(|&other| other < member);
         let example = |member: usize| whole.landmarks.as_ref().map_or(member, |landmarks| landmarks[place(member)]);
         let held_out = run_each(&folds, Step::Validating, &NoWarnings(monitor), |fold, monitor| {
-            let Fitted { set, metric, classifier, .. } = fit(&trial, &fold.train, monitor)?;
+            let Fitted { set, metric, classifier: Classifying::ByExamples(classifier), .. } =
+                fit(&trial, &fold.train, monitor)?
+            else {
+                return Ok(Vec::new());
+            };
             set.map(&Queries::Pooled(fold.held_out.clone()), &metric, monitor, |at, row| {
                 let Decision { class, scores, .. } = decide(&*classifier.fitted, &set.labels, row)?;
                 let truth = set.labels.names().iter().position(|name| Some(name.as_str()) == fold.truth.get(at));

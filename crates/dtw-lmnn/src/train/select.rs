@@ -2,7 +2,7 @@
 
 use dtw_lmnn_core::Monitor;
 
-use super::{LearnedMetric, leave_one_out, with_pair_features};
+use super::{LearnedMetric, fit, leave_one_out, with_pair_features};
 use crate::order::{curve_sizes, ranking};
 use crate::params::{Amount, Resolved, Selection};
 use crate::{Error, pairs::TrainingSet, progress::NoWarnings};
@@ -31,8 +31,12 @@ pub(super) fn most_relevant(
     }
     let (layout, quiet) = (set.pool.layout(), NoWarnings(monitor));
     let trial = Resolved { frames: set.pool.frames.map_or(Amount::All, Amount::Count), ..settings.for_trials() };
-    let mut order = ranking(&layout.by_channel(&LearnedMetric::new(settings, set, &quiet)?.weights()?.regularized));
+    let learned = LearnedMetric::new(settings, &with_pair_features(settings, set, &quiet)?, &quiet)?;
+    let mut order = ranking(&layout.by_channel(&learned.weights()?.regularized));
     let accuracy = |trial: &Resolved, set: &TrainingSet| {
+        if trial.uses_templates() {
+            return fit(trial, set, &quiet)?.training_accuracy(&quiet);
+        }
         let set = with_pair_features(trial, set, &quiet)?;
         leave_one_out(&set, trial.k, &LearnedMetric::new(trial, &set, &quiet)?.metric()?, &quiet)
     };
@@ -62,7 +66,9 @@ pub(crate) fn fewest_keeping_accuracy(
     let Some((&all, fewer)) = sizes.split_last() else { return Ok(0) };
     let bar = accuracy(all, false)?;
     for (place, &size) in fewer.iter().enumerate() {
-        if accuracy(size, false)? >= bar && (set.pool.keeps_channels_apart() || accuracy(size, true)? >= bar) {
+        if accuracy(size, false)? >= bar
+            && (set.pool.keeps_channels_apart() || set.pool.views.is_some() || accuracy(size, true)? >= bar)
+        {
             return Ok(place);
         }
     }

@@ -49,7 +49,7 @@ impl Task<'_> {
             let message = format!("the solver stopped short of the optimum ({stop_reason}), and gives its best metric");
             self.monitor.warn(Warning::new(WarningKind::NotConverged, message));
         }
-        let covers_all_pairs = self.pairs.is_complete();
+        let covers_all_pairs = self.pairs.is_complete() || self.settings.uses_templates();
         Ok((metric, Optimum { objective, lower_bound, stop_reason, iterations, covers_all_pairs }))
     }
 

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use dtw_lmnn_core::{Metric, Monitor, Step};
 use dtw_lmnn_regularize::EffectiveDims;
 
-use super::{LearnedMetric, count_right};
+use super::{LearnedMetric, count_right, fit, right_among};
 use crate::pairs::{Fold, Queries, TrainingSet};
 use crate::params::{Dims, Resolved};
 use crate::progress::{NoWarnings, run_each};
@@ -22,6 +22,10 @@ pub(super) fn k_and_c(settings: &Resolved, set: &TrainingSet, monitor: &dyn Moni
             let mut trial = settings.for_trials();
             for &candidate in along_c {
                 (trial.k, trial.c) = candidate;
+                if trial.uses_templates() {
+                    right.push(score_afresh(&trial, fold, monitor)?);
+                    continue;
+                }
                 let metric = LearnedMetric::new(&trial, &fold.train, monitor)?.metric()?;
                 right.push(score(&trial, fold, &metric, monitor)?);
                 trial.own.warm_start = Some(metric);
@@ -44,6 +48,10 @@ pub(super) fn effective_dims(settings: &Resolved, set: &TrainingSet, monitor: &d
     }
     let (counts, trial) = (curve_sizes(set.pool.features()), settings.for_trials());
     let right = sum_over_folds(settings, set, counts.len(), monitor, |fold, monitor| {
+        if trial.uses_templates() {
+            let cut = |&count: &usize| Resolved { effective_dims: EffectiveDims::Count(count).into(), ..trial.clone() };
+            return counts.iter().map(|count| score_afresh(&cut(count), fold, monitor)).collect();
+        }
         let (_, cuts) = LearnedMetric::new(&trial, &fold.train, monitor)?.cuts(&counts)?;
         cuts.iter().map(|metric| score(&trial, fold, metric, monitor)).collect()
     })?;
@@ -66,4 +74,11 @@ fn sum_over_folds(
 
 fn score(trial: &Resolved, fold: &Fold, metric: &Metric, monitor: &dyn Monitor) -> Result<usize, Error> {
     count_right(trial, &fold.train, metric, (&Queries::Pooled(fold.held_out.clone()), &fold.truth), monitor)
+}
+
+/// Each fold has templates of its own, so nothing of the whole set's pairs can be used.
+fn score_afresh(trial: &Resolved, fold: &Fold, monitor: &dyn Monitor) -> Result<usize, Error> {
+    let effective_dims = trial.effective_dims.rule().into();
+    let fitted = fit(&Resolved { effective_dims, ..trial.clone() }, &fold.train, monitor)?;
+    Ok(right_among(&fitted.decide(&Queries::Pooled(fold.held_out.clone()), monitor)?, &fold.train.labels, &fold.truth))
 }

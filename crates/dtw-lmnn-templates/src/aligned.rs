@@ -1,0 +1,159 @@
+//! Training recordings, their templates, and the costs between them.
+//!
+//! A recording is near a template that it helped to make, and no new recording will be as near. Whatever is learned from
+//! such costs would be too sure of itself. So each recording is aligned with its template as that would be without it,
+//! and without the rest of its group if the template has others.
+
+use std::sync::Arc;
+
+use dtw_lmnn_core::{Labels, Monitor, Series, parallel::*};
+use dtw_lmnn_dtw::Signal;
+use dtw_lmnn_prepare::Tilt;
+use dtw_lmnn_ridge::choose_landmarks;
+use dtw_lmnn_validation::generator;
+use rand::RngExt;
+
+use crate::maker::{Part, TemplateMaker, refine};
+use crate::template::{Measured, Template, TemplateSet};
+use crate::{Error, TemplatePairs, Views, from_ridge, go_on, report};
+
+/// Templates are made from a sample of so many recordings, or of so many for each template if that is more.
+const SAMPLE: usize = 1_000;
+const SAMPLE_EACH: usize = 16;
+/// A template's recordings are left out of it in at most so many turns.
+const TURNS: usize = 4;
+/// Each body of the sample is tilted at random by up to so many degrees round each axis, as the next camera may be.
+const MOST_TILT: f64 = 15.0;
+
+/// The templates of a training set, and their costs against a sample of it.
+#[derive(Debug)]
+pub struct Aligned {
+    pub(crate) templates: Arc<TemplateSet>,
+    pub(crate) series: Vec<Series>,
+    pub(crate) labels: Labels,
+    pub(crate) groups: Option<Labels>,
+    /// The places of the sample's recordings, ascending. It is all of a small set.
+    pub(crate) sample: Vec<usize>,
+    pub(crate) measured: Vec<Measured>,
+    /// The sample × templates × views × channels.
+    pub(crate) costs: Vec<f64>,
+    /// For each template, its recordings' places in the sample.
+    pub(crate) members: Vec<Vec<usize>>,
+    /// From 0 with one recording of each class, to 1 with several.
+    pub(crate) trust: f64,
+}
+
+impl Aligned {
+    /// How many templates these classes get, and from how many recordings they are made.
+    pub fn sizes(labels: &Labels) -> (usize, usize) {
+        let templates: usize = labels.members().iter().map(|members| Template::count_for(members.len())).sum();
+        (templates, SAMPLE.max(SAMPLE_EACH * templates).min(labels.len()))
+    }
+
+    /// Makes each class's templates, and aligns with them.
+    ///
+    /// # Errors
+    /// If the sizes disagree, a stage fails, or the monitor cancels.
+    pub fn new(
+        views: &Arc<Views>,
+        maker: &dyn TemplateMaker,
+        series: Vec<Series>,
+        labels: &Labels,
+        groups: Option<&Labels>,
+        monitor: &dyn Monitor,
+    ) -> Result<Self, Error> {
+        if series.len() != labels.len() {
+            return Err(Error::Input(format!("{} labels for {} series", labels.len(), series.len())));
+        }
+        let sample = choose_landmarks(labels, groups, Self::sizes(labels).1).map_err(from_ridge)?;
+        // Neither LMNN nor a summary can tell what is usual for a class from one example. Both count in full from five.
+        let trust = ((labels.len() as f64 / labels.names().len() as f64 - 1.0) / 4.0).min(1.0);
+        let tilt = Tilt::new(series.first().map_or(&[], |first| first.channels()));
+        let measure = |&at: &usize| {
+            let mut random = generator(0, at as u64);
+            let radians = [(); 3].map(|()| trust * MOST_TILT.to_radians() * random.random_range(-1.0..1.0));
+            Measured::new(views, &tilt.apply(&series[at], radians)?)
+        };
+        let measured: Vec<Measured> = sample.par_iter().map(measure).collect::<Result<_, _>>()?;
+        let (mut sampled, all) = (vec![Vec::new(); labels.names().len()], labels.members());
+        sample.iter().enumerate().for_each(|(place, &at)| sampled[labels.ids()[at]].push(place));
+        let make = |class: usize| {
+            report(monitor, 0, sample.len())?;
+            let own = Vec::from_iter(sampled[class].iter().map(|&place| &measured[place].laid_out));
+            let mut made =
+                Template::make(views, maker, &labels.names()[class], &own, Template::count_for(all[class].len()))?;
+            made.iter_mut().flat_map(|(_, part)| &mut part.members).for_each(|at| *at = sampled[class][*at]);
+            Ok(made)
+        };
+        let made: Vec<_> = (0..all.len()).into_par_iter().map(make).collect::<Result<_, Error>>()?;
+        let (mut templates, parts): (Vec<Template>, Vec<Part>) = made.into_iter().flatten().unzip();
+        templates.iter_mut().enumerate().for_each(|(slot, template)| template.slot = Some(slot));
+        let templates = Arc::new(TemplateSet::new(views, templates)?);
+
+        let (mut costs, batch) = (vec![0.0; sample.len() * templates.costs_each()], templates.batch());
+        for (at, out) in costs.chunks_mut(batch * templates.costs_each()).enumerate() {
+            templates.align(measured[at * batch..].iter().take(batch).map(|one| &one.laid_out.values), out)?;
+            report(monitor, at * batch, sample.len())?;
+        }
+        let (labels, groups) = (labels.clone(), groups.cloned());
+        let members = parts.iter().map(|part| part.members.clone()).collect();
+        let mut aligned = Self { templates, series, labels, groups, sample, measured, costs, members, trust };
+        aligned.hold_out(&parts)?;
+        report(monitor, 1, 1).map(|()| aligned)
+    }
+
+    /// The class of each template.
+    pub fn classes(&self) -> &Labels {
+        &self.templates.classes
+    }
+
+    /// The problem from which LMNN learns: some recordings, then the templates, and their costs or the `roots` of those.
+    pub fn pairs(&self, roots: bool) -> Result<TemplatePairs, Error> {
+        TemplatePairs::new(self, roots)
+    }
+
+    /// The costs of the recording at this place of the sample.
+    pub(crate) fn costs_of(&self, place: usize) -> &[f64] {
+        &self.costs[place * self.templates.costs_each()..][..self.templates.costs_each()]
+    }
+
+    /// Replaces each recording's costs to its own template by those that a stranger would have.
+    fn hold_out(&mut self, parts: &[Part]) -> Result<(), Error> {
+        let held_out: Vec<_> = parts.par_iter().map(|part| self.held_out(part)).collect();
+        let (width, each) = (self.templates.views.costs(), self.templates.costs_each());
+        for (template, held_out) in held_out.into_iter().enumerate() {
+            for (place, costs) in held_out? {
+                self.costs[place * each + template * width..][..width].copy_from_slice(&costs);
+            }
+        }
+        Ok(())
+    }
+
+    fn held_out(&self, Part { values, members }: &Part) -> Result<Vec<(usize, Vec<f64>)>, Error> {
+        let views = &self.templates.views;
+        let width = views.costs();
+        let groups =
+            self.groups.as_ref().map(|all| Labels::new(members.iter().map(|&place| all.ids()[self.sample[place]])));
+        let units = groups.filter(|groups| groups.names().len() > 1).unwrap_or_else(|| Labels::new(0..members.len()));
+        let (turns, mut found) = (units.names().len().min(TURNS), Vec::new());
+        let whole = |values| Signal::new(values, views.guides() + width);
+        for turn in (0..turns).filter(|_| turns > 1) {
+            let side = |is_out: bool| {
+                let own = members.iter().zip(units.ids()).filter(move |(_, unit)| (*unit % turns == turn) == is_out);
+                own.map(|(&place, _)| (place, &self.measured[place].laid_out.values))
+            };
+            let others = side(false).map(|(_, values)| whole(values)).collect::<Result<Vec<_>, _>>()?;
+            let without = refine(whole(values)?, &others, views.guides(), 1)?;
+            let rows = views.signals(side(true).map(|(_, values)| values))?;
+            let mut costs = vec![0.0; rows.len() * width];
+            views.distance().block(views.coupling(), &rows, &[views.signal(&without)?], &mut costs, &go_on)?;
+            found.extend(side(true).map(|(place, _)| place).zip(costs.chunks(width).map(<[f64]>::to_vec)));
+        }
+        Ok(found)
+    }
+
+    /// Whether the training set shows how people differ.
+    pub(crate) fn has_strangers(&self) -> bool {
+        self.groups.as_ref().is_some_and(|groups| groups.names().len() > 1)
+    }
+}

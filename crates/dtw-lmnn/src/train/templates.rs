@@ -1,0 +1,72 @@
+//! Learns the metric on pairs of a recording and a template, and fits the head under it.
+
+use dtw_lmnn_core::{Metric, Monitor, PairSource};
+use dtw_lmnn_templates::{Aligned, Answer, TemplateClassifier};
+
+use super::temperature::{HeldOutScores, fit_temperature};
+use crate::pairs::{PairFeatures, Queries, TrainingSet, check_templates};
+use crate::{Error, order::pick, order::ranking, params::Resolved};
+
+/// Makes the templates of `set`, and aligns with them. Every limit is checked first.
+pub(crate) fn align(settings: &Resolved, set: &TrainingSet, monitor: &dyn Monitor) -> Result<Aligned, Error> {
+    let (samples, groups) = (set.samples(), set.groups.as_ref().filter(|_| settings.targets_across_groups));
+    check_templates(settings, &samples, &set.labels, monitor)?;
+    let views = samples.views.ok_or(Error::setting("these samples were not prepared for templates"))?;
+    Ok(Aligned::new(&views, &*settings.template_stages().maker, samples.series, &set.labels, groups, monitor)?)
+}
+
+/// What LMNN learns from. Its members are those of the pairs, and not of the pool, which only names the features.
+pub(super) fn pairs(settings: &Resolved, set: &TrainingSet, aligned: &Aligned) -> Result<TrainingSet, Error> {
+    let pairs = aligned.pairs(settings.roots)?;
+    let (members, labels) = ((0..pairs.samples()).collect(), pairs.labels().clone());
+    Ok(TrainingSet { members, labels, groups: None, ..set.with_pairs(PairFeatures::Templates(pairs)) })
+}
+
+pub(crate) struct TrainedTemplates {
+    pub(crate) classifier: TemplateClassifier,
+    held_out: Vec<HeldOutScores>,
+}
+
+impl TrainedTemplates {
+    pub(crate) fn new(
+        settings: &Resolved,
+        set: &TrainingSet,
+        aligned: &Aligned,
+        metric: &Metric,
+        monitor: &dyn Monitor,
+    ) -> Result<Self, Error> {
+        let (classifier, held_out) =
+            TemplateClassifier::fit(aligned, metric, settings.roots, &settings.template_stages(), monitor)?;
+        // A class that is held out as a whole cannot be recognised, and says nothing of the others.
+        let (classes, unit) =
+            (set.labels.ids(), |at: usize| set.distinct_groups().map_or(at, |groups| groups.ids()[at]));
+        let is_known =
+            Vec::from_iter(set.labels.members().iter().map(|all| all.iter().any(|&at| unit(at) != unit(all[0]))));
+        let held_out = held_out.into_iter().filter(|(at, _)| is_known[classes[*at]]);
+        Ok(Self {
+            classifier,
+            held_out: held_out.map(|(at, scores)| HeldOutScores { scores, truth: classes[at] }).collect(),
+        })
+    }
+
+    pub(crate) fn answer(
+        &self,
+        set: &TrainingSet,
+        queries: &Queries,
+        monitor: &dyn Monitor,
+    ) -> Result<Vec<Answer>, Error> {
+        Ok(match queries {
+            Queries::Pooled(places) => self.classifier.answer(&pick(&set.pool.series, places), 0.0, monitor),
+            Queries::New(series) => self.classifier.answer(series, 0.0, monitor),
+        }?)
+    }
+
+    /// The share of the held-out recordings that the head recognised; `None` if there are none.
+    pub(super) fn accuracy(&self) -> Option<f64> {
+        dtw_lmnn_core::stats::mean(self.held_out.iter().map(|one| f64::from(ranking(&one.scores)[0] == one.truth)))
+    }
+
+    pub(crate) fn temperature(&self) -> Option<f64> {
+        fit_temperature(&self.held_out)
+    }
+}
