@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use dtw_lmnn_core::{BoxError, Target, cholesky, parallel::*};
 use dtw_lmnn_knn::{Error, Training};
-use nalgebra::{DMatrix, DMatrixView};
+use nalgebra::DMatrix;
 
 use crate::regression::{blocks, inverse_factor, solve_and_hold_out};
 use crate::{Watch, cannot_invert, landmark::shuffled_folds, search::Tally};
@@ -103,7 +103,7 @@ impl LinearRidge {
         let n = rows.ncols();
         // The offset is the weight of a further feature that is always 1.
         let mut kernel = DMatrix::from_element(n, n, 1.0);
-        add_products(&mut kernel, transposed(rows), rows.as_view(), watch)?;
+        add_products(&mut kernel, rows, watch)?;
         (0..n).for_each(|at| kernel[(at, at)] += self.ridge);
         let (factor, wanted) =
             (inverse_factor(kernel, &|| watch.go_on())?, training.target().outputs(&Vec::from_iter(0..n)));
@@ -145,7 +145,7 @@ impl LinearRidge {
         for samples in [&folds[1..].concat(), &folds[0]] {
             for block in samples.chunks(BLOCK) {
                 let some = folded(block)?;
-                let Some(()) = add_products(&mut gram, some.as_view(), transposed(&some), watch) else {
+                let Some(()) = add_products(&mut gram, &some.transpose(), watch) else {
                     return Ok(None);
                 };
                 moments += (some * target.outputs(block).cast::<f32>()).cast::<f64>();
@@ -175,22 +175,16 @@ impl LinearRidge {
     }
 }
 
-type View<'a> = DMatrixView<'a, f32, nalgebra::Dyn, nalgebra::Dyn>;
-
-/// The transpose, with no copy.
-fn transposed(matrix: &DMatrix<f32>) -> View<'_> {
-    View::from_slice_with_strides(matrix.as_slice(), matrix.ncols(), matrix.nrows(), matrix.nrows(), 1)
-}
-
-/// Adds the lower triangle of `left × right` to that of `sum`. `None` if the monitor cancels.
-fn add_products(sum: &mut DMatrix<f64>, left: View<'_>, right: View<'_>, watch: &Watch<'_>) -> Option<()> {
+/// Adds the dot product of each two `columns` to the lower triangle of `sum`. `None` if the monitor cancels.
+fn add_products(sum: &mut DMatrix<f64>, columns: &DMatrix<f32>, watch: &Watch<'_>) -> Option<()> {
     let n = sum.nrows();
-    sum.as_mut_slice().par_chunks_mut(PANEL * n).enumerate().try_for_each(|(panel, columns)| {
+    sum.as_mut_slice().par_chunks_mut(PANEL * n).enumerate().try_for_each(|(panel, sums)| {
         watch.go_on().then_some(())?;
+        // The transpose is a copy, since nalgebra reads out of bounds when it multiplies a small view with strides.
         let start = panel * PANEL;
-        let products = left.rows_range(start..) * right.columns(start, columns.len() / n);
-        for (column, products) in columns.chunks_mut(n).zip(products.as_slice().chunks(n - start)) {
-            column[start..].iter_mut().zip(products).for_each(|(sum, &product)| *sum += f64::from(product));
+        let products = columns.columns(start, sums.len() / n).transpose() * columns.columns_range(start..);
+        for (sums, products) in sums.chunks_mut(n).zip(products.row_iter()) {
+            sums[start..].iter_mut().zip(&products).for_each(|(sum, &product)| *sum += f64::from(product));
         }
         Some(())
     })

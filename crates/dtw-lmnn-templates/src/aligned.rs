@@ -22,7 +22,7 @@ const SAMPLE: usize = 1_000;
 const SAMPLE_EACH: usize = 16;
 /// A template's recordings are left out of it in at most so many turns.
 const TURNS: usize = 4;
-/// Each body of the sample is tilted at random by up to so many degrees round each axis, as the next camera may be.
+/// Each body or sensor of the sample is tilted at random by up to so many degrees round each axis, as the next may be.
 const MOST_TILT: f64 = 15.0;
 
 /// The templates of a training set, and their costs against a sample of it.

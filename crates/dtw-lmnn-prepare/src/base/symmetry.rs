@@ -106,6 +106,6 @@ pub fn sensors(channels: &[Channel]) -> Labels {
 }
 
 /// The sensor and the axis of a plain channel that is named like `acc_x`.
-fn sensor_axis(channel: &Channel) -> Option<(String, Axis)> {
+pub(super) fn sensor_axis(channel: &Channel) -> Option<(String, Axis)> {
     names::coordinate(channel.name()).filter(|_| channel.kind() == ChannelKind::Other)
 }

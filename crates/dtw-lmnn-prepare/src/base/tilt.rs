@@ -1,14 +1,16 @@
-//! A prepared body as a camera would see it that is not quite level.
+//! A prepared series as it would be from a camera that is not level, or a sensor that sits askew.
 
 use std::collections::BTreeMap;
 
 use dtw_lmnn_core::nalgebra::{Rotation3, Vector3};
-use dtw_lmnn_core::{Channel, ChannelKind, Error, Series};
+use dtw_lmnn_core::{Axis, Channel, ChannelKind, Error, Series};
+
+use crate::base::{names, symmetry::sensor_axis};
 
 /// Fewer points than these are no body.
 const FEWEST_POINTS: usize = 5;
 
-/// Turns all points of a body about the origin.
+/// Turns a body's points about the origin, or else the axes of inertial sensors.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Tilt {
     /// The channels of each point's three coordinates.
@@ -16,20 +18,16 @@ pub struct Tilt {
 }
 
 impl Tilt {
-    /// For series of these channels. Unless they have a body's points, it changes nothing.
+    /// For series of these channels. Unless they have a body's points or such sensors, it changes nothing.
     pub fn new(channels: &[Channel]) -> Self {
-        let mut points = BTreeMap::<_, [Option<usize>; 3]>::new();
-        for (at, channel) in channels.iter().enumerate().filter(|(_, channel)| channel.kind() == ChannelKind::Position)
-        {
-            if let Some((joint, axis)) = channel.joint().zip(channel.axis()) {
-                points.entry(joint).or_default()[axis.index()] = Some(at);
-            }
-        }
-        let points = Vec::from_iter(points.into_values().filter_map(|[x, y, z]| Some([x?, y?, z?])));
+        let is_joint = |channel: &Channel| channel.kind() == ChannelKind::Position;
+        let joints = triples(channels, |one| Some((one.joint()?.into(), one.axis()?)).filter(|_| is_joint(one)));
         // A skeleton's translations are measured against its bones.
-        let is_body =
-            points.len() >= FEWEST_POINTS && channels.iter().all(|channel| channel.kind() != ChannelKind::Angle);
-        Self { points: if is_body { points } else { Vec::new() } }
+        let is_body = joints.len() >= FEWEST_POINTS && channels.iter().all(|one| one.kind() != ChannelKind::Angle);
+        let is_inertial =
+            |(sensor, _): &(String, Axis)| names::has_word_starting(sensor, &["acc", "gyr", "mag", "grav"]);
+        let sensors = triples(channels, |one| sensor_axis(one).filter(is_inertial));
+        Self { points: if is_body { joints } else { sensors } }
     }
 
     /// The series turned by about so many `radians` round each axis.
@@ -50,4 +48,13 @@ impl Tilt {
         }
         series.with_values(values)
     }
+}
+
+/// The channels of each thing that has all three axes.
+fn triples(channels: &[Channel], place: impl Fn(&Channel) -> Option<(String, Axis)>) -> Vec<[usize; 3]> {
+    let mut all = BTreeMap::<String, [Option<usize>; 3]>::new();
+    for (at, (name, axis)) in channels.iter().enumerate().filter_map(|(at, channel)| Some((at, place(channel)?))) {
+        all.entry(name).or_default()[axis.index()] = Some(at);
+    }
+    all.into_values().filter_map(|[x, y, z]| Some([x?, y?, z?])).collect()
 }
