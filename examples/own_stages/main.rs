@@ -56,7 +56,8 @@ fn a_model_of_own_stages_is_refused_by_name_until_they_are_supplied() {
     let bytes = model.to_bytes().unwrap();
     assert!(matches!(Model::from_bytes(&bytes), Err(Error::MissingStage { id, .. }) if id == MeanGap::ID));
     let (restored, test) = (stages().restore(&bytes).unwrap(), dtw_lmnn::read(data("BasicMotions_TEST.ts")).unwrap());
-    assert_eq!(restored.predict(&test).unwrap(), model.predict(&test).unwrap());
+    let scores = |model: &Model| Vec::from_iter(model.predict(&test).unwrap().into_iter().map(|one| one.scores));
+    assert_eq!(scores(&restored), scores(&model));
     assert!(accuracy(&restored).unwrap() > 0.8);
     assert_eq!(model.settings().views, ["values", "spread"]);
     assert_eq!((model.optimum().unwrap().lower_bound, model.effective_dims()), (None, 6));

@@ -1,8 +1,8 @@
 //! Training recordings, their templates, and the costs between them.
 //!
-//! A recording is near a template that it helped to make, and no new recording will be as near. Whatever is learned from
-//! such costs would be too sure of itself. So each recording is aligned with its template as that would be without it,
-//! and without the rest of its group if the template has others.
+//! A recording is near a template that it helped to make, and no new recording will be as near. A metric, a threshold or
+//! a probability that came from such costs would be too sure of itself. So each recording is also aligned with its
+//! template as that would be without it, and without the rest of its group if the template has others.
 
 use std::sync::Arc;
 
@@ -37,6 +37,10 @@ pub struct Aligned {
     pub(crate) measured: Vec<Measured>,
     /// The sample × templates × views × channels.
     pub(crate) costs: Vec<f64>,
+    /// For each recording of the sample: its template, and its costs against that as it would be without it.
+    pub(crate) held_out: Vec<Option<(usize, Vec<f64>)>>,
+    /// Whether the groups show how people differ.
+    pub(crate) has_strangers: bool,
     /// For each template, its recordings' places in the sample.
     pub(crate) members: Vec<Vec<usize>>,
     /// From 0 with one recording of each class, to 1 with several.
@@ -97,9 +101,32 @@ impl Aligned {
         }
         let (labels, groups) = (labels.clone(), groups.cloned());
         let members = parts.iter().map(|part| part.members.clone()).collect();
-        let mut aligned = Self { templates, series, labels, groups, sample, measured, costs, members, trust };
-        aligned.hold_out(&parts)?;
+        let (held_out, has_strangers) =
+            (vec![None; sample.len()], groups.as_ref().is_some_and(|all| all.names().len() > 1));
+        let mut aligned = Self {
+            templates,
+            series,
+            labels,
+            groups,
+            sample,
+            measured,
+            costs,
+            held_out,
+            has_strangers,
+            members,
+            trust,
+        };
+        let all: Vec<_> = parts.par_iter().map(|part| aligned.hold_out(part)).collect::<Result<_, _>>()?;
+        for (template, found) in all.into_iter().enumerate() {
+            found.into_iter().for_each(|(place, costs)| aligned.held_out[place] = Some((template, costs)));
+        }
         report(monitor, 1, 1).map(|()| aligned)
+    }
+
+    /// Says that the groups only keep recordings together, and are no people.
+    #[must_use]
+    pub fn without_strangers(self) -> Self {
+        Self { has_strangers: false, ..self }
     }
 
     /// The class of each template.
@@ -117,19 +144,16 @@ impl Aligned {
         &self.costs[place * self.templates.costs_each()..][..self.templates.costs_each()]
     }
 
-    /// Replaces each recording's costs to its own template by those that a stranger would have.
-    fn hold_out(&mut self, parts: &[Part]) -> Result<(), Error> {
-        let held_out: Vec<_> = parts.par_iter().map(|part| self.held_out(part)).collect();
-        let (width, each) = (self.templates.views.costs(), self.templates.costs_each());
-        for (template, held_out) in held_out.into_iter().enumerate() {
-            for (place, costs) in held_out? {
-                self.costs[place * each + template * width..][..width].copy_from_slice(&costs);
-            }
-        }
-        Ok(())
+    /// The same, as they would be if the templates had been made without it.
+    pub(crate) fn costs_as_new(&self, place: usize) -> Vec<f64> {
+        let mut all = self.costs_of(place).to_vec();
+        self.held_out[place]
+            .iter()
+            .for_each(|(template, own)| all[template * own.len()..][..own.len()].copy_from_slice(own));
+        all
     }
 
-    fn held_out(&self, Part { values, members }: &Part) -> Result<Vec<(usize, Vec<f64>)>, Error> {
+    fn hold_out(&self, Part { values, members }: &Part) -> Result<Vec<(usize, Vec<f64>)>, Error> {
         let views = &self.templates.views;
         let width = views.costs();
         let groups =
@@ -150,10 +174,5 @@ impl Aligned {
             found.extend(side(true).map(|(place, _)| place).zip(costs.chunks(width).map(<[f64]>::to_vec)));
         }
         Ok(found)
-    }
-
-    /// Whether the training set shows how people differ.
-    pub(crate) fn has_strangers(&self) -> bool {
-        self.groups.as_ref().is_some_and(|groups| groups.names().len() > 1)
     }
 }

@@ -101,9 +101,25 @@ impl TemplateClassifier {
             Ok(Cow::Owned(DMatrix::from_vec(inputs.len(), recordings.len(), rows)))
         };
         let training = HeadTraining { labels, groups: groups.as_ref(), features: inputs.len(), monitor, rows: &rows };
-        let HeadFit { head, held_out } = stages.head.fit(&training)?;
+        let HeadFit { head, mut held_out } = stages.head.fit(&training)?;
         if !held_out.iter().all(|(at, scores)| *at < labels.len() && scores.len() == labels.names().len()) {
             return Err(Error::Input("the head's held-out scores do not fit the training set".into()));
+        }
+        // The head has left these recordings out, but their templates have not. That is worth this much to each score.
+        let advantage = |(at, _): &(usize, _)| {
+            let Some((place, (template, costs))) =
+                sample.binary_search(at).ok().and_then(|place| Some((place, aligned.held_out[place].as_ref()?)))
+            else {
+                return Ok(Vec::new());
+            };
+            let mut row = known.column(place).as_slice().to_vec();
+            let with = head.scores(&row)?;
+            inputs.rewrite(*template, costs, &mut row);
+            Ok(with.into_iter().zip(head.scores(&row)?).map(|(with, without)| with - without).collect())
+        };
+        let advantages: Vec<Vec<f64>> = held_out.par_iter().map(advantage).collect::<Result<_, Error>>()?;
+        for ((_, scores), advantages) in held_out.iter_mut().zip(advantages) {
+            scores.iter_mut().zip(advantages).for_each(|(score, advantage)| *score -= advantage);
         }
         let usual = Arc::new(Usual::new(aligned, &learned, &held_out));
         let scored = labels.names().iter().cloned().map(Some).collect();
@@ -136,7 +152,7 @@ impl TemplateClassifier {
     /// If there is no such template, or the channels are others.
     pub fn series(&self, template: usize, channels: &Arc<[Channel]>) -> Result<Series, Error> {
         let views = &self.templates.views;
-        let own = self.templates().get(template).filter(|_| channels.len() == views.channels());
+        let own = self.templates().get(template).filter(|_| channels.len() == views.all_channels());
         own.ok_or_else(|| Error::Input(format!("there is no template {template}")))?.series(
             views,
             &self.name(template),
@@ -211,7 +227,7 @@ impl SavedTemplates {
         head: Arc<dyn FittedHead>,
     ) -> Result<TemplateClassifier, Error> {
         let Self { templates, scaling, scored, usual } = self;
-        require(metric.features() == views.costs() && usual.fits(views.channels()))?;
+        require(metric.features() == views.costs() && usual.fits(views.all_channels(), views.channels()))?;
         let inputs = Arc::new(Inputs::restore(scaling, summaries, views.costs(), &templates)?);
         let (templates, learned) =
             (Arc::new(TemplateSet::new(views, templates)?), Arc::new(Learned::new(metric, roots)));

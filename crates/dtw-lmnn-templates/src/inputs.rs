@@ -130,6 +130,14 @@ impl Inputs {
         self.write_unscaled(templates, movement, costs, row).map(|()| self.scale(templates, row))
     }
 
+    /// Puts other `costs` against the template of one `slot` into a finished `row`.
+    pub(crate) fn rewrite(&self, slot: usize, costs: &[f64], row: &mut [f32]) {
+        let (Scaling { floors, means, factors, .. }, start) = (&self.scaling, slot * costs.len());
+        for (at, (&cost, floor)) in (start..).zip(costs.iter().zip(floors)) {
+            row[at] = (log2(cost as f32 + floor) - means.get(at)) * factors.get(at);
+        }
+    }
+
     fn write_unscaled(
         &self,
         templates: &[Template],

@@ -39,6 +39,10 @@ impl Packed {
         self.multiples.as_chunks().0.iter().map(move |&bytes| f32::from(i16::from_le_bytes(bytes)) * step)
     }
 
+    pub(crate) fn get(&self, at: usize) -> f32 {
+        f32::from(i16::from_le_bytes(self.multiples.as_chunks().0[at])) * self.step
+    }
+
     pub(crate) fn widened(&self) -> Vec<f64> {
         self.iter().map(f64::from).collect()
     }

@@ -27,20 +27,20 @@ impl TemplatePairs {
         let count = MOST_RECORDINGS.max(2 * labels.names().len());
         let chosen = choose_landmarks(&labels, groups.as_ref(), count).map_err(from_ridge)?;
         let (features, members) = (aligned.templates.views.costs(), classes.members());
-        let partners = |&place: &usize| {
+        let mut values = Vec::with_capacity(chosen.len() * aligned.templates.costs_each());
+        chosen.iter().for_each(|&place| values.extend(aligned.costs_as_new(place)));
+        let partners = |(&place, costs): (&usize, &[f64])| {
             let own = &members[aligned.labels.ids()[aligned.sample[place]]];
-            let total =
-                |template: usize| aligned.costs_of(place)[template * features..][..features].iter().sum::<f64>();
+            let total = |template: usize| costs[template * features..][..features].iter().sum::<f64>();
             let mut ranked = Vec::from_iter(own.iter().map(|&template| (total(template), template)));
             ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
             let is_far = |template: &usize| ranked[own.len().div_ceil(2)..].iter().any(|far| far.1 == *template);
             (0..classes.len()).filter(|template| !is_far(template)).map(|template| chosen.len() + template).collect()
         };
-        let mut values = Vec::with_capacity(chosen.len() * aligned.templates.costs_each());
-        chosen.iter().for_each(|&place| values.extend_from_slice(aligned.costs_of(place)));
+        let partners = chosen.iter().zip(values.chunks(aligned.templates.costs_each())).map(partners).collect();
         to_features(&mut values, roots);
         let labels = Labels::new(labels.select(&chosen).iter().chain(classes.iter()));
-        Ok(Self { labels, partners: chosen.iter().map(partners).collect(), features, values })
+        Ok(Self { labels, partners, features, values })
     }
 
     /// The class of each recording, and then of each template.

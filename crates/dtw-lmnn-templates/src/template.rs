@@ -4,7 +4,6 @@ use std::{fmt, sync::Arc};
 
 use dtw_lmnn_core::{Channel, Labels, Series, limits::MAX_FRAMES, parallel::*};
 use dtw_lmnn_dtw::{Bound, Signal};
-use dtw_lmnn_features::Resampler;
 use serde::{Deserialize, Serialize};
 
 use crate::maker::{Part, TemplateMaker, mean};
@@ -76,10 +75,7 @@ impl Template {
 
     /// It as a prepared series, with the length that its recordings had on average.
     pub(crate) fn series(&self, views: &Views, name: &str, channels: &Arc<[Channel]>) -> Result<Series, Error> {
-        let (all, mut resampler, mut values) = (self.values.widened(), Resampler::default(), Vec::new());
-        for (channel, levels) in all.chunks(views.frames()).skip(views.guides()).take(channels.len()).enumerate() {
-            values.extend(resampler.resample(levels, self.frames).iter().map(|&level| views.unscaled(channel, level)));
-        }
+        let values = views.unscaled(&self.values.widened(), self.frames);
         Ok(Series::from_channel_major(name, channels.clone(), values)?)
     }
 }

@@ -89,7 +89,7 @@ impl Usual {
         let mut answered = labels.ids().to_vec();
         held_out.iter().for_each(|(at, scores)| answered[*at] = least(scores.iter().map(|score| -score)));
         let fit = |place: usize| {
-            Fit::new(&templates.classes, answered[sample[place]], &learned.distances(aligned.costs_of(place)))
+            Fit::new(&templates.classes, answered[sample[place]], &learned.distances(&aligned.costs_as_new(place)))
         };
         let all = Vec::from_iter((0..sample.len()).map(fit));
         // The only recording of a class is its template, and says nothing of how far a new one lies.
@@ -108,7 +108,7 @@ impl Usual {
             |share: f64| distances.get((share * distances.len() as f64) as usize).copied().unwrap_or(0.75 * others);
         // What lies no further from its class than classes lie apart is never far.
         let mut far = (FAR * at(0.98)).max(others);
-        if !aligned.has_strangers() {
+        if !aligned.has_strangers {
             // One person's repeats are far more alike than two people are.
             far *= ONE_PERSON.0;
             doubts.iter_mut().for_each(|doubt| *doubt = doubt.max(1.0 - (1.0 - *doubt) * ONE_PERSON.1));
@@ -145,10 +145,10 @@ impl Usual {
         }
     }
 
-    /// Whether what was read from a file suits so many channels.
-    pub(crate) fn fits(&self, channels: usize) -> bool {
+    /// Whether what was read from a file suits so many channels, of which so many change.
+    pub(crate) fn fits(&self, channels: usize, live: usize) -> bool {
         self.levels.iter().flat_map(|(own, _)| own).all(|&at| at < channels)
-            && self.leeways.len() == channels
+            && self.leeways.len() == live
             && self.far > 0.0
             && self.symmetries.iter().all(|one| one.fits(channels))
     }

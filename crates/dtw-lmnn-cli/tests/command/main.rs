@@ -13,6 +13,7 @@ mod gpu;
 mod layouts;
 #[cfg(target_os = "linux")]
 mod long_jobs;
+mod models;
 mod names;
 mod outputs;
 mod preparing;

@@ -12,7 +12,7 @@ fn a_name_forges_no_column_or_line_and_drives_no_terminal() {
     let shown = r"a\tb\nc\u{202e}\u{9b}\u{1b}";
     std::fs::rename(lab.path("data/slow"), lab.path(&format!("data/{name}"))).unwrap();
     lab.write(&format!("odd/{name}.csv"), recording(0.2, 3));
-    lab.run("train data -o m", 0);
+    lab.run("train data -o m --keep-examples", 0);
     assert_eq!(lab.run("predict m odd", 0)[0], format!("odd/{shown}.csv\t{shown}\n"));
     assert_eq!(lab.json("predict m odd")["predictions"][0]["label"], name);
     assert!(lab.run("search m odd", 0)[0].lines().all(|line| line.split('\t').count() == 4));

@@ -82,7 +82,7 @@ fn a_run_replaces_its_own_output_whose_content_follows_its_extension() {
     let rows: String = (0..20).map(|row| format!("{},{}.5,c{}\n", row * 7 % 11, row % 2, row % 2)).collect();
     lab.write("table.csv", format!("a,b,label\n{rows}"));
     let twice = |line: &str| [lab.json(line), lab.json(line)];
-    twice("train data -o m --save-settings s.json");
+    twice("train data -o m --save-settings s.json --keep-examples");
     twice("train table.csv --rank 1 -o t");
     twice("evaluate data --folds 2 --report data/r.html");
     for (line, numbers) in [

@@ -30,9 +30,9 @@ fn distances_writes_the_array_in_c_order_whatever_the_preset() {
 #[test]
 fn a_model_is_trained_asked_taught_and_untaught() {
     let lab = Lab::new();
-    let trained = lab.json("train data -o m");
+    let trained = lab.json("train data -o m --keep-examples");
     assert!(trained["lower_bound"].as_f64().unwrap() <= trained["objective"].as_f64().unwrap());
-    assert_eq!([&trained["stop_reason"], &trained["settings"]["classifier"]], ["converged", "kernel-ridge"]);
+    assert_eq!([&trained["stop_reason"], &trained["settings"]["classifier"]], ["converged", "templates"]);
     assert_eq!(lab.json("train data --rank 1 -o low")["lower_bound"], json!(null));
 
     lab.write("new/odd.csv", recording(2.0, 20));
@@ -83,7 +83,7 @@ fn explain_finds_the_channel_and_gives_the_same_output_on_any_threads() {
 #[test]
 fn a_cache_changes_no_result_even_when_it_is_damaged() {
     let lab = Lab::new();
-    let train = |options: &str| lab.json(&format!("train data -o m{options}"))["objective"].take();
+    let train = |options: &str| lab.json(&format!("train data --preset full -o m{options}"))["objective"].take();
     let expected = train("");
     assert_eq!([train(" --cache kept"), train(" --cache kept")], [expected.clone(), expected.clone()]);
     let entries: Vec<_> = std::fs::read_dir(lab.path("kept")).unwrap().map(|entry| entry.unwrap().path()).collect();

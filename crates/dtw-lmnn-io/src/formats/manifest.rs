@@ -74,7 +74,9 @@ pub(crate) fn parse(source: Source, text: &str) -> Parsed<Vec<Entry>> {
     let (named_label, named_group) =
         (named(&source.reader.label_column, Setting::Label)?, named(&source.reader.group_column, Setting::Group)?);
     let (label, group) = (named_label.or(label), named_group.or(group.filter(|_| group != named_label)));
-    let is_unused = |&at: &usize| !names[at].is_empty() && ![path, label, group, first, last].contains(&Some(at));
+    // A list of spotted events has their scores.
+    let is_unused =
+        |&at: &usize| !["", "score"].contains(&names[at]) && ![path, label, group, first, last].contains(&Some(at));
     let unused: Vec<&str> = (0..names.len()).filter(is_unused).map(|at| names[at]).collect();
     if !unused.is_empty() {
         let hint = hint!["see ", Setting::Label, " and ", Setting::Group];

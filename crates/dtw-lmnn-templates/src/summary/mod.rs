@@ -14,7 +14,8 @@ use crate::Error;
 
 /// The settings of a way to describe a whole recording by a fixed number of features.
 ///
-/// It sees each recording without its idle ends, and with each channel in units of its deviation in training.
+/// It sees each recording without its idle ends and its dead channels, and with each other channel
+/// in units of its deviation in training.
 pub trait Summary: Send + Sync + Debug {
     /// Fits it to a sample of the training recordings, of which there is at least one.
     ///

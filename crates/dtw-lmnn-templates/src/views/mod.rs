@@ -8,9 +8,9 @@
 
 mod idle;
 
-use std::{num::NonZeroUsize, sync::Arc};
+use std::{num::NonZeroUsize, sync::Arc, sync::OnceLock};
 
-use dtw_lmnn_core::{Series, limits::MAX_FRAMES, parallel::*, pca, stats};
+use dtw_lmnn_core::{Channel, Series, limits::MAX_FRAMES, parallel::*, pca, stats};
 use dtw_lmnn_dtw::{Coupling, Distance, Progress, Signal};
 use dtw_lmnn_features::{Feature, FittedMap, Resampler, median_frames};
 use nalgebra::{DMatrix, DMatrixView};
@@ -21,6 +21,8 @@ use crate::{Error, require};
 const NAMES: [&str; 3] = ["guided-values", "guided-z-score", "guided-direction"];
 /// The principal components, of the z-scores and of the directions, that guide a path.
 const COMPONENTS: usize = 4;
+/// How much each of the two counts. Directions are the noisier.
+const GUIDING: [f64; 2] = [1.0, 0.4];
 /// What is added to a channel's deviation in a recording before that divides it.
 const QUIET: f64 = 0.2;
 /// No scaled value counts as further from the mean than this, so that nothing overflows.
@@ -32,6 +34,8 @@ pub struct Views {
     state: State,
     distance: Arc<dyn Distance>,
     is_guided: bool,
+    /// The channels of every movement, once there has been one.
+    live: OnceLock<Arc<[Channel]>>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -39,8 +43,10 @@ struct State {
     frames: usize,
     /// `frames` over those of the median training series.
     ratio: f64,
-    /// Each channel's mean, and its factor, which is 0 if it never changes.
-    scales: Vec<(f64, f64)>,
+    /// The number of a series' channels.
+    all_channels: usize,
+    /// The place, the mean and the factor of each that changes in training; or of the first, if none does.
+    scales: Vec<(usize, f64, f64)>,
     /// For the z-scores and for the directions: the weights of each component, one after another.
     components: [Vec<f64>; 2],
 }
@@ -79,11 +85,14 @@ impl Views {
         let scale_in = |count: usize, channel: usize| {
             let values = some(count).filter_map(|one| one.channel_values(channel)).collect::<Vec<_>>().concat();
             let (mean, deviation) = stats::mean_and_deviation(&values);
-            (deviation > 1e-12 * mean.abs() && deviation.is_normal()).then_some((mean, deviation.recip()))
+            (deviation > 1e-12 * mean.abs() && deviation.is_normal()).then_some((channel, mean, deviation.recip()))
         };
-        let scale = |channel| scale_in(128, channel).or_else(|| scale_in(usize::MAX, channel)).unwrap_or_default();
-        let (channels, ratio) = (first.channels().len(), frames as f64 / median_frames(training) as f64);
-        let state = State { frames, ratio, scales: (0..channels).map(scale).collect(), components: Default::default() };
+        let all_channels = first.channels().len();
+        let mut scales =
+            Vec::from_iter((0..all_channels).filter_map(|at| scale_in(128, at).or_else(|| scale_in(usize::MAX, at))));
+        scales.resize(scales.len().max(1), (0, 0.0, 0.0));
+        let (channels, ratio) = (scales.len(), frames as f64 / median_frames(training) as f64);
+        let state = State { frames, ratio, all_channels, scales, components: Default::default() };
         let unguided = Self::new(state, distance);
         let lay_out = |one| Ok(unguided.lay_out(&unguided.movement(one)?).values);
         let all: Vec<Vec<f64>> = some(48).map(lay_out).collect::<Result<_, Error>>()?;
@@ -94,7 +103,7 @@ impl Views {
             let (places, start) = (Vec::from_iter(places), (1 + view * channels) * frames);
             let value = |channel: usize, at: usize| all[places[at].0][start + channel * frames + places[at].1];
             let axes = pca::leading_axes(DMatrix::from_fn(channels, places.len(), value), COMPONENTS);
-            (axes / (channels as f64).sqrt()).data.into()
+            (axes * GUIDING[view - 1] / (channels as f64).sqrt()).data.into()
         });
         Ok(Self::new(State { components, ..unguided.state }, distance))
     }
@@ -105,16 +114,16 @@ impl Views {
     /// [`Error::Damaged`].
     pub fn restore(state: &[u8], distance: &Arc<dyn Distance>) -> Result<Self, Error> {
         let state: State = postcard::from_bytes(state).map_err(|_| Error::Damaged)?;
-        let State { frames, ratio, scales, components } = &state;
+        let State { frames, ratio, all_channels, scales, components } = &state;
         require((1..=MAX_FRAMES).contains(frames) && *ratio > 0.0 && !scales.is_empty())?;
-        require(scales.iter().all(|(mean, factor)| mean.is_finite() && factor.is_finite()))?;
+        require(scales.iter().all(|(at, mean, factor)| at < all_channels && mean.is_finite() && factor.is_finite()))?;
         let is_sound = |weights: &Vec<f64>| weights.len() % scales.len() == 0 && weights.iter().all(|w| w.abs() <= 2.0);
         require(components.iter().all(is_sound)).map(|()| Self::new(state, distance))
     }
 
     fn new(state: State, distance: &Arc<dyn Distance>) -> Self {
         let distance = distance.resampled(state.ratio).unwrap_or_else(|| distance.clone());
-        let plain = Self { state, distance, is_guided: false };
+        let plain = Self { state, distance, is_guided: false, live: OnceLock::new() };
         let guides = NonZeroUsize::new(plain.guides()).filter(|_| plain.coupling() == Coupling::SharedPath);
         match guides.and_then(|guides| plain.distance.guided(guides)) {
             Some(distance) => Self { distance, is_guided: true, ..plain },
@@ -127,6 +136,11 @@ impl Views {
         self.state.frames
     }
 
+    pub(crate) fn all_channels(&self) -> usize {
+        self.state.all_channels
+    }
+
+    /// The number of a movement's channels.
     pub(crate) fn channels(&self) -> usize {
         self.state.scales.len()
     }
@@ -149,29 +163,37 @@ impl Views {
         if self.distance.supports(Coupling::SharedPath) { Coupling::SharedPath } else { Coupling::PerChannel }
     }
 
-    /// The series without its idle ends, and with each channel in units of its deviation in training.
+    /// The series without its idle ends and its dead channels, and with each other in units of its deviation in training.
     pub(crate) fn movement(&self, series: &Series) -> Result<Series, Error> {
         let (name, frames, found) = (series.name(), series.frames(), series.channels().len());
-        if found != self.channels() {
-            return Err(Error::Input(format!("{name} has {found} channels, not {}", self.channels())));
+        if found != self.all_channels() {
+            return Err(Error::Input(format!("{name} has {found} channels, not {}", self.all_channels())));
         }
         let mut values = Vec::with_capacity(series.values().len());
-        for (channel, &(mean, factor)) in series.values().chunks(frames).zip(&self.state.scales) {
+        for &(at, mean, factor) in &self.state.scales {
             // Halves cannot overflow when they are subtracted.
             let scaled = |value: &f64| (2.0 * ((value * 0.5 - mean * 0.5) * factor)).clamp(-LARGEST, LARGEST);
-            values.extend(channel.iter().map(scaled));
+            values.extend(series.values()[at * frames..][..frames].iter().map(scaled));
         }
         let active = idle::active(&values, frames);
-        (0..found)
-            .for_each(|at| values.copy_within(at * frames + active.start..at * frames + active.end, at * active.len()));
-        values.truncate(found * active.len());
-        Ok(series.with_values(values)?)
+        for at in 0..self.channels() {
+            values.copy_within(at * frames + active.start..at * frames + active.end, at * active.len());
+        }
+        values.truncate(self.channels() * active.len());
+        let live = self
+            .live
+            .get_or_init(|| self.state.scales.iter().map(|scale| series.channels()[scale.0].clone()).collect());
+        Ok(Series::from_channel_major(name, live.clone(), values)?)
     }
 
-    /// A channel's value in its prepared unit, from one of a movement.
-    pub(crate) fn unscaled(&self, channel: usize, value: f64) -> f64 {
-        let (mean, factor) = self.state.scales[channel];
-        if factor == 0.0 { mean } else { mean + value / factor }
+    /// The values of a prepared series of so many `frames`, from laid-out `values`.
+    pub(crate) fn unscaled(&self, values: &[f64], frames: usize) -> Vec<f64> {
+        let (mut all, mut resampler) = (vec![0.0; self.all_channels() * frames], Resampler::default());
+        for (levels, &(at, mean, factor)) in values.chunks(self.frames()).skip(self.guides()).zip(&self.state.scales) {
+            let places = all[at * frames..].iter_mut().zip(resampler.resample(levels, frames));
+            places.for_each(|(out, level)| *out = if factor == 0.0 { mean } else { mean + level / factor });
+        }
+        all
     }
 
     pub(crate) fn lay_out(&self, movement: &Series) -> LaidOut {
@@ -219,7 +241,10 @@ impl Views {
 
 impl FittedMap for Views {
     fn features(&self) -> Vec<Feature> {
-        NAMES.iter().flat_map(|&view| (0..self.channels()).map(move |at| Feature::new(Some(at), view))).collect()
+        NAMES
+            .iter()
+            .flat_map(|&view| self.state.scales.iter().map(move |scale| Feature::new(Some(scale.0), view)))
+            .collect()
     }
 
     fn block(&self, rows: &[Series], columns: &[Series], out: &mut [f64], progress: Progress<'_>) -> Result<(), Error> {

@@ -106,7 +106,10 @@ impl Model {
             DtwLmnn::from(params.clone()).resolve(false)?,
             TrainingSet::whole(samples, &examples.labels, &examples.groups),
         );
-        let set = if settings.either_side { set.with_mirror_images()? } else { set };
+        let (settings, set) = match settings.either_side {
+            true => (settings.after_mirroring(set.groups.is_some()), set.with_mirror_images()?),
+            false => (settings, set),
+        };
         TrainedTemplates::new(&settings, &set, &align(&settings, &set, &*self.monitor)?, self.metric(), &*self.monitor)
     }
 

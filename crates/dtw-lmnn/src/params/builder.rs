@@ -45,6 +45,8 @@ pub(crate) struct Own {
     pub(super) template_maker: Option<Arc<dyn TemplateMaker>>,
     pub(super) summaries: Vec<Arc<dyn Summary>>,
     pub(super) head: Option<Arc<dyn Head>>,
+    /// Whether the groups only pair each recording with its mirror image.
+    pub(crate) groups_are_pairs: bool,
     pub(crate) warm_start: Option<Metric>,
     pub(crate) observer: Option<Observer>,
 }

@@ -68,6 +68,9 @@ impl DtwLmnn {
             let cause = " and the stages of templates need ";
             return Err(Error::setting(hint![Setting::EitherSide, cause, Setting::Classifier.to("templates")]));
         }
+        if resolved.uses_templates() && resolved.cache.is_some() {
+            self.monitor.warn(Warning::new(WarningKind::Cache, "templates align few pairs, so the cache is not used"));
+        }
         let distance = resolved.distance()?;
         if resolved.rank.is_some() && !resolved.uses_lagrangian() {
             return Err(Error::setting("only the lagrangian solver takes a rank"));
@@ -123,6 +126,11 @@ impl Resolved {
     /// The same settings for a fit that the observer is not shown.
     pub(crate) fn unobserved(&self) -> Self {
         Self { own: Own { observer: None, ..self.own.clone() }, ..self.clone() }
+    }
+
+    /// The settings for a training set that has been given its mirror images.
+    pub(crate) fn after_mirroring(&self, had_groups: bool) -> Self {
+        Self { either_side: false, own: Own { groups_are_pairs: !had_groups, ..self.own.clone() }, ..self.clone() }
     }
 
     /// The same settings with kNN as the classifier.

@@ -43,11 +43,7 @@ pub(crate) fn fit(settings: &Resolved, all: &TrainingSet, monitor: &dyn Monitor)
     if settings.either_side {
         // The views are fitted again, since a limb that rests on one side may move on the other.
         let (both, channels) = (all.with_mirror_images()?, Vec::from_iter(0..all.pool.preparation.channels().len()));
-        return fit(
-            &Resolved { either_side: false, ..settings.clone() },
-            &both.narrowed(settings, &channels)?,
-            monitor,
-        );
+        return fit(&settings.after_mirroring(all.groups.is_some()), &both.narrowed(settings, &channels)?, monitor);
     }
     let fit_only = |channels: &[usize]| {
         let (settings, all) = select::narrow(settings, all, channels)?;

@@ -12,7 +12,9 @@ pub(crate) fn align(settings: &Resolved, set: &TrainingSet, monitor: &dyn Monito
     let (samples, groups) = (set.samples(), set.groups.as_ref().filter(|_| settings.targets_across_groups));
     check_templates(settings, &samples, &set.labels, monitor)?;
     let views = samples.views.ok_or(Error::setting("these samples were not prepared for templates"))?;
-    Ok(Aligned::new(&views, &*settings.template_stages().maker, samples.series, &set.labels, groups, monitor)?)
+    let aligned =
+        Aligned::new(&views, &*settings.template_stages().maker, samples.series, &set.labels, groups, monitor)?;
+    Ok(if settings.own.groups_are_pairs { aligned.without_strangers() } else { aligned })
 }
 
 /// What LMNN learns from. Its members are those of the pairs, and not of the pool, which only names the features.

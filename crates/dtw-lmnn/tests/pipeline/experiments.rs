@@ -59,9 +59,9 @@ fn subjects_are_kept_apart_unless_they_are_mixed() {
 #[test]
 fn a_fixed_test_set_scores_what_a_model_would() {
     let (train, test) = (gestures(0..4, 3, 1), gestures(0..5, 8, 2));
-    let found = Experiment::default().evaluate_on(&[accurate()], &train, &test).unwrap();
+    let found = Experiment::default().evaluate_on(&[full()], &train, &test).unwrap();
     assert_eq!(found.protocol, Protocol::FixedTest);
-    assert_eq!(found.methods[0].accuracy, accuracy(&accurate().fit(&train).unwrap(), &test));
+    assert_eq!(found.methods[0].accuracy, accuracy(&full().fit(&train).unwrap(), &test));
 }
 
 #[test]
@@ -108,7 +108,7 @@ fn the_values_of_a_test_fold_change_nothing_that_is_fitted_ranked_or_chosen() {
 
     // Shared-path views are left out: their channel scales are the documented exception.
     let views = ["values", "z-score", "derivative"].map(|name| name.parse::<dtw_lmnn::features::View>().unwrap());
-    let scaled = views.into_iter().fold(accurate(), DtwLmnn::with_feature_map);
+    let scaled = views.into_iter().fold(full(), DtwLmnn::with_feature_map);
     for settings in [paper().with_tuning(Grid::default().with_k([1, 3])), scaled] {
         let experiment = Experiment::default().with_holdout(0.3);
         let [a, b] =
@@ -126,7 +126,7 @@ fn the_values_of_a_test_fold_change_nothing_that_is_fitted_ranked_or_chosen() {
 fn the_labels_and_values_of_a_test_set_change_nothing_that_is_fitted_or_chosen() {
     let (train, test) = (gestures(0..4, 6, 1), gestures(0..4, 4, 2));
     let settings =
-        accurate().with_tuning(Grid::default().with_k([1, 3]).with_c([0.1, 1.0])).with_selection(Selection::Auto);
+        full().with_tuning(Grid::default().with_k([1, 3]).with_c([0.1, 1.0])).with_selection(Selection::Auto);
     let wrong = relabelled(&test, |at, _| format!("class {}", (at + 1) % 4));
     let [a, b, c] = [&test, &wrong, &edited(&test, distort)].map(|test| {
         Spy::during(&settings, |spied| {

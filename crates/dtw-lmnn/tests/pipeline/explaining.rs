@@ -11,7 +11,7 @@ fn with_copy() -> Vec<Recording> {
 
 #[test]
 fn informative_channels_come_first_and_their_copies_are_named() {
-    for settings in [paper(), accurate()] {
+    for settings in [paper(), full()] {
         let found =
             Experiment::default().with_folds(4).with_joint_tests(true).explain(&settings, &with_copy()).unwrap();
         let mut channels = found.channels.clone();
@@ -29,7 +29,7 @@ fn informative_channels_come_first_and_their_copies_are_named() {
 
 #[test]
 fn views_tell_a_level_from_a_shape() {
-    let found = Experiment::default().with_folds(4).explain(&accurate(), &gestures(0..4, 12, 1)).unwrap();
+    let found = Experiment::default().with_folds(4).explain(&full(), &gestures(0..4, 12, 1)).unwrap();
     let share_of_values = |channel: usize| {
         let parts = found.views.iter().zip(&found.channels[channel].gain_by_view);
         let of_values = parts.filter(|(view, _)| view.name.ends_with("values")).map(|(_, part)| part);
@@ -68,7 +68,7 @@ fn null_space_rows_change_the_plain_profile_but_not_the_regularised_one() {
 
 #[test]
 fn a_channel_that_matters_stands_out_from_shuffled_labels() {
-    for settings in [paper(), accurate()] {
+    for settings in [paper(), full()] {
         let found =
             Experiment::default().with_folds(3).with_permutations(39).explain(&settings, &gestures(0..2, 15, 1));
         let marked: Vec<_> =
@@ -80,7 +80,7 @@ fn a_channel_that_matters_stands_out_from_shuffled_labels() {
 #[test]
 fn labels_that_mean_nothing_support_no_claim() {
     let data = relabelled(&gestures(0..1, 40, 1), |at, _| (at % 4).to_string());
-    for settings in [paper(), accurate()] {
+    for settings in [paper(), full()] {
         let listener = Listener::new(None);
         let experiment = Experiment::default().with_folds(4).with_permutations(19);
         let found = experiment.explain(&settings.with_monitor(listener.clone()), &data).unwrap();

@@ -27,7 +27,7 @@ fn other_solvers_and_lengths_work_under_fast() {
     let (train, test, fast) = (gestures(0..4, 8, 1), gestures(0..4, 5, 2), || preset(Preset::Fast));
     let forms = [fast().with_rank(3), fast().with_solver_kind(SolverKind::Lagrangian), fast().with_frames(Amount::All)];
     let [low, full, whole] = forms.map(|settings| settings.fit(&train).unwrap());
-    assert!(low.metric().rank() <= 3 && full.metric().as_diagonal().is_none() && whole.settings().frames.is_none());
+    assert!(low.metric().rank() <= 3 && full.metric().as_diagonal().is_none() && whole.settings().frames > Some(17));
     let coarse = fast().with_frames(10).fit(&train).unwrap();
     assert!([&low, &full, &whole, &coarse].iter().all(|model| accuracy(model, &test) >= 0.95));
     let path = coarse.warping_path(&test[0], 3, "pace").unwrap();
@@ -64,7 +64,7 @@ fn a_warm_start_with_other_features_is_refused() {
 #[test]
 fn a_model_of_landmarks_does_all_that_another_does() {
     let (train, test) = (gestures(0..4, 30, 1), gestures(0..4, 10, 2));
-    let on_landmarks = DtwLmnn::default().with_landmarks(48);
+    let on_landmarks = DtwLmnn::default().with_landmarks(48).with_keep_examples(true);
     for settings in [
         on_landmarks.clone(),
         on_landmarks.clone().with_classifier_kind(dtw_lmnn::ClassifierKind::Knn),

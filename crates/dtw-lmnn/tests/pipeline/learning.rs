@@ -14,13 +14,13 @@ fn every_form_learns_the_channels_that_matter() {
     let (train, test) = (gestures(0..4, 10, 1), gestures(0..4, 10, 2));
     let forms = [
         paper(),
-        accurate(),
+        full(),
         paper().with_rank(2),
         paper().with_solver(Diagonal::default()),
         paper().with_passes(3),
         paper().with_tuning(Grid::default()),
         paper().with_effective_dims(dtw_lmnn::Dims::Auto),
-        accurate().with_pair_storage(PairStorage::Sparse),
+        full().with_pair_storage(PairStorage::Sparse),
     ];
     for settings in forms {
         let model = settings.fit(&train).unwrap();
@@ -33,7 +33,7 @@ fn every_form_learns_the_channels_that_matter() {
 #[test]
 fn results_are_bit_equal_for_any_number_of_threads() {
     let (train, test) = (gestures(0..4, 12, 1), gestures(0..4, 3, 2));
-    for settings in [paper(), DtwLmnn::default(), accurate().with_pair_storage(PairStorage::Sparse)] {
+    for settings in [paper(), DtwLmnn::default(), full().with_pair_storage(PairStorage::Sparse)] {
         let [one, two, seven] = [1, 2, 7].map(|threads| {
             rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
                 let model = settings.fit(&train).unwrap();
@@ -74,18 +74,24 @@ fn impossible_jobs_are_refused_with_their_cause() {
 fn a_huge_k_uses_the_targets_there_are() {
     let data = gestures(0..2, 4, 1);
     for storage in [PairStorage::Dense, PairStorage::Sparse] {
-        let model = DtwLmnn::default().with_k(usize::MAX).with_pair_storage(storage).fit(&data).unwrap();
+        let model = by_examples().with_k(usize::MAX).with_pair_storage(storage).fit(&data).unwrap();
         assert_eq!(model.predict(&data[0]).unwrap()[0].neighbours.len(), 8);
     }
+    assert_eq!(
+        DtwLmnn::default().with_k(usize::MAX).fit(&data).unwrap().predict(&data[0]).unwrap()[0].neighbours.len(),
+        2
+    );
 }
 
 #[test]
 fn small_classes_draw_one_warning_and_still_learn() {
     let data = [gestures(0..2, 8, 1), gestures(2..3, 2, 1), gestures(3..4, 1, 1)].concat();
     let listener = Listener::new(None);
-    let model = DtwLmnn::default().with_monitor(listener.clone()).fit(&data).unwrap();
-    assert!(accuracy(&model, &gestures(0..2, 5, 2)) >= 0.9);
-    assert!(matches!(&listener.heard(WarningKind::SmallClass)[..], [one] if one.ends_with("class 2, class 3")));
+    for (settings, kind) in [(by_examples(), WarningKind::SmallClass), (DtwLmnn::default(), WarningKind::Privacy)] {
+        let model = settings.with_monitor(listener.clone()).fit(&data).unwrap();
+        assert!(accuracy(&model, &gestures(0..2, 5, 2)) >= 0.9);
+        assert!(matches!(&listener.heard(kind)[..], [one] if one.ends_with("class 2, class 3")));
+    }
 }
 
 #[test]
@@ -103,7 +109,7 @@ fn identical_recordings_of_different_classes_give_the_identity_with_a_warning() 
 #[test]
 fn scaling_all_data_changes_no_answer_and_no_objective() {
     let (train, test) = (gestures(0..4, 8, 1), gestures(0..5, 4, 2));
-    for settings in [paper(), accurate()] {
+    for settings in [paper(), full()] {
         let [plain, small, large] = [0, -20, 20].map(|power| {
             let scale = |columns: &mut Columns| {
                 columns.iter_mut().flat_map(|(_, values)| values).for_each(|value| *value *= 2_f64.powi(power));
@@ -119,13 +125,13 @@ fn scaling_all_data_changes_no_answer_and_no_objective() {
 }
 
 #[test]
-fn the_unit_of_one_channel_changes_no_answer_under_accurate() {
+fn the_unit_of_one_channel_changes_no_answer_under_full() {
     // Two of the tested classes are untaught, so their answers are close calls.
     let (train, test) = (gestures(0..4, 8, 1), gestures(0..6, 8, 2));
-    let expected = answers(&accurate().fit(&train).unwrap(), &test);
+    let expected = answers(&full().fit(&train).unwrap(), &test);
     for channel in 0..CHANNELS.len() {
         let scale = |columns: &mut Columns| columns[channel].1.iter_mut().for_each(|value| *value *= 1000.0);
-        assert_eq!(answers(&accurate().fit(&edited(&train, scale)).unwrap(), &edited(&test, scale)), expected);
+        assert_eq!(answers(&full().fit(&edited(&train, scale)).unwrap(), &edited(&test, scale)), expected);
     }
 }
 
@@ -139,7 +145,7 @@ fn dead_channels_get_nothing_a_tiny_live_one_counts_and_copies_share() {
         columns.push(("copy".into(), pace));
     };
     let (train, test) = (edited(&gestures(0..4, 20, 1), edit), edited(&gestures(0..4, 10, 2), edit));
-    for settings in [paper(), accurate()] {
+    for settings in [paper(), full()] {
         let model = settings.fit(&train).unwrap();
         assert_eq!([relevance_of(&model, "constant"), relevance_of(&model, "rounding")], [0.0; 2]);
         assert_relative_eq!(relevance_of(&model, "copy"), relevance_of(&model, "pace"), max_relative = 1e-6);
@@ -160,7 +166,13 @@ fn a_spent_budget_is_reported() {
 #[test]
 fn each_long_step_can_be_cancelled() {
     let data = gestures(0..4, 6, 1);
-    let watched = |step| DtwLmnn::default().with_monitor(Listener::new(Some(step)));
+    for step in [Step::Aligning, Step::Learning, Step::Classifying] {
+        assert!(
+            matches!(DtwLmnn::default().with_monitor(Listener::new(Some(step))).fit(&data), Err(Error::Cancelled)),
+            "{step}"
+        );
+    }
+    let watched = |step| by_examples().with_monitor(Listener::new(Some(step)));
     for step in [Step::Aligning, Step::Learning, Step::Classifying, Step::Validating] {
         assert!(matches!(watched(step).fit(&data), Err(Error::Cancelled)), "{step}");
     }
@@ -172,7 +184,7 @@ fn each_long_step_can_be_cancelled() {
 fn a_model_of_selected_channels_needs_no_others() {
     let test = edited(&gestures(0..4, 10, 2), |columns| columns.retain(|(name, _)| !name.starts_with("noise")));
     for selection in [Selection::Auto, Selection::Count(2)] {
-        let model = accurate().with_selection(selection).fit(&gestures(0..4, 10, 1)).unwrap();
+        let model = full().with_selection(selection).fit(&gestures(0..4, 10, 1)).unwrap();
         assert_eq!(model.channels(), ["level", "pace"]);
         assert_eq!(accuracy(&model, &test), 1.0);
     }
@@ -198,14 +210,14 @@ fn a_certificate_says_whether_it_covers_all_pairs() {
 }
 
 #[test]
-fn past_the_feature_limit_accurate_learns_one_weight_each_and_paper_refuses() {
+fn past_the_feature_limit_full_learns_one_weight_each_and_paper_refuses() {
     let widen = |copies: usize| {
         edited(&gestures(0..2, 4, 1), |columns| {
             *columns = (0..copies * 6).map(|at| (at.to_string(), columns[at % 6].1[..6].to_vec())).collect();
         })
     };
     let listener = Listener::new(None);
-    let model = accurate().with_monitor(listener.clone()).fit(&widen(60)).unwrap();
+    let model = full().with_monitor(listener.clone()).fit(&widen(60)).unwrap();
     assert!(model.metric().as_diagonal().is_some());
     assert_eq!(listener.heard(WarningKind::CheaperForm).len(), 1);
     assert!(paper().fit(&widen(334)).unwrap_err().to_string().contains("`solver = diagonal`"));

@@ -13,3 +13,5 @@ mod room;
 mod saving;
 mod serving;
 mod support;
+mod templates;
+mod unknown;

@@ -59,11 +59,14 @@ proptest! {
         let as_table = params.method.map_or(as_table, Method::takes_table);
         let [from, to]: [Data<'_>; 2] = if as_table { [(&tables[0]).into(), (&tables[1]).into()] } else { [(&train).into(), (&test).into()] };
 
+        let mut params = params;
+        let compares_samples = as_table || params.views.is_some() || matches!(params.landmarks, Some(dtw_lmnn::Amount::Count(_)));
+        params.classifier.take_if(|kind| compares_samples && *kind == dtw_lmnn::ClassifierKind::Templates);
         let settings = DtwLmnn::from(params);
         let score = Experiment::default().evaluate_on(std::slice::from_ref(&settings), from, to).unwrap().methods.remove(0);
         let model = settings.fit(from).unwrap();
         let predictions = model.predict(to).unwrap();
-        let answers = test.iter().zip(&predictions).map(|(one, answer)| (one.label().unwrap(), answer.label.as_deref().unwrap()));
+        let answers = test.iter().zip(&predictions).map(|(one, answer)| (one.label().unwrap(), answer.best.as_str()));
         prop_assert_eq!(&score.confusion, &Confusion::new(score.confusion.classes(), answers));
         prop_assert_eq!((&score.settings, Some(&score.params)), (model.settings(), model.params()));
 

@@ -5,7 +5,7 @@ use dtw_lmnn::Unit;
 use dtw_lmnn::nalgebra::{Isometry3, UnitQuaternion, Vector3};
 use dtw_lmnn::{Axis, Channel, Recording};
 
-use crate::support::{accuracy, accurate, paper};
+use crate::support::{accuracy, full, paper};
 
 #[derive(Clone, Copy)]
 enum System {
@@ -94,7 +94,7 @@ fn moving_turning_renaming_reordering_and_rescaling_change_no_prediction() {
     };
     for system in [System::Skeleton, System::Markers(Axis::Y), System::Markers(Axis::Z)] {
         let train: Vec<_> = (0..12).map(|at| take(at).record(system)).collect();
-        for model in [paper(), accurate()].map(|settings| settings.fit(&train).unwrap()) {
+        for model in [paper(), full()].map(|settings| settings.fit(&train).unwrap()) {
             for plain in [take(12), take(13)] {
                 let changed = [
                     Take { start: [-plain.start[0], 30.0], ..plain },

@@ -12,7 +12,7 @@ fn a_loaded_model_answers_exactly_as_the_saved_one() {
     for settings in
         methods.map(|&method| DtwLmnn::default().with_method(method)).chain([paper().with_calibration(true)])
     {
-        let saved = settings.fit(&train).unwrap();
+        let saved = settings.with_keep_examples(true).fit(&train).unwrap();
         let loaded = Model::from_bytes(&saved.to_bytes().unwrap()).unwrap();
         assert_eq!(loaded.to_bytes().unwrap(), saved.to_bytes().unwrap());
         let [saved, loaded] = [saved, loaded].map(|model| model.with_rejection(0.1).unwrap().why(&test).unwrap());
@@ -42,8 +42,8 @@ fn every_cut_and_every_changed_byte_is_refused() {
 #[test]
 fn a_newer_version_is_refused_by_name() {
     let mut bytes = small_model();
-    bytes[8] = 3;
-    assert!(Model::from_bytes(&bytes).unwrap_err().to_string().contains("format version 3"));
+    bytes[8] = 4;
+    assert!(Model::from_bytes(&bytes).unwrap_err().to_string().contains("format version 4"));
 }
 
 #[test]

@@ -39,14 +39,14 @@ fn a_sample_far_beyond_one_class_is_rejected_though_its_ratio_passes() {
 #[test]
 fn rejection_says_when_it_cannot_keep_its_promise() {
     let (data, listener) = (gestures(0..2, 5, 1), Listener::new(None));
-    let model = DtwLmnn::default().fit(&data).unwrap().with_monitor(listener.clone());
+    let model = by_examples().fit(&data).unwrap().with_monitor(listener.clone());
     model.clone().with_rejection(0.2).unwrap();
     assert!(listener.heard(WarningKind::Calibration).is_empty());
     assert_eq!(listener.heard(WarningKind::Groups).len(), 1);
     model.clone().with_rejection(0.01).unwrap();
     assert_eq!(listener.heard(WarningKind::Calibration).len(), 1);
     assert!([1.0, -0.1, f64::NAN].iter().all(|&share| model.clone().with_rejection(share).is_err()));
-    assert!(accurate().fit(&data).unwrap().with_rejection(0.05).is_err());
+    assert!(full().fit(&data).unwrap().with_rejection(0.05).is_err());
 }
 
 #[test]
@@ -75,7 +75,7 @@ fn adding_and_then_removing_restores_every_answer() {
 
 #[test]
 fn impossible_updates_are_refused() {
-    let model = accurate().fit(&gestures(0..2, 4, 1)).unwrap();
+    let model = full().fit(&gestures(0..2, 4, 1)).unwrap();
     assert!(matches!(model.remove_classes(["class 1"]), Err(Error::OneClass(_))));
     assert!(matches!(model.remove_examples(["nobody"]), Err(Error::Unknown { .. })));
     assert!(matches!(model.add(&edited(&gestures(0..1, 1, 1), |columns| columns.truncate(2))), Err(Error::Prepare(_))));
@@ -83,7 +83,7 @@ fn impossible_updates_are_refused() {
 
 #[test]
 fn channels_are_matched_by_name_and_a_bad_query_fails_alone() {
-    let (model, good) = (accurate().fit(&gestures(0..4, 5, 1)).unwrap(), gestures(0..4, 1, 2));
+    let (model, good) = (full().fit(&gestures(0..4, 5, 1)).unwrap(), gestures(0..4, 1, 2));
     let expected = model.predict(&good).unwrap();
     assert_eq!(model.predict(&edited(&good, |columns| columns.reverse())).unwrap(), expected);
     let bad = [
@@ -102,7 +102,7 @@ fn channels_are_matched_by_name_and_a_bad_query_fails_alone() {
 #[test]
 fn shares_sum_to_the_distance_and_agree_with_search() {
     let queries = gestures(0..4, 2, 2);
-    for model in [paper(), accurate()].map(|settings| settings.fit(&gestures(0..4, 8, 1)).unwrap()) {
+    for model in [paper(), full()].map(|settings| settings.fit(&gestures(0..4, 8, 1)).unwrap()) {
         let (found, matrix) = (model.search(&queries, 3).unwrap(), model.distances(&queries).unwrap());
         for (at, reasons) in model.why(&queries).unwrap().into_iter().enumerate() {
             assert_eq!(reasons.prediction.neighbours, found[at]);
@@ -140,7 +140,7 @@ fn a_map_of_points_on_a_plane_keeps_their_distances() {
 
 #[test]
 fn threads_share_one_model_and_a_query_ignores_its_batch() {
-    let (model, queries) = (accurate().fit(&gestures(0..4, 5, 1)).unwrap(), gestures(0..4, 1, 2));
+    let (model, queries) = (full().fit(&gestures(0..4, 5, 1)).unwrap(), gestures(0..4, 1, 2));
     std::thread::scope(|scope| {
         for (query, expected) in queries.iter().zip(model.predict(&queries).unwrap()) {
             let model = &model;

@@ -52,8 +52,13 @@ pub(crate) fn paper() -> DtwLmnn {
     DtwLmnn::default().with_preset(Preset::Paper).with_calibration(false)
 }
 
-pub(crate) fn accurate() -> DtwLmnn {
+pub(crate) fn full() -> DtwLmnn {
     DtwLmnn::default().with_preset(Preset::Full).with_calibration(false)
+}
+
+/// The default, but with pairs of recordings in place of templates.
+pub(crate) fn by_examples() -> DtwLmnn {
+    DtwLmnn::default().with_classifier_kind(dtw_lmnn::ClassifierKind::KernelRidge)
 }
 
 pub(crate) fn answers(model: &Model, queries: &[Recording]) -> Vec<Option<String>> {

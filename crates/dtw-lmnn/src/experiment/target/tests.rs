@@ -97,7 +97,13 @@ fn the_height_of_a_wave_is_predicted_for_new_people() {
     let waves: Vec<Recording> = (0..60).map(wave).collect();
     let (train, test) = waves.split_at(40);
     for (data, testing) in [(&waves[..], Testing::Drawn), (train, Testing::TestSet(test.into()))] {
-        let errors = Experiment::default().compare::<Numbers>(&[DtwLmnn::default()], data.into(), testing).unwrap();
+        let errors = Experiment::default()
+            .compare::<Numbers>(
+                &[DtwLmnn::default().with_classifier_kind(crate::params::ClassifierKind::KernelRidge)],
+                data.into(),
+                testing,
+            )
+            .unwrap();
         assert!(errors[..3].iter().all(|&error| error < errors[3] / 3.0), "{errors:?}");
     }
 }
