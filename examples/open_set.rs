@@ -2,7 +2,7 @@
 //!
 //!     cargo run --release --example open_set TRAIN TEST ['{group}_*']
 
-use dtw_lmnn::{BoxError, ClassifierKind, DtwLmnn, Error, Labels, Model, Recording, io::Reader};
+use dtw_lmnn::{BoxError, DtwLmnn, Error, Labels, Model, Recording, io::Reader};
 
 const REJECT: f64 = 0.05;
 
@@ -35,23 +35,20 @@ fn leave_each_class_out(train: &[Recording], test: &[Recording], classes: &[Stri
 /// Holds back each fifth of the classes in turn, and adds it to a model of the others.
 fn teach_later(train: &[Recording], test: &[Recording], classes: &[String]) -> Result<(), Error> {
     let fifths: Vec<_> = classes.chunks(classes.len().div_ceil(5)).collect();
-    for (name, kind) in [("kernel ridge", ClassifierKind::KernelRidge), ("kNN", ClassifierKind::Knn)] {
-        let settings = DtwLmnn::default().with_classifier_kind(kind).with_calibration(false);
-        let mut means = [1, 2, 3, usize::MAX].map(|count| (count, [0.0; 2]));
-        for &later in &fifths {
-            let (model, (new, old)) = (settings.fit(&split(train, later).1)?, split(test, later));
-            for (count, means) in &mut means {
-                let examples = later.chunks(1).flat_map(|class| split(train, class).0.into_iter().take(*count));
-                let taught = model.add(&examples.collect::<Vec<_>>())?;
-                for (mean, queries) in means.iter_mut().zip([&new, &old]) {
-                    *mean += rates(&taught, queries)?[1] / fifths.len() as f64;
-                }
+    let mut means = [1, 2, 3, usize::MAX].map(|count| (count, [0.0; 2]));
+    for &later in &fifths {
+        let (model, (new, old)) = (DtwLmnn::default().fit(&split(train, later).1)?, split(test, later));
+        for (count, means) in &mut means {
+            let examples = later.chunks(1).flat_map(|class| split(train, class).0.into_iter().take(*count));
+            let taught = model.add(&examples.collect::<Vec<_>>())?;
+            for (mean, queries) in means.iter_mut().zip([&new, &old]) {
+                *mean += rates(&taught, queries)?[1] / fifths.len() as f64;
             }
         }
-        for (count, [new, old]) in means {
-            let count = if count == usize::MAX { "all".into() } else { count.to_string() };
-            println!("{name}, classes added with {count} examples: {new:.1}% of new and {old:.1}% of old are right");
-        }
+    }
+    for (count, [new, old]) in means {
+        let count = if count == usize::MAX { "all".into() } else { count.to_string() };
+        println!("Classes added with {count} examples: {new:.1}% of new and {old:.1}% of old are right");
     }
     Ok(())
 }
@@ -77,7 +74,7 @@ fn cut_badly(train: &[Recording], test: &[Recording]) -> Result<(), Error> {
     ] {
         let queries = test.iter().map(|whole| window(whole, shares)).collect::<Result<Vec<_>, _>>()?;
         let (rejected, right) = (rates(&rejecting, &queries)?[0], rates(&model, &queries)?[1]);
-        println!("Cut {name}: {rejected:.1}% are rejected; without rejection, {right:.1}% are right");
+        println!("Cut {name}: {rejected:.1}% are rejected; by default, {right:.1}% are right");
     }
     Ok(())
 }

@@ -1,21 +1,17 @@
 //! Times `fit` and `predict` on one thread, with the data in memory, for `scripts/classifier_peers.py`.
 //!
 //! It takes `TRAIN TEST PARAMS [SERIES]`, where PARAMS is JSON text, and prints JSON. SERIES is a file to which it
-//! writes the recordings as they were read and as they were prepared, so that a peer can be given the same.
+//! writes the recordings as they were read, so that a peer can be given the same.
 
 use std::{env, fs, time::Instant};
 
-use dtw_lmnn::{BoxError, DtwLmnn, Params, Recording, prepare::Preparer};
+use dtw_lmnn::{BoxError, DtwLmnn, Params, Recording};
 use serde_json::{Value, json};
 
-/// Each recording's label, and its channels × frames before and after preparation.
-fn export(recordings: &[Recording], preparer: &Preparer) -> Result<Vec<Value>, BoxError> {
-    let export = |recording: &Recording| {
-        let series = preparer.apply(recording)?;
-        let read: Vec<_> = recording.values().chunks(recording.frames()).collect();
-        let prepared: Vec<_> = series.values().chunks(series.frames()).collect();
-        Ok(json!({"label": recording.label(), "read": read, "prepared": prepared}))
-    };
+/// Each recording's label, and its channels × frames.
+fn export(recordings: &[Recording]) -> Vec<Value> {
+    let export =
+        |one: &Recording| json!({"label": one.label(), "read": Vec::from_iter(one.values().chunks(one.frames()))});
     recordings.iter().map(export).collect()
 }
 
@@ -35,10 +31,10 @@ fn main() -> Result<(), BoxError> {
     let predictions = model.predict(&test)?;
     let predict = start.elapsed().as_secs_f64() - fit;
 
-    if let (Some(path), Some(preparer)) = (series.first(), model.preparer()) {
-        fs::write(path, serde_json::to_vec(&[export(&train, preparer)?, export(&test, preparer)?])?)?;
+    if let Some(path) = series.first() {
+        fs::write(path, serde_json::to_vec(&[export(&train), export(&test)])?)?;
     }
-    let right = predictions.iter().zip(&test).filter(|(found, truth)| found.label.as_deref() == truth.label()).count();
+    let right = predictions.iter().zip(&test).filter(|(found, truth)| Some(&*found.best) == truth.label()).count();
     let accuracy = right as f64 / test.len() as f64;
     println!("{}", json!({"accuracy": accuracy, "fit": fit, "predict": predict, "frames": model.settings().frames}));
     Ok(())

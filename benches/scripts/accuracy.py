@@ -3,7 +3,7 @@
     python3 benches/scripts/accuracy.py DATA [splits] [ingredients] [walking] [dimensions] [--presets NAME...]
 
 DATA holds people/, uea/, hdm05/ and cmu-walking/. Only `ingredients` leaves the test files alone, so judge new ideas
-by it. `full` takes about ten minutes of processor time, and `fast` about one.
+by it. `full` takes over half an hour of processor time, and `fast` about a minute.
 """
 
 import argparse
@@ -15,27 +15,22 @@ from statistics import mean, median
 from harness import MOTION_SETS, PEOPLE_SETS, header, ours, row, split
 
 ACTORS = ["--pattern", "HDM_{group}_*"]
-EQUAL_WEIGHTS = "--shrinkage 1e6"
-ALIGNED = "guided-values,guided-z-score,guided-direction"
-UNALIGNED = "quantiles-values,quantiles-derivative,roughness-values"
 INGREDIENTS = {
-    "Guided values, 3-NN": f"{EQUAL_WEIGHTS} --views guided-values --posture off --classifier knn",
-    "+ kernel ridge": f"{EQUAL_WEIGHTS} --views guided-values --posture off",
-    "+ posture": f"{EQUAL_WEIGHTS} --views guided-values",
-    "+ z-scores and directions": f"{EQUAL_WEIGHTS} --views {ALIGNED}",
-    "+ quantiles and roughness": f"{EQUAL_WEIGHTS} --views {ALIGNED},{UNALIGNED}",
-    "+ correlations": EQUAL_WEIGHTS,
-    "+ learning the weights": "--targets-across-groups false",
-    "+ targets from other subjects: `fast`": "",
+    "`fast`": "",
+    "Equal weights": "--shrinkage 1e6",
+    "No posture": "--posture off",
 }
 
 
 def splits(data: Path, presets: list[str]) -> None:
-    """Each set's own training and test files."""
+    """Each set's own training and test files, and for new people their reverse too."""
 
     def score(name: str) -> list[float]:
         train, test = split(data, name)
         scores = [ours("evaluate", train, "--test", test, "--preset", preset).percent() for preset in presets]
+        if name in PEOPLE_SETS:
+            back = [ours("evaluate", test, "--test", train, "--preset", preset).percent() for preset in presets]
+            scores = list(map(mean, zip(scores, back, strict=True)))
         row(name, *scores)
         return scores
 
@@ -47,7 +42,7 @@ def splits(data: Path, presets: list[str]) -> None:
 
 
 def ingredients(data: Path) -> None:
-    """Cross-validation on the training files, as each part of `fast` is added. Subjects are left out whole."""
+    """Cross-validation on the training files, as parts of `fast` are taken away. Subjects are left out whole."""
 
     def score(name: str, options: str) -> float:
         actors = ACTORS if name == "HDM05" else []

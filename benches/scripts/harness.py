@@ -15,7 +15,8 @@ ROOT = Path(__file__).resolve().parents[2]
 AEON = "aeon==1.6.0"
 SERIES_PEERS = [AEON, "dtaidistance==2.5.1", "tsdistances==0.1.7"]
 MOTION_SETS = ["ArticularyWordRecognition", "BasicMotions", "Cricket", "Epilepsy", "Handwriting", "Libras", "NATOPS"]
-PEOPLE_SETS = ["msr-action3d", "utd-inertial", "kinect-gait", "squats"]
+PEOPLE_SETS = ["florence", "kinect-gait", "msr-action3d", "utd-skeleton", "squats"]
+PEOPLE_SETS += ["utd-inertial", "daily-sports", "myo-emg", "pd-gait"]
 
 
 def enter_environment(name: str, packages: list[str]) -> None:

@@ -48,7 +48,7 @@ fn table(rows: usize, width: usize) -> Option<Table> {
     Table::new(values).ok()?.with_labels(Labels::new((0..rows).map(|row| row % 2))).ok()
 }
 
-/// The bytes as a model of either format, whatever its checksum.
+/// The bytes as a model of any format, whatever its checksum.
 pub fn model(bytes: &[u8]) {
     let deadline = Deadline::new();
     let Ok(model) = Model::from_bytes(&resealed(bytes)) else { return };

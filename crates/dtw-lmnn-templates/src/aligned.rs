@@ -22,8 +22,9 @@ const SAMPLE: usize = 1_000;
 const SAMPLE_EACH: usize = 16;
 /// A template's recordings are left out of it in at most so many turns.
 const TURNS: usize = 4;
-/// Each body or sensor of the sample is tilted at random by up to so many degrees round each axis, as the next may be.
-const MOST_TILT: f64 = 15.0;
+/// In every other recording of the sample, a body or a sensor is tilted at random by up to so many degrees round each
+/// axis, as the next may be.
+const MOST_TILT: f64 = 20.0;
 
 /// The templates of a training set, and their costs against a sample of it.
 #[derive(Debug)]
@@ -43,6 +44,7 @@ pub struct Aligned {
     pub(crate) has_strangers: bool,
     /// For each template, its recordings' places in the sample.
     pub(crate) members: Vec<Vec<usize>>,
+    pub(crate) is_tilted: Vec<bool>,
     /// From 0 with one recording of each class, to 1 with several.
     pub(crate) trust: f64,
 }
@@ -73,12 +75,18 @@ impl Aligned {
         // Neither LMNN nor a summary can tell what is usual for a class from one example. Both count in full from five.
         let trust = ((labels.len() as f64 / labels.names().len() as f64 - 1.0) / 4.0).min(1.0);
         let tilt = Tilt::new(series.first().map_or(&[], |first| first.channels()));
-        let measure = |&at: &usize| {
+        let mut seen = vec![0; labels.names().len()];
+        let is_second = |&at: &usize| {
+            seen[labels.ids()[at]] += 1;
+            seen[labels.ids()[at]] % 2 == 0 && !tilt.changes_nothing()
+        };
+        let is_tilted = Vec::from_iter(sample.iter().map(is_second));
+        let measure = |(&at, &is_tilted): (&usize, &bool)| {
             let mut random = generator(0, at as u64);
             let radians = [(); 3].map(|()| trust * MOST_TILT.to_radians() * random.random_range(-1.0..1.0));
-            Measured::new(views, &tilt.apply(&series[at], radians)?)
+            Measured::new(views, &if is_tilted { tilt.apply(&series[at], radians)? } else { series[at].clone() })
         };
-        let measured: Vec<Measured> = sample.par_iter().map(measure).collect::<Result<_, _>>()?;
+        let measured: Vec<Measured> = sample.par_iter().zip(&is_tilted).map(measure).collect::<Result<_, _>>()?;
         let (mut sampled, all) = (vec![Vec::new(); labels.names().len()], labels.members());
         sample.iter().enumerate().for_each(|(place, &at)| sampled[labels.ids()[at]].push(place));
         let make = |class: usize| {
@@ -114,6 +122,7 @@ impl Aligned {
             held_out,
             has_strangers,
             members,
+            is_tilted,
             trust,
         };
         let all: Vec<_> = parts.par_iter().map(|part| aligned.hold_out(part)).collect::<Result<_, _>>()?;

@@ -22,10 +22,15 @@ pub struct TemplatePairs {
 
 impl TemplatePairs {
     pub(crate) fn new(aligned: &Aligned, roots: bool) -> Result<Self, Error> {
-        let (labels, classes) = (aligned.labels.select(&aligned.sample), aligned.classes());
-        let groups = aligned.groups.as_ref().map(|groups| groups.select(&aligned.sample));
+        // A tilt would shift weight from the channels that it disturbs to others, and so mislead about what matters.
+        let upright = Vec::from_iter((0..aligned.sample.len()).filter(|&place| !aligned.is_tilted[place]));
+        let recordings = Vec::from_iter(upright.iter().map(|&place| aligned.sample[place]));
+        let (labels, classes) = (aligned.labels.select(&recordings), aligned.classes());
+        let groups = aligned.groups.as_ref().map(|groups| groups.select(&recordings));
         let count = MOST_RECORDINGS.max(2 * labels.names().len());
         let chosen = choose_landmarks(&labels, groups.as_ref(), count).map_err(from_ridge)?;
+        let labels = Labels::new(labels.select(&chosen).iter().chain(classes.iter()));
+        let chosen = Vec::from_iter(chosen.into_iter().map(|at| upright[at]));
         let (features, members) = (aligned.templates.views.costs(), classes.members());
         let mut values = Vec::with_capacity(chosen.len() * aligned.templates.costs_each());
         chosen.iter().for_each(|&place| values.extend(aligned.costs_as_new(place)));
@@ -39,7 +44,6 @@ impl TemplatePairs {
         };
         let partners = chosen.iter().zip(values.chunks(aligned.templates.costs_each())).map(partners).collect();
         to_features(&mut values, roots);
-        let labels = Labels::new(labels.select(&chosen).iter().chain(classes.iter()));
         Ok(Self { labels, partners, features, values })
     }
 

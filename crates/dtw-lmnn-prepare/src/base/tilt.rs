@@ -30,14 +30,16 @@ impl Tilt {
         Self { points: if is_body { joints } else { sensors } }
     }
 
+    /// Whether there is nothing to turn.
+    pub fn changes_nothing(&self) -> bool {
+        self.points.is_empty()
+    }
+
     /// The series turned by about so many `radians` round each axis.
     ///
     /// # Errors
     /// If a value overflows.
     pub fn apply(&self, series: &Series, radians: [f64; 3]) -> Result<Series, Error> {
-        if self.points.is_empty() {
-            return Ok(series.clone());
-        }
         let (turn, frames, mut values) =
             (Rotation3::new(Vector3::from(radians)), series.frames(), series.values().to_vec());
         for point in self.points.iter().filter(|point| point.iter().all(|&at| at < series.channels().len())) {

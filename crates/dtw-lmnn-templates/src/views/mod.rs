@@ -252,6 +252,10 @@ impl FittedMap for Views {
         Ok(self.distance.block(self.coupling(), &self.signals(&rows)?, &self.signals(&columns)?, out, progress)?)
     }
 
+    fn triangle(&self, set: &[Series], out: &mut [f64], progress: Progress<'_>) -> Result<(), Error> {
+        Ok(self.distance.triangle(self.coupling(), &self.signals(&self.lay_out_all(set)?)?, out, progress)?)
+    }
+
     fn save(&self) -> Option<(String, Vec<u8>)> {
         Some((Self::ID.into(), postcard::to_stdvec(&self.state).ok()?))
     }

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use dtw_lmnn_core::{Labels, Monitor, Silent, Warning, WarningKind};
 use dtw_lmnn_prepare::{Caption, body, captions};
+use dtw_lmnn_ridge::choose_landmarks;
 use dtw_lmnn_validation::Split;
 
 use super::splits::{SplitData, Testing};
@@ -22,6 +23,8 @@ const UNEQUAL: f64 = 10.0;
 /// Past so many recordings, templates are made again for fewer channels only in the first splits that test so many.
 const LARGE: usize = 1_000;
 const CURVE_TESTS: usize = 200;
+/// The most recordings whose labels are shuffled, under templates.
+const SHUFFLED: usize = 300;
 const MAX_PERMUTATIONS: usize = 100_000;
 
 impl Experiment {
@@ -86,7 +89,7 @@ impl Experiment {
             let shuffle = || p_values(&settings, whole, units, self.permutations, self.seed, &monitor);
             let p_values = (self.permutations > 0).then(shuffle).transpose()?.unwrap_or_default();
             let by_name: HashMap<_, _> = whole.pool.layout().channel_names().into_iter().zip(p_values).collect();
-            Ok::<_, Error>((near_copies(&with_pair_features(&settings, whole, &monitor)?)?, by_name))
+            Ok::<_, Error>((near_copies(whole)?, by_name))
         };
         let job = |fitted: &Fitted, test: &TestSet<'_>, monitor: &dyn Monitor| {
             let outcome = Outcome::new(fitted, test, self.maps, monitor)?;
@@ -101,12 +104,17 @@ impl Experiment {
             Ok(())
         })?;
         let afresh = || {
-            let set = whole.select_or_all(landmarks_of(&settings, &whole)?.as_deref());
             monitor.begin(shuffle_share);
-            // Templates follow the labels, so each shuffle makes its own.
-            let paired =
-                if settings.uses_templates() { set.clone() } else { with_pair_features(&settings, &set, &monitor)? };
-            measure(&paired, &all.units.select(&set.members))
+            // Under shuffled labels, templates put all weight on some one channel, and no true one would stand out. So
+            // this compares recordings with each other.
+            let count = if self.permutations > 0 { SHUFFLED } else { SHUFFLED / 3 };
+            let some = match settings.uses_templates() {
+                true => Some(choose_landmarks(&whole.labels, whole.groups.as_ref(), count)?),
+                false => landmarks_of(&settings, &whole)?,
+            };
+            let set = whole.select_or_all(some.as_deref());
+            let settings = if settings.uses_templates() { &settings.with_knn() } else { &settings };
+            measure(&with_pair_features(settings, &set, &monitor)?, &all.units.select(&set.members))
         };
         let (near_copies, p_values) = measured.map_or_else(afresh, Ok)?;
 

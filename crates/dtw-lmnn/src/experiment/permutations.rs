@@ -4,7 +4,7 @@ use dtw_lmnn_core::{Labels, Monitor, Step};
 use dtw_lmnn_validation::shuffled_labels;
 
 use crate::progress::{NoWarnings, run_each};
-use crate::{Error, pairs::TrainingSet, params::Resolved, train::LearnedMetric, train::with_pair_features};
+use crate::{Error, pairs::TrainingSet, params::Resolved, train::LearnedMetric};
 
 /// Each channel's p-value: how often the top channel under shuffled labels stands out as much as it does.
 ///
@@ -20,8 +20,7 @@ pub(super) fn p_values(
 ) -> Result<Vec<f64>, Error> {
     let (trial, layout) = (settings.for_trials(), whole.pool.layout());
     let statistic = |labels: Labels, monitor: &dyn Monitor| {
-        let set = with_pair_features(&trial, &TrainingSet { labels, ..whole.clone() }, monitor)?;
-        let learned = LearnedMetric::new(&trial, &set, monitor)?;
+        let learned = LearnedMetric::new(&trial, &TrainingSet { labels, ..whole.clone() }, monitor)?;
         let relevance = layout.by_channel(&learned.weights()?.scale_free);
         let total = relevance.iter().sum::<f64>().max(f64::MIN_POSITIVE);
         Ok::<_, Error>(relevance.into_iter().map(|one| one / total).collect::<Vec<f64>>())

@@ -38,7 +38,7 @@ pub struct FitSummary {
     pub effective_dims: String,
     /// The most times that targets were chosen.
     pub passes: usize,
-    /// The classifier's id, if it has one. Every form of the built-in ridge is `kernel-ridge`.
+    /// The classifier's id, if it has one, or `templates`. Every form of the kernel ridge is `kernel-ridge`.
     pub classifier: Option<String>,
     /// The seed of inner cross-validations.
     pub seed: u64,

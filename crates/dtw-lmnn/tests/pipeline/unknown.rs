@@ -34,7 +34,7 @@ fn wrist(seed: u64) -> Vec<Recording> {
     })
 }
 
-/// The right hand rises, or reaches forward; or the left one reaches out.
+/// The right hand rises once, or the left one twice, or the head nods.
 fn body(seed: u64) -> Vec<Recording> {
     takes(
         seed,
@@ -44,7 +44,7 @@ fn body(seed: u64) -> Vec<Recording> {
                 0.0, 8.0, 0.0, 0.0, 4.0, 0.0, 1.0, 7.0, 0.0, -1.0, 7.0, 0.0, 1.5, 5.0, 0.0, -1.5, 5.0, 0.0, 0.5, 0.0,
                 0.0, -0.5, 0.0, 0.0,
             ];
-            pose[column] + if column == [16, 17, 12][class] { (3.0 * t).sin() } else { 0.0 }
+            pose[column] + if column == [16, 13, 2][class] { ([3.0, 6.0, 3.0][class] * t).sin().abs() } else { 0.0 }
         },
     )
 }
