@@ -2,13 +2,16 @@
 
 use std::{fmt, sync::Arc};
 
-use dtw_lmnn_core::{Channel, Labels, Series, limits::MAX_FRAMES, parallel::*};
+use dtw_lmnn_core::{Channel, Labels, Series, parallel::*};
 use dtw_lmnn_dtw::{Bound, Signal};
 use serde::{Deserialize, Serialize};
 
 use crate::maker::{Part, TemplateMaker, mean};
 use crate::views::{LaidOut, Views};
 use crate::{Error, go_on, packed::Packed, require};
+
+/// The most frames that a template is stretched to as a series, so that a small model cannot ask for much memory.
+const LONGEST: usize = 10_000;
 
 /// The DTW average of some like recordings of one class.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -67,7 +70,7 @@ impl Template {
         let template = |part: Part| {
             let sizes = Packed::new(&mean(part.members.iter().map(|&at| &recordings[at].sizes[..])));
             let frames = part.members.iter().map(|&at| recordings[at].frames).sum::<usize>() / part.members.len();
-            let values = Packed::new(&part.values);
+            let (values, frames) = (Packed::new(&part.values), frames.min(LONGEST));
             (Self { class: class.into(), recordings: part.members.len(), values, frames, sizes, slot: None }, part)
         };
         Ok(parts.into_iter().map(template).collect())
@@ -93,7 +96,7 @@ impl TemplateSet {
     pub(crate) fn new(views: &Arc<Views>, all: Vec<Template>) -> Result<Self, Error> {
         let size = (views.guides() + views.costs()).saturating_mul(views.frames());
         let fits = |one: &Template| {
-            one.values.has(size) && (1..=MAX_FRAMES).contains(&one.frames) && one.sizes.has(views.channels())
+            one.values.has(size) && (1..=LONGEST).contains(&one.frames) && one.sizes.has(views.channels())
         };
         require(!all.is_empty() && all.iter().all(fits))?;
         let values = Vec::from_iter(all.iter().map(|one| one.values.widened()));

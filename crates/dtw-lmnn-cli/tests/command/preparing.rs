@@ -74,7 +74,9 @@ fn the_leading_channel_is_the_column_that_differs_or_is_called_forward() {
     let lab = lab(&["axes"]);
     let explanation = lab.json("explain axes --positions * --folds 4");
     let relevance = |channel: &&Value| (1e9 * channel["relevance"].as_f64().unwrap()) as u64;
-    assert_eq!(explanation["channels"].as_array().unwrap().iter().max_by_key(relevance).unwrap()["name"], "Hand_y");
+    // The centre is the mean of the joints, so it copies the only one that moves.
+    let joints = explanation["channels"].as_array().unwrap().iter().filter(|channel| channel["joint"] != "centre");
+    assert_eq!(joints.max_by_key(relevance).unwrap()["name"], "Hand_y");
     let turned = lab.json("explain axes --positions * --folds 4 --preset full --include Hand");
     assert_eq!(each(&turned["channels"], "name").as_array().unwrap().len(), 3);
     assert!(turned["preparation"].to_string().contains("x is forward"));

@@ -116,9 +116,10 @@ impl Summary for Convolutions {
             dispatch!(Level::new(), simd => bank.run(simd, &all[example], training[example].frames(), &mut Vec::new(), |some, count| {
                 outputs.iter_mut().zip(some).for_each(|(all, some)| all.extend(some.to_array().into_iter().take(count)));
             }));
-            for outputs in &mut outputs {
+            for outputs in &outputs {
                 let offset: f64 = random.random();
-                thresholds.extend(knots(outputs, (0..THRESHOLDS).map(|at| (at as f64 + offset) / THRESHOLDS as f64)));
+                let mut some = Vec::from_iter(outputs.iter().copied().step_by(outputs.len().div_ceil(512)));
+                thresholds.extend(knots(&mut some, (0..THRESHOLDS).map(|at| (at as f64 + offset) / THRESHOLDS as f64)));
             }
             banks.push(bank);
         }

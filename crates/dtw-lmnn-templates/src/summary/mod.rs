@@ -51,7 +51,7 @@ pub trait FittedSummary: Send + Sync + Debug {
     }
 }
 
-/// The values that part `values` into so many equal shares, from the least to the greatest.
+/// The quantiles of `values`, of which there is at least one, at these `shares`.
 fn knots(values: &mut [f32], shares: impl Iterator<Item = f64>) -> Vec<f32> {
     values.sort_unstable_by(f32::total_cmp);
     shares.map(|share| values[((share * values.len() as f64) as usize).min(values.len() - 1)]).collect()
