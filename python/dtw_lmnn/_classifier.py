@@ -366,5 +366,8 @@ class DtwLmnnClassifier(ClassifierMixin, Estimator):
             return [None if reason else answer for answer, reason in zip(answers, reasons, strict=True)]
         if odd := [(place, reason) for place, reason in enumerate(reasons) if reason]:
             first = f"sample {odd[0][0]}: {odd[0][1]}"
-            warn(f"{len(odd)} of {len(answers)} samples are unlike anything taught, and yet get a class; {first}", "unknown")
+            warn(
+                f"{len(odd)} of {len(answers)} samples are unlike anything taught, and yet get a class; {first}",
+                "unknown",
+            )
         return list(answers)

@@ -1,5 +1,6 @@
 """What a saved model keeps, what saving spares, and whom a report names."""
 
+import pickle
 from pathlib import Path
 from typing import Any
 
@@ -49,3 +50,18 @@ def test_a_report_names_people_only_if_asked() -> None:
         found = run(DtwLmnnClassifier(), X, y, people)
         assert "Zelda" not in found.report and "Zelda" in (found["report_key"][f"Subject {at}"] for at in (1, 2))
         assert "Zelda" in run(DtwLmnnClassifier(), X, y, people, show_names=True).report
+
+
+@pytest.mark.parametrize("keep", [False, True])
+def test_a_model_holds_names_and_recordings_only_if_asked(keep: bool, tmp_path: Path) -> None:
+    model = DtwLmnnClassifier(keep_examples=keep).fit(X, y, np.repeat(["Zelda", "Quentin"], len(y) // 2))
+    model.save(tmp_path / "m")
+    pickled = pickle.dumps(model)
+    assert (b"Zelda" in (tmp_path / "m").read_bytes()) == (b"Zelda" in pickled) == keep
+    for restored in (DtwLmnnClassifier.load(tmp_path / "m"), pickle.loads(pickled)):
+        np.testing.assert_array_equal(restored.predict_proba(X), model.predict_proba(X))
+        if keep:
+            np.testing.assert_array_equal(restored.distances(X), model.distances(X))
+        else:
+            with pytest.raises(SettingError, match="keep_examples"):
+                restored.distances(X)
