@@ -20,7 +20,8 @@ const BLOCK: usize = 1_024;
 const PANEL: usize = 128;
 
 /// Features × samples, for the samples at some places.
-type Rows<'a, 'b> = &'b (dyn Fn(&[usize]) -> Result<Cow<'a, DMatrix<f32>>, BoxError> + Sync);
+type Rows<'a, 'b> = &'b (dyn Fn(&[usize]) -> Result<Features<'a>, BoxError> + Sync);
+type Features<'a> = Cow<'a, DMatrix<f32>>;
 
 /// Linear ridge regression of a target's outputs on features, with an offset.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -119,7 +120,7 @@ impl LinearRidge {
         &self,
         training: &Training<'_, impl Target>,
         features: usize,
-        rows: &dyn Fn(&[usize]) -> Result<Cow<'a, DMatrix<f32>>, Error>,
+        rows: &dyn Fn(&[usize]) -> Result<Features<'a>, Error>,
         watch: &Watch<'_>,
     ) -> Result<Option<LinearFit>, Error> {
         let (target, sums, folds) = (training.target(), features.min(MOST_UNKNOWNS), shuffled_folds(training)?);

@@ -12,7 +12,7 @@ use crate::template::TemplateSet;
 use crate::{
     Aligned, Averages, Convolutions, Error, FittedHead, FittedSummary, Head, HeadFit, HeadTraining, LinearHead,
 };
-use crate::{Statistics, Summary, Template, TemplateMaker, Views, require, unknown::Usual};
+use crate::{HeldOutScores, Statistics, Summary, Template, TemplateMaker, Views, require, unknown::Usual};
 
 /// The stages of classifying by templates. The default has the built-in ones.
 #[derive(Debug, Clone)]
@@ -68,7 +68,7 @@ impl TemplateClassifier {
         roots: bool,
         stages: &TemplateStages,
         monitor: &dyn Monitor,
-    ) -> Result<(Self, Vec<(usize, Vec<f64>)>), Error> {
+    ) -> Result<(Self, HeldOutScores), Error> {
         let Aligned { templates, series, labels, groups, sample, .. } = aligned;
         if metric.features() != templates.views.costs() {
             return Err(Error::Input(format!("the metric has {} features, and the views others", metric.features())));

@@ -76,8 +76,11 @@ pub struct HeadFit {
     pub head: Arc<dyn FittedHead>,
     /// Some recordings' places, and their scores under a head that had not seen them or their groups. Without these, a
     /// model gives no probabilities.
-    pub held_out: Vec<(usize, Vec<f64>)>,
+    pub held_out: HeldOutScores,
 }
+
+/// The places of some training samples, each with its score for every class.
+pub type HeldOutScores = Vec<(usize, Vec<f64>)>;
 
 impl HeadFit {
     /// A head with no held-out scores.

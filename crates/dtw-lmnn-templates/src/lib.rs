@@ -19,7 +19,7 @@ pub use aligned::Aligned;
 pub use answer::Answer;
 pub use classifier::{SavedTemplates, TemplateClassifier, TemplateStages};
 pub use dtw_lmnn_features::Error;
-pub use head::{FittedHead, Head, HeadFit, HeadTraining, LinearHead};
+pub use head::{FittedHead, Head, HeadFit, HeadTraining, HeldOutScores, LinearHead};
 pub use maker::{Averages, Part, TemplateMaker};
 pub use pairs::TemplatePairs;
 pub use summary::{Convolutions, FittedSummary, Statistics, Summary};

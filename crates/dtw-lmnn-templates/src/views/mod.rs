@@ -117,7 +117,8 @@ impl Views {
         let State { frames, ratio, all_channels, scales, components } = &state;
         require((1..=MAX_FRAMES).contains(frames) && *ratio > 0.0 && !scales.is_empty())?;
         require(scales.iter().all(|(at, mean, factor)| at < all_channels && mean.is_finite() && factor.is_finite()))?;
-        let is_sound = |weights: &Vec<f64>| weights.len() % scales.len() == 0 && weights.iter().all(|w| w.abs() <= 2.0);
+        let is_sound =
+            |weights: &Vec<f64>| weights.len().is_multiple_of(scales.len()) && weights.iter().all(|w| w.abs() <= 2.0);
         require(components.iter().all(is_sound)).map(|()| Self::new(state, distance))
     }
 

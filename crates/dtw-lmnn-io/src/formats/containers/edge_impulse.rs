@@ -50,7 +50,7 @@ pub(super) fn parse(source: Source, bytes: &[u8]) -> Parsed<Recording> {
     }
     let mut names = UniqueNames::default();
     let channel = |Sensor { name, units }| {
-        let unit = units.filter(|unit| !["", "N/A"].contains(&unit.as_str())).map(|unit| Unit::Named(unit));
+        let unit = units.filter(|unit| !["", "N/A"].contains(&unit.as_str())).map(Unit::Named);
         Ok(frames::with_unit(Channel::new(names.claim(&name)?), unit))
     };
     let channels = sensors.into_iter().map(channel).collect::<Parsed<_>>()?;
