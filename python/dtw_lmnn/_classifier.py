@@ -28,14 +28,15 @@ class DtwLmnnClassifier(ClassifierMixin, Estimator):
 
     X is an array of shape (n_samples, n_channels, n_frames), a list of arrays of shape (n_channels, n_frames) of any
     lengths, a list of DataFrames with a named column for each channel, or the recordings that `read` gives. NaN or a
-    mask marks a gap. A matrix holds a series of one channel in each row.
+    mask marks a gap. A matrix holds a series of one channel in each row, and may have gaps only if `preparation`
+    has a `max_gap`.
 
     Parameters
     ----------
     preset : {"fast", "full", "paper"}, default="fast"
         Gives their values to the arguments that are None.
     n_neighbors : int, default=3
-        The targets of each sample, and kNN's votes.
+        The most targets of each sample, and kNN's votes.
     c : float, default=1.0
         The weight of margin violations against the pull of targets.
     shrinkage : float, optional
@@ -306,7 +307,8 @@ class DtwLmnnClassifier(ClassifierMixin, Estimator):
     def _samples(self, X: Any, *, reset: bool, first: int = 0) -> list[Recording]:
         if is_matrix(X) and (reset or hasattr(self, "n_features_in_")):
             # A matrix is all that scikit-learn knows, so it gets scikit-learn's checks.
-            X = validate_data(self, unmasked(X), dtype=np.float64, ensure_all_finite="allow-nan", reset=reset)
+            finite = "allow-nan" if self.__sklearn_tags__().input_tags.allow_nan else True
+            X = validate_data(self, unmasked(X), dtype=np.float64, ensure_all_finite=finite, reset=reset)
         names = self._array_channels if self.channel_names is None and not reset else self.channel_names
         layout = stated_layout(self.frames_first, self.channels_first)
         recordings = to_recordings(X, names, self.frame_rate, layout, first=first)

@@ -81,7 +81,9 @@ def test_importances_neighbours_and_reasons() -> None:
     np.testing.assert_array_equal(distances, np.sort(model.distances(QUERIES))[:, :2])
     np.testing.assert_array_equal(y[places[:, 0]], TRUTH)
     reasons = model.why(QUERIES)[0]
-    assert sum(reasons["nearest"][0]["shares"].values()) == pytest.approx(distances[0, 0])
+    nearest = reasons["nearest"][0]
+    assert nearest["sample"].startswith(f"{TRUTH[0]}, template")
+    assert sum(nearest["shares"].values()) == pytest.approx(nearest["distance"])
     assert reasons["label"] == TRUTH[0] != reasons["runner_up"]["label"]
 
 
@@ -90,8 +92,9 @@ def test_a_far_query_is_doubted_and_rejected() -> None:
     model = DtwLmnnClassifier(unknown_label=-1).fit(X, y)
     assert model.predict_proba(QUERIES).max(1).mean() > 0.8
     np.testing.assert_allclose(model.predict_proba(100 * QUERIES), 1 / 3, atol=0.01)
-    with pytest.warns(DtwLmnnWarning, match="without groups"):
-        answers = model.set_params(rejection=0.05).predict([QUERIES[0], 100 * QUERIES[0]])
+    with pytest.warns(DtwLmnnWarning, match="1 of 2 samples are unlike anything taught.*sample 1: the size"):
+        assert set(model.predict([QUERIES[0], 100 * QUERIES[0]])) <= set(y)
+    answers = model.set_params(rejection=0.05).predict([QUERIES[0], 100 * QUERIES[0]])
     assert answers.tolist() == [TRUTH[0], -1] and answers.dtype.kind == "i"
     assert model.set_params(unknown_label=None).score([QUERIES[0], 100 * QUERIES[0]], TRUTH[[0, 0]]) == 0.5
 
@@ -111,9 +114,9 @@ def test_angles_are_prepared_as_angles() -> None:
 
 
 def test_warnings_point_at_the_caller_and_have_a_kind() -> None:
-    with pytest.warns(DtwLmnnWarning, match="fewer training samples") as caught:
+    with pytest.warns(DtwLmnnWarning, match="under three recordings") as caught:
         DtwLmnnClassifier().fit(X[:6], y[:6])
-    assert caught[0].filename == __file__ and getattr(caught[0].message, "kind", None) == "small_class"
+    assert caught[0].filename == __file__ and getattr(caught[0].message, "kind", None) == "privacy"
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,7 @@ def test_named_positions_with_a_rate_are_prepared_as_a_file_is(command: Command,
             header="time,hand_x,hand_y,hand_z",
             comments="",
         )
-    command("train", "data", "--positions", "hand*", "--rate", "25", "-o", "theirs.model")
+    command("train", "data", "--positions", "hand*", "--rate", "25", "--keep-examples", "-o", "theirs.model")
     order = np.argsort(y, kind="stable")
     model = DtwLmnnClassifier(
         channel_names=names, channel_kinds="position", frame_rate=50, preparation={"frame_rate": 25}
@@ -119,7 +119,7 @@ def test_advice_on_reading_is_python(name: str, advice: str) -> None:
 
 
 def test_following_that_advice() -> None:
-    with pytest.raises(dtw_lmnn.ReadError, match="frames_first=True"):
+    with pytest.raises(dtw_lmnn.DataError, match="frames_first=True"):
         dtw_lmnn.read(ROOT / "fixtures/cases/keras_order.npy")
     assert dtw_lmnn.read(ROOT / "fixtures/cases/keras_order.npy", frames_first=True).X[0].shape == (3, 40)
     assert dtw_lmnn.read(ROOT / "fixtures/cases/label_first.csv", label_column=1).X.ndim == 2

@@ -63,5 +63,5 @@ def test_a_model_holds_names_and_recordings_only_if_asked(keep: bool, tmp_path: 
         if keep:
             np.testing.assert_array_equal(restored.distances(X), model.distances(X))
         else:
-            with pytest.raises(SettingError, match="keep_examples"):
+            with pytest.raises(SettingError, match="keep_examples=True"):
                 restored.distances(X)

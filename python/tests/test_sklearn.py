@@ -58,7 +58,7 @@ def test_groups_reach_fit_in_two_workers(routed: bool) -> None:
 def test_a_grid_search_over_a_pipeline() -> None:
     X, y = gestures(12)
     pipeline = make_pipeline(FunctionTransformer(np.negative), DtwLmnnClassifier())
-    grid = {"dtwlmnnclassifier__band": [None, 0.2], "dtwlmnnclassifier__n_neighbors": np.array([1, 3])}
+    grid = {"dtwlmnnclassifier__band": [None, 0.2], "dtwlmnnclassifier__frames": np.array([16, 24])}
     search = GridSearchCV(pipeline, grid, cv=GroupKFold(3), n_jobs=2, scoring="neg_log_loss", error_score="raise")
     search.fit(X, y, groups=np.arange(len(y)) // 6)
     assert len(set(search.cv_results_["mean_test_score"])) == 4

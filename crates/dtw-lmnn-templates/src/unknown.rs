@@ -191,7 +191,13 @@ impl TemplateClassifier {
         for (((answer, one), fit), series) in answers.iter_mut().zip(measured).zip(&fits).zip(series) {
             let frames = one.movement.frames();
             let is_short = (frames < usual.shortest).then(|| format!("it moves for too few frames: {frames}"));
-            answer.reason = is_short.or_else(|| self.odd_sizes(one, fit.template)).or_else(|| usual.odd_level(series));
+            let odd_sizes = self.odd_sizes(one, fit.template);
+            // The lengths and levels in training say nothing of what was taught later.
+            answer.reason = if self.templates()[fit.template].is_added() {
+                odd_sizes
+            } else {
+                is_short.or(odd_sizes).or_else(|| usual.odd_level(series))
+            };
         }
 
         let suspects = Vec::from_iter(

@@ -194,7 +194,8 @@ fn warn(explanation: &Explanation, monitor: &dyn Monitor) {
     if !score.beats_chance {
         let accuracy = 100.0 * score.accuracy;
         let message = format!(
-            "an accuracy of {accuracy:.1}% does not beat chance ({chance:.1}%), so the relevance means nothing"
+            "an accuracy of {accuracy:.1}% does not beat chance ({chance:.1}%) by more than luck could on this data, so \
+             the relevance means nothing"
         );
         monitor.warn(Warning::new(WarningKind::NoBetterThanChance, message));
     }

@@ -82,6 +82,17 @@ fn without_its_examples_a_model_still_answers_explains_learns_and_forgets() {
 }
 
 #[test]
+fn what_was_of_another_size_is_known_once_it_is_added() {
+    let (model, usual) = (DtwLmnn::default().fit(&named(8)).unwrap(), gestures(0..1, 1, 2));
+    let scaled =
+        |by: f64| edited(&usual, |columns| columns.iter_mut().flat_map(|one| &mut one.1).for_each(|x| *x *= by));
+    let label = |model: &Model, by| model.predict(&scaled(by)).unwrap().remove(0).label;
+    let taught = reloaded(&model.add(&relabelled(&scaled(50.0), |_, _| "large".into())).unwrap());
+    assert_eq!([label(&model, 50.0), label(&taught, 50.0)], [None, Some("large".into())]);
+    assert_eq!([label(&taught, 8.0), label(&taught, 500.0)], [None, None]);
+}
+
+#[test]
 fn a_removed_example_leaves_its_template() {
     let (train, test) = (named(3), gestures(0..4, 5, 2));
     let model = reloaded(&DtwLmnn::default().with_keep_examples(true).fit(&train).unwrap());
