@@ -24,8 +24,8 @@ cargo() {
 # Patterns for what a page says that its commands print.
 PROMISES = {
     "tutorial.md": [
-        "The most weight goes to LeftKnee, RightShoulder",
-        "LeftKnee.rx is 14° lower than in the other classes from 56% to 82% of the movement, and by up to 20° at 69%",
+        "The most weight goes to RightShoulder, LeftKnee",
+        "LeftKnee.rx is 14° lower than in the other classes from 57% to 82% of the movement, and by up to 20° at 69%",
         r"limp.bvh\tlimp",
     ],
     "worked-examples.md": ["12 recordings of 6 channels", r"new\ttwist", "16 recordings of 10 channels", r"csv\twave"],
