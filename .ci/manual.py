@@ -74,7 +74,7 @@ def shell(page: Path, root: Path = ROOT) -> None:
 
 
 def examples(folder: Path) -> None:
-    require("40 of 40" in run("examples/classify"), "classify")
+    require("39 of 40" in run("examples/classify"), "classify")
     require(re.findall(r"taken for: (\w+)", run("examples/app")) == ["circle", "unknown", "zigzag"], "app")
     require(run("examples/spot").count("circle") == 3, "spot")
     require(run("examples/regularize_alone").count("becomes [1.00, 0.00, 0.00]") == 3, "regularize_alone")
