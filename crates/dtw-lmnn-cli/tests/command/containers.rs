@@ -200,6 +200,13 @@ fn openpose(people: &[(usize, usize)]) -> String {
 }
 
 #[test]
+fn a_single_frame_of_openpose_is_a_recording() {
+    let lab = Lab::empty();
+    lab.write("out/hop/still_000000000000_keypoints.json", openpose(&[(100, 300)]));
+    assert_eq!(read(lab.path("out")).unwrap()[0].channel_values(0).unwrap(), [100.0]);
+}
+
+#[test]
 fn openpose_follows_one_person_while_others_come_and_go() {
     let lab = Lab::empty();
     let xs = [100, 104, 103, 109, 0, 111, 118, 117];

@@ -230,7 +230,7 @@ fn places(members: &[(u64, usize)]) -> Parsed<Vec<usize>> {
     let step = steps.get(steps.len().saturating_sub(1) / 2).copied().unwrap_or(1);
     let is_even = |step: &u64| steps.iter().all(|own| own % step == 0);
     // Numbers that step by 1 at times count frames. Others that are uneven are times, and only give the order.
-    let Some(step) = Some(step).filter(is_even).or((steps[0] == 1 && step < 4).then_some(1)) else {
+    let Some(step) = Some(step).filter(is_even).or((steps.first() == Some(&1) && step < 4).then_some(1)) else {
         return Ok((0..members.len()).collect());
     };
     let place = |member: &(u64, usize)| (member.0 - members[0].0) / step;
