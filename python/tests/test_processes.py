@@ -27,6 +27,7 @@ def run(script: str) -> str:
 def test_another_thread_runs_during_a_long_call_and_ctrl_c_ends_it() -> None:
     # Either call would take many minutes. No callback runs Python meanwhile, so the timer needs the GIL to be released.
     script = """
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
         X, y = gestures(100, frames=10_000)
         model = dtw_lmnn.DtwLmnnClassifier("paper")
         for call in (lambda: dtw_lmnn.dtw.pairwise(X), lambda: model.fit(X, y)):
