@@ -47,7 +47,7 @@ pub(super) fn follow(source: Source, frames: Vec<(usize, Vec<Outline>)>) -> Pars
         }
         (None, [first, others @ ..]) => {
             if !others.is_empty() {
-                let oddity = format_args!("it shows {} people, and the most prominent is followed", tracks.len());
+                let oddity = format!("it shows {} people, and the most prominent is followed", tracks.len());
                 source.advise(oddity, hint!["for the next, use ", Setting::Person.to(2)]);
             }
             first
