@@ -7,6 +7,7 @@ use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
 use crate::inputs::{Inputs, Scaling};
+use crate::made::Made;
 use crate::pairs::{Learned, to_features};
 use crate::template::TemplateSet;
 use crate::{
@@ -180,9 +181,8 @@ impl TemplateClassifier {
     /// # Errors
     /// As [`Aligned::new`].
     pub fn with_added(&self, series: &[Series], labels: &Labels) -> Result<Self, Error> {
-        let added = Aligned::new(&self.templates.views, &Averages, series.to_vec(), labels, None, &Silent)?;
-        let mut all = [self.templates(), &added.templates.all].concat();
-        all[self.templates().len()..].iter_mut().for_each(|template| template.slot = None);
+        let added = Made::new(&self.templates.views, &Averages, series, labels, None, &Silent)?;
+        let all = [self.templates(), &added.templates].concat();
         Ok(Self { templates: Arc::new(TemplateSet::new(&self.templates.views, all)?), ..self.clone() })
     }
 

@@ -5,6 +5,7 @@ mod answer;
 mod classifier;
 mod head;
 mod inputs;
+mod made;
 mod maker;
 mod packed;
 mod pairs;
