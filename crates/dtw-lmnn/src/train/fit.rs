@@ -6,7 +6,7 @@ use dtw_lmnn_core::{Labels, Metric, Monitor, Warning, WarningKind, listed};
 use dtw_lmnn_dtw::Dtw;
 use dtw_lmnn_knn::Decision;
 use dtw_lmnn_ridge::KernelRidge;
-use dtw_lmnn_templates::{Aligned, Answer};
+use dtw_lmnn_templates::Aligned;
 
 use super::templates::{self, TrainedTemplates};
 use super::{LearnedMetric, TrainedClassifier, landmarks_of, leave_one_out, select, tune, with_pair_features};
@@ -112,7 +112,7 @@ impl Fitted {
             Classifying::ByExamples(classifier) => {
                 Ok((classifier.decide(&self.set, queries, &self.metric, monitor)?, 0))
             }
-            Classifying::ByTemplates(templates, _) => templates.answer(&self.set, queries, monitor).map(decisions),
+            Classifying::ByTemplates(templates, _) => templates.decide(&self.set, queries, monitor),
         }
     }
 
@@ -120,10 +120,8 @@ impl Fitted {
     pub(crate) fn decide_unlearned(&self, queries: &Queries, monitor: &dyn Monitor) -> Result<Vec<Decision>, Error> {
         let (Self { settings, all, landmarks, set, .. }, metric) = (self, self.learned.unlearned_metric()?);
         if let Classifying::ByTemplates(_, aligned) = &self.classifier {
-            return Ok(decisions(
-                TrainedTemplates::new(settings, set, aligned, &metric, monitor)?.answer(set, queries, monitor)?,
-            )
-            .0);
+            let templates = TrainedTemplates::new(settings, set, aligned, &metric, monitor)?;
+            return Ok(templates.decide(set, queries, monitor)?.0);
         }
         fit_classifier(settings, all, landmarks.as_deref(), set, &metric, monitor)?
             .decide(set, queries, &metric, monitor)
@@ -178,11 +176,6 @@ impl Fitted {
             landmarks: self.landmarks.as_ref().map(Vec::len),
         }
     }
-}
-
-fn decisions(answers: Vec<Answer>) -> (Vec<Decision>, usize) {
-    let unknown = answers.iter().filter(|answer| answer.reason.is_some()).count();
-    (answers.into_iter().map(|answer| Decision::new(answer.class, answer.scores)).collect(), unknown)
 }
 
 /// Warns once of the classes that have too few members for k targets, in any of the training sets.

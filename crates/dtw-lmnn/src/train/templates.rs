@@ -1,7 +1,8 @@
 //! Learns the metric on pairs of a recording and a template, and fits the head under it.
 
 use dtw_lmnn_core::{Metric, Monitor, PairSource};
-use dtw_lmnn_templates::{Aligned, Answer, TemplateClassifier};
+use dtw_lmnn_knn::Decision;
+use dtw_lmnn_templates::{Aligned, TemplateClassifier};
 
 use super::temperature::{HeldOutScores, fit_temperature};
 use crate::pairs::{PairFeatures, Queries, TrainingSet, check_templates};
@@ -51,16 +52,19 @@ impl TrainedTemplates {
         })
     }
 
-    pub(crate) fn answer(
+    /// The answer to each query, and how many of them a model would call unknown.
+    pub(super) fn decide(
         &self,
         set: &TrainingSet,
         queries: &Queries,
         monitor: &dyn Monitor,
-    ) -> Result<Vec<Answer>, Error> {
-        Ok(match queries {
+    ) -> Result<(Vec<Decision>, usize), Error> {
+        let answers = match queries {
             Queries::Pooled(places) => self.classifier.answer(&pick(&set.pool.series, places), 0.0, monitor),
             Queries::New(series) => self.classifier.answer(series, 0.0, monitor),
-        }?)
+        }?;
+        let unknown = answers.iter().filter(|answer| answer.reason.is_some()).count();
+        Ok((answers.into_iter().map(|answer| Decision::new(answer.class, answer.scores)).collect(), unknown))
     }
 
     /// The share of the held-out recordings that the head recognised; `None` if there are none.

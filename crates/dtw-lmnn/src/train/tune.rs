@@ -5,7 +5,8 @@ use std::cmp::Reverse;
 use dtw_lmnn_core::{Metric, Monitor, Step};
 use dtw_lmnn_regularize::EffectiveDims;
 
-use super::{LearnedMetric, count_right, fit, right_among};
+use super::templates::{self, TrainedTemplates};
+use super::{LearnedMetric, count_right, right_among};
 use crate::pairs::{Fold, Queries, TrainingSet};
 use crate::params::{Dims, Resolved};
 use crate::progress::{NoWarnings, run_each};
@@ -17,15 +18,16 @@ pub(super) fn k_and_c(settings: &Resolved, set: &TrainingSet, monitor: &dyn Moni
     let Some(grid) = &settings.tuning else { return Ok(tuned) };
     let candidates: Vec<(usize, f64)> = grid.k.iter().flat_map(|&k| grid.c.iter().map(move |&c| (k, c))).collect();
     let right = sum_over_folds(settings, set, candidates.len(), monitor, |fold, monitor| {
+        if settings.uses_templates() {
+            let trial = Resolved { effective_dims: settings.effective_dims.rule().into(), ..settings.for_trials() };
+            let trials = Vec::from_iter(candidates.iter().map(|&(k, c)| Resolved { k, c, ..trial.clone() }));
+            return score_on_templates(&trials, fold, monitor);
+        }
         let mut right = Vec::new();
         for along_c in candidates.chunks(grid.c.len()) {
             let mut trial = settings.for_trials();
             for &candidate in along_c {
                 (trial.k, trial.c) = candidate;
-                if trial.uses_templates() {
-                    right.push(score_afresh(&trial, fold, monitor)?);
-                    continue;
-                }
                 let metric = LearnedMetric::new(&trial, &fold.train, monitor)?.metric()?;
                 right.push(score(&trial, fold, &metric, monitor)?);
                 trial.own.warm_start = Some(metric);
@@ -50,7 +52,7 @@ pub(super) fn effective_dims(settings: &Resolved, set: &TrainingSet, monitor: &d
     let right = sum_over_folds(settings, set, counts.len(), monitor, |fold, monitor| {
         if trial.uses_templates() {
             let cut = |&count: &usize| Resolved { effective_dims: EffectiveDims::Count(count).into(), ..trial.clone() };
-            return counts.iter().map(|count| score_afresh(&cut(count), fold, monitor)).collect();
+            return score_on_templates(&Vec::from_iter(counts.iter().map(cut)), fold, monitor);
         }
         let (_, cuts) = LearnedMetric::new(&trial, &fold.train, monitor)?.cuts(&counts)?;
         cuts.iter().map(|metric| score(&trial, fold, metric, monitor)).collect()
@@ -76,9 +78,17 @@ fn score(trial: &Resolved, fold: &Fold, metric: &Metric, monitor: &dyn Monitor) 
     count_right(trial, &fold.train, metric, (&Queries::Pooled(fold.held_out.clone()), &fold.truth), monitor)
 }
 
-/// Each fold has templates of its own, so nothing of the whole set's pairs can be used.
-fn score_afresh(trial: &Resolved, fold: &Fold, monitor: &dyn Monitor) -> Result<usize, Error> {
-    let effective_dims = trial.effective_dims.rule().into();
-    let fitted = fit(&Resolved { effective_dims, ..trial.clone() }, &fold.train, monitor)?;
-    Ok(right_among(&fitted.decide(&Queries::Pooled(fold.held_out.clone()), monitor)?, &fold.train.labels, &fold.truth))
+/// The right answers under each of the `trials`. They differ only in how the metric is learned, so they share the
+/// fold's templates.
+fn score_on_templates(trials: &[Resolved], fold: &Fold, monitor: &dyn Monitor) -> Result<Vec<usize>, Error> {
+    let Some(first) = trials.first() else { return Ok(Vec::new()) };
+    let (aligned, queries) = (templates::align(first, &fold.train, monitor)?, Queries::Pooled(fold.held_out.clone()));
+    let pairs = templates::pairs(first, &fold.train, &aligned)?;
+    let score = |trial| {
+        let metric = LearnedMetric::new(trial, &pairs, monitor)?.metric()?;
+        let trained = TrainedTemplates::new(trial, &fold.train, &aligned, &metric, monitor)?;
+        let (decisions, _) = trained.decide(&fold.train, &queries, monitor)?;
+        Ok(right_among(&decisions, &fold.train.labels, &fold.truth))
+    };
+    trials.iter().map(score).collect()
 }
