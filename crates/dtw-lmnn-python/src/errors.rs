@@ -39,8 +39,14 @@ pub(crate) fn spell(mention: &Mention) -> String {
     let (name, preparation) = (mention.setting.name(), json!(Preparation::default()));
     let given = mention.value.as_deref().map(|value| value.trim_matches('\''));
     let value = match (mention.setting, preparation.get(name), given) {
-        (Setting::FramesFirst | Setting::ChannelsFirst | Setting::SeriesRows | Setting::C3dExtras, ..) => "True".into(),
-        (Setting::KeepExamples, ..) => "True".into(),
+        (
+            Setting::FramesFirst
+            | Setting::ChannelsFirst
+            | Setting::SeriesRows
+            | Setting::C3dExtras
+            | Setting::KeepExamples,
+            ..,
+        ) => "True".into(),
         (Setting::Test, ..) => "...".into(),
         (Setting::Join, _, Some(when)) => if when == "always" { "True" } else { "False" }.into(),
         // Preparation's switches are on unless a flag turns them off.

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use dtw_lmnn_core::{Series, limits::MAX_FRAMES, stats};
+use dtw_lmnn_core::{Series, limits::MAX_FRAMES};
+use dtw_lmnn_features::median_frames;
 use dtw_lmnn_validation::generator;
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use rand::{RngExt, seq::SliceRandom};
@@ -97,7 +98,7 @@ impl Summary for Convolutions {
     fn fit(&self, training: &[Series]) -> Result<Arc<dyn FittedSummary>, Error> {
         let (mut random, channels) = (generator(0, 0), training.first().map_or(1, |first| first.channels().len()));
         // The widest filter spans the median recording.
-        let widest = (stats::median(training.iter().map(|one| one.frames() as f64)).unwrap_or(1.0) / 8.0).max(1.0);
+        let widest = (median_frames(training) as f64 / 8.0).max(1.0);
         let (mut banks, mut thresholds) = (Vec::new(), Vec::new());
         let all = Vec::from_iter(training.iter().map(narrowed));
         for at in 0..BANKS {

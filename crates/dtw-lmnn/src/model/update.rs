@@ -15,6 +15,25 @@ use crate::predict::{Examples, ReferenceSet};
 use crate::train::{KnownExamples, TrainedClassifier, with_first_of_each_class};
 use crate::{Error, memory};
 
+impl Archive {
+    /// Only the `kept` examples, which ascend.
+    pub(super) fn select(&self, kept: &[usize]) -> Self {
+        let (old, labels) = (&self.examples, self.examples.labels.select(kept));
+        let pairs =
+            || kept.iter().enumerate().flat_map(|(place, &i)| kept[..place].iter().map(move |&j| pairs_among(i) + j));
+        let surviving = |landmarks: &[usize]| landmarks.iter().filter_map(|at| kept.binary_search(at).ok()).collect();
+        let examples = Examples {
+            landmarks: old.landmarks.as_deref().map(|all| with_first_of_each_class(surviving(all), &labels)),
+            labels,
+            groups: old.groups.as_ref().map(|groups| groups.select(kept)),
+            added: pick(&old.added, kept),
+            calibration: old.calibration.as_ref().map(|calibration| calibration.select(kept)),
+        };
+        let distances = self.distances.as_ref().map(|old| pairs().map(|pair| old[pair]).collect());
+        Self { samples: self.samples.select(kept), examples, distances }
+    }
+}
+
 impl Model {
     /// A model that also knows these labelled samples, of old classes or new ones. The metric is not learned again;
     /// the classifier and the rejection thresholds follow.
@@ -132,25 +151,13 @@ impl Model {
     }
 
     fn without(&self, goes: impl Fn(usize) -> bool) -> Result<Self, Error> {
-        let (old, kept): (_, Vec<usize>) =
-            (&self.archive.examples, (0..self.labels().len()).filter(|&at| !goes(at)).collect());
-        let labels = old.labels.select(&kept);
-        check_classes(&labels)?;
+        let kept: Vec<usize> = (0..self.labels().len()).filter(|&at| !goes(at)).collect();
+        check_classes(&self.labels().select(&kept))?;
         if let Some(own) = self.predictor.by_templates() {
             return self.remake_templates(own, &kept);
         }
-        let pairs =
-            || kept.iter().enumerate().flat_map(|(place, &i)| kept[..place].iter().map(move |&j| pairs_among(i) + j));
-        let surviving = |landmarks: &[usize]| landmarks.iter().filter_map(|at| kept.binary_search(at).ok()).collect();
-        let examples = Examples {
-            landmarks: self.landmarks().map(|landmarks| with_first_of_each_class(surviving(landmarks), &labels)),
-            labels,
-            groups: old.groups.as_ref().map(|groups| groups.select(&kept)),
-            added: pick(&old.added, &kept),
-            calibration: old.calibration.as_ref().map(|calibration| calibration.select(&kept)),
-        };
-        let distances = self.archive.distances.as_ref().map(|old| pairs().map(|pair| old[pair]).collect());
-        self.with_examples(self.archive.samples.select(&kept), examples, distances)
+        let Archive { samples, examples, distances } = self.archive.select(&kept);
+        self.with_examples(samples, examples, distances)
     }
 
     /// The same metric on other examples, given their condensed distances if the classifier uses those.

@@ -6,8 +6,7 @@ use dtw_lmnn_core::{Labels, Monitor, Series, Warning, WarningKind, listed};
 use dtw_lmnn_templates::{Convolutions, LinearHead, Statistics, TemplateClassifier};
 
 use super::{Archive, Model};
-use crate::order::pick;
-use crate::predict::{Examples, TemplateFacts, TemplatePredictor};
+use crate::predict::{TemplateFacts, TemplatePredictor};
 use crate::train::templates::{TrainedTemplates, align};
 use crate::{Error, data::check_classes, pairs::TrainingSet, params::DtwLmnn};
 
@@ -21,18 +20,6 @@ pub(super) fn warn_of_few_recordings(labels: &Labels, monitor: &dyn Monitor) {
     if !few.is_empty() {
         let message = "a template of under three recordings is nearly one of them, and the model holds it";
         monitor.warn(Warning::new(WarningKind::Privacy, format!("{message}: {}", listed(few, 8))));
-    }
-}
-
-impl Archive {
-    fn select(&self, kept: &[usize]) -> Self {
-        let Examples { labels, groups, added, .. } = &self.examples;
-        let examples = Examples::new(labels.select(kept), groups.as_ref().map(|groups| groups.select(kept)));
-        Self {
-            samples: self.samples.select(kept),
-            examples: Examples { added: pick(added, kept), ..examples },
-            distances: None,
-        }
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use dtw_lmnn_core::{Series, stats};
-use dtw_lmnn_features::{FeatureSet, coarse_frames};
+use dtw_lmnn_core::Series;
+use dtw_lmnn_features::{FeatureSet, coarse_frames, median_frames};
 use dtw_lmnn_templates::Views;
 
 use crate::data::{FittedPreparation, PreparedSamples};
@@ -20,7 +20,7 @@ impl PreparedSamples {
             let frames = match settings.frames {
                 Amount::Count(frames) => frames,
                 Amount::Auto => Views::usual_frames(&series),
-                Amount::All => stats::median(series.iter().map(|one| one.frames() as f64)).unwrap_or(1.0) as usize,
+                Amount::All => median_frames(&series),
             };
             let (distance, roots) = (settings.distance()?, settings.roots);
             return Self::with_views(preparation, Views::fit(&series, frames, &distance)?, (distance, roots), series);
