@@ -24,6 +24,7 @@ fn fit() -> Result<Model, Error> {
         .with_solver(BestScale)
         .with_regularizer(Prune)
         .with_classifier(NearestOnAverage::default())
+        .with_keep_examples(true)
         .fit(&dtw_lmnn::read(data("BasicMotions_TRAIN.ts"))?)
 }
 
@@ -56,8 +57,7 @@ fn a_model_of_own_stages_is_refused_by_name_until_they_are_supplied() {
     let bytes = model.to_bytes().unwrap();
     assert!(matches!(Model::from_bytes(&bytes), Err(Error::MissingStage { id, .. }) if id == MeanGap::ID));
     let (restored, test) = (stages().restore(&bytes).unwrap(), dtw_lmnn::read(data("BasicMotions_TEST.ts")).unwrap());
-    let scores = |model: &Model| Vec::from_iter(model.predict(&test).unwrap().into_iter().map(|one| one.scores));
-    assert_eq!(scores(&restored), scores(&model));
+    assert_eq!(restored.predict(&test).unwrap(), model.predict(&test).unwrap());
     assert!(accuracy(&restored).unwrap() > 0.8);
     assert_eq!(model.settings().views, ["values", "spread"]);
     assert_eq!((model.optimum().unwrap().lower_bound, model.effective_dims()), (None, 6));

@@ -55,10 +55,13 @@ def test_groups_reach_fit_in_two_workers(routed: bool) -> None:
     assert [np.array_equal(scores, one.decision_function(X)) for one in by_hand] == [True, False]
 
 
-def test_a_grid_search_over_a_pipeline() -> None:
+@pytest.mark.parametrize(
+    ("classifier", "name", "values"), [("templates", "frames", [16, 24]), ("kernel-ridge", "n_neighbors", [1, 3])]
+)
+def test_a_grid_search_over_a_pipeline(classifier: str, name: str, values: list[int]) -> None:
     X, y = gestures(12)
-    pipeline = make_pipeline(FunctionTransformer(np.negative), DtwLmnnClassifier())
-    grid = {"dtwlmnnclassifier__band": [None, 0.2], "dtwlmnnclassifier__frames": np.array([16, 24])}
+    pipeline = make_pipeline(FunctionTransformer(np.negative), DtwLmnnClassifier(classifier=classifier))
+    grid = {"dtwlmnnclassifier__band": [None, 0.2], f"dtwlmnnclassifier__{name}": np.array(values)}
     search = GridSearchCV(pipeline, grid, cv=GroupKFold(3), n_jobs=2, scoring="neg_log_loss", error_score="raise")
     search.fit(X, y, groups=np.arange(len(y)) // 6)
     assert len(set(search.cv_results_["mean_test_score"])) == 4

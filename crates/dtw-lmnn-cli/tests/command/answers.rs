@@ -31,6 +31,8 @@ fn one_subject_with_both_classes_hides_no_effect_and_makes_none() {
 fn two_spellings_are_one_person() {
     let found = run("group_case", "evaluate data --pattern {group}_*");
     assert_eq!((&found["groups"], &found["methods"][0]["beats_chance"]), (&json!(12), &json!(false)));
+    let found = run("group_case", "evaluate data --pattern {group}_* --classifier kernel-ridge");
+    assert_eq!((&found["groups"], number(&found["methods"][0]["accuracy"])), (&json!(12), 28.0 / 48.0));
     assert_eq!(run("group_case", "inspect data --pattern {group}_*")["groups"]["P1"], 4);
 }
 
