@@ -29,7 +29,7 @@ fn perform(movement: &str, random: &mut Random) -> Vec<[f64; 2]> {
 fn main() -> Result<(), Error> {
     let mut random = Random::seed_from_u64(1);
 
-    // An ordinary model, from cut examples. `Trainer::fit` on whole takes would also learn what is no gesture.
+    // An ordinary model, from cut examples. It spots by its templates.
     let mut examples = Vec::new();
     for (at, gesture) in GESTURES.repeat(3).into_iter().enumerate() {
         let frames = perform(gesture, &mut random);

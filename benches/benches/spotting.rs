@@ -5,7 +5,7 @@
 
 use std::{env, hint::black_box, path::Path, time::Instant};
 
-use dtw_lmnn::{BoxError, io::Reader, stream::Trainer};
+use dtw_lmnn::{BoxError, DtwLmnn, io::Reader, stream::Take};
 
 #[global_allocator]
 static HEAP: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
@@ -18,8 +18,13 @@ fn main() -> Result<(), BoxError> {
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
     let [train, test] = ["train.csv", "test.csv"].map(|name| Reader::default().read_takes(Path::new(set).join(name)));
     let (train, test, rate, start) = (train?, test?, rate.parse::<f64>()?, Instant::now());
-    let model = Trainer::default().fit(&train)?;
-    println!("Trained in {:.1} s\n", start.elapsed().as_secs_f64());
+    let examples = Vec::from_iter(train.iter().cloned().flat_map(Take::into_trials));
+    let settings = DtwLmnn::default();
+    let models = [
+        ("marked takes", settings.stream_trainer().fit(&train)?),
+        ("templates", settings.fit(&examples)?.for_streams()?),
+    ];
+    println!("Both trained in {:.1} s\n", start.elapsed().as_secs_f64());
 
     let mut frames: Vec<Vec<f64>> = Vec::new();
     for take in test.iter().map(|take| take.recording()) {
@@ -28,21 +33,28 @@ fn main() -> Result<(), BoxError> {
     }
     let mut times = Vec::with_capacity(10 * frames.len());
     println!(
-        "| Frames | Times real time | Median push, µs | 99th percentile | Spotter's heap, bytes |\n|---|---|---|---|---|"
+        "| Model | Frames | Times real time | Median push, µs | 99th percentile | Spotter's heap, bytes |\n|---|---|---|---|---|---|"
     );
-    let before = HEAP.current_usage();
-    let mut spotter = model.spotter_like(test.first().ok_or("there is no test take")?.recording())?;
-    for pass in 1..=10 {
-        for frame in &frames {
-            let start = Instant::now();
-            black_box(spotter.push(frame)?);
-            times.push(1e6 * start.elapsed().as_secs_f64());
-        }
-        if pass == 1 || pass == 10 {
-            let (heap, pushes) = (HEAP.current_usage() - before, times.len());
-            times.sort_unstable_by(f64::total_cmp);
-            let speed = 1e6 * pushes as f64 / rate / times.iter().sum::<f64>();
-            println!("| {pushes} | {speed:.0} | {:.0} | {:.0} | {heap} |", times[pushes / 2], times[pushes * 99 / 100]);
+    for (name, model) in models {
+        times.clear();
+        let before = HEAP.current_usage();
+        let mut spotter = model.spotter_like(test.first().ok_or("there is no test take")?.recording())?;
+        for pass in 1..=10 {
+            for frame in &frames {
+                let start = Instant::now();
+                black_box(spotter.push(frame)?);
+                times.push(1e6 * start.elapsed().as_secs_f64());
+            }
+            if pass == 1 || pass == 10 {
+                let (heap, pushes) = (HEAP.current_usage() - before, times.len());
+                times.sort_unstable_by(f64::total_cmp);
+                let speed = 1e6 * pushes as f64 / rate / times.iter().sum::<f64>();
+                println!(
+                    "| {name} | {pushes} | {speed:.0} | {:.0} | {:.0} | {heap} |",
+                    times[pushes / 2],
+                    times[pushes * 99 / 100]
+                );
+            }
         }
     }
     Ok(())

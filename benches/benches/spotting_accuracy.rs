@@ -5,7 +5,7 @@
 
 use std::{collections::HashMap, env, path::Path};
 
-use dtw_lmnn::stream::{Span, Take, Trainer};
+use dtw_lmnn::stream::{Span, Take};
 use dtw_lmnn::{BoxError, DtwLmnn, io::Reader};
 
 /// The first `count` events of each class. Each is a take that reaches from the event before it to the one after.
@@ -37,7 +37,7 @@ fn main() -> Result<(), BoxError> {
     for set in env::args().skip(1).filter(|word| word != "--bench") {
         let [train, test] =
             ["train.csv", "test.csv"].map(|name| Reader::default().read_takes(Path::new(&set).join(name)));
-        let (train, test, trainer) = (train?, test?, Trainer::default());
+        let (train, test, trainer) = (train?, test?, DtwLmnn::default().stream_trainer());
         for count in [Some(1), Some(3), Some(5), None] {
             let takes = count.map_or(Ok(train.clone()), |count| first_examples(&train, count))?;
             let cut: Vec<_> = takes.iter().cloned().flat_map(Take::into_trials).collect();

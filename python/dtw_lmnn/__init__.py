@@ -4,6 +4,7 @@ from importlib.metadata import version
 
 from . import dtw, stream
 from ._classifier import DtwLmnnClassifier
+from ._cut import Cuts, Repetition, cut, cut_all
 from ._errors import DataError, DtwLmnnError, DtwLmnnWarning, MemoryLimitError, ModelError, SettingError
 from ._estimator import Certificate
 from ._experiment import Evaluation, Explanation, evaluate, explain
@@ -16,6 +17,7 @@ __version__ = version("dtw-lmnn")
 __all__ = [
     "LMNN",
     "Certificate",
+    "Cuts",
     "DataError",
     "Dataset",
     "DtwLmnnClassifier",
@@ -26,7 +28,10 @@ __all__ = [
     "MemoryLimitError",
     "ModelError",
     "Recording",
+    "Repetition",
     "SettingError",
+    "cut",
+    "cut_all",
     "dtw",
     "evaluate",
     "explain",

@@ -275,7 +275,7 @@ class DtwLmnnClassifier(ClassifierMixin, Estimator):
         return self
 
     def for_streams(self) -> StreamModel:
-        """Learns to spot these classes in a stream, from the examples. It warns that it has seen no background."""
+        """A model that spots, counts and cuts these classes in a stream, by the same templates."""
         with self._job() as job:
             return StreamModel(_native.StreamModel.of_model(job, self._fitted()))
 

@@ -39,6 +39,8 @@ class Result(Mapping[str, Any]):
         return len(self._result)
 
     def __repr__(self) -> str:
+        if "methods" not in self:
+            return f"<{type(self).__name__}: {len(self[self._main_table])} {self._main_table}>"
         scores = ", ".join(f"{method['name']} {method['accuracy']:.1%}" for method in self["methods"])
         return f"<{type(self).__name__}: {scores}; chance {self['chance']:.1%}>"
 
@@ -51,7 +53,7 @@ class Result(Mapping[str, Any]):
         import pandas
 
         tables = {key: rows for key, rows in self.items() if _is_table(rows)}
-        for key in (key for key, rows in self["methods"][0].items() if _is_table(rows)):
+        for key in (key for key, rows in self.get("methods", [{}])[0].items() if _is_table(rows)):
             tables.setdefault(key, [{"method": one["name"]} | row for one in self["methods"] for row in one[key]])
         if (table := table or self._main_table) not in tables:
             raise SettingError(f"table must be one of {list(tables)}, not {table!r}")
@@ -136,6 +138,7 @@ def explain(
     *,
     permutations: int = 0,
     joint_tests: bool = False,
+    cycles: bool = False,
     folds: int = 10,
     holdout: float | None = None,
     repeats: int = 1,
@@ -151,10 +154,12 @@ def explain(
         Marks the channels that stand out from this many shuffles of the labels. It takes 19 to reach p = 0.05.
     joint_tests : bool, default=False
         Also scores each selected joint dropped, and swapped for its mirror.
+    cycles : bool, default=False
+        First cuts each recording into its repetitions, such as a walk into strides. Each person still counts once.
     """
     [estimator] = _copies([estimator])
     testing = dict(folds=folds, holdout=holdout, repeats=repeats, mix_groups=mix_groups, random_state=random_state)
-    testing |= dict(permutations=permutations, joint_tests=joint_tests)
+    testing |= dict(permutations=permutations, joint_tests=joint_tests, cycles=cycles)
     data, _ = _labelled(estimator, None, X, y, groups)
     with estimator._job() as job:
         return Explanation(*_native.explain(job, estimator._settings_json(), to_json(testing), data, bool(show_names)))

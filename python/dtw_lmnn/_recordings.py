@@ -35,6 +35,12 @@ def is_matrix(X: Any) -> bool:
     return not is_ragged(X) and (X.ndim if hasattr(X, "ndim") else np.asarray(X).ndim) < 3
 
 
+def as_collection(X: Any) -> Any:
+    """X, or a list of it if it is a single recording."""
+    is_single = isinstance(X, Recording) or column_names(X) is not None or getattr(X, "ndim", 3) < 3 and X.dtype != object
+    return [X] if is_single else X
+
+
 def to_recordings(
     X: Any, channel_names: Sequence[str] | None, frame_rate: float | None, layout: Layout, *, first: int
 ) -> list[Recording]:

@@ -19,7 +19,7 @@ from ._recordings import to_recordings
 from ._series import floats, live_frames
 from ._settings import count, mapping, to_json
 
-__all__ = ["Evaluation", "Event", "Spotter", "StreamModel", "Take", "evaluate", "read_takes"]
+__all__ = ["Evaluation", "Event", "Phase", "Spotter", "StreamModel", "Take", "evaluate", "read_takes"]
 
 
 class Take(NamedTuple):
@@ -37,13 +37,23 @@ class Take(NamedTuple):
 
 
 class Event(NamedTuple):
-    """A movement that was found. `decided_at` is the number of frames that had been pushed by then."""
+    """A movement that was found. `decided_at` is the number of frames that had been pushed by then, and
+    `number` says which of its class it is, from 1.
+    """
 
     label: str
     start: int
     stop: int
     score: float
     decided_at: int
+    number: int
+
+
+class Phase(NamedTuple):
+    """The movement that is under way, and how far it has come, from 0 to 1."""
+
+    label: str
+    phase: float
 
 
 def read_takes(path: str | os.PathLike[str], **options: Any) -> list[Take]:
@@ -71,6 +81,17 @@ class Spotter:
             raise DataError(f"there are {len(values)} frames, and {len(seconds)} times")
         with Job() as job:
             return [Event(*one) for one in self._native.push(job, values, seconds)]
+
+    @property
+    def count(self) -> int:
+        """The number of events so far."""
+        return self._native.state()[0]
+
+    @property
+    def phase(self) -> Phase | None:
+        """The movement that is under way. It is None at rest, and always for a model from `StreamModel.fit`."""
+        now = self._native.state()[1]
+        return Phase(*now) if now else None
 
     def finish(self) -> list[Event]:
         """Decides what is still open, as at the end of the stream."""

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::{path::PathBuf, sync::Arc};
 
 use dtw_lmnn::io::{self, Collection, FileRole, Format, Inventory, Reader};
-use dtw_lmnn::{Data, Model, Recording, Table};
+use dtw_lmnn::{Data, Model, Recording, Table, prepare::Preparer};
 
 use crate::{failure::Failure, output::Output, terminal::Terminal, text::listed};
 
@@ -116,6 +116,12 @@ impl Input {
 }
 
 impl Loader {
+    /// Tells the reader what a model takes.
+    pub(crate) fn expect(&mut self, preparer: &Preparer) {
+        let reader = self.reader.clone().with_expected_channels(preparer.inputs());
+        self.reader = reader.with_expected_rate(preparer.frame_rate());
+    }
+
     fn for_model(&self, model: &Model) -> Self {
         let rate = model.preparer().and_then(|preparer| preparer.frame_rate());
         Self { reader: self.reader.clone().with_expected_rate(rate), terminal: self.terminal.clone() }
@@ -197,7 +203,7 @@ pub(crate) fn readable(loader: &Loader, paths: &[PathBuf], output: &mut Output) 
 }
 
 /// What was read. An error goes to `output` if there is one, and else ends the command.
-fn sift<T>(found: Vec<Result<T, io::Error>>, mut output: Option<&mut Output>) -> Result<Vec<T>, Failure> {
+pub(crate) fn sift<T>(found: Vec<Result<T, io::Error>>, mut output: Option<&mut Output>) -> Result<Vec<T>, Failure> {
     let mut read = Vec::new();
     for result in found {
         match (result, &mut output) {

@@ -62,6 +62,8 @@ crate::named! {
         Shuffling => "shuffling labels",
         /// Finding the events in a long take.
         Spotting => "spotting",
+        /// Cutting takes into repetitions.
+        Cutting => "cutting",
     }
 }
 
@@ -96,6 +98,8 @@ pub enum WarningKind {
     CheaperForm,
     /// Features differ so much in size that their weights mislead.
     UnequalScales,
+    /// A recording that was to be cut holds no repetitions.
+    Repetitions,
     /// The model does no better than chance.
     NoBetterThanChance,
     /// Rejection is calibrated on too few samples.

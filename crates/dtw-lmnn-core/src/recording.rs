@@ -18,6 +18,7 @@ pub struct Recording {
     values: Arc<[f64]>,
     label: Option<String>,
     group: Option<String>,
+    attributes: Vec<(String, String)>,
     frame_rate: Option<f64>,
     times: Option<Arc<[f64]>>,
     auxiliary_columns: Vec<AuxiliaryColumn>,
@@ -86,6 +87,7 @@ impl Recording {
             values: values.into(),
             label,
             group,
+            attributes: Vec::new(),
             frame_rate,
             times,
             auxiliary_columns,
@@ -233,6 +235,20 @@ impl Recording {
             auxiliary_columns: self.auxiliary_columns.iter().map(|auxiliary| auxiliary.cut(&frames)).collect(),
             ..self.clone()
         }
+    }
+
+    /// Sets what else is known of it, such as the subject's age. A manifest's other columns become these.
+    #[must_use]
+    pub fn with_attribute(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        let name = name.into();
+        self.attributes.retain(|(other, _)| *other != name);
+        self.attributes.push((name, value.into()));
+        self
+    }
+
+    /// The name and the value of each [attribute](Self::with_attribute). An empty value is unknown.
+    pub fn attributes(&self) -> &[(String, String)] {
+        &self.attributes
     }
 
     /// The name used in messages and results; usually the path.

@@ -62,6 +62,7 @@ crate::named! {
         // Testing
         Test => "test",
         MixGroups => "mix_groups",
+        Cycles => "cycles",
 
         // Spotting
         Threshold => "threshold",

@@ -29,12 +29,14 @@ pub struct Span {
     pub label: Option<String>,
     /// Its group, in place of the take's.
     pub group: Option<String>,
+    /// Its [attributes](Recording::attributes), beside the take's.
+    pub attributes: Vec<(String, String)>,
 }
 
 impl Span {
     /// These frames, counted from 0.
     pub fn new(name: impl Into<String>, frames: Range<usize>) -> Self {
-        Self { name: name.into(), frames, label: None, group: None }
+        Self { name: name.into(), frames, label: None, group: None, attributes: Vec::new() }
     }
 
     /// Sets the class.
@@ -88,6 +90,7 @@ impl Take {
     pub fn into_trials(self) -> Vec<Recording> {
         let cut = |span: &Span| {
             let trial = self.recording.slice(span.frames.clone()).with_name(&span.name);
+            let trial = span.attributes.iter().fold(trial, |trial, (name, value)| trial.with_attribute(name, value));
             span.group.iter().fold(span.label.iter().fold(trial, Recording::with_label), Recording::with_group)
         };
         if self.spans.is_empty() { vec![self.recording] } else { self.spans.iter().map(cut).collect() }

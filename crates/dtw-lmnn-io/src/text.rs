@@ -86,8 +86,12 @@ pub(crate) fn tag(text: &str) -> Parsed<String> {
     if text.contains(['\n', '\r']) {
         refuse!("{} runs over a line break; is a closing quote missing?", show(text));
     }
-    // An apostrophe keeps a spreadsheet from taking text for a formula.
-    Ok(composed(text.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(text)))
+    Ok(unguarded(text))
+}
+
+/// A cell's text, without the apostrophe that keeps a spreadsheet from taking it for a formula.
+pub(crate) fn unguarded(text: &str) -> String {
+    composed(text.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(text))
 }
 
 /// Text with each accent joined to its letter. macOS keeps them apart in file names, which must not split a class.

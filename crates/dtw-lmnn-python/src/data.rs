@@ -46,6 +46,13 @@ impl Data {
     }
 }
 
+impl Data {
+    /// None, if it is a table.
+    pub(crate) fn recordings(&self) -> &[dtw_lmnn::Recording] {
+        if let Samples::Recordings(recordings) = &self.0 { recordings } else { &[] }
+    }
+}
+
 impl<'a> From<&'a Data> for dtw_lmnn::Data<'a> {
     fn from(data: &'a Data) -> Self {
         match &data.0 {

@@ -35,14 +35,18 @@ struct Testing {
     permutations: usize,
     #[serde(default)]
     joint_tests: bool,
+    #[serde(default)]
+    cycles: bool,
 }
 
 fn experiment(testing: &str) -> PyResult<Experiment> {
-    let Testing { folds, holdout, repeats, random_state, mix_groups, permutations, joint_tests } = from_json(testing)?;
+    let Testing { folds, holdout, repeats, random_state, mix_groups, permutations, joint_tests, cycles } =
+        from_json(testing)?;
     let experiment = (Experiment::default().with_folds(folds).with_repeats(repeats).with_seed(random_state))
         .with_groups(!mix_groups)
         .with_permutations(permutations)
         .with_joint_tests(joint_tests)
+        .with_cycles(cycles)
         .with_evidence(true)
         .with_maps(true);
     Ok(holdout.into_iter().fold(experiment, Experiment::with_holdout))

@@ -6,6 +6,7 @@
 #![cfg(feature = "extension")]
 
 mod arrays;
+mod cut;
 mod data;
 mod dtw;
 mod errors;
@@ -22,6 +23,7 @@ mod stream;
 mod _native {
     #[pymodule_export]
     use crate::{
+        cut::cut,
         data::Data,
         dtw::{are_swapped, average, pairwise, path},
         experiment::{evaluate, explain, save_page},

@@ -1,6 +1,6 @@
 //! A recording as a Python object, so that what its file said of it reaches preparation.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use dtw_lmnn::{Axis, Channel};
 use dtw_lmnn_core::{AuxiliaryColumn, Skeleton};
@@ -35,6 +35,12 @@ impl Recording {
     #[getter]
     fn group(&self) -> Option<&str> {
         self.0.group()
+    }
+
+    /// The other columns of its manifest, as text.
+    #[getter]
+    fn attributes(&self) -> BTreeMap<String, String> {
+        self.0.attributes().iter().cloned().collect()
     }
 
     /// The name of each channel.
@@ -91,6 +97,8 @@ struct Details {
     channels: Vec<Channel>,
     label: Option<String>,
     group: Option<String>,
+    #[serde(default)]
+    attributes: Vec<(String, String)>,
     frame_rate: Option<f64>,
     times: Option<Vec<f64>>,
     auxiliary_columns: Vec<AuxiliaryColumn>,
@@ -105,6 +113,7 @@ impl Details {
             channels: recording.channels().into(),
             label: recording.label().map(String::from),
             group: recording.group().map(String::from),
+            attributes: recording.attributes().into(),
             frame_rate: recording.frame_rate(),
             times: recording.times().map(Vec::from),
             auxiliary_columns: recording.auxiliary_columns().into(),
@@ -119,6 +128,7 @@ impl Details {
         let mut recording = Recording::from_channel_major(self.name, self.channels.into(), values)?;
         recording = self.label.into_iter().fold(recording, Recording::with_label);
         recording = self.group.into_iter().fold(recording, Recording::with_group);
+        recording = self.attributes.into_iter().fold(recording, |one, (name, value)| one.with_attribute(name, value));
         recording = self.up.into_iter().fold(recording, Recording::with_up);
         recording = self.skeleton.into_iter().fold(recording, Recording::with_skeleton);
         recording = self.frame_rate.into_iter().try_fold(recording, Recording::with_frame_rate)?;

@@ -4,7 +4,7 @@ use std::{path::PathBuf, sync::Arc};
 
 use dtw_lmnn::dtw::{self, Match};
 use dtw_lmnn::stream::{self, Event, Span, Take, Trainer};
-use dtw_lmnn::{Monitor, prepare::Preparation};
+use dtw_lmnn::{DtwLmnn, Monitor, prepare::Preparation};
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use serde::Deserialize;
@@ -13,15 +13,18 @@ use crate::errors::{from_json, raise};
 use crate::experiment::{Reported, reported};
 use crate::{dtw::Packed, job::Job, model::Model, read::Options, recording::Recording};
 
-/// Label, start, stop, score, and the frames pushed when it was decided.
-type Found = (String, usize, usize, f64, usize);
+/// Label, start, stop, score, the frames pushed when it was decided, and the count of its class.
+type Found = (String, usize, usize, f64, usize, usize);
 /// Each event's label, start and stop.
 type Marks = Vec<(Option<String>, usize, usize)>;
 /// A recording, its events and its group.
 type Marked<'py> = (PyRef<'py, Recording>, Marks, Option<String>);
 
 fn found(events: Vec<Event>) -> Vec<Found> {
-    events.into_iter().map(|one| (one.label, one.frames.start, one.frames.end, one.score, one.decided_at)).collect()
+    events
+        .into_iter()
+        .map(|one| (one.label, one.frames.start, one.frames.end, one.score, one.decided_at, one.count))
+        .collect()
 }
 
 fn to_takes(takes: Vec<Marked<'_>>) -> PyResult<Vec<Take>> {
@@ -64,12 +67,9 @@ struct Training {
 
 impl Training {
     fn trainer(self, monitor: Arc<dyn Monitor>) -> Trainer {
-        let trainer = Trainer::default().with_preparation(self.preparation).with_threshold(self.threshold);
-        self.background
-            .into_iter()
-            .fold(trainer, Trainer::with_background)
-            .with_seed(self.random_state)
-            .with_monitor(monitor)
+        let settings = DtwLmnn::default().with_preparation(self.preparation).with_seed(self.random_state);
+        let trainer = settings.with_monitor(monitor).stream_trainer().with_threshold(self.threshold);
+        self.background.into_iter().fold(trainer, Trainer::with_background)
     }
 }
 
@@ -97,7 +97,7 @@ pub(crate) fn evaluate_spotting(
 }
 
 #[pyclass(frozen, module = "dtw_lmnn._native")]
-pub(crate) struct StreamModel(stream::StreamModel);
+pub(crate) struct StreamModel(pub(crate) stream::StreamModel);
 
 #[pymethods]
 impl StreamModel {
@@ -165,6 +165,11 @@ impl Spotter {
         let events = py.detach(|| self.0.push_chunk_at(&times.unwrap_or_default(), &frames));
         self.0.take_warnings().into_iter().for_each(|warning| job.warn(warning));
         events.map(found).map_err(raise)
+    }
+
+    /// The count of events, and the class and the phase of the movement that is under way.
+    fn state(&self) -> (usize, Option<(String, f64)>) {
+        (self.0.count(), self.0.phase().map(|now| (now.label, now.phase)))
     }
 
     fn finish(&mut self) -> Vec<Found> {

@@ -13,7 +13,7 @@ pub(crate) struct Key {
 }
 
 impl Key {
-    fn hide(&mut self, what: &'static str, name: &mut String) {
+    pub(crate) fn hide(&mut self, what: &'static str, name: &mut String) {
         let numbers = self.numbers.entry(what).or_default();
         let next = numbers.len() + 1;
         let number = *numbers.entry(name.clone()).or_insert(next);

@@ -4,7 +4,9 @@
 //! a user's file passes through maud, which escapes it.
 
 mod accuracy;
+mod axes;
 mod body;
+mod cuts;
 mod escape;
 mod figure;
 mod key;
@@ -76,6 +78,16 @@ impl Report {
     /// The page for an evaluation of spotting.
     pub fn of_spotting(self, found: &stream::SpottingResults, warnings: &[Warning]) -> Page {
         self.page(found, warnings, Key::hide_spotting, pages::spotting)
+    }
+
+    /// The page for takes that were cut into repetitions.
+    pub fn of_cuts(self, cuts: &[stream::Cut], warnings: &[Warning]) -> Page {
+        let hide = |key: &mut Key, cuts: &mut Vec<stream::Cut>| {
+            cuts.iter_mut().for_each(|cut| key.hide("Take", &mut cut.sample))
+        };
+        self.page(&cuts.to_vec(), warnings, hide, |cuts, notes| {
+            pages::page("The repetitions in each take", &cuts::content(cuts, notes))
+        })
     }
 
     /// `draw` sees only what the page may show.

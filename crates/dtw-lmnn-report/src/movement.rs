@@ -6,7 +6,7 @@ use maud::{Markup, html};
 
 use crate::figure::{Figure, header, row};
 use crate::plot::{COLOURS, GREY, GRID, INK, Scale, bar, colour, label, legend, line, shortened, ticks};
-use crate::sentences::{channel, duration, largest_t, of_channel, others};
+use crate::sentences::{channel, duration, largest_t, of_channel, others, whole};
 use crate::text::listed;
 
 const LEFT: f64 = 58.0;
@@ -23,8 +23,12 @@ pub(crate) fn section(found: &Explanation, movement: &Movement) -> Markup {
     html! {
         h2 { "When and how the classes differ" }
         p.note {
-            "Lines are class means, and bands are one standard deviation of the recordings. Recordings were warped to one "
-            "time axis without their labels, so the curves hide differences in timing. They are sharpest when each recording holds one cycle. Each p-value is from "
+            @if movement.is_of_cycles { "Each recording was cut into its cycles, all at the same phase, and each is a sample here. " }
+            @if !movement.leading.is_empty() {
+                "Lines are class means, and bands are one standard deviation of the recordings. Recordings were warped to "
+                "one time axis without their labels, so the curves hide differences in timing. "
+            }
+            "Each p-value is from "
             (movement.shuffles) " random draws, and allows for every channel, moment and class having been searched. "
             @if movement.by_subject {
                 "Each subject counts once."
@@ -119,7 +123,7 @@ fn figure(found: &Explanation, channel: &ChannelRelevance, place: usize) -> Figu
             (line([LEFT, y.at(tick)], [RIGHT, y.at(tick)], GRID)) (label([LEFT - 5.0, y.at(tick)], "end", &text))
         }
         @for step in 0..=5 { (label([x.at(f64::from(step) / 5.0), BOTTOM + 12.0], "middle", &format!("{}%", 20 * step))) }
-        (label([(LEFT + RIGHT) / 2.0, BOTTOM + 27.0], "middle", "of the movement"))
+        (label([(LEFT + RIGHT) / 2.0, BOTTOM + 27.0], "middle", &format!("of the {}", whole(found))))
         g transform="rotate(-90)" { (label([-(TOP + BOTTOM) / 2.0, 7.0], "middle", &upwards)) }
         @for &at in &order {
             @let outline = points(&edge(&curves[at], 1.0)).into_iter().chain(points(&edge(&curves[at], -1.0)).into_iter().rev());

@@ -95,18 +95,26 @@ pub fn differences(found: &Explanation) -> Vec<String> {
         clearest.extend(channels.map(|channel| (channel, one.class.as_str())));
     }
     // Only a finding whose curves are drawn goes into the summary.
-    clearest.retain(|(channel, _)| !channel.curves.is_empty());
+    clearest.retain(|(channel, _)| !channel.curves.is_empty() || movement.leading.is_empty());
     clearest.sort_by(|a, b| largest_t(b.0, b.1).total_cmp(&largest_t(a.0, a.1)));
     let is_first = |at: &usize| clearest[..*at].iter().all(|earlier| earlier.0.name != clearest[*at].0.name);
     let stated = (0..clearest.len()).filter(is_first).take(STATED).map(|at| clearest[at]);
     let mut sentences: Vec<String> =
         stated.filter_map(|(one, class)| of_channel(found, one, class).into_iter().next()).collect();
-    if sentences.is_empty() {
+    if !movement.uncut.is_empty() {
+        sentences.push(format!(
+            "The recordings of {} hold several cycles each, so nothing is said of when in the movement they differ. \
+             To learn that, use --cycles, which cuts them first.",
+            listed(movement.uncut.iter().map(|class| format!("“{class}”")), 4)
+        ));
+    } else if sentences.is_empty() {
         sentences.push("No channel's curve or range differs between the classes by more than chance allows.".into());
     }
     sentences.push(movement.duration.first().map_or_else(
         || "No class clearly takes more or less time than the others.".into(),
-        |contrast| format!("In “{}”, the movement takes {}.", contrast.class, duration(found, movement, contrast)),
+        |contrast| {
+            format!("In “{}”, the {} takes {}.", contrast.class, whole(found), duration(found, movement, contrast))
+        },
     ));
     sentences
 }
@@ -149,8 +157,9 @@ fn of_spans(found: &Explanation, channel: &ChannelRelevance, spans: &[&Differing
         let covered = share(spans.iter().map(|span| span.to - span.from + 0.01).sum::<f64>().min(1.0));
         let (count, peak) = (spans.len(), size(spans.iter().map(|span| span.peak.abs()).fold(0.0, f64::max)));
         return Some(format!(
-            "In “{class}”, {} differs from {others} by up to {peak}, in {count} spans that cover {covered} of the movement ({p}).",
-            caption.title
+            "In “{class}”, {} differs from {others} by up to {peak}, in {count} spans that cover {covered} of the {} ({p}).",
+            caption.title,
+            whole(found)
         ));
     }
     // "Hand is further left" needs no direction in its subject.
@@ -161,10 +170,16 @@ fn of_spans(found: &Explanation, channel: &ChannelRelevance, spans: &[&Differing
         rest.iter().map(|span| format!("{} {} {}", size(span.mean), sense(span), time(span))).collect();
     let also = if also.is_empty() { String::new() } else { format!(" It is also {}.", also.join(", and ")) };
     Some(format!(
-        "In “{class}”, {subject} is {mean} {} than in {others} {} of the movement{most} ({p}).{also}",
+        "In “{class}”, {subject} is {mean} {} than in {others} {} of the {}{most} ({p}).{also}",
         sense(main),
-        time(main)
+        time(main),
+        whole(found)
     ))
+}
+
+/// What times are shares of.
+pub(crate) fn whole(found: &Explanation) -> &'static str {
+    if found.movement.as_ref().is_some_and(|movement| movement.is_of_cycles) { "cycle" } else { "movement" }
 }
 
 /// A p-value that stays on one line.

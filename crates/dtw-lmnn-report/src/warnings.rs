@@ -63,6 +63,7 @@ fn meaning(kind: WarningKind) -> &'static str {
         WarningKind::UnequalScales => "channels differ so much in size that their weights mislead",
         WarningKind::NoBetterThanChance => "the accuracy does not beat chance",
         WarningKind::Calibration => "calibration had little to go on",
+        WarningKind::Repetitions => "no repetitions were found in some recordings, which were left out",
         WarningKind::Cache => "the cache of alignments could not be used",
         WarningKind::Device => "the device that aligned is a slow one",
         _ => "something may have hurt the result",

@@ -16,16 +16,19 @@ pub struct Event {
     pub score: f64,
     /// How many frames had been pushed when it was decided.
     pub decided_at: usize,
+    /// How many events of its class the stream has had, with this one.
+    pub count: usize,
 }
 
 impl Serialize for Event {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut event = serializer.serialize_struct("Event", 5)?;
+        let mut event = serializer.serialize_struct("Event", 6)?;
         event.serialize_field("label", &self.label)?;
         event.serialize_field("first", &(self.frames.start + 1))?;
         event.serialize_field("last", &self.frames.end)?;
         event.serialize_field("score", &self.score)?;
         event.serialize_field("decided_at", &self.decided_at)?;
+        event.serialize_field("count", &self.count)?;
         event.end()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, ops::Range};
 
-use dtw_lmnn_core::{Recording, Warning};
+use dtw_lmnn_core::{Recording, Series, Warning};
 use dtw_lmnn_prepare::{LivePreparer, Preparer};
 
 use crate::Error;
@@ -33,8 +33,9 @@ pub(crate) struct Feed {
 }
 
 impl Feed {
-    pub(crate) fn new(preparer: &Preparer, like: &Recording, memory: usize) -> Result<Self, Error> {
-        let (live, travels) = (preparer.live(like)?, preparer.travels());
+    /// A body's heading is its mean over about `steady` ticks.
+    pub(crate) fn new(preparer: &Preparer, like: &Recording, memory: usize, steady: f64) -> Result<Self, Error> {
+        let (live, travels) = (preparer.live(like)?.with_steady_heading(steady), preparer.travels());
         Ok(Self {
             pace: Pace::new(&live, preparer.frame_rate(), like.frame_rate()),
             live,
@@ -132,6 +133,60 @@ impl Feed {
         let tick = |frame: usize| self.starts.partition_point(|&start| start < frame);
         (!inside.is_empty() && 5 * inside.len() >= 4 * frames.len()).then(|| tick(inside.start)..tick(inside.end))
     }
+}
+
+/// Turns ticks into levels, by adding up the channels that travel.
+#[derive(Debug, Clone)]
+pub(crate) struct Levels(Vec<Option<f64>>);
+
+impl Levels {
+    pub(crate) fn new(preparer: &Preparer) -> Self {
+        Self(preparer.travels().into_iter().map(|travels| travels.then_some(0.0)).collect())
+    }
+
+    pub(crate) fn push(&mut self, tick: &[f64]) -> Vec<f64> {
+        let level = |(sum, &value): (&mut Option<f64>, &f64)| {
+            *sum = sum.map(|sum| sum + value);
+            sum.unwrap_or(value)
+        };
+        self.0.iter_mut().zip(tick).map(level).collect()
+    }
+}
+
+/// Some levels, one frame after another, as a trial would be prepared; `None` if there are none, or they overflow.
+pub(crate) fn movement<'a>(preparer: &Preparer, frames: impl Iterator<Item = &'a [f64]> + Clone) -> Option<Series> {
+    let (first, mut values) = (frames.clone().next()?, Vec::new());
+    for (channel, travels) in preparer.travels().into_iter().enumerate() {
+        values.extend(frames.clone().map(|frame| frame[channel] - if travels { first[channel] } else { 0.0 }));
+    }
+    Series::from_channel_major("the movement", preparer.channels().clone(), values).ok()
+}
+
+/// Hands over the ticks of each run of a whole take, with the feed that knows their frames. It gives the feed's warnings.
+pub(crate) fn each_run(
+    preparer: &Preparer,
+    take: &Recording,
+    steady: f64,
+    mut on_run: impl FnMut(&Feed, Vec<Vec<f64>>),
+) -> Result<Vec<Warning>, Error> {
+    let take = preparer.with_auxiliary_columns(take);
+    let (mut feed, mut ticks) = (Feed::new(preparer, &take, usize::MAX, steady)?, Vec::new());
+    let mut end_run = |feed: &mut Feed, ticks: Vec<Vec<f64>>| {
+        if !ticks.is_empty() {
+            on_run(feed, ticks);
+        }
+        feed.restart();
+    };
+    for (time, frame) in frames(&take) {
+        if !feed.advance(time) {
+            end_run(&mut feed, std::mem::take(&mut ticks));
+        }
+        if !feed.push(&frame, |tick| ticks.push(tick.to_vec())) {
+            end_run(&mut feed, std::mem::take(&mut ticks));
+        }
+    }
+    end_run(&mut feed, ticks);
+    Ok(feed.take_warnings())
 }
 
 /// A recording's frames, one after another, each with its time in seconds if that is known.

@@ -1,23 +1,28 @@
 #![doc = include_str!("../README.md")]
 
-mod basis;
-mod decide;
+mod cut;
+mod cuts;
 mod error;
 mod evaluate;
 mod event;
 mod feed;
-mod kernel;
 mod model;
 mod pace;
+mod scan;
 mod score;
 mod spotter;
-mod sums;
+mod templates;
 mod train;
-mod window;
+mod verdict;
+mod windows;
 
+pub use cut::Cutter;
+pub use cuts::Cut;
 pub use error::Error;
 pub use event::Event;
 pub use model::StreamModel;
 pub use score::{ClassScore, Outcome, Score, SpottingResults, TakeResult};
-pub use spotter::Spotter;
-pub use train::{HeldOut, Trainer};
+pub use spotter::{Phase, Spotter};
+pub use templates::{Judge, Templates};
+pub use train::{HeldOut, Teacher, Trainer};
+pub use windows::Parts;

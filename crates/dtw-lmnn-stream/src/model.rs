@@ -1,79 +1,64 @@
 //! What training gives.
 
-use std::{fmt, ops::Range, sync::Arc};
+use std::{fmt, sync::Arc};
 
 use dtw_lmnn_core::{Channel, Monitor, Recording, Setting, Step, hint};
 use dtw_lmnn_prepare::Preparer;
-use serde::{Deserialize, Serialize};
 
-use crate::kernel::{Landmarks, Weights};
-use crate::{Error, Event, HeldOut, Spotter, basis::Basis, decide::WindowScores, feed, sums::Sums, window::Windows};
+use crate::{Error, Event, HeldOut, Parts, Spotter, Templates, feed};
 
+/// A body's heading is its mean over about so many movements, so that a twist within one is not taken away.
+const STEADY: f64 = 2.0;
 /// The frames between reports of progress.
 const REPORT_EVERY: u64 = 10_000;
 
-/// What a [`Spotter`] knows. From a [`Trainer`](crate::Trainer).
+/// What a [`Spotter`] knows: what a [`Trainer`](crate::Trainer) learned from marked takes, or an ordinary model's
+/// [`Templates`].
 ///
-/// It never changes, and clones share their data. It is checked when it is deserialised.
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(try_from = "Unchecked")]
+/// It never changes, and clones share their data.
+#[derive(Clone)]
 pub struct StreamModel {
-    pub(crate) parts: Arc<Parts>,
+    pub(crate) finder: Finder,
     threshold: f64,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Unchecked {
-    parts: Parts,
-    threshold: f64,
-}
-
-/// Models save these types by the names of their fields. So no name may change, and a new field needs a default.
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Parts {
-    pub(crate) preparer: Preparer,
-    pub(crate) classes: Vec<String>,
-    #[serde(rename = "lens")]
-    pub(crate) features: WindowFeatures,
-    pub(crate) weights: Weights,
-    /// The ridge's output that has the score 0.5.
-    pub(crate) balance: f32,
-    pub(crate) held_out: Option<HeldOut>,
-}
-
-/// All that turns ticks into the likeness of their windows to the landmarks.
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct WindowFeatures {
-    pub(crate) basis: Basis,
-    pub(crate) windows: Windows,
-    pub(crate) landmarks: Landmarks,
-}
-
-impl WindowFeatures {
-    /// Scores the windows that end at `end`, each by the weights that `weights_for` gives it.
-    pub(crate) fn score<'a>(
-        &self,
-        (sums, end): (&Sums, usize),
-        weights_for: impl Fn(&Range<usize>) -> &'a Weights,
-        least: f32,
-    ) -> WindowScores {
-        let windows = self.windows.ending_at(end);
-        let descriptions: Vec<_> = windows.iter().map(|one| self.windows.describe(&self.basis, sums, one)).collect();
-        let scored = windows.into_iter().zip(self.landmarks.likeness(&descriptions));
-        WindowScores::new(
-            end,
-            scored.map(|(window, likeness)| (window.clone(), weights_for(&window).apply(&likeness))),
-            least,
-        )
-    }
+#[derive(Clone)]
+pub(crate) enum Finder {
+    /// The ridge proposes events. Any templates give a second opinion.
+    Windows(Arc<Parts>, Option<Arc<Templates>>),
+    Templates(Arc<Templates>),
 }
 
 impl StreamModel {
-    pub(crate) fn new(parts: Parts) -> Self {
-        Self { parts: Arc::new(parts), threshold: 0.5 }
+    /// A model of what was learned from marked takes, of templates, or of both.
+    ///
+    /// # Errors
+    /// [`Error::Damaged`] if there is neither, or they do not fit.
+    #[doc(hidden)]
+    pub fn new(parts: Option<Arc<Parts>>, templates: Option<Templates>) -> Result<Self, Error> {
+        let agrees = |parts: &Parts, own: &Templates| own.classes == parts.classes && own.preparer == parts.preparer;
+        let finder = match (parts, templates.map(Arc::new)) {
+            (Some(parts), own) if parts.is_sound() && own.iter().all(|own| agrees(&parts, own)) => {
+                Finder::Windows(parts, own)
+            }
+            (None, Some(templates)) => Finder::Templates(templates),
+            _ => return Err(Error::Damaged),
+        };
+        Ok(Self { finder, threshold: 0.5 })
+    }
+
+    /// What was learned from marked takes.
+    #[doc(hidden)]
+    pub fn parts(&self) -> Option<&Arc<Parts>> {
+        if let Finder::Windows(parts, _) = &self.finder { Some(parts) } else { None }
+    }
+
+    /// Its templates, if it has any.
+    pub fn templates(&self) -> Option<&Templates> {
+        match &self.finder {
+            Finder::Windows(_, templates) => templates.as_deref(),
+            Finder::Templates(templates) => Some(templates),
+        }
     }
 
     /// Sets the least score of an event. A lower one misses fewer events, and a higher one raises fewer false alarms.
@@ -92,17 +77,23 @@ impl StreamModel {
 
     /// The classes, in order of first appearance in training.
     pub fn classes(&self) -> &[String] {
-        &self.parts.classes
+        match &self.finder {
+            Finder::Windows(parts, _) => &parts.classes,
+            Finder::Templates(templates) => &templates.classes,
+        }
     }
 
     /// How frames are prepared. Its [`inputs`](Preparer::inputs) are the channels that a stream must have.
     pub fn preparer(&self) -> &Preparer {
-        &self.parts.preparer
+        match &self.finder {
+            Finder::Windows(parts, _) => &parts.preparer,
+            Finder::Templates(templates) => &templates.preparer,
+        }
     }
 
     /// How it did on held-out training data; `None` if there was no background, or too little to hold out.
     pub fn held_out(&self) -> Option<&HeldOut> {
-        self.parts.held_out.as_ref()
+        self.parts()?.held_out.as_ref()
     }
 
     /// Starts on a stream whose frames have these channels, in the training data's units. They come at its rate, unless
@@ -147,34 +138,28 @@ impl StreamModel {
         Ok(events)
     }
 
-    /// The score of one of the ridge's outputs.
-    pub(crate) fn score(&self, output: f32) -> f64 {
-        let odds = f64::from(output / self.parts.balance).powi(2);
-        (1.0 - (1.0 + odds).recip()).max(self.threshold)
+    /// The ticks over which a body's heading is averaged. Windows do better with the heading of each frame.
+    pub(crate) fn steady(&self) -> f64 {
+        match &self.finder {
+            Finder::Windows(..) => 0.0,
+            Finder::Templates(own) => STEADY * own.patterns.median_frames(),
+        }
     }
 
-    /// The output whose score is the threshold.
-    pub(crate) fn least_output(&self) -> f32 {
-        self.parts.balance * (self.threshold / (1.0 - self.threshold)).sqrt() as f32
+    /// The score of an event of this strength. One of 1 has the score 0.5.
+    pub(crate) fn score(&self, strength: f64) -> f64 {
+        (1.0 - (1.0 + strength.powi(2)).recip()).max(self.threshold)
+    }
+
+    /// The strength whose score is the threshold.
+    pub(crate) fn least_strength(&self) -> f64 {
+        (self.threshold / (1.0 - self.threshold)).sqrt()
     }
 }
 
 pub(crate) fn check_threshold(threshold: f64) -> Result<f64, Error> {
     let refusal = || Error::Setting(hint![Setting::Threshold, format!(" must be between 0 and 1, not {threshold}")]);
     Some(threshold).filter(|&threshold| threshold > 0.0 && threshold < 1.0).ok_or_else(refusal)
-}
-
-impl TryFrom<Unchecked> for StreamModel {
-    type Error = Error;
-
-    fn try_from(Unchecked { parts, threshold }: Unchecked) -> Result<Self, Error> {
-        let WindowFeatures { basis, windows, landmarks } = &parts.features;
-        let is_sound = basis.is_sound(parts.preparer.channels().len())
-            && windows.is_sound()
-            && landmarks.is_sound(Windows::blocks(basis).iter().sum(), &parts.weights, parts.classes.len())
-            && parts.balance > 0.0;
-        if is_sound { Self::new(parts).with_threshold(threshold) } else { Err(Error::Damaged) }
-    }
 }
 
 impl fmt::Debug for StreamModel {

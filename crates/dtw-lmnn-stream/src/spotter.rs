@@ -4,11 +4,7 @@ use std::sync::Arc;
 
 use dtw_lmnn_core::{Channel, Recording, Warning, WarningKind};
 
-use crate::decide::{Candidate, Decider};
-use crate::{Error, Event, StreamModel, feed::Feed, sums::Sums};
-
-/// An event is decided well within this many of the longest window.
-const MEMORY: usize = 8;
+use crate::{Error, Event, StreamModel, feed::Feed, scan::Scan, verdict::Found};
 
 /// Takes a stream's frames, and gives each event as soon as it is decided. From [`StreamModel::spotter`].
 ///
@@ -20,30 +16,32 @@ pub struct Spotter {
     channels: Arc<[Channel]>,
     feed: Feed,
     scan: Scan,
+    /// The events of each class so far.
+    counts: Vec<usize>,
     lost: usize,
     name: String,
     /// The first frame that lay in a long gap or came after a pause, and whether that has been warned of.
     first_break: Option<(usize, bool)>,
 }
 
-/// The search in the current run.
-#[derive(Debug, Clone)]
-struct Scan {
-    model: StreamModel,
-    sums: Sums,
-    decider: Decider,
+/// The movement that is under way, as for a progress ring. It may yet turn out to be another, or none.
+#[derive(Debug, Clone, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Phase {
+    /// Its class.
+    pub label: String,
+    /// How far it has come, from 0 to 1.
+    pub phase: f64,
 }
 
 impl Spotter {
     pub(crate) fn new(model: StreamModel, like: &Recording) -> Result<Self, Error> {
-        let features = &model.parts.features;
-        let feed = Feed::new(model.preparer(), like, MEMORY * (features.windows.reach() + 1))?;
-        let sums = Sums::new(&features.basis, features.windows.reach());
-        let decider = Decider::new(&features.windows, model.least_output());
+        let scan = Scan::new(model);
         Ok(Self {
             channels: like.channels().into(),
-            feed,
-            scan: Scan { model, sums, decider },
+            feed: Feed::new(scan.model.preparer(), like, scan.memory(), scan.model.steady())?,
+            counts: vec![0; scan.model.classes().len()],
+            scan,
             lost: 0,
             name: like.name().into(),
             first_break: None,
@@ -107,7 +105,7 @@ impl Spotter {
             events = self.finish();
         }
         if self.feed.push(frame, |tick| decided.extend(self.scan.push(tick))) {
-            events.extend(decided.iter().map(|one| self.event(one)));
+            events.extend(decided.into_iter().map(|one| self.event(one)));
         } else {
             self.first_break.get_or_insert((number, false));
             self.lost += 1;
@@ -131,9 +129,19 @@ impl Spotter {
 
     /// Decides what is still open, as at the end of the stream. More frames may follow, as they would a long gap.
     pub fn finish(&mut self) -> Vec<Event> {
-        let events = self.scan.finish().iter().map(|one| self.event(one)).collect();
+        let events = self.scan.finish().into_iter().map(|one| self.event(one)).collect();
         self.feed.restart();
         events
+    }
+
+    /// The number of events so far.
+    pub fn count(&self) -> usize {
+        self.counts.iter().sum()
+    }
+
+    /// The movement that is under way; `None` at rest, and always for a model that was trained on marked takes.
+    pub fn phase(&self) -> Option<Phase> {
+        self.scan.phase().map(|(class, phase)| Phase { label: self.scan.model.classes()[class].clone(), phase })
     }
 
     /// The number of frames pushed.
@@ -154,37 +162,14 @@ impl Spotter {
         infinite.map_or(Ok(()), |at| Err(Error::Infinite { frame, channel: self.channels[at].name().into() }))
     }
 
-    fn event(&self, Candidate { mark, output }: &Candidate) -> Event {
-        let (model, frames) = (&self.scan.model, self.feed.frames_of(&mark.frames));
+    fn event(&mut self, Found { class, ticks, strength }: Found) -> Event {
+        self.counts[class] += 1;
         Event {
-            label: model.classes()[mark.class].clone(),
-            frames,
-            score: model.score(*output),
+            label: self.scan.model.classes()[class].clone(),
+            frames: self.feed.frames_of(&ticks),
+            score: self.scan.model.score(strength),
             decided_at: self.frames(),
+            count: self.counts[class],
         }
-    }
-}
-
-impl Scan {
-    /// Takes a tick, and scores the windows whose context it completes.
-    fn push(&mut self, tick: &[f64]) -> Vec<Candidate> {
-        let features = &self.model.parts.features;
-        self.sums.push_tick(&features.basis, tick);
-        self.score(self.sums.ticks().saturating_sub(features.windows.context))
-    }
-
-    /// Scores the last windows on the context that they have, and starts on a new run.
-    fn finish(&mut self) -> Vec<Candidate> {
-        let ticks = self.sums.ticks();
-        let scored = ticks.saturating_sub(self.model.parts.features.windows.context);
-        let mut events: Vec<Candidate> = (scored + 1..=ticks).flat_map(|end| self.score(end)).collect();
-        events.extend(self.decider.finish());
-        self.sums.clear();
-        events
-    }
-
-    fn score(&mut self, end: usize) -> Vec<Candidate> {
-        let parts = &self.model.parts;
-        self.decider.push(&parts.features.score((&self.sums, end), |_| &parts.weights, self.model.least_output()))
     }
 }

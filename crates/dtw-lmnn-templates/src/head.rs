@@ -118,6 +118,9 @@ impl LinearHead {
 
 impl Head for LinearHead {
     fn fit(&self, training: &HeadTraining<'_>) -> Result<HeadFit, Error> {
+        if training.labels.names().len() == 1 {
+            return Ok(HeadFit::new(Linear(vec![(Packed::new(&vec![0.0; training.features]), 1.0)])));
+        }
         let classes = Training::new(training.labels).with_groups(training.groups).map_err(from_ridge)?;
         let rows = |recordings: &[usize]| Ok(training.of(recordings)?);
         let ridge = LinearRidge::new(RIDGE).with_balanced(self.is_balanced);

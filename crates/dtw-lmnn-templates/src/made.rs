@@ -1,12 +1,15 @@
 //! Makes each class's templates from a sample of its recordings.
 
-use dtw_lmnn_core::{Labels, Monitor, Series, parallel::*};
+use std::sync::Arc;
+
+use dtw_lmnn_core::{Labels, Monitor, Series, Silent, parallel::*};
+use dtw_lmnn_dtw::Dtw;
 use dtw_lmnn_prepare::Tilt;
 use dtw_lmnn_ridge::choose_landmarks;
 use dtw_lmnn_validation::generator;
 use rand::RngExt;
 
-use crate::maker::{Part, TemplateMaker};
+use crate::maker::{Averages, Part, TemplateMaker};
 use crate::template::{Measured, Template};
 use crate::{Error, Views, from_ridge, report};
 
@@ -28,6 +31,18 @@ pub(crate) struct Made {
     pub(crate) is_tilted: Vec<bool>,
     /// From 0 with one recording of each class, to 1 with several.
     pub(crate) trust: f64,
+}
+
+impl Template {
+    /// The templates of some labelled series, each also as a series, with nothing learned.
+    ///
+    /// # Errors
+    /// If there are no series, or their channels or their labels do not fit.
+    pub fn of(series: &[Series], labels: &Labels) -> Result<Vec<(Self, Series)>, Error> {
+        let views = Views::fit(series, Views::usual_frames(series), &(Arc::new(Dtw::default()) as _))?;
+        let with_series = |one: Self| one.series(&views, one.class(), series[0].channels()).map(|own| (one, own));
+        Made::new(&views, &Averages, series, labels, None, &Silent)?.templates.into_iter().map(with_series).collect()
+    }
 }
 
 impl Made {

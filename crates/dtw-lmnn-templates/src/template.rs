@@ -2,7 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
-use dtw_lmnn_core::{Channel, Labels, Series, parallel::*};
+use dtw_lmnn_core::{Channel, Labels, Series, parallel::*, stats};
 use dtw_lmnn_dtw::{Bound, Signal};
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +23,9 @@ pub struct Template {
     values: Packed,
     /// The mean length of its recordings' movements.
     frames: usize,
+    /// The median of its recordings' [`LaidOut::idle`].
+    #[serde(default)]
+    idle: [f32; 2],
     /// The mean of its recordings' [`LaidOut::sizes`].
     pub(crate) sizes: Packed,
     /// Its place among the templates that the head was fitted with; `None` if it was added later.
@@ -38,6 +41,11 @@ impl Template {
     /// The number of recordings that were averaged.
     pub fn recordings(&self) -> usize {
         self.recordings
+    }
+
+    /// How long its recordings were idle before and after their movements, as shares of those and at most 1.
+    pub fn idle(&self) -> [f64; 2] {
+        self.idle.map(|share| if share > 0.0 { share.min(1.0).into() } else { 0.0 })
     }
 
     /// Whether it came after the model was trained.
@@ -71,7 +79,9 @@ impl Template {
             let sizes = Packed::new(&mean(part.members.iter().map(|&at| &recordings[at].sizes[..])));
             let frames = part.members.iter().map(|&at| recordings[at].frames).sum::<usize>() / part.members.len();
             let (values, frames) = (Packed::new(&part.values), frames.min(LONGEST));
-            (Self { class: class.into(), recordings: part.members.len(), values, frames, sizes, slot: None }, part)
+            let idle = |end: usize| stats::median(part.members.iter().map(|&at| recordings[at].idle[end]));
+            let (idle, recordings) = ([0, 1].map(|end| idle(end).unwrap_or(0.0) as f32), part.members.len());
+            (Self { class: class.into(), recordings, values, frames, idle, sizes, slot: None }, part)
         };
         Ok(parts.into_iter().map(template).collect())
     }
@@ -147,6 +157,6 @@ pub(crate) struct Measured {
 
 impl Measured {
     pub(crate) fn new(views: &Views, series: &Series) -> Result<Self, Error> {
-        views.movement(series).map(|movement| Self { laid_out: views.lay_out(&movement), movement })
+        views.movement(series).map(|movement| Self { laid_out: views.lay_out(&movement), movement: movement.0 })
     }
 }

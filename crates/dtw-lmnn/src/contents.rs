@@ -6,7 +6,7 @@ use crate::format::STREAM_MAGIC;
 use crate::{Error, Model, stream};
 
 /// What is in a saved model of any kind.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Contents {
     /// What it answers by: `templates`, `examples`, or `stream` for a model that can only spot.
@@ -35,15 +35,14 @@ impl Contents {
             bytes.get(STREAM_MAGIC.len()..).and_then(<[u8]>::first_chunk).map_or(0, |&bytes| u32::from_le_bytes(bytes));
         if bytes.starts_with(STREAM_MAGIC) {
             let model = stream::from_bytes(bytes)?;
+            let inner = model.templates().and_then(|templates| templates.judge().to_bytes().ok());
             let (classes, channels) = (model.classes().to_vec(), model.preparer().inputs());
             return Ok(Self {
                 kind: "stream",
                 format,
                 classes,
                 channels,
-                templates: 0,
-                recordings_held: 0,
-                names_held: false,
+                ..inner.map(|bytes| Self::of(&bytes)).transpose()?.unwrap_or_default()
             });
         }
         let model = Model::from_bytes(bytes)?;

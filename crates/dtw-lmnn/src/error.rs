@@ -24,7 +24,7 @@ pub enum Error {
         /// `label` or `group`.
         what: &'static str,
     },
-    /// Learning needs at least two classes.
+    /// The job needs at least two classes.
     #[error("at least two classes are needed, but every sample is of class '{0}'")]
     OneClass(String),
     /// The data is not of the kind or shape that the model or the method takes.

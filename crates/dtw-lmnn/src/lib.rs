@@ -60,6 +60,7 @@ pub use dtw_lmnn_io as io;
 pub use dtw_lmnn_knn as knn;
 pub use dtw_lmnn_prepare as prepare;
 pub use dtw_lmnn_regularize as regularize;
+pub use dtw_lmnn_repetitions as repetitions;
 pub use dtw_lmnn_ridge as ridge;
 pub use dtw_lmnn_templates as templates;
 pub use dtw_lmnn_validation as validation;

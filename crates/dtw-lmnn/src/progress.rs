@@ -6,9 +6,24 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use dtw_lmnn_core::parallel::*;
-use dtw_lmnn_core::{Monitor, Step, Warning};
+use dtw_lmnn_core::{Monitor, Step, Warning, WarningKind};
 
 use crate::Error;
+
+/// For a model that is used at once and never saved, so that what it holds is nobody's concern.
+pub(crate) struct Unsaved(pub(crate) Arc<dyn Monitor>);
+
+impl Monitor for Unsaved {
+    fn progress(&self, step: Step, done: u64, total: u64) -> ControlFlow<()> {
+        self.0.progress(step, done, total)
+    }
+
+    fn warn(&self, warning: Warning) {
+        if warning.kind != WarningKind::Privacy {
+            self.0.warn(warning);
+        }
+    }
+}
 
 /// Passes each warning on once, however many folds raise it.
 pub(crate) struct WarnOnce {

@@ -15,9 +15,11 @@ pub(crate) use flags::spell;
 pub(crate) use learning::{Aligning, Learning, selection};
 pub(crate) use preparing::Preparing;
 pub(crate) use reading::Reading;
-pub(crate) use testing::Testing;
+pub(crate) use testing::{Reporting, Testing};
 
-use crate::commands::{distances, embed, evaluate, explain, inspect, predict, search, spot, train, transform, update};
+use crate::commands::{
+    cut, distances, embed, evaluate, explain, inspect, predict, search, spot, train, transform, update,
+};
 use crate::device;
 
 /// Learns a distance between recordings, classifies with it, and tells you which channels matter.
@@ -55,6 +57,9 @@ pub(crate) enum Command {
     /// Find events in continuous takes, or live from standard input
     #[command(before_help = "Example: dtw-lmnn spot gestures.model session.csv -o events.csv")]
     Spot(spot::Args),
+    /// Cut takes into their repetitions, and count them
+    #[command(before_help = "Example: dtw-lmnn cut walks/ -o strides.csv --report strides.html")]
+    Cut(cut::Args),
     /// Measure and compare accuracy
     #[command(before_help = "Example: dtw-lmnn evaluate walks/ --method dtw-lmnn --method dtw-knn")]
     Evaluate(evaluate::Args),

@@ -21,6 +21,12 @@ pub(crate) struct Testing {
     /// Let a group's samples fall on both sides of a split
     #[arg(long)]
     mix_groups: bool,
+    #[command(flatten)]
+    pub(crate) reporting: Reporting,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Reporting {
     /// Write a report that opens offline
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
@@ -29,17 +35,19 @@ pub(crate) struct Testing {
     show_names: bool,
 }
 
-impl Testing {
+impl Reporting {
     /// Where the page goes and how it is made, if one was asked for.
-    pub(crate) fn claim_report(&self, context: &Context) -> Result<Option<(Destination, Report)>, Failure> {
+    pub(crate) fn claim(&self, context: &Context) -> Result<Option<(Destination, Report)>, Failure> {
         let report = Report::default().with_show_names(self.show_names);
         self.report.as_ref().map(|path| Ok((context.claim(path, Page::KIND)?, report))).transpose()
     }
+}
 
+impl Testing {
     pub(crate) fn experiment(&self, seed: u64) -> Experiment {
         (Experiment::default().with_folds(self.folds).with_repeats(self.repeats).with_seed(seed))
             .with_groups(!self.mix_groups)
-            .with_maps(self.report.is_some())
+            .with_maps(self.reporting.report.is_some())
             .maybe(self.holdout, Experiment::with_holdout)
     }
 }

@@ -35,7 +35,7 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
-    let (report, settings_file) = (args.testing.claim_report(context)?, args.learning.claim_settings(context)?);
+    let (report, settings_file) = (args.testing.reporting.claim(context)?, args.learning.claim_settings(context)?);
     let settings =
         |method| Ok(args.learning.settings(method, context)?.maybe(args.select.clone(), DtwLmnn::with_selection));
     let named = args.method.iter().copied().map(Some).chain(args.method.is_empty().then_some(None));

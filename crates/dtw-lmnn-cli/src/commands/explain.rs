@@ -21,6 +21,9 @@ pub(crate) struct Args {
     /// Also score each selected joint dropped, and swapped for its mirror
     #[arg(long)]
     joint_tests: bool,
+    /// First cut each recording into its cycles, such as a walk into strides
+    #[arg(long)]
+    cycles: bool,
     #[command(flatten)]
     testing: Testing,
     #[command(flatten)]
@@ -30,10 +33,10 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
-    let (report, settings_file) = (args.testing.claim_report(context)?, args.learning.claim_settings(context)?);
+    let (report, settings_file) = (args.testing.reporting.claim(context)?, args.learning.claim_settings(context)?);
     let settings = args.learning.settings(args.method, context)?;
     let input = Input::labelled(&args.reading.reader(context)?, &args.data.paths)?;
-    let experiment = args.testing.experiment(settings.params().seed);
+    let experiment = args.testing.experiment(settings.params().seed).with_cycles(args.cycles);
     let experiment =
         experiment.with_permutations(args.permutations).with_joint_tests(args.joint_tests).with_evidence(true);
     let explanation = experiment.explain(&settings, input.data())?;

@@ -72,7 +72,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
 }
 
 /// A pipe is not looked into, since it can be read only once.
-fn is_model(path: &Path) -> bool {
+pub(super) fn is_model(path: &Path) -> bool {
     let mut head = [0; 8];
     path.is_file()
         && File::open(path).and_then(|mut file| file.read_exact(&mut head)).is_ok()

@@ -1,5 +1,6 @@
 //! One module for each command: its arguments, its call to the library, and its result in words.
 
+pub(crate) mod cut;
 pub(crate) mod distances;
 pub(crate) mod embed;
 pub(crate) mod evaluate;
@@ -60,6 +61,7 @@ pub(crate) fn run(command: &Command, context: &Context) -> Result<Output, Failur
         Command::Train(args) => train::run(args, context),
         Command::Predict(args) => predict::run(args, context),
         Command::Spot(args) => spot::run(args, context),
+        Command::Cut(args) => cut::run(args, context),
         Command::Evaluate(args) => evaluate::run(args, context),
         Command::Explain(args) => explain::run(args, context),
         Command::Add(args) => update::add(args, context),

@@ -3,16 +3,17 @@
 use std::io::{Write, stdin, stdout};
 use std::path::{Path, PathBuf};
 
-use dtw_lmnn::stream::{self, Event, StreamModel};
+use dtw_lmnn::stream::{self, Event, Spotter, StreamModel, Take};
 use dtw_lmnn::{Monitor, Recording, io};
 use rayon::prelude::*;
 use serde::Serialize;
+use serde_json::json;
 
 use super::Context;
 use crate::args::Reading;
-use crate::files::{Destination, kinds};
+use crate::files::{Destination, kinds, manifest::Row};
 use crate::input::Loader;
-use crate::text::{printable, safe_json, table};
+use crate::text::{safe_json, table};
 use crate::{failure::Failure, output::Output};
 
 /// How many unreadable live rows are named. The rest are only counted.
@@ -31,6 +32,9 @@ pub(crate) struct Args {
     /// Write the events as a manifest, which train reads
     #[arg(short, long, value_name = "FILE.csv")]
     output: Option<PathBuf>,
+    /// With -, also print a line for each row in which a movement is under way, with its phase from 0 to 1
+    #[arg(long)]
+    phase: bool,
     #[command(flatten)]
     reading: Reading,
 }
@@ -48,16 +52,15 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
     if is_live && (args.takes.len() > 1 || args.output.is_some()) {
         return Err(Failure::Refused("standard input (-) goes with no other take, and no manifest can name it".into()));
     }
+    if args.phase && !is_live {
+        return Err(Failure::Refused("--phase is for rows on standard input (-)".into()));
+    }
     let file = args.output.as_ref().map(|path| context.claim(path, kinds::EVENTS)).transpose()?;
-    context.terminal.reads(&args.model);
     let model = stream::load(&args.model, context.terminal.clone())?;
     let model = args.threshold.into_iter().try_fold(model, StreamModel::with_threshold)?;
     let mut loader = args.reading.reader(context)?;
-    loader.reader = loader
-        .reader
-        .with_expected_channels(model.preparer().inputs())
-        .with_expected_rate(model.preparer().frame_rate());
-    if is_live { live(&model, &loader) } else { files(args, file, &model, &loader) }
+    loader.expect(model.preparer());
+    if is_live { live(&model, &loader, args.phase) } else { files(args, file, &model, &loader) }
 }
 
 fn files(args: &Args, file: Option<Destination>, model: &StreamModel, loader: &Loader) -> Result<Output, Failure> {
@@ -67,15 +70,18 @@ fn files(args: &Args, file: Option<Destination>, model: &StreamModel, loader: &L
         let results: Vec<_> = takes.par_iter().map(|take| model.spot(take.recording(), &*loader.terminal)).collect();
         for (take, result) in takes.iter().zip(results) {
             match result {
-                Ok(events) => spotted.push((take.recording().name().to_owned(), events)),
+                Ok(events) => spotted.push((described(take), events)),
                 Err(cancelled @ stream::Error::Cancelled) => return Err(cancelled.into()),
                 Err(error) => output.error(error),
             }
         }
     }
-    let found: Vec<Found> =
-        spotted.iter().flat_map(|(sample, events)| events.iter().map(move |event| Found { sample, event })).collect();
-    for (sample, events) in &spotted {
+    let found: Vec<Found> = spotted
+        .iter()
+        .flat_map(|(take, events)| events.iter().map(|event| Found { sample: take.name(), event }))
+        .collect();
+    for (take, events) in &spotted {
+        let sample = take.name();
         let row = |Event { label, frames, score, decided_at, .. }: &Event| {
             vec![
                 label.clone(),
@@ -91,34 +97,35 @@ fn files(args: &Args, file: Option<Destination>, model: &StreamModel, loader: &L
         }
     }
     if let Some(file) = file {
-        write_manifest(&file, &found)?;
+        let mut rows = Vec::new();
+        for (take, events) in &spotted {
+            rows.extend(events.iter().map(|Event { label, frames, score, .. }| Row {
+                path: take.name(),
+                take,
+                label: Some(label),
+                frames: frames.clone(),
+                score: *score,
+            }));
+        }
+        file.write_manifest(&rows)?;
         output.line(format!("Saved {file}"));
     }
     output.key("threshold", model.threshold())?;
     output.key("events", found).map(|()| output)
 }
 
-/// A take within the manifest's folder is named from there, so that they can move together. Any other is named in full.
-fn write_manifest(file: &Destination, found: &[Found]) -> Result<(), Failure> {
-    let folder =
-        std::path::absolute(&file.path).ok().and_then(|path| path.parent()?.canonicalize().ok()).unwrap_or_default();
-    let mut rows = vec![kinds::EVENT_COLUMNS.map(String::from).to_vec()];
-    for Found { sample, event } in found {
-        let take = Path::new(sample).canonicalize();
-        let take = take
-            .map_err(|_| Failure::Refused(format!("no manifest can name {sample}, which is not a file of its own")))?;
-        // The reader takes off the apostrophe that guards a formula, but not the one that guards a number.
-        let cell = |text: &str| if text.starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.into() };
-        let name = take.strip_prefix(&folder).unwrap_or(&take).display().to_string();
-        let name = if cell(&name) == name { name } else { format!("./{name}") };
-        let [first, last] = [event.frames.start + 1, event.frames.end].map(|frame| frame.to_string());
-        rows.push(vec![name, cell(&printable(&event.label)), first, last, format!("{:.3}", event.score)]);
-    }
-    file.write_sheet(rows)
+/// The take, with the group and the other columns that all its marked spans share.
+fn described(take: &Take) -> Recording {
+    let (whole, Some((first, rest))) = (take.recording().clone(), take.spans().split_first()) else {
+        return take.recording().clone();
+    };
+    let shared = first.attributes.iter().filter(|one| rest.iter().all(|span| span.attributes.contains(one)));
+    let whole = shared.fold(whole, |whole, (name, value)| whole.with_attribute(name, value));
+    first.group.iter().filter(|_| rest.iter().all(|span| span.group == first.group)).fold(whole, Recording::with_group)
 }
 
 /// A row that cannot be read is reported and counts as a gap, so that later frames keep their numbers.
-fn live(model: &StreamModel, loader: &Loader) -> Result<Output, Failure> {
+fn live(model: &StreamModel, loader: &Loader, has_phases: bool) -> Result<Output, Failure> {
     const NAME: &str = "standard input";
     let mut rows = loader.reader.read_live(NAME, stdin().lock())?;
     let like =
@@ -131,6 +138,9 @@ fn live(model: &StreamModel, loader: &Loader) -> Result<Output, Failure> {
             Ok(frame) => {
                 print(&spotter.skip(frame.skipped))?;
                 print(&spotter.push_at(frame.time, &frame.values)?)?;
+                if has_phases {
+                    print_phase(&spotter)?;
+                }
             }
             Err(error @ io::Error::Invalid { .. }) => {
                 bad_rows += 1;
@@ -153,9 +163,15 @@ fn live(model: &StreamModel, loader: &Loader) -> Result<Output, Failure> {
 }
 
 fn print(events: &[Event]) -> Result<(), Failure> {
-    for event in events {
-        let line = safe_json(&serde_json::to_string(&Found { sample: "-", event })?);
-        writeln!(stdout(), "{line}").and_then(|()| stdout().flush()).map_err(Failure::Print)?;
-    }
-    Ok(())
+    events.iter().try_for_each(|event| print_line(&Found { sample: "-", event }))
+}
+
+fn print_phase(spotter: &Spotter) -> Result<(), Failure> {
+    let line = |now: stream::Phase| json!({ "frame": spotter.frames(), "under_way": now.label, "phase": now.phase });
+    spotter.phase().map(line).iter().try_for_each(print_line)
+}
+
+fn print_line(value: &impl Serialize) -> Result<(), Failure> {
+    let line = safe_json(&serde_json::to_string(value)?);
+    writeln!(stdout(), "{line}").and_then(|()| stdout().flush()).map_err(Failure::Print)
 }

@@ -68,6 +68,9 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
     Learning::save(settings_file, &settings, params)?;
     Learning::describe(model.settings(), params, &mut output)?;
     describe(&model, &mut output)?;
+    if model.labels().names().len() == 1 {
+        output.line("  With one class it has nothing to tell apart, but it can cut, count and spot.");
+    }
     let preparation = model.preparer().map(Preparer::summary).unwrap_or_default();
     preparation.iter().for_each(|line| output.line(format!("  {line}")));
     if let Some(frames) = model.settings().frames {

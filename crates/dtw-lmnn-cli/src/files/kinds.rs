@@ -39,7 +39,7 @@ pub(crate) const EVENT_COLUMNS: [&str; 5] = ["path", "label", "first", "last", "
 pub(crate) const EVENTS: FileKind = FileKind {
     name: "a list of events",
     extensions: &["csv", "tsv"],
-    recognises: |head| first_rows(head)[0] == EVENT_COLUMNS,
+    recognises: |head| has_header(head, &EVENT_COLUMNS),
 };
 
 /// Our header is padded before its closing brace, and NumPy's after it.

@@ -6,6 +6,7 @@
 
 mod destination;
 pub(crate) mod kinds;
+pub(crate) mod manifest;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};

@@ -18,6 +18,7 @@ mod names;
 mod outputs;
 mod preparing;
 mod recordings;
+mod repetitions;
 mod settings;
 mod streams;
 mod support;

@@ -51,7 +51,7 @@ fn events_become_a_manifest_that_train_and_evaluate_read() {
 
     lab.run("train found.csv -o ordinary", 0);
     let [text, warnings] = lab.run("spot ordinary takes/new.csv", 0);
-    assert!(text.contains("5 events") && warnings.contains("no background"), "{text}{warnings}");
+    assert!(text.contains("5 events") && warnings.is_empty(), "{text}{warnings}");
 
     assert!(lab.run("predict m takes/new.csv", 1)[1].contains("it is a stream model"));
     assert!(lab.run("spot m takes/new.csv --threshold 2", 1)[1].contains("--threshold must be between 0 and 1"));

@@ -38,8 +38,10 @@ pub(super) fn scan(scan: &Scan, source: Source, text: &str) -> Result<Scanned, E
         let mark_rows = |rows: &[usize]| {
             let mark_one = |take: &Take| match rows {
                 &[row] if (entries[row].first, entries[row].last) == (None, None) => {
-                    Ok(Tags { label: entries[row].label.clone(), group: entries[row].group.clone() }
-                        .apply_to_take(take.clone()))
+                    let Entry { label, group, attributes, .. } = &entries[row];
+                    let note = |whole: Recording, (name, value): &(String, String)| whole.with_attribute(name, value);
+                    let take = take.clone().map(|whole| attributes.iter().fold(whole, note));
+                    Ok(Tags { label: label.clone(), group: group.clone() }.apply_to_take(take))
                 }
                 _ => rows.iter().try_fold(Take::new(take.recording().clone()), |take, &row| {
                     mark(take, &entries[row]).map_err(|fault| in_row(row, fault))
@@ -77,5 +79,6 @@ fn mark(take: Take, entry: &Entry) -> Parsed<Take> {
     };
     let mut span = Span::new(name, first - 1..last);
     (span.label, span.group) = (entry.label.clone(), entry.group.clone());
+    span.attributes.clone_from(&entry.attributes);
     Ok(take.with_span(span)?)
 }

@@ -23,6 +23,8 @@ pub(crate) struct Entry {
     pub(crate) first: Option<usize>,
     /// Counted from 1, and included.
     pub(crate) last: Option<usize>,
+    /// The other columns' names and cells.
+    pub(crate) attributes: Vec<(String, String)>,
 }
 
 fn is_header(row: &Row) -> bool {
@@ -77,8 +79,10 @@ pub(crate) fn parse(source: Source, text: &str) -> Parsed<Vec<Entry>> {
     // A list of spotted events has their scores.
     let is_unused =
         |&at: &usize| !["", "score"].contains(&names[at]) && ![path, label, group, first, last].contains(&Some(at));
-    let unused: Vec<&str> = (0..names.len()).filter(is_unused).map(|at| names[at]).collect();
-    if !unused.is_empty() {
+    let others = Vec::from_iter((0..names.len()).filter(is_unused));
+    let unused = Vec::from_iter(others.iter().map(|&at| names[at]));
+    // One of them may be the label or the group under another name.
+    if !unused.is_empty() && (label.is_none() || group.is_none()) {
         let hint = hint!["see ", Setting::Label, " and ", Setting::Group];
         source.advise(format_args!("the columns {} are not used", text::list(&unused)), hint);
     }
@@ -98,7 +102,9 @@ pub(crate) fn parse(source: Source, text: &str) -> Parsed<Vec<Entry>> {
                 refuse!("expected {} cells, found {}; is the file cut short?", first_row.len(), row.len());
             }
             let Some(path) = cell(path).map(String::from) else { refuse!("the path is empty") };
-            Ok(Entry { place, path, label: tag(label)?, group: tag(group)?, first: frame(first)?, last: frame(last)? })
+            let attributes = others.iter().map(|&at| [names[at], row.cell(at)].map(text::unguarded).into()).collect();
+            let (label, group, first, last) = (tag(label)?, tag(group)?, frame(first)?, frame(last)?);
+            Ok(Entry { place, path, label, group, first, last, attributes })
         };
         read().map_err(|fault| fault.place(place))
     };

@@ -3,7 +3,7 @@
 use std::{cell::OnceCell, collections::HashMap, ops::Range};
 
 use dtw_lmnn_core::Axis;
-use dtw_lmnn_core::nalgebra::{Isometry3, UnitQuaternion, Vector3};
+use dtw_lmnn_core::nalgebra::{Isometry3, UnitQuaternion, Vector2, Vector3};
 
 use crate::Error;
 use crate::apply::{posture::Track, trial::Trial};
@@ -31,6 +31,16 @@ pub(crate) struct Computation<'a> {
 impl<'a> Computation<'a> {
     /// For the outputs that are computed from `needs`, of a trial that was admitted.
     pub(crate) fn new(state: &'a PreparerState, trial: &'a Trial<'a>, needs: &[usize]) -> Result<Self, Error> {
+        Self::after(state, trial, needs, &mut Vector2::zeros())
+    }
+
+    /// The same in a stream, where `across` remembers which way the body has faced.
+    pub(crate) fn after(
+        state: &'a PreparerState,
+        trial: &'a Trial<'a>,
+        needs: &[usize],
+        across: &mut Vector2<f64>,
+    ) -> Result<Self, Error> {
         let frames = trial.window.clone();
         let scales = state.scales(trial, needs)?;
         let pose = |&[translation, rotation]: &[Option<Triple>; 2]| {
@@ -44,7 +54,8 @@ impl<'a> Computation<'a> {
         let has_posture = || state.outputs.iter().any(|&at| state.inputs[at].role.is_posture());
         if let Some(figure) = state.figure.as_ref().filter(|_| has_posture()) {
             let no_size = || Error::mismatch(trial.recording.name(), "its joints are all in one place");
-            let tracks = figure.split(figure.tracks(trial, |at| scales[at]), &state.room).ok_or_else(no_size)?;
+            let tracks =
+                figure.split(figure.tracks(trial, |at| scales[at]), &state.room, across).ok_or_else(no_size)?;
             posture.extend(figure.joints.iter().copied().map(Some).chain([None]).zip(tracks));
         }
         Ok(Self { state, trial, scales, frames, carrier, origin, heading, rotations, posture })

@@ -6,7 +6,7 @@
 
 use std::borrow::Cow;
 
-use dtw_lmnn_core::{Recording, Warning, WarningKind};
+use dtw_lmnn_core::{Recording, Warning, WarningKind, nalgebra::Vector2};
 
 use crate::apply::{compute::Computation, matching, review, trial::Trial};
 use crate::base::{corrupt::Cell, extremes::Extremes, names};
@@ -45,6 +45,8 @@ pub struct LivePreparer {
     travels: Vec<bool>,
     max_gap: usize,
     step: f64,
+    /// The sum of the lines across the body, and the share of it that outlasts a frame.
+    across: (Vector2<f64>, f64),
 }
 
 impl Preparer {
@@ -135,11 +137,18 @@ impl Preparer {
             travels,
             max_gap,
             step,
+            across: Default::default(),
         })
     }
 }
 
 impl LivePreparer {
+    /// Has a body's heading be its mean over about so many prepared frames, as in a trial. A twist then shows as one.
+    #[must_use]
+    pub fn with_steady_heading(self, frames: f64) -> Self {
+        Self { across: (Vector2::zeros(), (-(frames * self.step).recip()).exp()), ..self }
+    }
+
     /// How many of the stream's frames make one frame of a prepared series.
     pub fn step(&self) -> f64 {
         self.step
@@ -158,7 +167,7 @@ impl LivePreparer {
     /// Forgets the frames so far, as after a pause.
     pub fn forget(&mut self) {
         self.held.fill((f64::NAN, 0));
-        self.previous = None;
+        (self.previous, self.across.0) = Default::default();
     }
 
     /// The warnings since the last call. Each kind is given once in a stream.
@@ -214,14 +223,15 @@ impl LivePreparer {
         is_corrupt
     }
 
-    fn prepare(&self, previous: &[f64], frame: &[f64]) -> Option<Vec<f64>> {
+    fn prepare(&mut self, previous: &[f64], frame: &[f64]) -> Option<Vec<f64>> {
         if frame.iter().any(|value| value.is_nan()) {
             return None;
         }
         let values = previous.iter().zip(frame).flat_map(|(&before, &now)| [before, now]).collect();
         let pair = self.pair.clone().with_values(values).ok()?;
         let trial = Trial::new(&pair, &self.state.inputs, &self.state.gaps).ok()?;
-        let mut computation = Computation::new(&self.state, &trial, &self.needs).ok()?;
+        self.across.0 *= self.across.1;
+        let mut computation = Computation::after(&self.state, &trial, &self.needs, &mut self.across.0).ok()?;
         let mut both = Vec::with_capacity(2 * self.travels.len());
         self.state.outputs.iter().for_each(|&at| computation.append(at, &mut both));
         let latest = |(&[before, now], &travels): (&[f64; 2], &bool)| {

@@ -34,7 +34,8 @@ impl Figure {
     }
 
     /// The posture of each joint and, last, the travel of the centre. `None` if the body has no size.
-    pub(crate) fn split(&self, mut tracks: Vec<Track>, room: &Room) -> Option<Vec<Track>> {
+    /// `across` is as for [`heading`](Self::heading).
+    pub(crate) fn split(&self, mut tracks: Vec<Track>, room: &Room, across: &mut Vector2<f64>) -> Option<Vec<Track>> {
         let frames = tracks.first()?.len();
         let lengths =
             self.bones.iter().flat_map(|&[a, b]| tracks[a].iter().zip(&tracks[b]).map(|(a, b)| (a - b).norm()));
@@ -44,7 +45,7 @@ impl Figure {
         }
         let mut turn = Rotation3::identity();
         if let Some(up) = room.up().filter(|_| !self.sides.is_empty()) {
-            let angle = f64::from(self.facing) * FRAC_PI_2 - self.heading(&tracks, up);
+            let angle = f64::from(self.facing) * FRAC_PI_2 - self.heading(&tracks, up, across);
             turn = Rotation3::from_axis_angle(&Vector3::ith_axis(up.index()), angle);
         }
         let to_posture = turn.matrix() * per_bone;
@@ -65,15 +66,17 @@ impl Figure {
     ///
     /// One pair of joints in one frame is noisy, so this sums the line from right to left over all pairs and frames.
     /// Frames in which the body has turned around are passed over, or they would cancel the others.
-    pub(crate) fn heading(&self, tracks: &[Track], up: Axis) -> f64 {
+    /// In a stream, `sum` starts with what is remembered of earlier frames.
+    pub(crate) fn heading(&self, tracks: &[Track], up: Axis, sum: &mut Vector2<f64>) -> f64 {
         let [left, _, forward] = body_axes(up);
-        let mut sum = Vector2::zeros();
         let across =
             |frame: usize| self.sides.iter().map(|&[l, r]| tracks[l][frame] - tracks[r][frame]).sum::<Vector3<f64>>();
-        for across in (0..tracks[0].len()).map(across) {
+        for (frame, across) in (0..tracks[0].len()).map(across).enumerate() {
             let across = Vector2::new(across[left], -across[forward]);
-            if across.dot(&sum) >= 0.0 {
-                sum += across;
+            if across.dot(sum) >= 0.0 {
+                *sum += across;
+            } else if frame == 0 {
+                *sum = across;
             }
         }
         sum.y.atan2(sum.x)

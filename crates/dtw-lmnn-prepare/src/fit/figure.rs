@@ -58,7 +58,7 @@ impl Figure {
     fn usual_facing(&self, trials: &[Trial], up: Axis) -> u8 {
         let mut votes = [0_usize; 4];
         for trial in trials.iter().step_by(trials.len().div_ceil(VOTERS).max(1)) {
-            let quarters = self.heading(&self.tracks(trial, |_| 1.0), up) / FRAC_PI_2;
+            let quarters = self.heading(&self.tracks(trial, |_| 1.0), up, &mut Default::default()) / FRAC_PI_2;
             votes[quarters.round().rem_euclid(4.0) as usize] += 1;
         }
         let most = (0..4).rev().max_by_key(|&quarter| votes[quarter]).unwrap_or(0);

@@ -21,8 +21,9 @@ use rand::{SeedableRng, rngs::Xoshiro256PlusPlus};
 use self::runs::{Run, Ticks};
 use self::sampling::{Source, TrainingWindows};
 use self::validation::HeldOutScores;
-use crate::model::{Parts, WindowFeatures, check_threshold};
-use crate::{Error, StreamModel, basis::Basis, window::Windows};
+use crate::model::check_threshold;
+use crate::windows::{Parts, WindowFeatures};
+use crate::{Error, StreamModel, Templates, windows::basis::Basis, windows::window::Windows};
 pub(crate) use folds::units_of;
 pub use validation::HeldOut;
 
@@ -33,6 +34,21 @@ type Random = Xoshiro256PlusPlus;
 const MAX_CLASSES: usize = 128;
 /// With less than this share of its ticks unmarked, the training data has no background to speak of.
 const LEAST_BACKGROUND: f64 = 0.02;
+
+/// Learns templates from the marked events, as a second opinion on what the ridge finds.
+pub trait Teacher: Send + Sync + std::fmt::Debug {
+    /// The templates of prepared `movements`, with the classes in the order of the names of `labels`.
+    ///
+    /// # Errors
+    /// If learning fails.
+    fn teach(
+        &self,
+        preparer: &Preparer,
+        movements: Vec<Series>,
+        labels: Labels,
+        groups: Labels,
+    ) -> Result<Templates, Error>;
+}
 
 dtw_lmnn_core::settings! {
     /// The settings for learning to spot.
@@ -45,6 +61,8 @@ dtw_lmnn_core::settings! {
             with_background(labels: impl IntoIterator<Item = impl Into<String>>) => labels.into_iter().map(Into::into).collect();
         /// Sets the model's [threshold](StreamModel::with_threshold).
         threshold: f64 = 0.5, with_threshold(threshold: f64) => threshold;
+        /// Sets what gives a second opinion. There is none by default; `DtwLmnn::stream_trainer` sets one.
+        teacher: Option<Arc<dyn Teacher>> = None, with_teacher(teacher: Arc<dyn Teacher>) => Some(teacher);
         /// Sets the seed from which training windows are drawn. The default is 0.
         seed: u64 = 0, with_seed(seed: u64) => seed;
         /// Sets who hears of progress and warnings, and may cancel.
@@ -74,31 +92,6 @@ impl Trainer {
         let classes = Labels::new(events.iter().flatten().filter_map(|event| event.label.as_ref())).names().to_vec();
         let ticks = runs::of_takes(&preparer, takes, &events, &classes, &*self.monitor)?;
         self.learn(preparer, classes, &ticks)
-    }
-
-    /// Learns from cut examples that `preparer` has prepared, such as an ordinary model holds. It warns that it has seen
-    /// no background.
-    ///
-    /// # Errors
-    /// If the examples lack labels or the preparer's channels, or as [`fit`](Self::fit).
-    #[doc(hidden)]
-    pub fn fit_examples(
-        &self,
-        preparer: &Preparer,
-        examples: &[Series],
-        labels: &Labels,
-    ) -> Result<StreamModel, Error> {
-        check_threshold(self.threshold)?;
-        if labels.len() != examples.len() || examples.iter().any(|one| one.channels() != preparer.channels()) {
-            return Err(Error::Data("each example needs a label, and the preparer's channels".into()));
-        }
-        let classes = Labels::new(labels.iter().filter(|label| !self.is_background(label))).names().to_vec();
-        let class = |label| classes.iter().position(|class| class == label);
-        let travels = preparer.travels();
-        let ticks =
-            examples.iter().zip(labels.iter()).map(|(one, label)| Ticks::of_example(one, class(label), &travels));
-        let ticks: Vec<Ticks> = ticks.collect();
-        self.learn(preparer.clone(), classes, &ticks)
     }
 
     /// The events of a take, in order of their starts, each with its label and any group.
@@ -176,8 +169,21 @@ impl Trainer {
             let message = "there are too few events to hold any out, so the threshold is not calibrated";
             self.monitor.warn(Warning::new(WarningKind::Calibration, message));
         }
-        StreamModel::new(Parts { preparer, classes, features, weights, balance, held_out })
-            .with_threshold(self.threshold)
+        let templates = self.teach(&preparer, &classes, ticks)?;
+        let parts = Parts { preparer, classes, features, weights, balance, held_out };
+        StreamModel::new(Some(Arc::new(parts)), templates)?.with_threshold(self.threshold)
+    }
+
+    fn teach(&self, preparer: &Preparer, classes: &[String], runs: &[Ticks]) -> Result<Option<Templates>, Error> {
+        let Some(teacher) = &self.teacher else { return Ok(None) };
+        let of_run = |run: &Ticks| Vec::from_iter(run.movements(preparer).into_iter().map(|one| (one, run.units[0])));
+        let mut all = Vec::from_iter(runs.iter().flat_map(of_run));
+        all.sort_by_key(|((class, _), _)| *class);
+        let labels = Labels::new(all.iter().map(|((class, _), _)| &classes[*class]));
+        let groups = Labels::new(all.iter().map(|(_, group)| group));
+        let movements = all.into_iter().map(|((_, movement), _)| movement).collect();
+        // Long gaps may have left a class without events.
+        (labels.names() == classes).then(|| teacher.teach(preparer, movements, labels, groups)).transpose()
     }
 
     fn report(&self, done: u64) -> Result<(), Error> {

@@ -10,7 +10,7 @@ use nalgebra::DMatrix;
 use super::folds::FOLDS;
 use super::sampling::{TrainingWindow, TrainingWindows};
 use crate::Error;
-use crate::kernel::{Landmarks, Tile, Weights};
+use crate::windows::kernel::{Landmarks, Tile, Weights};
 
 const LAMBDA: f64 = 0.03;
 /// Added to the diagonal, since two landmarks may be the same window, and their likeness is rounded.

@@ -8,8 +8,8 @@ use dtw_lmnn_prepare::Preparer;
 
 use super::folds::{Folds, units_of};
 use crate::event::{Mark, overlap};
-use crate::feed::{self, Feed};
-use crate::{Error, basis::Basis, sums::Sums};
+use crate::feed;
+use crate::{Error, windows::basis::Basis, windows::sums::Sums};
 
 /// A run's prepared channels, and its events in order of their starts.
 pub(super) struct Ticks {
@@ -28,30 +28,17 @@ pub(super) fn of_takes(
 ) -> Result<Vec<Ticks>, Error> {
     let units = units_of(takes);
     let of_take = |at: usize| {
-        let recording = preparer.with_auxiliary_columns(takes[at].recording());
-        let (mut feed, mut runs, mut values) = (Feed::new(preparer, &recording, usize::MAX)?, Vec::new(), Vec::new());
-        let mut end_run = |feed: &mut Feed, values: Vec<Vec<f64>>| {
-            if !values.is_empty() {
-                let mark = |event: &Span| {
-                    let ticks = feed.ticks_of(&event.frames)?;
-                    let class = classes.iter().position(|class| Some(class) == event.label.as_ref())?;
-                    Some(Mark { class, frames: ticks.start..ticks.end.min(values.len()) })
-                        .filter(|mark| !mark.frames.is_empty())
-                };
-                let marks = events[at].iter().filter_map(mark).collect();
-                runs.push(Ticks { values, marks, units: units[at] });
-            }
-            feed.restart();
-        };
-        for (time, frame) in feed::frames(&recording) {
-            if !feed.advance(time) {
-                end_run(&mut feed, std::mem::take(&mut values));
-            }
-            if !feed.push(&frame, |tick| values.push(tick.to_vec())) {
-                end_run(&mut feed, std::mem::take(&mut values));
-            }
-        }
-        end_run(&mut feed, values);
+        let mut runs = Vec::new();
+        feed::each_run(preparer, takes[at].recording(), 0.0, |feed, values| {
+            let mark = |event: &Span| {
+                let ticks = feed.ticks_of(&event.frames)?;
+                let class = classes.iter().position(|class| Some(class) == event.label.as_ref())?;
+                Some(Mark { class, frames: ticks.start..ticks.end.min(values.len()) })
+                    .filter(|mark| !mark.frames.is_empty())
+            };
+            let marks = events[at].iter().filter_map(mark).collect();
+            runs.push(Ticks { values, marks, units: units[at] });
+        })?;
         Ok(runs)
     };
     let runs: Vec<Result<Vec<Ticks>, Error>> = (0..takes.len()).into_par_iter().map(of_take).collect();
@@ -65,17 +52,14 @@ pub(super) fn of_takes(
 }
 
 impl Ticks {
-    /// A cut example, which is one event or, without a class, all background.
-    pub(super) fn of_example(series: &Series, class: Option<usize>, travels: &[bool]) -> Self {
-        let frames = series.frames();
-        let tick = |at: usize| {
-            let value = |(channel, &travels): (&[f64], &bool)| {
-                channel[at] - if travels { channel[at.saturating_sub(1)] } else { 0.0 }
-            };
-            series.values().chunks(frames).zip(travels).map(value).collect()
+    /// Each event's class, and its movement as a judge will see one.
+    pub(super) fn movements(&self, preparer: &Preparer) -> Vec<(usize, Series)> {
+        let mut levels = feed::Levels::new(preparer);
+        let levels = Vec::from_iter(self.values.iter().map(|tick| levels.push(tick)));
+        let movement = |mark: &Mark| {
+            Some((mark.class, feed::movement(preparer, levels[mark.frames.clone()].iter().map(Vec::as_slice))?))
         };
-        let marks = class.map(|class| Mark { class, frames: 0..frames }).into_iter().collect();
-        Self { values: (0..frames).map(tick).collect(), marks, units: [0, 0] }
+        self.marks.iter().filter_map(movement).collect()
     }
 
     /// The ticks of its events.

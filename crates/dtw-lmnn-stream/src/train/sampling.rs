@@ -6,7 +6,7 @@ use dtw_lmnn_ridge::by_turns;
 use rand::{RngExt, seq::SliceRandom};
 
 use super::{Random, runs::Run, validation::HeldOutScores};
-use crate::{basis::Basis, event::overlap, kernel::Landmarks, window::Windows};
+use crate::{event::overlap, windows::basis::Basis, windows::kernel::Landmarks, windows::window::Windows};
 
 const LANDMARKS: usize = 768;
 /// About this many windows are drawn close to events, and as many that are cut badly.

@@ -6,7 +6,7 @@ use rand::{RngExt, seq::SliceRandom};
 
 use super::folds::{FOLDS, Folds};
 use super::{Random, runs::Run};
-use crate::{basis::Basis, event::Mark, sums::Sums, window::Windows};
+use crate::{event::Mark, windows::basis::Basis, windows::sums::Sums, windows::window::Windows};
 
 /// The fewest and the most events in a spliced run. Few events are used several times, among different neighbours.
 const EVENTS: [usize; 2] = [40, 100];

@@ -4,9 +4,9 @@ use dtw_lmnn_core::parallel::*;
 use serde::{Deserialize, Serialize};
 
 use super::{folds::taught_elsewhere, runs::Run};
-use crate::decide::{Decider, WindowScores};
 use crate::event::{Mark, hits};
-use crate::{kernel::Weights, model::WindowFeatures, window::Windows};
+use crate::windows::decide::{Decider, WindowScores};
+use crate::{windows::WindowFeatures, windows::kernel::Weights, windows::window::Windows};
 
 /// The outputs that may become the threshold, in fortieths.
 const OUTPUTS: std::ops::RangeInclusive<u8> = 4..=28;

@@ -109,14 +109,15 @@ fn the_threshold_trades_misses_against_false_alarms() {
 
 #[test]
 fn a_saved_model_spots_alike_and_a_damaged_one_is_refused() {
-    let (saved, take) = (serde_json::to_value(&*MODEL).unwrap(), take(".o.w.", 8));
+    let (saved, take) = (serde_json::to_value(MODEL.parts()).unwrap(), take(".o.w.", 8));
     let whole: &Recording = take.recording();
-    let restored: StreamModel = serde_json::from_value(saved.clone()).unwrap();
+    let restore = |parts| StreamModel::new(serde_json::from_value(parts).ok()?, None).ok();
+    let restored = restore(saved.clone()).unwrap();
     assert_eq!(restored.spot(whole, &Silent), MODEL.spot(whole, &Silent));
     for list in ["classes", "weights", "weights/0", "lens/basis/axes", "lens/basis/centre", "lens/landmarks/tiles/0"] {
         let mut damaged = saved.clone();
-        damaged.pointer_mut(&format!("/parts/{list}")).unwrap().as_array_mut().unwrap().pop();
-        assert!(serde_json::from_value::<StreamModel>(damaged).is_err(), "{list}");
+        damaged.pointer_mut(&format!("/{list}")).unwrap().as_array_mut().unwrap().pop();
+        assert!(restore(damaged).is_none(), "{list}");
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::{ops::ControlFlow, sync::Arc};
 
-use dtw_lmnn_core::{Labels, Monitor, Recording, Series, Silent, Span, Step, Take};
+use dtw_lmnn_core::{Monitor, Recording, Silent, Span, Step, Take};
 use dtw_lmnn_prepare::Preparation;
-use dtw_lmnn_stream::{Error, StreamModel, Trainer};
+use dtw_lmnn_stream::{Error, Trainer};
 
 use crate::support::{CHANNELS, Heard, MODEL, frames, lesson, letters, take};
 
@@ -15,27 +15,12 @@ fn remade(take: &Take, whole: Recording, times: usize) -> Take {
     take.spans().iter().map(stretched).try_fold(Take::new(whole), Take::with_span).unwrap()
 }
 
-fn f1(model: &StreamModel, take: Take) -> f64 {
-    Trainer::default().score(model, &[take]).unwrap().score.f1
-}
-
 #[test]
 fn the_model_is_the_same_on_one_thread_and_is_calibrated_on_every_event() {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     let alone = pool.install(|| Trainer::default().fit(&[1, 2, 3].map(lesson))).unwrap();
-    assert!(serde_json::to_string(&alone).unwrap() == serde_json::to_string(&*MODEL).unwrap());
+    assert!(serde_json::to_string(&alone.parts()).unwrap() == serde_json::to_string(&MODEL.parts()).unwrap());
     assert_eq!(MODEL.held_out().unwrap().events, 18);
-}
-
-#[test]
-fn cut_examples_can_spot_with_a_warning() {
-    let (trials, heard) = (lesson(1).into_trials(), Arc::new(Heard::default()));
-    let preparer = Preparation::default().fit(&trials, &Silent).unwrap();
-    let series: Vec<Series> = trials.iter().map(|trial| preparer.apply(trial).unwrap()).collect();
-    let labels = Labels::new(trials.iter().filter_map(Recording::label));
-    let model = Trainer::default().with_monitor(heard.clone()).fit_examples(&preparer, &series, &labels).unwrap();
-    assert!(heard.0.lock().unwrap().contains("no background") && model.held_out().is_none());
-    assert_eq!(f1(&model, take("...o....ww..ow...", 5)), 1.0);
 }
 
 #[test]

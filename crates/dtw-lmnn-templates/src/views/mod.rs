@@ -58,6 +58,8 @@ pub(crate) struct LaidOut {
     pub(crate) values: Vec<f64>,
     /// The length of the movement.
     pub(crate) frames: usize,
+    /// The idle time before and after it, as shares of that.
+    pub(crate) idle: [f64; 2],
     /// The logarithm of how much each channel moves.
     pub(crate) sizes: Vec<f64>,
 }
@@ -165,7 +167,8 @@ impl Views {
     }
 
     /// The series without its idle ends and its dead channels, and with each other in units of its deviation in training.
-    pub(crate) fn movement(&self, series: &Series) -> Result<Series, Error> {
+    /// It also gives the idle ends, as shares of what is left.
+    pub(crate) fn movement(&self, series: &Series) -> Result<(Series, [f64; 2]), Error> {
         let (name, frames, found) = (series.name(), series.frames(), series.channels().len());
         if found != self.all_channels() {
             return Err(Error::Input(format!("{name} has {found} channels, not {}", self.all_channels())));
@@ -184,7 +187,8 @@ impl Views {
         let live = self
             .live
             .get_or_init(|| self.state.scales.iter().map(|scale| series.channels()[scale.0].clone()).collect());
-        Ok(Series::from_channel_major(name, live.clone(), values)?)
+        let idle = [active.start, frames - active.end].map(|idle| idle as f64 / active.len() as f64);
+        Ok((Series::from_channel_major(name, live.clone(), values)?, idle))
     }
 
     /// The values of a prepared series of so many `frames`, from laid-out `values`.
@@ -197,7 +201,7 @@ impl Views {
         all
     }
 
-    pub(crate) fn lay_out(&self, movement: &Series) -> LaidOut {
+    pub(crate) fn lay_out(&self, (movement, idle): &(Series, [f64; 2])) -> LaidOut {
         let (frames, length, channels) = (self.frames(), movement.frames(), self.channels());
         let (start, size) = (self.guides() * frames, channels * frames);
         let mut values = Vec::with_capacity(start + 3 * size);
@@ -222,7 +226,7 @@ impl Views {
             components.iter().zip(&mut guides).for_each(|(value, guide)| *guide = *value);
         }
         let size = |channel: &[f64]| (spread(channel).1 + 1e-4).ln();
-        LaidOut { values, frames: length, sizes: movement.values().chunks(length).map(size).collect() }
+        LaidOut { values, frames: length, idle: *idle, sizes: movement.values().chunks(length).map(size).collect() }
     }
 
     /// What the distance sees of [`LaidOut::values`].

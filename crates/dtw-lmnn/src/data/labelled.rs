@@ -94,15 +94,14 @@ impl LabelledData {
         Self { raw: self.raw.select(samples), labels: self.labels.select(samples), groups }
     }
 
-    /// Refuses a single class, and forgets a single group.
-    pub(crate) fn checked_for_training(mut self, monitor: &dyn Monitor) -> Result<Self, Error> {
-        check_classes(&self.labels)?;
+    /// Forgets the groups if there is only one.
+    pub(crate) fn without_a_single_group(mut self, monitor: &dyn Monitor) -> Self {
         if let Some([only]) = self.groups.as_ref().map(Labels::names) {
             let message = format!("every sample is of group '{only}', so groups cannot be kept apart");
             monitor.warn(Warning::new(WarningKind::Groups, message));
             self.groups = None;
         }
-        Ok(self)
+        self
     }
 }
 

@@ -4,6 +4,7 @@
 //! in how they are prepared, which [`FittedPreparation`] hides, and in whether they have a feature set.
 
 mod columns;
+mod cycles;
 mod input;
 mod labelled;
 mod layout;
@@ -11,6 +12,7 @@ mod preparation;
 mod prepared;
 
 pub(crate) use columns::Columns;
+pub(crate) use cycles::{cycles, uncut_classes};
 pub use input::Data;
 pub(crate) use labelled::{LabelledData, RawSamples, check_classes};
 pub(crate) use layout::Layout;

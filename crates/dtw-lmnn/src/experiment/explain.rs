@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use dtw_lmnn_core::{Labels, Monitor, Silent, Warning, WarningKind};
+use dtw_lmnn_core::{Labels, Monitor, Setting, Silent, Warning, WarningKind, hint};
 use dtw_lmnn_prepare::{Caption, body, captions};
 use dtw_lmnn_ridge::choose_landmarks;
+use dtw_lmnn_stream::Cutter;
 use dtw_lmnn_validation::Split;
 
 use super::splits::{SplitData, Testing};
@@ -12,7 +13,7 @@ use super::study::{FoldStudy, Sizes};
 use super::summary::{Summary, joints};
 use super::{ChannelRelevance, Experiment, Explanation, copies::near_copies, permutations::p_values, run::TestSet};
 use super::{evaluate::resolve_cold, evidence::EVIDENCE, evidence::evidence, movement::Movement, score::Outcome};
-use crate::data::{Data, FittedPreparation};
+use crate::data::{Data, FittedPreparation, cycles};
 use crate::order::{curve_sizes, ranking};
 use crate::params::{DtwLmnn, Selection};
 use crate::train::{Fitted, landmarks_of, with_pair_features};
@@ -37,7 +38,20 @@ impl Experiment {
     /// # Errors
     /// If the method learns no metric, or as [`evaluate`](Self::evaluate).
     pub fn explain<'a>(&self, settings: &DtwLmnn, data: impl Into<Data<'a>>) -> Result<Explanation, Error> {
-        self.explain_by(settings, data.into(), Testing::Drawn)
+        if !self.cycles {
+            return self.explain_by(settings, data.into(), Testing::Drawn);
+        } else if !self.groups {
+            return Err(Error::setting(hint![
+                Setting::Cycles,
+                " keeps people apart, and so rules out ",
+                Setting::MixGroups
+            ]));
+        }
+        let cutter = Cutter::default().with_preparation(settings.params().preparation.clone());
+        let mut found =
+            self.explain_by(settings, (&cycles(cutter, data.into(), &settings.monitor)?).into(), Testing::Drawn)?;
+        found.movement.iter_mut().for_each(|movement| movement.is_of_cycles = true);
+        Ok(found)
     }
 
     /// Like [`explain`](Self::explain), on your own splits.
@@ -50,6 +64,9 @@ impl Experiment {
         data: impl Into<Data<'a>>,
         splits: &[Split],
     ) -> Result<Explanation, Error> {
+        if self.cycles {
+            return Err(Error::setting("splits of your own count recordings, so cut those into cycles first"));
+        }
         self.explain_by(settings, data.into(), Testing::Given(splits))
     }
 

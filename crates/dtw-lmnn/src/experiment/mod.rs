@@ -44,6 +44,9 @@ dtw_lmnn_core::settings! {
         permutations: usize = 0, with_permutations(permutations: usize) => permutations;
         /// Has [`explain`](Self::explain) also score each selected joint dropped, and swapped for its mirror.
         joint_tests: bool = false, with_joint_tests(joint_tests: bool) => joint_tests;
+        /// Has [`explain`](Self::explain) first cut each recording into its repetitions. Those of a recording, and of a
+        /// group, stay together in every split and count once in every test.
+        cycles: bool = false, with_cycles(cycles: bool) => cycles;
         /// Has [`explain`](Self::explain) also train with each of the three leading joints alone, and without it.
         /// That aligns the pairs six more times. The command line and Python always ask for it.
         evidence: bool = false, with_evidence(evidence: bool) => evidence;

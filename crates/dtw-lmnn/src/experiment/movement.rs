@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::ChannelRelevance;
 use crate::order::ranking;
-use crate::{Error, pairs::TrainingSet};
+use crate::{Error, data::uncut_classes, pairs::TrainingSet};
 
 /// The most recordings that are compared. More would change no curve that an eye can see.
 const MOST_RECORDINGS: usize = 2_000;
@@ -30,6 +30,11 @@ pub struct Movement {
     pub classes: Vec<ClassChannels>,
     /// The classes whose recordings are longer or shorter, in frames.
     pub duration: Vec<Contrast>,
+    /// The classes whose recordings hold several repetitions. A moment of such a recording is no moment of the movement,
+    /// so nothing is said of when they differ; nor of any class, if they are half of all.
+    pub uncut: Vec<String>,
+    /// Whether the recordings were [cut into cycles](crate::Experiment::with_cycles).
+    pub is_of_cycles: bool,
     /// The frames in a second, if that is known.
     pub frame_rate: Option<f64>,
     /// Whether each subject counted once. Otherwise each recording did, and the results hold only for these subjects.
@@ -72,8 +77,11 @@ impl Movement {
         };
         let series = set.members.iter().map(in_units).collect::<Result<Vec<_>, _>>()?;
         let found = Differences::find(&series, &set.labels, set.groups.as_ref(), seed, monitor)?;
+        let uncut = uncut_classes(&series, &set.labels);
+        let has_times = 2 * uncut.len() < set.labels.names().len();
         for (channel, own) in channels.iter_mut().zip(found.channels.clone()) {
             (channel.when, channel.range) = (own.when, own.range);
+            channel.when.retain(|span| has_times && !uncut.contains(&span.class));
         }
         let clearest = |(at, class): (usize, &String)| {
             let order = positive_ranking(&found.channels.iter().map(|own| own.largest_t[at]).collect::<Vec<_>>());
@@ -81,7 +89,9 @@ impl Movement {
                 channels[at].when.iter().any(|span| span.class == *class)
                     || channels[at].range.iter().any(|one| one.class == *class)
             };
-            let significant = order.iter().take_while(differs).count();
+            let (mut order, rest): (Vec<usize>, Vec<usize>) = order.iter().partition(differs);
+            let significant = order.len();
+            order.extend(rest);
             let listed = order.iter().take(if significant > 0 { significant } else { CANDIDATES });
             let channels = listed.map(|&at| channels[at].name.clone()).collect();
             (!order.is_empty()).then(|| ClassChannels { class: class.clone(), channels, significant: significant > 0 })
@@ -94,6 +104,7 @@ impl Movement {
         for name in classes.iter().filter(|one| one.significant).flat_map(|one| one.channels.iter().take(per_class)) {
             leading.extend((leading.len() < MOST_CURVES && !leading.contains(name)).then(|| name.clone()));
         }
+        leading.retain(|_| has_times);
         for (at, channel) in channels.iter_mut().enumerate().filter(|(_, channel)| leading.contains(&channel.name)) {
             channel.curves = found.curves(at);
         }
@@ -101,6 +112,8 @@ impl Movement {
             leading,
             classes,
             duration: found.duration,
+            uncut,
+            is_of_cycles: false,
             frame_rate: preparer.series_rate(),
             by_subject,
             recordings: series.len(),

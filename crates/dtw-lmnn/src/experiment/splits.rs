@@ -6,7 +6,7 @@ use dtw_lmnn_core::{Labels, Monitor, Setting, Silent, Warning, WarningKind, hint
 use dtw_lmnn_validation::{Protocol, Split, group_classes};
 
 use super::{Experiment, target::Evaluate};
-use crate::data::{Data, FittedPreparation, LabelledData};
+use crate::data::{Data, FittedPreparation, LabelledData, check_classes};
 use crate::{Error, params::Resolved};
 
 /// Where the test samples come from.
@@ -47,7 +47,8 @@ impl<T: Evaluate> SplitData<T> {
         };
         let usable: Vec<_> = fit_each(&given, monitor)?.iter().map(|one| one.usable(&given, monitor)).collect();
         let kept = samples_where(&given, |at| usable.iter().all(|usable| usable[at]))?;
-        let mut data = given.select(&kept).checked_for_training(monitor)?;
+        check_classes(&given.labels.select(&kept))?;
+        let mut data = given.select(&kept).without_a_single_group(monitor);
         let (mut target, mut test_set) = (target.select(&kept), None);
         if let Testing::TestSet(test) = testing {
             if test.is_table() != data.raw.recordings().is_empty() {

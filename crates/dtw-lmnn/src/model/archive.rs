@@ -81,7 +81,7 @@ impl Model {
     }
 
     /// What [`labels`](Self::labels) counts: the examples, or the templates if it holds none.
-    pub(crate) fn examples_or_templates(&self) -> Result<PreparedSamples, Error> {
+    pub(super) fn examples_or_templates(&self) -> Result<PreparedSamples, Error> {
         let Some(own) = self.predictor.by_templates().filter(|_| self.archive.samples.series.is_empty()) else {
             return Ok(self.archive.samples.clone());
         };

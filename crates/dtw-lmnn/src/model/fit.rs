@@ -1,20 +1,20 @@
 //! From labelled samples to a model.
 
-use dtw_lmnn_core::{Labels, Silent, Table};
+use dtw_lmnn_core::{Labels, Monitor, Series, Silent, Table};
 use nalgebra::DMatrix;
 
 use super::update_templates::{counts, warn_of_few_recordings};
 use super::{Archive, Learning, Model};
-use crate::data::{Data, FittedPreparation, LabelledData};
+use crate::data::{Data, FittedPreparation, LabelledData, PreparedSamples, check_classes};
 use crate::predict::{Calibration, Examples, TemplateFacts};
 use crate::train::{self, Classifying, warn_of_small_classes};
-use crate::{Error, pairs::TrainingSet, params::DtwLmnn, progress::WarnOnce};
+use crate::{Error, pairs::TrainingSet, params::DtwLmnn, params::Resolved, progress::WarnOnce};
 
 impl DtwLmnn {
     /// Learns from labelled recordings, or from a labelled [`Table`].
     ///
     /// # Errors
-    /// If a sample has no label, there are fewer than two classes, a setting is impossible, the job is past a limit or
+    /// If a sample has no label, there is one class and no templates, a setting is impossible, the job is past a limit or
     /// does not fit in memory, or a stage fails. Settings and sizes are checked before the long work starts.
     pub fn fit<'a>(&self, data: impl Into<Data<'a>>) -> Result<Model, Error> {
         let (data, monitor) = (data.into(), WarnOnce::new(&self.monitor));
@@ -26,10 +26,31 @@ impl DtwLmnn {
             data = data.select(&kept);
             preparation = FittedPreparation::new(&settings.preparation, &data.raw, &Silent)?;
         }
-        let data = data.checked_for_training(&monitor)?;
-        warn_of_small_classes(&settings, [data.labels.clone()], &monitor);
+        // Templates of one class can still cut, count and spot.
+        if !settings.uses_templates() {
+            check_classes(&data.labels)?;
+        }
+        let data = data.without_a_single_group(&monitor);
+        let set = TrainingSet::new(&settings, preparation, &data)?;
+        self.fit_set(settings, &set, &monitor)
+    }
 
-        let fitted = train::fit(&settings, &TrainingSet::new(&settings, preparation, &data)?, &monitor)?;
+    /// Learns from series that are already prepared.
+    pub(crate) fn fit_prepared(
+        &self,
+        preparation: FittedPreparation,
+        series: Vec<Series>,
+        (labels, groups): (Labels, Option<Labels>),
+        monitor: &dyn Monitor,
+    ) -> Result<Model, Error> {
+        let settings = self.resolve(false)?;
+        let set = TrainingSet::whole(PreparedSamples::fit(&settings, preparation, series)?, &labels, &groups);
+        self.fit_set(settings, &set, monitor)
+    }
+
+    fn fit_set(&self, settings: Resolved, set: &TrainingSet, monitor: &dyn Monitor) -> Result<Model, Error> {
+        warn_of_small_classes(&settings, [set.labels.clone()], monitor);
+        let fitted = train::fit(&settings, set, monitor)?;
         let calibrates = settings.calibration && !settings.targets().is_fixed();
         let learning = Learning {
             settings: fitted.describe(),
@@ -41,17 +62,18 @@ impl DtwLmnn {
             keeps_examples: settings.keep_examples,
         };
         // Mirror images are no examples.
-        let samples = fitted.all.samples().select(&Vec::from_iter(0..data.labels.len()));
-        let mut archive = Archive { samples, examples: Examples::new(data.labels, data.groups), distances: None };
+        let samples = fitted.all.samples().select(&Vec::from_iter(0..set.labels.len()));
+        let examples = Examples::new(set.labels.clone(), set.groups.clone());
+        let mut archive = Archive { samples, examples, distances: None };
         let model = match &fitted.classifier {
             Classifying::ByExamples(classifier) => {
                 archive.examples.landmarks.clone_from(&fitted.landmarks);
-                archive.examples.calibration = calibrates.then(|| Calibration::new(&fitted, &monitor)).transpose()?;
+                archive.examples.calibration = calibrates.then(|| Calibration::new(&fitted, monitor)).transpose()?;
                 archive.distances = classifier.distances.clone().filter(|_| fitted.landmarks.is_none());
                 Model::by_examples(archive, &fitted.metric, classifier.fitted.clone(), learning)?
             }
             Classifying::ByTemplates(templates, _) => {
-                warn_of_few_recordings(&archive.examples.labels, &monitor);
+                warn_of_few_recordings(&archive.examples.labels, monitor);
                 let (counts, temperature) =
                     (counts(&archive.examples.labels), templates.temperature().filter(|_| calibrates));
                 let facts = TemplateFacts { counts, is_calibrated: calibrates, temperature, rejection: None };

@@ -1,65 +1,63 @@
-//! Finds movements in a continuous stream, live. [`Trainer`] learns from marked takes, and [`Model::for_streams`] from
-//! an ordinary model's examples. Either gives a [`StreamModel`], whose [`Spotter`] takes frames.
+//! Finds movements in a continuous stream, live, and cuts whole takes into repetitions.
+//!
+//! [`Model::for_streams`] spots by an ordinary model's templates, and [`Trainer`] learns from marked takes. Either gives a
+//! [`StreamModel`], whose [`Spotter`] takes frames. A [`Cutter`] follows one too, or needs none.
 
+mod judge;
+#[cfg(feature = "train")]
+mod teacher;
+
+use std::sync::Arc;
 #[cfg(feature = "io")]
-use std::{fs, path::Path, sync::Arc};
+use std::{fs, path::Path};
 
 pub use dtw_lmnn_core::{Span, Take};
-use dtw_lmnn_core::{Warning, WarningKind};
 pub use dtw_lmnn_stream::*;
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 
 #[cfg(feature = "io")]
 use crate::format::files::{FileKind, in_file};
 use crate::format::{STREAM_MAGIC, read_cbor, seal, unseal};
-#[cfg(feature = "train")]
-use crate::{
-    model::Model,
-    params::{DtwLmnn, Params},
-};
+use crate::model::Model;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
-#[cfg(feature = "train")]
-impl DtwLmnn {
-    /// A trainer with this preparation, seed and monitor. It warns if anything else is set, since that has no effect.
-    pub fn stream_trainer(&self) -> Trainer {
-        let Params { preparation, seed, .. } = self.params().clone();
-        if *self.params() != (Params { preparation: preparation.clone(), seed, ..Params::default() }) {
-            let message =
-                "spotting uses the preparation and the seed; the settings for aligning and learning have no effect";
-            self.monitor.warn(Warning::new(WarningKind::Mismatch, message));
-        }
-        Trainer::default().with_preparation(preparation).with_seed(seed).with_monitor(self.monitor.clone())
-    }
-}
-
-#[cfg(feature = "train")]
-impl Model {
-    /// Learns to spot this model's classes, with its preparation, from its examples or else its templates.
-    /// The model's monitor is warned
-    /// that no background was seen. [`Trainer::fit`] on whole takes raises far fewer false alarms.
-    ///
-    /// # Errors
-    /// If the model is of a feature table, or as [`Trainer::fit`].
-    pub fn for_streams(&self) -> Result<StreamModel, crate::Error> {
-        let preparer =
-            self.preparer().ok_or_else(|| crate::Error::Mismatch("a model of a feature table cannot spot".into()))?;
-        let trainer = Trainer::default().with_monitor(self.monitor.clone());
-        Ok(trainer.fit_examples(preparer, &self.examples_or_templates()?.series, self.labels())?)
-    }
+/// Format 1 always has `parts`, and no `model`.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Saved {
+    parts: Option<Arc<Parts>>,
+    /// The ordinary model that gives the templates, in its own format.
+    #[serde(default)]
+    model: Option<ByteBuf>,
+    threshold: f64,
 }
 
 /// A stream model in a versioned format that later versions will read.
-pub fn to_bytes(model: &StreamModel) -> Result<Vec<u8>, crate::Error> {
-    seal(STREAM_MAGIC, VERSION, model)
-}
-
-/// Restores what [`to_bytes`] wrote.
 ///
 /// # Errors
-/// [`Damaged`](crate::Error::Damaged) or [`NewerModel`](crate::Error::NewerModel).
+/// As [`Model::to_bytes`], if it has templates.
+pub fn to_bytes(model: &StreamModel) -> Result<Vec<u8>, crate::Error> {
+    let ours =
+        |error: dtw_lmnn_core::BoxError| error.downcast().map_or(crate::Error::Unsaveable("judge"), |ours| *ours);
+    let bytes = model.templates().map(|templates| templates.judge().to_bytes().map_err(ours)).transpose()?;
+    let saved = Saved { parts: model.parts().cloned(), model: bytes.map(ByteBuf::from), threshold: model.threshold() };
+    seal(STREAM_MAGIC, VERSION, &saved)
+}
+
+/// Restores what [`to_bytes`] wrote. An ordinary model is made a stream model by [`Model::for_streams`].
+///
+/// # Errors
+/// [`Damaged`](crate::Error::Damaged) or [`NewerModel`](crate::Error::NewerModel), or as `for_streams`.
 pub fn from_bytes(bytes: &[u8]) -> Result<StreamModel, crate::Error> {
-    read_cbor(unseal(STREAM_MAGIC, VERSION, bytes)?.1)
+    if !bytes.starts_with(STREAM_MAGIC) {
+        return Model::from_bytes(bytes)?.for_streams();
+    }
+    let Saved { parts, model, threshold } = read_cbor(unseal(STREAM_MAGIC, VERSION, bytes)?.1)?;
+    let templates = model.map(|bytes| judge::templates_of(&Model::from_bytes(&bytes)?)).transpose()?;
+    let model = StreamModel::new(parts, templates).and_then(|model| model.with_threshold(threshold));
+    model.map_err(|cause| crate::Error::Damaged(cause.to_string()))
 }
 
 /// Writes [`to_bytes`] to a file, atomically. It replaces no file but a model.
@@ -71,18 +69,13 @@ pub fn save(model: &StreamModel, path: impl AsRef<Path>) -> Result<(), crate::Er
     FileKind::MODEL.write(path.as_ref(), &to_bytes(model)?)
 }
 
-/// Reads a stream model. An ordinary model is made one by [`Model::for_streams`], of which the monitor hears.
+/// Reads a stream model or an ordinary one, as [`from_bytes`] does. The monitor hears which file is read.
 ///
 /// # Errors
-/// [`File`](crate::Error::File), around an error of the system, of restoring the model or of `for_streams`.
+/// [`File`](crate::Error::File), around an error of the system or of `from_bytes`.
 #[cfg(feature = "io")]
 pub fn load(path: impl AsRef<Path>, monitor: Arc<dyn dtw_lmnn_core::Monitor>) -> Result<StreamModel, crate::Error> {
-    let restore = |bytes: Vec<u8>| {
-        if bytes.starts_with(STREAM_MAGIC) {
-            from_bytes(&bytes)
-        } else {
-            Model::from_bytes(&bytes)?.with_monitor(monitor).for_streams()
-        }
-    };
-    fs::read(&path).map_err(crate::Error::from).and_then(restore).map_err(|error| in_file(path.as_ref(), error))
+    monitor.reads(path.as_ref());
+    let model = fs::read(&path).map_err(crate::Error::from).and_then(|bytes| from_bytes(&bytes));
+    model.map_err(|error| in_file(path.as_ref(), error))
 }

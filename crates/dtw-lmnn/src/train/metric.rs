@@ -59,8 +59,11 @@ impl LearnedMetric {
             return Err(Error::Mismatch(format!("feature {} is too large to square; rescale the data", feature + 1)));
         }
         let live: Vec<usize> = wanted.iter().copied().filter(|&feature| squares[feature] > 0.0).collect();
-        if live.is_empty() || set.labels.names().len() < 2 {
-            warn_of_zero_metric(monitor);
+        let has_rivals = set.labels.names().len() > 1;
+        if live.is_empty() || !has_rivals {
+            if has_rivals || !settings.uses_templates() {
+                warn_of_zero_metric(monitor);
+            }
             return Ok(Self::identity(total, wanted));
         }
         let mut learned = Self { is_table: settings.method.takes_table(), ..Self::identity(total, live) };

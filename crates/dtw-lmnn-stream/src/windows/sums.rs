@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use crate::basis::{Basis, ONE};
+use crate::windows::basis::{Basis, ONE};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Sums {

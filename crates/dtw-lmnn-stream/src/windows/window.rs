@@ -16,7 +16,7 @@ use std::ops::Range;
 use dtw_lmnn_core::limits::MAX_FRAMES;
 use serde::{Deserialize, Serialize};
 
-use crate::{basis::Basis, sums::Sums};
+use crate::{windows::basis::Basis, windows::sums::Sums};
 
 /// The number of lengths that are tried at each tick.
 const LENGTHS: usize = 12;

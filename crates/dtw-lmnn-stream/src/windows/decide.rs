@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::{event::Mark, window::Windows};
+use crate::{event::Mark, windows::window::Windows};
 
 /// A candidate waits on while "a movement is going on" has at least this share of its own output.
 const GOING_ON: f32 = 0.8;

@@ -1,0 +1,68 @@
+//! `cut`, counting live, and `explain --cycles`, on simulated walks of six or seven strides.
+
+use std::fs::File;
+
+use serde_json::{Value, json};
+
+use crate::support::{Lab, assert_says, each};
+
+fn counts(found: &Value) -> Vec<u64> {
+    each(&found["takes"], "count").as_array().unwrap().iter().map(|count| count.as_u64().unwrap()).collect()
+}
+
+#[test]
+fn cuts_become_a_manifest_that_keeps_the_columns_and_a_page_that_names_nobody() {
+    let lab = Lab::copy_of("manual/walks");
+    lab.write("some.csv", "path,label,group,age,note\np01.csv,control,anna,-6.5,=cmd\np02.csv,patient,ben,,fell\n");
+    let found = lab.json("cut some.csv -o strides.csv --report page.html");
+    assert!(counts(&found).iter().all(|count| (5..=7).contains(count)), "{found}");
+    let (first, strides) = (&found["takes"][0]["repetitions"][0], lab.read("strides.csv"));
+    assert_says(&strides, &format!("score,group,age,note\np01.csv,control,{},{},", first["first"], first["last"]));
+    assert!(strides.contains(",anna,-6.5,'=cmd\n") && strides.ends_with(",ben,,fell\n"), "{strides}");
+    assert!(lab.read("page.html").contains("Take 2 (patient)") && !lab.read("page.html").contains("p01"));
+
+    // A marked span is cut alone, and its frames are counted in its file.
+    lab.write("part.csv", "path,first,last\np01.csv,71,180\n");
+    let part = &lab.json("cut part.csv --like strides.csv")["takes"][0];
+    assert!(part["repetitions"][0]["first"].as_u64().unwrap() >= 71 && part["count"].as_u64() >= Some(3), "{part}");
+
+    lab.run("train strides.csv -o m", 0);
+    lab.run("spot m some.csv -o events.csv", 0);
+    assert_says(&lab.read("events.csv"), ",anna,");
+    assert_says(&lab.run("cut some.csv -o some.csv", 1)[1], "it is an input");
+    assert_says(&lab.run("cut absent.csv p01.csv", 1)[0], "repetitions, in frames");
+}
+
+#[test]
+fn one_example_cuts_and_a_model_of_one_class_counts_live() {
+    let lab = Lab::copy_of("manual/walks");
+    lab.write("one.csv", "path,label,first,last\np01.csv,stride,30,57\n");
+    lab.write("still.csv", format!("hip,knee,ankle\n{}", "1,2,3\n1.1,2,3.1\n1,2.1,3\n".repeat(60)));
+    let by_example = counts(&lab.json("cut p03.csv p04.csv still.csv --like one.csv"));
+    assert!(by_example[..2].iter().all(|count| (5..=7).contains(count)) && by_example[2] == 0, "{by_example:?}");
+    assert_eq!(lab.json("train one.csv -o m")["classes"], json!(["stride"]));
+    assert_eq!(counts(&lab.json("cut p03.csv p04.csv still.csv --like m")), by_example);
+
+    let output = lab.command("spot m - --phase").stdin(File::open(lab.path("p03.csv")).unwrap()).output().unwrap();
+    let lines = Vec::from_iter(serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>().flatten());
+    let counted = Vec::from_iter(lines.iter().filter_map(|line| line["count"].as_u64()));
+    assert_eq!(counted, Vec::from_iter(1..=counted.len() as u64));
+    assert!(by_example[0].abs_diff(counted.len() as u64) <= 1, "{counted:?}");
+    assert!(lines.iter().filter(|line| line["under_way"] == "stride").count() > 100);
+    assert_says(&lab.run("evaluate one.csv", 1)[1], "at least two classes");
+}
+
+#[test]
+fn only_cycles_get_a_claim_about_when() {
+    let lab = Lab::copy_of("manual/walks");
+    let spans = |found: &Value| each(&found["channels"], "when");
+    let uncut = lab.json("explain walks.csv --folds 3 --report page.html");
+    assert_eq!(spans(&uncut), json!([[], [], []]));
+    assert_says(&lab.read("page.html"), "use --cycles");
+
+    let cut = lab.json("explain walks.csv --folds 3 --cycles");
+    assert_eq!((&cut["movement"]["uncut"], &cut["movement"]["by_subject"]), (&json!([]), &json!(true)));
+    let knee = &spans(&cut)[1][0];
+    assert!(knee["class"] == "patient" && (-19.0..-13.0).contains(&knee["peak"].as_f64().unwrap()), "{knee}");
+    assert_eq!(cut["methods"][0]["by_group"].as_array().unwrap().len(), 24);
+}

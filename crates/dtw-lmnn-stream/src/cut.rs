@@ -1,0 +1,188 @@
+//! Cuts whole takes into their repetitions.
+
+use std::{ops::Range, sync::Arc, sync::atomic::AtomicU64, sync::atomic::Ordering::Relaxed};
+
+use dtw_lmnn_core::{Labels, Monitor, Recording, Silent, Span, Step, Take, parallel::*};
+use dtw_lmnn_prepare::{Posture, Preparation, Preparer};
+use dtw_lmnn_repetitions::{Frames, Repetition, cut_alike, discover};
+
+use crate::feed::{self, Levels};
+use crate::templates::{Templates, units};
+use crate::verdict::{Found, Set, best};
+use crate::{Cut, Error, StreamModel};
+
+dtw_lmnn_core::settings! {
+    /// The settings for cutting takes into repetitions. By default it finds the repeated movement itself.
+    #[derive(Debug, Clone)]
+    pub struct Cutter {
+        /// Has it follow the templates of a model.
+        like: Option<StreamModel> = None, with_like(model: StreamModel) => Some(model);
+        /// Sets how takes are prepared if there is no model. Its posture is [`Posture::Auto`] unless it says otherwise.
+        preparation: Preparation = Preparation::default(), with_preparation(preparation: Preparation) => preparation;
+        /// Sets who hears of progress and warnings, and may cancel.
+        monitor: Arc<dyn Monitor> = Arc::new(Silent), with_monitor(monitor: Arc<dyn Monitor>) => monitor;
+    }
+}
+
+/// A take as it is searched: its runs end to end, without its long gaps.
+pub(crate) struct Prepared {
+    pub(crate) levels: Frames,
+    /// For each tick, the number of its run and its frames in the take.
+    pub(crate) ticks: Vec<(usize, Range<usize>)>,
+}
+
+impl Prepared {
+    fn new(preparer: &Preparer, take: &Recording, steady: f64, monitor: &dyn Monitor) -> Result<Self, Error> {
+        let (mut levels, mut values, mut ticks) = (Levels::new(preparer), Vec::new(), Vec::new());
+        preparer.check_stance(&preparer.with_auxiliary_columns(take))?;
+        let warnings = feed::each_run(preparer, take, steady, |feed, run| {
+            let number = ticks.len();
+            ticks.extend((0..run.len()).map(|tick| (number, feed.frames_of(&(tick..tick + 1)))));
+            values.extend(run.iter().flat_map(|tick| levels.push(tick)));
+        })?;
+        warnings.into_iter().for_each(|warning| monitor.warn(warning));
+        Ok(Self { levels: Frames::from_vec(preparer.channels().len(), ticks.len(), values), ticks })
+    }
+
+    /// A repetition's frames in the take; `None` if a long gap lies within its movement.
+    pub(crate) fn frames_of(&self, one: &Repetition) -> Option<Range<usize>> {
+        let run = Some(self.ticks[one.movement.start].0).filter(|&run| run == self.ticks[one.movement.end - 1].0)?;
+        let mut own = self.ticks[one.frames.clone()].iter().filter(|tick| tick.0 == run).map(|tick| &tick.1);
+        let first = own.next()?;
+        Some(first.start..own.next_back().unwrap_or(first).end)
+    }
+}
+
+struct Searched {
+    prepared: Prepared,
+    found: Vec<Repetition>,
+    class: Option<usize>,
+}
+
+impl Cutter {
+    /// The repetitions of each take.
+    ///
+    /// With a model, a take is searched for the class that its label names, or else for the one that it holds most of.
+    /// Without one, takes that share a label are cut at the same phase.
+    ///
+    /// # Errors
+    /// If a take cannot be prepared, the model has no templates, or the monitor cancels.
+    pub fn cut(&self, takes: &[Recording]) -> Result<Vec<Cut>, Error> {
+        self.cut_each(takes)?.into_iter().collect()
+    }
+
+    /// As [`cut`](Self::cut), but a take that cannot be prepared fails alone.
+    ///
+    /// # Errors
+    /// If the job as a whole fails.
+    pub fn cut_each(&self, takes: &[Recording]) -> Result<Vec<Result<Cut, Error>>, Error> {
+        let alike = Labels::new(takes.iter().map(|take| take.label().unwrap_or_default()));
+        self.cut_by(takes, &alike)
+    }
+
+    /// Each repetition of the takes as a recording of its own, for a study of one movement: all takes are cut at the same
+    /// phase, whatever their labels. A take without a group becomes one, so that its repetitions stay together.
+    ///
+    /// # Errors
+    /// As [`cut`](Self::cut).
+    pub fn cycles(&self, takes: &[Recording]) -> Result<Vec<Vec<Recording>>, Error> {
+        let cuts = self.cut_by(takes, &Labels::new(takes.iter().map(|_| "")))?;
+        let cycles = |(take, cut): (&Recording, Result<Cut, Error>)| {
+            let span = |frames: &Range<usize>| {
+                let span = Span::new(format!("{}:{}-{}", take.name(), frames.start + 1, frames.end), frames.clone());
+                span.with_group(take.group().unwrap_or(take.name()))
+            };
+            let marked = cut?.repetitions.iter().map(span).try_fold(Take::new(take.clone()), Take::with_span)?;
+            Ok(if marked.spans().is_empty() { Vec::new() } else { marked.into_trials() })
+        };
+        takes.iter().zip(cuts).map(cycles).collect()
+    }
+
+    fn cut_by(&self, takes: &[Recording], alike: &Labels) -> Result<Vec<Result<Cut, Error>>, Error> {
+        let no_templates = || Error::Data("this stream model has no templates to cut by; train it again".into());
+        let templates = self.like.as_ref().map(|model| model.templates().ok_or_else(no_templates)).transpose()?;
+        let preparer = match templates {
+            Some(templates) => templates.preparer.clone(),
+            None if takes.is_empty() => return Ok(Vec::new()),
+            None => self.preparation.clone().with_default_posture(Posture::Auto).fit_live(takes, &Silent)?,
+        };
+        let (units, done) = (units(&preparer), AtomicU64::new(0));
+        let search = |take: &Recording| {
+            if self.monitor.progress(Step::Cutting, done.fetch_add(1, Relaxed), takes.len() as u64).is_break() {
+                return Err(Error::Cancelled);
+            }
+            let prepared =
+                Prepared::new(&preparer, take, self.like.as_ref().map_or(0.0, StreamModel::steady), &*self.monitor)?;
+            let (found, class) = match templates {
+                Some(templates) => follow(templates, &prepared.levels, take.label()),
+                None => (discover(&prepared.levels, &units), None),
+            };
+            Ok(Searched { prepared, found, class })
+        };
+        let mut all: Vec<Result<_, Error>> = takes.par_iter().map(search).collect();
+        if all.iter().any(|one| matches!(one, Err(Error::Cancelled))) {
+            return Err(Error::Cancelled);
+        }
+        let mut shown = vec![0; takes.len()];
+        for mut members in alike.members() {
+            members.retain(|&at| all[at].is_ok());
+            let own = Vec::from_iter(
+                members.iter().flat_map(|&at| &all[at]).map(|one| (&one.prepared.levels, &one.found[..])),
+            );
+            let channel = clearest(&own);
+            let again = if templates.is_none() { cut_alike(&own, &units) } else { Vec::new() };
+            members
+                .iter()
+                .zip(again)
+                .for_each(|(&at, again)| all[at].iter_mut().for_each(|one| one.found.clone_from(&again)));
+            members.iter().for_each(|&at| shown[at] = channel);
+        }
+        let cut = |((take, one), channel): ((&Recording, Result<Searched, Error>), usize)| {
+            let Searched { prepared, found, class } = one?;
+            let class =
+                templates.zip(class).filter(|_| !found.is_empty()).map(|(all, class)| all.classes[class].clone());
+            Ok(Cut::new(take, class, &prepared, &found, (channel, preparer.channels()[channel].name())))
+        };
+        Ok(takes.iter().zip(all).zip(shown).map(cut).collect())
+    }
+}
+
+/// The repetitions of the class that `label` names, or else of the one that the judge sees most of; and that class, if a
+/// spotter would name it too.
+fn follow(templates: &Templates, take: &Frames, label: Option<&str>) -> (Vec<Repetition>, Option<usize>) {
+    let (Templates { classes, patterns, .. }, width) = (templates, take.nrows());
+    if let Some(class) = classes.iter().position(|class| Some(&**class) == label || classes.len() == 1) {
+        return (patterns.cut(take, class), Some(class));
+    }
+    let (mut votes, mut events, mut set) = (vec![0.0; classes.len()], vec![0; classes.len()], Set::default());
+    for one in patterns.count(take) {
+        let scores = templates.scores(take.as_slice()[width * one.frames.start..width * one.frames.end].chunks(width));
+        let Found { class, strength, .. } = set.judge(&one, scores.as_deref());
+        let weight = one.likeness.powi(2) * one.movement.len() as f64;
+        votes.iter_mut().zip(scores.iter().flatten()).for_each(|(vote, score)| *vote += weight * score);
+        votes[one.class] += 0.2 * weight;
+        events[class] += usize::from(strength >= 1.0);
+    }
+    let class = best(votes).unwrap_or(0);
+    let found = patterns.cut(take, class);
+    let is_sure = 2 * events[class] >= found.len();
+    (found, is_sure.then_some(class))
+}
+
+/// The channel that shows the repetitions best: most of its variance is in their mean.
+fn clearest(takes: &[(&Frames, &[Repetition])]) -> usize {
+    const POINTS: usize = 16;
+    let clarity = |channel: usize| -> f64 {
+        let of_take = |(take, found): &(&Frames, &[Repetition])| {
+            let at = |one: &Repetition, point: usize| {
+                take[(channel, one.movement.start + point * one.movement.len() / POINTS)]
+            };
+            let all = Frames::from_fn(found.len(), POINTS, |one, point| at(&found[one], point));
+            let [repeated, total] = [all.row_mean().variance(), all.variance()];
+            if total > 0.0 && total.is_finite() { repeated / total } else { 0.0 }
+        };
+        takes.iter().filter(|(_, found)| !found.is_empty()).map(of_take).sum()
+    };
+    let channels = 0..takes.first().map_or(0, |(take, _)| take.nrows());
+    best(channels.map(clarity)).unwrap_or(0)
+}
