@@ -33,8 +33,11 @@ const TRAVEL: f64 = 0.15;
 /// A tick counts as at least this share of a template's mean step, so that no path waits for ever.
 const WAITING: f64 = 0.05;
 /// The price of the distance between where a match ends and where its template would.
-const MISS: f64 = 0.4;
-/// The most that this may be, as a share of the distance travelled.
+const MISS: f64 = 0.6;
+/// A miss within this share of the distance travelled costs no more than travel does. Otherwise a walk that was first
+/// cut at the wrong phase would stay there.
+const NEAR_MISS: f64 = 0.12;
+/// The largest share that a match may miss by.
 const MOST_MISS: f64 = 0.4;
 
 /// The templates, as one row of states.
@@ -216,7 +219,7 @@ impl Paths {
                 let ends = nets.iter().zip(&entry.values).map(|(net, from)| from + size * net);
                 distance(&tick.values, &Vec::from_iter(ends))
             };
-            let score = row.scores[last] - MISS * miss(1.0);
+            let score = row.scores[last] - (TRAVEL * miss(1.0)).max(MISS * (miss(1.0) - NEAR_MISS * length));
             if score > tick.rest && miss(length / own) < MOST_MISS * length {
                 let gain = row.scores[last] - entry.rest + states.price * own + TRAVEL * length;
                 let (likeness, profit) = (gain / (own * length).sqrt(), score - entry.rest);

@@ -47,7 +47,7 @@ impl Evidence {
         };
         // By area alone, rests between repetitions would favour a double; by distance alone, ripples a part.
         let amount = |(own, one): (&Shape, &Repetition)| {
-            own.share.max(0.0) * (own.size * one.movement.len() as f64 * own.distance).sqrt()
+            own.share.max(0.0) * (own.size * one.movement.len() as f64).powf(0.75) * own.distance.powf(0.25)
         };
         Self { is_enough, amount: inside.each.iter().zip(found).map(amount).sum(), count: found.len() }
     }
