@@ -89,6 +89,10 @@ impl States {
         LONGEST * self.spans.iter().map(Range::len).max().unwrap_or(1)
     }
 
+    pub(crate) fn ticks(&self, template: usize) -> usize {
+        self.spans[template].len()
+    }
+
     pub(crate) fn length(&self, template: usize) -> f64 {
         self.lengths[template]
     }

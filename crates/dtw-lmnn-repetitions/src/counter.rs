@@ -32,6 +32,8 @@ pub struct Repetition {
     pub likeness: f64,
     /// How far it travels, as a multiple of how far the pattern does.
     pub size: f64,
+    /// How long it lasts, as a multiple of how long the pattern does.
+    pub duration: f64,
     /// Its correlation with the repetition before it, if that came shortly before.
     pub echo: Option<f64>,
     /// How much better it is than rest.
@@ -194,6 +196,7 @@ impl Counter {
         let ticks = Frames::from_vec(self.sum.len(), ticks.len() / self.sum.len(), ticks);
         let shape = stretched(&ticks, &(0..ticks.ncols()), TICKS as usize);
         let echo = self.latest.take().filter(|latest| first <= latest.1).map(|latest| correlation(&latest.0, &shape));
+        let duration = ticks.ncols() as f64 / states.ticks(one.template) as f64;
         self.latest = Some((shape, last + 3 * (last - first)));
         let (likeness, profit) = (one.likeness, one.profit);
         found.extend((!movement.is_empty()).then_some(Repetition {
@@ -201,7 +204,7 @@ impl Counter {
             frames,
             movement,
             likeness,
-            size,
+            size, duration,
             echo,
             profit,
         }));

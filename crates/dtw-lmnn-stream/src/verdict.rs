@@ -46,7 +46,8 @@ impl Set {
         // How far the score is from a guess. With a single class it says nothing.
         let lead = |all: &[f64]| ((all[class] * all.len() as f64 - 1.0) / (all.len() - 1) as f64).clamp(0.0, 1.0);
         let lead = scores.filter(|all| all.len() > 1).map_or(0.65, lead);
-        let alone = one.likeness + 0.45 * lead - 0.25 * one.size.ln().abs() - 0.71;
+        let faults = 0.1 * one.size.ln().abs() + 0.15 * one.duration.ln().abs() + 0.15 * f64::from(class != one.class);
+        let alone = one.likeness + 0.45 * lead - faults - 0.69;
 
         let echo = one.echo.filter(|_| [Some(class), Some(one.class)].contains(&self.class));
         let counted = echo.map_or(0, |_| self.counted);
