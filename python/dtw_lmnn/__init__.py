@@ -8,8 +8,10 @@ from ._cut import Cuts, Repetition, cut, cut_all
 from ._errors import DataError, DtwLmnnError, DtwLmnnWarning, MemoryLimitError, ModelError, SettingError
 from ._estimator import Certificate
 from ._experiment import Evaluation, Explanation, evaluate, explain
+from ._explore import DtwKMeans, Exploration, explore
 from ._lmnn import LMNN, regularize
 from ._native import Recording
+from ._norm import Comparisons, Norm
 from ._read import Dataset, read
 
 __version__ = version("dtw-lmnn")
@@ -17,7 +19,12 @@ __version__ = version("dtw-lmnn")
 __all__ = [
     "LMNN",
     "Certificate",
+    "Comparisons",
     "Cuts",
+    "DtwKMeans",
+    "Exploration",
+    "Norm",
+    "explore",
     "DataError",
     "Dataset",
     "DtwLmnnClassifier",

@@ -17,6 +17,7 @@ from ._estimator import Estimator
 from ._job import Progress
 from ._labels import column, encode, group_names, objects
 from ._native import Recording
+from ._norm import Comparisons
 from ._recordings import declare_kinds, is_matrix, to_recordings, were_read
 from ._series import Collection, Floats, stated_layout, unmasked
 from ._settings import count, mapping
@@ -273,6 +274,12 @@ class DtwLmnnClassifier(ClassifierMixin, Estimator):
         with self._job() as job:
             self._adopt_classes(self._fitted().remove_classes(job, names), self.classes_)
         return self
+
+    def compare(self, X: Collection, *, cycles: bool = False, show_names: bool = False) -> Comparisons:
+        """Compares each recording with the norm of its own class, as `Norm.compare` does."""
+        with self._job() as job:
+            found = _native.compare(job, self._queries(X), self._fitted(), None, bool(cycles), bool(show_names))
+        return Comparisons(*found)
 
     def for_streams(self) -> StreamModel:
         """A model that spots, counts and cuts these classes in a stream, by the same templates."""

@@ -49,8 +49,6 @@ def encode(y: Any, samples: int, known: NDArray[Any] | None = None) -> tuple[NDA
     except TypeError as cause:
         raise DataError(f"the labels in y must be hashable: {cause}") from cause
     classes = list(dict.fromkeys(same.values()))
-    if len(classes) == 1:
-        raise DataError(f"at least two classes are needed, but y has one class, '{classes[0]}'")
     if len(set(map(str, classes))) < len(classes):
         raise DataError(f"the classes of y must differ as text, but they are {classes}")
     return array_of(classes), list(map(str, each))

@@ -42,7 +42,7 @@ def as_collection(X: Any) -> Any:
 
 
 def to_recordings(
-    X: Any, channel_names: Sequence[str] | None, frame_rate: float | None, layout: Layout, *, first: int
+    X: Any, channel_names: Sequence[str] | None, frame_rate: float | None, layout: Layout, *, first: int, name: str = "X"
 ) -> list[Recording]:
     """`channel_names` name an array's channels, and choose among a DataFrame's columns."""
     if were_read(X):
@@ -51,10 +51,10 @@ def to_recordings(
         raise SettingError(f"frame_rate must be a positive number of frames per second, not {frame_rate!r}")
     names = None if channel_names is None else _texts("channel_names", channel_names)
     if is_ragged(X):
-        X = [_channels_of(f"X[{at}]", one, names) for at, one in enumerate(X, first)]
-    packed = pack("X", X, layout, first=first)
+        X = [_channels_of(f"{name}[{at}]", one, names) for at, one in enumerate(X, first)]
+    packed = pack(name, X, layout, first=first)
     if names is None:
-        names = checked("X", packed, layout).columns or numbered(packed.channels)
+        names = checked(name, packed, layout).columns or numbered(packed.channels)
     if len(names) != packed.channels:
         axes = "frames × channels" if layout == "frames_first" else "channels × frames"
         raise DataError(

@@ -38,7 +38,7 @@ class Take(NamedTuple):
 
 class Event(NamedTuple):
     """A movement that was found. `decided_at` is the number of frames that had been pushed by then, and
-    `number` says which of its class it is, from 1.
+    `number` says which of its class it is, from 1. `quality` and `findings` are those of `Norm.compare`.
     """
 
     label: str
@@ -47,6 +47,8 @@ class Event(NamedTuple):
     score: float
     decided_at: int
     number: int
+    quality: float | None
+    findings: list[dict[str, Any]]
 
 
 class Phase(NamedTuple):
@@ -80,7 +82,7 @@ class Spotter:
         if seconds is not None and len(seconds) != len(values):
             raise DataError(f"there are {len(values)} frames, and {len(seconds)} times")
         with Job() as job:
-            return [Event(*one) for one in self._native.push(job, values, seconds)]
+            return _events(self._native.push(job, values, seconds))
 
     @property
     def count(self) -> int:
@@ -95,7 +97,7 @@ class Spotter:
 
     def finish(self) -> list[Event]:
         """Decides what is still open, as at the end of the stream."""
-        return [Event(*one) for one in self._native.finish()]
+        return _events(self._native.finish())
 
 
 class StreamModel:
@@ -162,7 +164,7 @@ class StreamModel:
             X, channel_names=self.input_channels if channel_names is None else channel_names, frame_rate=frame_rate
         )
         with Job() as job:
-            return [Event(*one) for one in self._native.spot(job, _recording(take, 0))]
+            return _events(self._native.spot(job, _recording(take, 0)))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore, (self._native.to_bytes(),)
@@ -204,6 +206,10 @@ def evaluate(
     evaluation = Evaluation(json.loads(result), report_key=json.loads(key))
     evaluation.report = report
     return evaluation
+
+
+def _events(found: list[tuple[str, int, int, float, int, int, float | None, str]]) -> list[Event]:
+    return [Event(*one[:-1], json.loads(one[-1])) for one in found]
 
 
 def _restore(state: bytes) -> StreamModel:

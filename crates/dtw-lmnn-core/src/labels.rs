@@ -53,6 +53,18 @@ impl Labels {
         Self::new(self.ids.iter().map(|&id| &self.names[first_of(&mut earlier, id)]))
     }
 
+    /// A label for each pair of one of these and one of the `others` that some sample has.
+    #[must_use]
+    pub fn crossed(&self, others: &Self) -> Self {
+        Self::new(self.ids().iter().zip(others.ids()).map(|(own, other)| own * others.names().len() + other))
+    }
+
+    /// The share of all pairs of samples that have the same label.
+    pub fn share_of_equal_pairs(&self) -> f64 {
+        let pairs = |count: usize| count as f64 * (count as f64 - 1.0);
+        self.members().iter().map(|own| pairs(own.len())).sum::<f64>() / pairs(self.len())
+    }
+
     /// Each sample's index into [`names`](Self::names).
     pub fn ids(&self) -> &[usize] {
         &self.ids

@@ -17,6 +17,7 @@ mod read;
 mod recording;
 mod regularize;
 mod stream;
+mod unlabelled;
 
 /// The Rust side of `dtw_lmnn`. It is private.
 #[pyo3::pymodule]
@@ -33,5 +34,6 @@ mod _native {
         recording::{Recording, recordings, restore_recording},
         regularize::regularize,
         stream::{Spotter, StreamModel, Subsequence, evaluate_spotting, read_takes},
+        unlabelled::{Clustering, compare, explore, fit_norm},
     };
 }

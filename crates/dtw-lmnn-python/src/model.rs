@@ -12,7 +12,7 @@ use crate::{data::Data, job::Job};
 
 /// A fitted model. It never changes: updates return a new one.
 #[pyclass(frozen, module = "dtw_lmnn._native")]
-pub(crate) struct Model(dtw_lmnn::Model);
+pub(crate) struct Model(pub(crate) dtw_lmnn::Model);
 
 impl Model {
     /// Runs `work` on this model, reporting to `job`.

@@ -13,18 +13,19 @@ use crate::errors::{from_json, raise};
 use crate::experiment::{Reported, reported};
 use crate::{dtw::Packed, job::Job, model::Model, read::Options, recording::Recording};
 
-/// Label, start, stop, score, the frames pushed when it was decided, and the count of its class.
-type Found = (String, usize, usize, f64, usize, usize);
+/// Label, start, stop, score, the frames pushed when it was decided, the count of its class, its quality, and its
+/// findings as JSON.
+type Found = (String, usize, usize, f64, usize, usize, Option<f64>, String);
 /// Each event's label, start and stop.
 type Marks = Vec<(Option<String>, usize, usize)>;
 /// A recording, its events and its group.
 type Marked<'py> = (PyRef<'py, Recording>, Marks, Option<String>);
 
 fn found(events: Vec<Event>) -> Vec<Found> {
-    events
-        .into_iter()
-        .map(|one| (one.label, one.frames.start, one.frames.end, one.score, one.decided_at, one.count))
-        .collect()
+    let plain = |Event { label, frames, score, decided_at, count, quality, findings, .. }| {
+        (label, frames.start, frames.end, score, decided_at, count, quality, serde_json::json!(findings).to_string())
+    };
+    events.into_iter().map(plain).collect()
 }
 
 fn to_takes(takes: Vec<Marked<'_>>) -> PyResult<Vec<Take>> {

@@ -204,7 +204,8 @@ impl Counter {
             frames,
             movement,
             likeness,
-            size, duration,
+            size,
+            duration,
             echo,
             profit,
         }));

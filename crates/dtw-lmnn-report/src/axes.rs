@@ -12,6 +12,8 @@ pub(crate) const FOOT: f64 = 36.0;
 pub(crate) struct Axes {
     pub(crate) x: Scale,
     pub(crate) y: Scale,
+    /// Whether the values across are whole numbers.
+    is_counted: bool,
 }
 
 /// The least and the greatest of the finite values.
@@ -26,7 +28,15 @@ pub(crate) fn extent(values: impl IntoIterator<Item = f64>) -> [f64; 2] {
 impl Axes {
     /// For these values across and up, between `top` and `bottom`.
     pub(crate) fn new(across: [f64; 2], up: [f64; 2], [top, bottom]: [f64; 2]) -> Self {
-        Self { x: Scale { values: across, places: SIDES }, y: Scale { values: up, places: [bottom, top] } }
+        Self {
+            x: Scale { values: across, places: SIDES },
+            y: Scale { values: up, places: [bottom, top] },
+            is_counted: false,
+        }
+    }
+
+    pub(crate) fn counted(self) -> Self {
+        Self { is_counted: true, ..self }
     }
 
     pub(crate) fn at(self, [x, y]: [f64; 2]) -> [f64; 2] {
@@ -41,7 +51,9 @@ impl Axes {
                 @let y = self.y.at(tick);
                 (line([left, y], [right, y], GRID)) (label([left - 5.0, y], "end", &text))
             }
-            @for (tick, text) in ticks(self.x.values) { (label([self.x.at(tick), bottom + 12.0], "middle", &text)) }
+            @for (tick, text) in ticks(self.x.values).into_iter().filter(|tick| !self.is_counted || tick.0.fract() == 0.0) {
+                (label([self.x.at(tick), bottom + 12.0], "middle", &if self.is_counted { tick.to_string() } else { text }))
+            }
             (label([left.midpoint(right), bottom + 27.0], "middle", across))
             g transform="rotate(-90)" { (label([-top.midpoint(bottom), 7.0], "middle", up)) }
         }
@@ -58,6 +70,12 @@ impl Axes {
             verb = if point[1].is_finite() { 'L' } else { 'M' };
         }
         html! { path d=(path) fill="none" stroke=(stroke) stroke-width=(width) stroke-linejoin="round" {} }
+    }
+
+    /// The area between two lines.
+    pub(crate) fn band(self, low: &[[f64; 2]], high: &[[f64; 2]], fill: &str) -> Markup {
+        let outline = low.iter().chain(high.iter().rev()).map(|&point| self.at(point)).map(|[x, y]| format!("{x},{y}"));
+        html! { polygon points=(Vec::from_iter(outline).join(" ")) fill=(fill) opacity="0.2" {} }
     }
 
     /// Shades the whole height between two values across.

@@ -21,6 +21,17 @@ pub(crate) fn figure(body: &Body, found: &Explanation) -> Figure {
     let by_joint: HashMap<&str, f64> = by_joint.into_iter().collect();
     let chosen = found.channels.iter().filter(|channel| found.selected.contains(&channel.name));
     let selected: HashSet<&str> = chosen.filter_map(|channel| channel.joint.as_deref()).collect();
+    drawn(body, (measure, &by_joint), &selected, trusted, caption(body, found, &by_joint))
+}
+
+/// The body, with each joint marked by some `measure` from 0 to 1 if that is `trusted`.
+pub(crate) fn drawn(
+    body: &Body,
+    (measure, by_joint): (&str, &HashMap<&str, f64>),
+    selected: &HashSet<&str>,
+    trusted: bool,
+    caption: String,
+) -> Figure {
     let name = |at: usize| body.points[at].name.as_str();
     let relevance = |at: usize| by_joint.get(name(at)).copied();
 
@@ -64,6 +75,8 @@ pub(crate) fn figure(body: &Body, found: &Explanation) -> Figure {
                 rect x=(180 + 4 * step) y=(BOTTOM + 26.0) width="4.5" height="10" fill=(shade(f64::from(step) / 39.0)) {}
             }
             (label([174.0, BOTTOM + 31.0], "end", "least")) (label([346.0, BOTTOM + 31.0], "start", "most"))
+        }
+        @if !selected.is_empty() {
             circle cx="410" cy=(BOTTOM + 31.0) r="6" fill="white" stroke="#d55e00" stroke-width="2.5" {}
             (label([422.0, BOTTOM + 31.0], "start", "selected"))
         }
@@ -74,7 +87,7 @@ pub(crate) fn figure(body: &Body, found: &Explanation) -> Figure {
     Figure {
         id: "body".into(),
         title: "On the body".into(),
-        caption: caption(body, found, &by_joint),
+        caption,
         height: BOTTOM + 44.0,
         drawing,
         numbers: [header(&["joint", measure, "selected", "x", "y"])].into_iter().chain(numbers).collect(),

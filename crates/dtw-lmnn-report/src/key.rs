@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use dtw_lmnn::{Evaluation, stream};
+use dtw_lmnn::{Comparisons, Evaluation, Exploration, stream};
 
 /// Hands out "Subject 1", "Recording 1" and so on, in the order in which names are met.
 #[derive(Default)]
@@ -35,6 +35,19 @@ impl Key {
         }
         let points = evaluation.maps.iter_mut().flat_map(|maps| &mut maps.points);
         points.for_each(|point| self.hide("Recording", &mut point.sample));
+    }
+
+    pub(crate) fn hide_comparisons(&mut self, found: &mut Comparisons) {
+        found.subjects.iter_mut().for_each(|subject| self.hide("Subject", subject));
+        found.comparisons.iter_mut().for_each(|one| self.hide("Recording", &mut one.sample));
+    }
+
+    pub(crate) fn hide_exploration(&mut self, found: &mut Exploration) {
+        // The oddest are numbered first, so that the start of the key names those that the page lists.
+        let mut samples = Vec::from_iter(&mut found.samples);
+        samples.sort_by(|a, b| b.oddness.total_cmp(&a.oddness));
+        samples.into_iter().for_each(|one| self.hide("Recording", &mut one.sample));
+        found.clusters.iter_mut().flat_map(|one| &mut one.typical).for_each(|name| self.hide("Recording", name));
     }
 
     pub(crate) fn hide_spotting(&mut self, evaluation: &mut stream::SpottingResults) {

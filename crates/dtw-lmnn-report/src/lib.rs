@@ -8,10 +8,12 @@ mod axes;
 mod body;
 mod cuts;
 mod escape;
+pub mod explore;
 mod figure;
 mod key;
 mod maps;
 mod movement;
+pub mod norm;
 mod pages;
 mod plot;
 mod protocol;
@@ -23,7 +25,7 @@ mod time_line;
 #[doc(hidden)]
 pub mod warnings;
 
-use dtw_lmnn::{Evaluation, Explanation, FileKind, Warning, stream};
+use dtw_lmnn::{Comparisons, Evaluation, Explanation, Exploration, FileKind, Warning, stream};
 use maud::{Markup, html};
 
 use crate::key::Key;
@@ -90,13 +92,25 @@ impl Report {
         })
     }
 
+    /// The page for recordings that were compared with a norm.
+    pub fn of_comparisons(self, found: &Comparisons, warnings: &[Warning]) -> Page {
+        let draw = |found: &_, notes: &_| pages::page("Compared with the norm", &norm::content(found, notes));
+        self.page(found, warnings, Key::hide_comparisons, draw)
+    }
+
+    /// The page for odd recordings and clusters.
+    pub fn of_exploration(self, found: &Exploration, warnings: &[Warning]) -> Page {
+        let draw = |found: &_, notes: &_| pages::page("Odd recordings, and clusters", &explore::content(found, notes));
+        self.page(found, warnings, Key::hide_exploration, draw)
+    }
+
     /// `draw` sees only what the page may show.
     fn page<T: Clone>(
         self,
         results: &T,
         heard: &[Warning],
         hide: fn(&mut Key, &mut T),
-        draw: fn(&T, &Markup) -> String,
+        draw: impl Fn(&T, &Markup) -> String,
     ) -> Page {
         let (mut results, mut key) = (results.clone(), Key::default());
         let sentences = if self.show_names {

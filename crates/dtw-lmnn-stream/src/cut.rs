@@ -80,20 +80,19 @@ impl Cutter {
         self.cut_by(takes, &alike)
     }
 
-    /// Each repetition of the takes as a recording of its own, for a study of one movement: all takes are cut at the same
-    /// phase, whatever their labels. A take without a group becomes one, so that its repetitions stay together.
+    /// The takes with their repetitions as spans, for a study of one movement: all are cut at the same phase, whatever
+    /// their labels. A take without a group becomes one, so that its repetitions stay together.
     ///
     /// # Errors
     /// As [`cut`](Self::cut).
-    pub fn cycles(&self, takes: &[Recording]) -> Result<Vec<Vec<Recording>>, Error> {
+    pub fn cycles(&self, takes: &[Recording]) -> Result<Vec<Take>, Error> {
         let cuts = self.cut_by(takes, &Labels::new(takes.iter().map(|_| "")))?;
         let cycles = |(take, cut): (&Recording, Result<Cut, Error>)| {
             let span = |frames: &Range<usize>| {
                 let span = Span::new(format!("{}:{}-{}", take.name(), frames.start + 1, frames.end), frames.clone());
                 span.with_group(take.group().unwrap_or(take.name()))
             };
-            let marked = cut?.repetitions.iter().map(span).try_fold(Take::new(take.clone()), Take::with_span)?;
-            Ok(if marked.spans().is_empty() { Vec::new() } else { marked.into_trials() })
+            Ok(cut?.repetitions.iter().map(span).try_fold(Take::new(take.clone()), Take::with_span)?)
         };
         takes.iter().zip(cuts).map(cycles).collect()
     }
@@ -156,7 +155,11 @@ fn follow(templates: &Templates, take: &Frames, label: Option<&str>) -> (Vec<Rep
     }
     let (mut votes, mut events, mut set) = (vec![0.0; classes.len()], vec![0; classes.len()], Set::default());
     for one in patterns.count(take) {
-        let scores = templates.scores(take.as_slice()[width * one.frames.start..width * one.frames.end].chunks(width));
+        let movement = feed::movement(
+            &templates.preparer,
+            take.as_slice()[width * one.frames.start..width * one.frames.end].chunks(width),
+        );
+        let scores = movement.and_then(|movement| templates.scores(&movement));
         let Found { class, strength, .. } = set.judge(&one, scores.as_deref());
         let weight = one.likeness.powi(2) * one.movement.len() as f64;
         votes.iter_mut().zip(scores.iter().flatten()).for_each(|(vote, score)| *vote += weight * score);

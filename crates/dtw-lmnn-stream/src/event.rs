@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use dtw_lmnn_templates::Finding;
 use serde::{Serialize, Serializer, ser::SerializeStruct};
 
 /// A movement that was found. It serialises with `first` and `last`, which count from 1, in place of `frames`.
@@ -18,17 +19,23 @@ pub struct Event {
     pub decided_at: usize,
     /// How many events of its class the stream has had, with this one.
     pub count: usize,
+    /// From 0 to 1: how like the good ones of its class it is. `None` if the model has no templates.
+    pub quality: Option<f64>,
+    /// Where it deviates from them. Their frames count in the stream.
+    pub findings: Vec<Finding>,
 }
 
 impl Serialize for Event {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut event = serializer.serialize_struct("Event", 6)?;
+        let mut event = serializer.serialize_struct("Event", 8)?;
         event.serialize_field("label", &self.label)?;
         event.serialize_field("first", &(self.frames.start + 1))?;
         event.serialize_field("last", &self.frames.end)?;
         event.serialize_field("score", &self.score)?;
         event.serialize_field("decided_at", &self.decided_at)?;
         event.serialize_field("count", &self.count)?;
+        event.serialize_field("quality", &self.quality)?;
+        event.serialize_field("findings", &self.findings)?;
         event.end()
     }
 }

@@ -2,12 +2,16 @@
 
 use std::{collections::VecDeque, ops::Range};
 
+use dtw_lmnn_core::Series;
 use dtw_lmnn_repetitions::{Counter, Repetition};
 
 use crate::model::Finder;
 use crate::verdict::{self, Found, Set};
 use crate::windows::{WindowScan, decide::Candidate};
-use crate::{StreamModel, event::Mark, feed::Levels};
+use crate::{StreamModel, event::Mark, feed, feed::Levels};
+
+/// An event, and its movement if there is a judge to show that to.
+pub(crate) type Judged = (Found, Option<Series>);
 
 #[derive(Debug, Clone)]
 enum Proposer {
@@ -53,7 +57,7 @@ impl Scan {
         }
     }
 
-    pub(crate) fn push(&mut self, tick: &[f64]) -> Vec<Found> {
+    pub(crate) fn push(&mut self, tick: &[f64]) -> Vec<Judged> {
         let levels = self.levels.push(tick);
         if self.model.templates().is_some() {
             self.latest.push_back(levels.clone());
@@ -66,7 +70,7 @@ impl Scan {
     }
 
     /// Decides what is still open, and starts on a new run.
-    pub(crate) fn finish(&mut self) -> Vec<Found> {
+    pub(crate) fn finish(&mut self) -> Vec<Judged> {
         let found = self.decide(WindowScan::finish, Counter::finish);
         self.latest.clear();
         (self.forgotten, self.set) = Default::default();
@@ -82,29 +86,32 @@ impl Scan {
         &mut self,
         by_windows: impl FnOnce(&mut WindowScan) -> Vec<Candidate>,
         by_templates: impl FnOnce(&mut Counter) -> Vec<Repetition>,
-    ) -> Vec<Found> {
+    ) -> Vec<Judged> {
         let mut found = Vec::new();
         match &mut self.proposer {
             Proposer::Windows(windows) => {
                 let all = Vec::from_iter(by_windows(windows).into_iter().map(|one| (windows.strength(&one), one.mark)));
                 for (strength, Mark { class, frames: ticks }) in all {
-                    let scores = self.scores(&ticks);
-                    found.push(verdict::of_window(Found { class, ticks, strength }, scores.as_deref()));
+                    let (movement, scores) = self.judged(&ticks);
+                    found.push((verdict::of_window(Found { class, ticks, strength }, scores.as_deref()), movement));
                 }
             }
             Proposer::Templates(counter) => {
                 for one in by_templates(counter) {
-                    let scores = self.scores(&one.frames);
-                    found.push(self.set.judge(&one, scores.as_deref()));
+                    let (movement, scores) = self.judged(&one.frames);
+                    found.push((self.set.judge(&one, scores.as_deref()), movement));
                 }
             }
         }
-        found.retain(|one| one.strength >= self.model.least_strength());
+        found.retain(|(one, _)| one.strength >= self.model.least_strength());
         found
     }
 
-    fn scores(&self, ticks: &Range<usize>) -> Option<Vec<f64>> {
+    /// The movement in these ticks, and the judge's scores.
+    fn judged(&self, ticks: &Range<usize>) -> (Option<Series>, Option<Vec<f64>>) {
         let held = self.latest.iter().skip(ticks.start.saturating_sub(self.forgotten)).take(ticks.len());
-        self.model.templates()?.scores(held.map(Vec::as_slice))
+        let movement = feed::movement(self.model.preparer(), held.map(Vec::as_slice));
+        let scores = self.model.templates().zip(movement.as_ref()).and_then(|(own, movement)| own.scores(movement));
+        (movement, scores)
     }
 }

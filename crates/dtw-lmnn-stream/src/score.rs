@@ -174,8 +174,17 @@ mod tests {
         let take = Recording::from_frames("take", ["x"], &[[0.0]; 200]).unwrap().with_frame_rate(10.0).unwrap();
         let marked =
             [("a", 0..20), ("b", 30..40), ("a", 50..90)].map(|(label, frames)| Span::new("", frames).with_label(label));
-        let found = [("a", 2..22, 25), ("a", 30..40, 44), ("a", 50..80, 88), ("c", 100..110, 115)]
-            .map(|(label, frames, decided_at)| Event { label: label.into(), frames, score: 0.9, decided_at, count: 1 });
+        let found = [("a", 2..22, 25), ("a", 30..40, 44), ("a", 50..80, 88), ("c", 100..110, 115)].map(
+            |(label, frames, decided_at)| Event {
+                label: label.into(),
+                frames,
+                score: 0.9,
+                decided_at,
+                count: 1,
+                quality: None,
+                findings: Vec::new(),
+            },
+        );
         let all = SpottingResults::new(String::new(), vec![TakeResult::new(&take, &marked, &found)]);
         let (f1, recall) = (4.0 / 7.0, 2.0 / 3.0);
         assert_eq!(

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use dtw_lmnn_core::{Channel, Recording, Warning, WarningKind};
 
-use crate::{Error, Event, StreamModel, feed::Feed, scan::Scan, verdict::Found};
+use crate::{Error, Event, StreamModel, feed::Feed, scan::Judged, scan::Scan, verdict::Found};
 
 /// Takes a stream's frames, and gives each event as soon as it is decided. From [`StreamModel::spotter`].
 ///
@@ -162,14 +162,14 @@ impl Spotter {
         infinite.map_or(Ok(()), |at| Err(Error::Infinite { frame, channel: self.channels[at].name().into() }))
     }
 
-    fn event(&mut self, Found { class, ticks, strength }: Found) -> Event {
+    fn event(&mut self, (Found { class, ticks, strength }, movement): Judged) -> Event {
         self.counts[class] += 1;
-        Event {
-            label: self.scan.model.classes()[class].clone(),
-            frames: self.feed.frames_of(&ticks),
-            score: self.scan.model.score(strength),
-            decided_at: self.frames(),
-            count: self.counts[class],
-        }
+        let (model, frames) = (&self.scan.model, self.feed.frames_of(&ticks));
+        let label = model.classes()[class].clone();
+        let assessed =
+            model.templates().zip(movement).and_then(|(own, one)| own.judge().assess(&one, &label, frames.clone()));
+        let (quality, findings) = assessed.map(|one| (Some(one.quality), one.findings)).unwrap_or_default();
+        let (score, decided_at, count) = (model.score(strength), self.frames(), self.counts[class]);
+        Event { label, frames, score, decided_at, count, quality, findings }
     }
 }

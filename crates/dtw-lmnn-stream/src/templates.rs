@@ -1,17 +1,24 @@
 //! What a stream model takes from an ordinary one: templates to loop through, and a judge of what they find.
 
-use std::{fmt, sync::Arc};
+use std::{fmt, ops::Range, sync::Arc};
 
 use dtw_lmnn_core::{BoxError, Labels, Series};
 use dtw_lmnn_prepare::{Preparer, sensors};
 use dtw_lmnn_repetitions::{Frames, Pattern, Patterns};
+use dtw_lmnn_templates::Assessment;
 
-use crate::{Error, feed};
+use crate::Error;
 
 /// A classifier of cut movements.
 pub trait Judge: Send + Sync {
     /// A score for each class: near 1 if the prepared movement is of it, and near 0 if not. `None` if it cannot say.
     fn scores(&self, movement: &Series) -> Option<Vec<f64>>;
+
+    /// How a prepared movement, which covers these `frames` of its stream, compares with the good ones of a class.
+    fn assess(&self, movement: &Series, class: &str, frames: Range<usize>) -> Option<Assessment> {
+        let _ = (movement, class, frames);
+        None
+    }
 
     /// The bytes from which it can be restored.
     ///
@@ -57,9 +64,9 @@ impl Templates {
         &*self.judge
     }
 
-    /// The judge's scores for some [levels](crate::feed::Levels), one frame after another.
-    pub(crate) fn scores<'a>(&self, frames: impl Iterator<Item = &'a [f64]> + Clone) -> Option<Vec<f64>> {
-        self.judge.scores(&feed::movement(&self.preparer, frames)?).filter(|all| all.len() == self.classes.len())
+    /// The judge's scores, if it has one for each class.
+    pub(crate) fn scores(&self, movement: &Series) -> Option<Vec<f64>> {
+        self.judge.scores(movement).filter(|all| all.len() == self.classes.len())
     }
 }
 

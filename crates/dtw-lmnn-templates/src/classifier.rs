@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::inputs::{Inputs, Scaling};
 use crate::made::Made;
+use crate::norm::{Assessment, Norms, Telling};
 use crate::pairs::{Learned, to_features};
 use crate::template::TemplateSet;
 use crate::{
@@ -45,6 +46,7 @@ pub struct TemplateClassifier {
     /// The class of each of the head's scores; `None` once it is removed.
     pub(crate) scored: Vec<Option<String>>,
     pub(crate) usual: Arc<Usual>,
+    norms: Arc<Norms>,
 }
 
 /// All of a [`TemplateClassifier`] but its views, metric, summaries and head.
@@ -55,6 +57,8 @@ pub struct SavedTemplates {
     scaling: Scaling,
     scored: Vec<Option<String>>,
     usual: Arc<Usual>,
+    #[serde(default)]
+    norms: Arc<Norms>,
 }
 
 impl TemplateClassifier {
@@ -125,7 +129,7 @@ impl TemplateClassifier {
         let usual = Arc::new(Usual::new(aligned, &learned, &held_out));
         let scored = labels.names().iter().cloned().map(Some).collect();
         let (templates, learned, inputs) = (templates.clone(), Arc::new(learned), Arc::new(inputs));
-        Ok((Self { templates, learned, inputs, head, scored, usual }, held_out))
+        Ok((Self { templates, learned, inputs, head, scored, usual, norms: Arc::default() }, held_out))
     }
 
     /// The templates, class by class, and then those that were added.
@@ -176,14 +180,43 @@ impl TemplateClassifier {
         Ok(costs)
     }
 
-    /// It with further templates, made from these `series` of old classes or new ones. The head stays as it is.
+    /// It with the norm of each class of these `series`, in place of any that it had. `relevance` has a weight for each
+    /// of their channels.
+    ///
+    /// # Errors
+    /// If the series, labels and groups do not fit each other or the templates.
+    pub fn with_norms(
+        &self,
+        series: &[Series],
+        labels: &Labels,
+        groups: Option<&Labels>,
+        relevance: &[f64],
+    ) -> Result<Self, Error> {
+        if series.len() != labels.len() || groups.is_some_and(|groups| groups.len() != labels.len()) {
+            return Err(Error::Input("each series needs a label, and a group if any has".into()));
+        }
+        let views = &self.templates.views;
+        Ok(Self { norms: Arc::new(Norms::new(views, relevance).with(views, series, labels, groups)?), ..self.clone() })
+    }
+
+    /// How a series compares with the norm of a class; `None` if that has none.
+    ///
+    /// # Errors
+    /// If it has other channels.
+    pub fn assess(&self, series: &Series, class: &str, telling: &Telling<'_>) -> Result<Option<Assessment>, Error> {
+        self.norms.assess(&self.templates.views, series, class, telling)
+    }
+
+    /// It with further templates, made from these `series` of old classes or new ones. The head stays as it is, and
+    /// so do the old classes' norms.
     ///
     /// # Errors
     /// As [`Aligned::new`].
     pub fn with_added(&self, series: &[Series], labels: &Labels) -> Result<Self, Error> {
         let added = Made::new(&self.templates.views, &Averages, series, labels, None, &Silent)?;
         let all = [self.templates(), &added.templates].concat();
-        Ok(Self { templates: Arc::new(TemplateSet::new(&self.templates.views, all)?), ..self.clone() })
+        let norms = Arc::new(Norms::clone(&self.norms).with(&self.templates.views, series, labels, None)?);
+        Ok(Self { templates: Arc::new(TemplateSet::new(&self.templates.views, all)?), norms, ..self.clone() })
     }
 
     /// It with only some of its templates. The head's score of a class goes with the last template that it had.
@@ -194,7 +227,9 @@ impl TemplateClassifier {
         let all = Vec::from_iter(self.templates().iter().filter(|&one| keep(one)).cloned());
         let is_left = |class: &String| all.iter().any(|one| !one.is_added() && one.class() == class);
         let scored = self.scored.iter().map(|class| class.clone().filter(is_left)).collect();
-        Ok(Self { templates: Arc::new(TemplateSet::new(&self.templates.views, all)?), scored, ..self.clone() })
+        let mut norms = self.norms.clone();
+        Arc::make_mut(&mut norms).all.retain(|norm| all.iter().any(|one| one.class() == norm.class));
+        Ok(Self { templates: Arc::new(TemplateSet::new(&self.templates.views, all)?), scored, norms, ..self.clone() })
     }
 
     /// The summaries, which save their own states.
@@ -210,7 +245,13 @@ impl TemplateClassifier {
     /// What there is to save beside its stages.
     pub fn save(&self) -> SavedTemplates {
         let (templates, scaling) = (self.templates().to_vec(), self.inputs.scaling.clone());
-        SavedTemplates { templates, scaling, scored: self.scored.clone(), usual: self.usual.clone() }
+        SavedTemplates {
+            templates,
+            scaling,
+            scored: self.scored.clone(),
+            usual: self.usual.clone(),
+            norms: self.norms.clone(),
+        }
     }
 }
 
@@ -226,11 +267,12 @@ impl SavedTemplates {
         summaries: Vec<Arc<dyn FittedSummary>>,
         head: Arc<dyn FittedHead>,
     ) -> Result<TemplateClassifier, Error> {
-        let Self { templates, scaling, scored, usual } = self;
+        let Self { templates, scaling, scored, usual, norms } = self;
+        norms.check(views)?;
         require(metric.features() == views.costs() && usual.fits(views.all_channels(), views.channels()))?;
         let inputs = Arc::new(Inputs::restore(scaling, summaries, views.costs(), &templates)?);
         let (templates, learned) =
             (Arc::new(TemplateSet::new(views, templates)?), Arc::new(Learned::new(metric, roots)));
-        Ok(TemplateClassifier { templates, learned, inputs, head, scored, usual })
+        Ok(TemplateClassifier { templates, learned, inputs, head, scored, usual, norms })
     }
 }

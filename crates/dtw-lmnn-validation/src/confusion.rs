@@ -45,3 +45,9 @@ impl Confusion {
         self.counts.iter().enumerate().map(recall).collect()
     }
 }
+
+/// How alike two ways to sort the same samples are: 1 if they agree, and about 0 by chance (Hubert and Arabie 1985).
+pub fn adjusted_rand_index(a: &Labels, b: &Labels) -> f64 {
+    let [both, a, b] = [&a.crossed(b), a, b].map(Labels::share_of_equal_pairs);
+    Some((both - a * b) / (a.midpoint(b) - a * b)).filter(|index| index.is_finite()).unwrap_or(1.0)
+}

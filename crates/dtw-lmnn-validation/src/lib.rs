@@ -6,7 +6,7 @@ mod shuffle;
 mod significance;
 mod split;
 
-pub use confusion::Confusion;
+pub use confusion::{Confusion, adjusted_rand_index};
 pub use interval::{accuracy_interval, accuracy_p_value};
 pub use shuffle::{Design, generator, group_classes, shuffled_labels};
 pub use significance::{PairedTest, area_under_curve, sign_flip_test};

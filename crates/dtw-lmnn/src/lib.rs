@@ -30,6 +30,9 @@ mod experiment;
 pub mod stream;
 
 #[cfg(feature = "train")]
+mod unlabelled;
+
+#[cfg(feature = "train")]
 mod contents;
 
 pub use data::Data;
@@ -38,6 +41,7 @@ pub use dtw_lmnn_core::{
     PairSource, Recording, RotationOrder, Series, Setting, Silent, Skeleton, Step, StopReason, Table, Unit, Warning,
     WarningKind, listed, nalgebra,
 };
+pub use dtw_lmnn_templates::{Assessment, Finding};
 pub use error::{Error, ErrorKind};
 pub use format::Stages;
 #[cfg(feature = "io")]
@@ -51,7 +55,7 @@ pub use params::{
 };
 pub use predict::{Neighbour, Prediction};
 #[cfg(feature = "train")]
-pub use {contents::Contents, experiment::*, model::Embedding, params::DtwLmnn};
+pub use {contents::Contents, experiment::*, model::Embedding, params::DtwLmnn, unlabelled::*};
 
 pub use dtw_lmnn_dtw as dtw;
 pub use dtw_lmnn_features as features;

@@ -18,7 +18,8 @@ pub(crate) use reading::Reading;
 pub(crate) use testing::{Reporting, Testing};
 
 use crate::commands::{
-    cut, distances, embed, evaluate, explain, inspect, predict, search, spot, train, transform, update,
+    compare, cut, distances, embed, evaluate, explain, explore, inspect, predict, search, spot, train, transform,
+    update,
 };
 use crate::device;
 
@@ -60,6 +61,12 @@ pub(crate) enum Command {
     /// Cut takes into their repetitions, and count them
     #[command(before_help = "Example: dtw-lmnn cut walks/ -o strides.csv --report strides.html")]
     Cut(cut::Args),
+    /// Compare recordings with good ones: how good, which channel was off, and when
+    #[command(before_help = "Example: dtw-lmnn compare patient.csv --to healthy/ --cycles --report patient.html")]
+    Compare(compare::Args),
+    /// Find odd recordings and clusters, without labels
+    #[command(before_help = "Example: dtw-lmnn explore trials/ --report trials.html")]
+    Explore(explore::Args),
     /// Measure and compare accuracy
     #[command(before_help = "Example: dtw-lmnn evaluate walks/ --method dtw-lmnn --method dtw-knn")]
     Evaluate(evaluate::Args),

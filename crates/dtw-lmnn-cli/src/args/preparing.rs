@@ -3,6 +3,7 @@ use dtw_lmnn::Axis;
 use dtw_lmnn::prepare::{GapPolicy, Posture, Preparation};
 
 use super::{one_of, options};
+use crate::failure::Failure;
 
 options! {
     "Preparing" Preparing for Preparation;
@@ -64,4 +65,12 @@ fn axis(text: &str) -> Result<Axis, &'static str> {
 fn two_names(text: &str) -> Result<(String, String), &'static str> {
     let (left, right) = text.split_once(',').ok_or("give two markers, such as LASI,RASI")?;
     Ok((left.trim().into(), right.trim().into()))
+}
+
+impl Preparing {
+    pub(crate) fn refuse_beside_a_model(&self) -> Result<(), Failure> {
+        let refusal =
+            Failure::Refused("a model prepares recordings in its own way, so give no options for that".into());
+        if self.over(Preparation::default()) == Preparation::default() { Ok(()) } else { Err(refusal) }
+    }
 }

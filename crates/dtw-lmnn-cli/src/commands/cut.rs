@@ -71,11 +71,7 @@ fn cutter(args: &Args, loader: &mut Loader) -> Result<Cutter, Failure> {
     match &args.like[..] {
         [] => Ok(Cutter::default().with_preparation(preparation).with_monitor(monitor)),
         [path] if super::inspect::is_model(path) => {
-            if preparation != Preparation::default() {
-                return Err(Failure::Refused(
-                    "a model prepares takes in its own way, so give no options for that".into(),
-                ));
-            }
+            args.preparing.refuse_beside_a_model()?;
             let model = stream::load(path, monitor.clone())?;
             loader.expect(model.preparer());
             Ok(Cutter::default().with_like(model).with_monitor(monitor))

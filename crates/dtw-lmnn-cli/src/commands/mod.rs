@@ -1,10 +1,12 @@
 //! One module for each command: its arguments, its call to the library, and its result in words.
 
+pub(crate) mod compare;
 pub(crate) mod cut;
 pub(crate) mod distances;
 pub(crate) mod embed;
 pub(crate) mod evaluate;
 pub(crate) mod explain;
+pub(crate) mod explore;
 pub(crate) mod inspect;
 pub(crate) mod predict;
 pub(crate) mod search;
@@ -62,6 +64,8 @@ pub(crate) fn run(command: &Command, context: &Context) -> Result<Output, Failur
         Command::Predict(args) => predict::run(args, context),
         Command::Spot(args) => spot::run(args, context),
         Command::Cut(args) => cut::run(args, context),
+        Command::Compare(args) => compare::run(args, context),
+        Command::Explore(args) => explore::run(args, context),
         Command::Evaluate(args) => evaluate::run(args, context),
         Command::Explain(args) => explain::run(args, context),
         Command::Add(args) => update::add(args, context),

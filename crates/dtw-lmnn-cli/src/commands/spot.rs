@@ -14,7 +14,7 @@ use crate::args::Reading;
 use crate::files::{Destination, kinds, manifest::Row};
 use crate::input::Loader;
 use crate::text::{safe_json, table};
-use crate::{failure::Failure, output::Output};
+use crate::{failure::Failure, output::Output, report::norm};
 
 /// How many unreadable live rows are named. The rest are only counted.
 const NAMED_ROWS: u64 = 3;
@@ -82,18 +82,23 @@ fn files(args: &Args, file: Option<Destination>, model: &StreamModel, loader: &L
         .collect();
     for (take, events) in &spotted {
         let sample = take.name();
-        let row = |Event { label, frames, score, decided_at, .. }: &Event| {
+        let row = |Event { label, frames, score, decided_at, quality, findings, .. }: &Event| {
             vec![
                 label.clone(),
                 (frames.start + 1).to_string(),
                 frames.end.to_string(),
                 format!("{score:.2}"),
                 decided_at.to_string(),
+                quality.map(|quality| format!("{quality:.2}")).unwrap_or_default(),
+                findings.first().map(norm::finding).unwrap_or_default(),
             ]
         };
         output.line(format!("{sample}: {} {}", events.len(), if events.len() == 1 { "event" } else { "events" }));
         if !events.is_empty() {
-            output.line(table(&["label", "first", "last", "score", "decided at"], events.iter().map(row)));
+            output.line(table(
+                &["label", "first", "last", "score", "decided at", "quality", "clearest finding"],
+                events.iter().map(row),
+            ));
         }
     }
     if let Some(file) = file {

@@ -66,3 +66,25 @@ fn only_cycles_get_a_claim_about_when() {
     assert!(knee["class"] == "patient" && (-19.0..-13.0).contains(&knee["peak"].as_f64().unwrap()), "{knee}");
     assert_eq!(cut["methods"][0]["by_group"].as_array().unwrap().len(), 24);
 }
+
+#[test]
+fn a_patients_strides_are_compared_with_the_controls_and_explored() {
+    let lab = Lab::copy_of("manual/walks");
+    let walks = lab.read("walks.csv");
+    lab.write("good.csv", String::from_iter(walks.split_inclusive('\n').filter(|row| !row.contains("patient"))));
+    let found = lab.json("compare p02.csv --to good.csv --cycles --report page.html");
+    let firsts = Vec::from_iter(found["comparisons"].as_array().unwrap().iter().map(|one| &one["findings"][0]));
+    assert!(
+        firsts.len() >= 5
+            && firsts.iter().all(|one| one["channel"] == "knee" && one["difference"].as_f64() < Some(-5.0)),
+        "{found}"
+    );
+    let page = lab.read("page.html");
+    assert!(page.contains("12 people") && page.contains("Quality through the set") && !page.contains("p02"));
+
+    lab.run("cut walks.csv -o strides.csv", 0);
+    let found = lab.json("explore strides.csv --clusters 2 --report map.html");
+    assert!(found["agreement_with_labels"].as_f64() > Some(0.5), "{}", found["agreement_with_labels"]);
+    assert!(lab.read("map.html").contains("Cluster 2") && !lab.read("map.html").contains("p02"));
+    assert_says(&lab.run("explore p01.csv --clusters 2", 1)[1], "1 to 1 clusters");
+}

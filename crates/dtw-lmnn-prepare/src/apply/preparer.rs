@@ -41,6 +41,14 @@ impl Preparer {
         Ok(Series::from_channel_major(recording.name(), self.channels.clone(), values)?)
     }
 
+    /// The frames of a recording that its series covers: all but any empty edges and an added T-pose.
+    ///
+    /// # Errors
+    /// As [`apply`](Self::apply).
+    pub fn window(&self, recording: &Recording) -> Result<std::ops::Range<usize>, Error> {
+        Ok(self.state.trial(recording)?.window)
+    }
+
     /// Warns of what [`apply`](Self::apply) accepts in these recordings, though it is odd: corrupt values, lost
     /// joints, and values far outside the training range.
     pub fn review(&self, recordings: &[Recording], monitor: &dyn Monitor) {

@@ -164,7 +164,7 @@ impl Trainer {
             (features, weights, validation) = fit(&drawn, 1, &mut random)?;
         }
         self.report(4)?;
-        let (balance, held_out) = validation.balance(&runs, &windows);
+        let (balance, held_out) = validation.balance(&runs, &windows, ticks.iter().all(|run| run.units[0] == 0));
         if has_background && held_out.is_none() {
             let message = "there are too few events to hold any out, so the threshold is not calibrated";
             self.monitor.warn(Warning::new(WarningKind::Calibration, message));

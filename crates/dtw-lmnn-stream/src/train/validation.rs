@@ -12,6 +12,8 @@ use crate::{windows::WindowFeatures, windows::kernel::Weights, windows::window::
 const OUTPUTS: std::ops::RangeInclusive<u8> = 4..=28;
 /// The threshold, unless held-out events speak against it. New subjects score lower than those that were taught.
 const USUAL_OUTPUT: f32 = 0.3;
+/// The share of that for a model of one person, beside whom they score lower still.
+const ONE_PERSON: f32 = 0.8;
 /// Validation scores windows this many times in the length of the median event, and not at every tick.
 const LOOKS: usize = 16;
 
@@ -45,12 +47,13 @@ impl HeldOutScores {
 
     /// The output at which misses and false alarms are in balance: of those whose F1 is as good as the best, within two
     /// points or half an event, the nearest to the usual one.
-    pub(super) fn balance(&self, runs: &[Run], windows: &Windows) -> (f32, Option<HeldOut>) {
+    pub(super) fn balance(&self, runs: &[Run], windows: &Windows, is_one_person: bool) -> (f32, Option<HeldOut>) {
+        let usual = USUAL_OUTPUT * if is_one_person { ONE_PERSON } else { 1.0 };
         let marks = runs.iter().flat_map(|run| run.marks.iter().map(|mark| (mark.class, run.folds.of(&mark.frames))));
         let taught = taught_elsewhere(marks.clone());
         let events = marks.filter(|(class, _)| taught[class]).count();
         if events == 0 || self.by_tick.is_empty() {
-            return (USUAL_OUTPUT, None);
+            return (usual, None);
         }
         let f1 = |least: f32| {
             let (mut all_hits, mut all_found) = (0, 0);
@@ -68,8 +71,8 @@ impl HeldOutScores {
         let curve: Vec<(f32, f64)> = OUTPUTS.into_par_iter().map(output).map(f1).collect();
         let enough = curve.iter().map(|&(_, f1)| f1).fold(0.0, f64::max) - (0.5 / events as f64).max(0.02);
         let good = curve.into_iter().filter(|&(_, f1)| f1 >= enough);
-        let nearest = good.min_by(|a, b| (a.0 - USUAL_OUTPUT).abs().total_cmp(&(b.0 - USUAL_OUTPUT).abs()));
-        nearest.map_or((USUAL_OUTPUT, None), |(least, f1)| (least, Some(HeldOut { events, f1 })))
+        let nearest = good.min_by(|a, b| (a.0 - usual).abs().total_cmp(&(b.0 - usual).abs()));
+        nearest.map_or((usual, None), |(least, f1)| (least, Some(HeldOut { events, f1 })))
     }
 }
 

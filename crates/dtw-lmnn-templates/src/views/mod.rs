@@ -148,6 +148,11 @@ impl Views {
         self.state.scales.len()
     }
 
+    /// Of a movement's channel: its place in a series, and the mean and the factor that scaled it.
+    pub(crate) fn scale(&self, channel: usize) -> (usize, f64, f64) {
+        self.state.scales[channel]
+    }
+
     /// The number of costs of a pair.
     pub(crate) fn costs(&self) -> usize {
         NAMES.len() * self.channels()

@@ -2,31 +2,36 @@
 
 use std::sync::Arc;
 
-use dtw_lmnn_core::{Labels, Monitor, Recording, Series, Warning, WarningKind, listed, parallel::*};
+use dtw_lmnn_core::{Labels, Monitor, Recording, Series, Take, Warning, WarningKind, listed, parallel::*};
 use dtw_lmnn_prepare::sensors;
 use dtw_lmnn_repetitions::{Frames, discover};
 use dtw_lmnn_stream::Cutter;
 
-use super::Data;
-use crate::Error;
+use crate::{Error, order::evenly, order::pick};
 
 /// So many repetitions are several. Two may be one movement, there and back twice.
 const SEVERAL: usize = 3;
 /// So many recordings of each class are searched.
 const SEARCHED: usize = 7;
 
-/// Each repetition as a recording of its own. The monitor hears of the takes that have none.
-pub(crate) fn cycles(cutter: Cutter, data: Data<'_>, monitor: &Arc<dyn Monitor>) -> Result<Vec<Recording>, Error> {
-    let Data::Recordings(takes) = data else { return Err(Error::setting("a feature table has no cycles to cut")) };
-    let all = cutter.with_monitor(monitor.clone()).cycles(takes)?;
-    let none = Vec::from_iter(takes.iter().zip(&all).filter(|(_, own)| own.is_empty()).map(|(take, _)| take.name()));
+/// The takes that hold repetitions, with those as their spans. The monitor hears of the others.
+pub(crate) fn cycles(cutter: Cutter, takes: &[Recording], monitor: &Arc<dyn Monitor>) -> Result<Vec<Take>, Error> {
+    let (some, none): (Vec<Take>, Vec<Take>) =
+        cutter.with_monitor(monitor.clone()).cycles(takes)?.into_iter().partition(|take| !take.spans().is_empty());
+    let none = Vec::from_iter(none.iter().map(|take| take.recording().name()));
     if none.len() == takes.len() {
         return Err(Error::Mismatch("nothing repeats in any recording, so there are no cycles to cut".into()));
     } else if !none.is_empty() {
         let message = format!("nothing repeats in {} recordings, which are left out: {}", none.len(), listed(&none, 8));
         monitor.warn(Warning::new(WarningKind::Repetitions, message));
     }
-    Ok(all.concat())
+    Ok(some)
+}
+
+/// Whether most of the recordings hold more than one repetition.
+pub(crate) fn holds_several(cutter: &Cutter, all: &[Recording]) -> Result<bool, Error> {
+    let cuts = cutter.cut(&pick(all, &evenly(all.len(), SEARCHED)))?;
+    Ok(2 * cuts.iter().filter(|cut| cut.count > 1).count() > cuts.len())
 }
 
 /// The classes in which most of the `series` hold several repetitions.

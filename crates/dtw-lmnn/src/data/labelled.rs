@@ -98,7 +98,9 @@ impl LabelledData {
     pub(crate) fn without_a_single_group(mut self, monitor: &dyn Monitor) -> Self {
         if let Some([only]) = self.groups.as_ref().map(Labels::names) {
             let message = format!("every sample is of group '{only}', so groups cannot be kept apart");
-            monitor.warn(Warning::new(WarningKind::Groups, message));
+            if self.labels.names().len() > 1 {
+                monitor.warn(Warning::new(WarningKind::Groups, message));
+            }
             self.groups = None;
         }
         self

@@ -12,7 +12,7 @@ mod preparation;
 mod prepared;
 
 pub(crate) use columns::Columns;
-pub(crate) use cycles::{cycles, uncut_classes};
+pub(crate) use cycles::{cycles, holds_several, uncut_classes};
 pub use input::Data;
 pub(crate) use labelled::{LabelledData, RawSamples, check_classes};
 pub(crate) use layout::Layout;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use dtw_lmnn_core::{Labels, Monitor, Setting, Silent, Warning, WarningKind, hint};
+use dtw_lmnn_core::{Labels, Monitor, Setting, Silent, Take, Warning, WarningKind, hint};
 use dtw_lmnn_prepare::{Caption, body, captions};
 use dtw_lmnn_ridge::choose_landmarks;
 use dtw_lmnn_stream::Cutter;
@@ -48,8 +48,9 @@ impl Experiment {
             ]));
         }
         let cutter = Cutter::default().with_preparation(settings.params().preparation.clone());
-        let mut found =
-            self.explain_by(settings, (&cycles(cutter, data.into(), &settings.monitor)?).into(), Testing::Drawn)?;
+        let Data::Recordings(takes) = data.into() else { return Err(Error::setting("a feature table has no cycles")) };
+        let cycles = Vec::from_iter(cycles(cutter, takes, &settings.monitor)?.into_iter().flat_map(Take::into_trials));
+        let mut found = self.explain_by(settings, (&cycles).into(), Testing::Drawn)?;
         found.movement.iter_mut().for_each(|movement| movement.is_of_cycles = true);
         Ok(found)
     }

@@ -30,9 +30,10 @@ impl DtwLmnn {
         if !settings.uses_templates() {
             check_classes(&data.labels)?;
         }
-        let data = data.without_a_single_group(&monitor);
-        let set = TrainingSet::new(&settings, preparation, &data)?;
-        self.fit_set(settings, &set, &monitor)
+        // One person's recordings are a norm of their own, so the model remembers a single group.
+        let groups = data.groups.clone();
+        let set = TrainingSet::new(&settings, preparation, &data.without_a_single_group(&monitor))?;
+        self.fit_set(settings, &set, groups.as_ref(), &monitor)
     }
 
     /// Learns from series that are already prepared.
@@ -45,10 +46,16 @@ impl DtwLmnn {
     ) -> Result<Model, Error> {
         let settings = self.resolve(false)?;
         let set = TrainingSet::whole(PreparedSamples::fit(&settings, preparation, series)?, &labels, &groups);
-        self.fit_set(settings, &set, monitor)
+        self.fit_set(settings, &set, groups.as_ref(), monitor)
     }
 
-    fn fit_set(&self, settings: Resolved, set: &TrainingSet, monitor: &dyn Monitor) -> Result<Model, Error> {
+    fn fit_set(
+        &self,
+        settings: Resolved,
+        set: &TrainingSet,
+        people: Option<&Labels>,
+        monitor: &dyn Monitor,
+    ) -> Result<Model, Error> {
         warn_of_small_classes(&settings, [set.labels.clone()], monitor);
         let fitted = train::fit(&settings, set, monitor)?;
         let calibrates = settings.calibration && !settings.targets().is_fixed();
@@ -77,7 +84,10 @@ impl DtwLmnn {
                 let (counts, temperature) =
                     (counts(&archive.examples.labels), templates.temperature().filter(|_| calibrates));
                 let facts = TemplateFacts { counts, is_calibrated: calibrates, temperature, rejection: None };
-                Model::by_templates(archive, templates.classifier.clone(), facts, learning)
+                let relevance = archive.samples.layout().by_channel(&learning.weights);
+                let classifier =
+                    templates.classifier.with_norms(&archive.samples.series, &set.labels, people, &relevance)?;
+                Model::by_templates(archive, classifier, facts, learning)
             }
         };
         Ok(model.with_monitor(self.monitor.clone()))

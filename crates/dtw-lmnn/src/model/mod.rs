@@ -1,5 +1,6 @@
 //! A fitted model, and what can be done with it.
 
+mod assess;
 mod predict;
 mod reasons;
 

@@ -68,6 +68,9 @@ impl Model {
             classifier = classifier.with_added(&samples.series, &examples.labels)?;
         }
         let archive = self.archive.select(kept);
+        let (Archive { samples, examples, .. }, relevance) =
+            (&archive, archive.samples.layout().by_channel(&self.learning.weights));
+        classifier = classifier.with_norms(&samples.series, &examples.labels, examples.groups.as_ref(), &relevance)?;
         warn_of_few_recordings(&archive.examples.labels, &*self.monitor);
         facts.counts = counts(&archive.examples.labels);
         Ok(self.with_templates(archive, classifier, facts))

@@ -1,10 +1,11 @@
 //! An ordinary model as the judge of what is found in a stream.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use dtw_lmnn_core::{BoxError, Series, Silent};
+use dtw_lmnn_prepare::captions;
 use dtw_lmnn_stream::{Judge, StreamModel, Templates};
-use dtw_lmnn_templates::Template;
+use dtw_lmnn_templates::{Assessment, Template};
 
 use crate::predict::Predictor;
 use crate::{Error, model::Model};
@@ -47,6 +48,11 @@ impl Judge for Model {
         let classes = self.predictor.labels().names();
         let score = |class: &String| 0.6 / classes.len() as f64 + 0.4 * f64::from(*class == answer.best);
         Some(classes.iter().map(score).collect())
+    }
+
+    fn assess(&self, movement: &Series, class: &str, frames: Range<usize>) -> Option<Assessment> {
+        let captions = captions(self.preparer()?, std::slice::from_ref(movement));
+        self.assess_series(movement, class, &captions, frames).ok()
     }
 
     fn to_bytes(&self) -> Result<Vec<u8>, BoxError> {

@@ -7,6 +7,7 @@ mod explaining;
 mod fast;
 mod learning;
 mod limits;
+mod norms;
 mod one_way;
 mod probabilities;
 mod room;
