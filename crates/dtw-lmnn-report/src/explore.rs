@@ -40,6 +40,9 @@ pub fn oddest(found: &Exploration) -> ([&'static str; 3], Vec<Vec<String>>) {
     let cells = |one: &Explored| {
         let why = match one.odd_in {
             "size" => format!("how much {} moves", one.channel),
+            "level" => format!("the level of {}", one.channel),
+            "unit" => "the size of all values, as in other units".into(),
+            "end" => "where it ends, as if it were cut off".into(),
             "length" => "its length".into(),
             "channel" => one.channel.clone(),
             _ => format!("the whole movement, most of all {}", one.channel),

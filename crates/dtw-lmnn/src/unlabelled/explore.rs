@@ -66,7 +66,8 @@ pub struct Explored {
     pub oddness: f64,
     /// Whether that is 5 or more.
     pub is_odd: bool,
-    /// What is oddest: its `shape` as a whole, one `channel`, the `size` of that channel, or its `length`.
+    /// What is oddest: `shape`, `channel`, `level`, `size`, `unit`, `length` or `end`, as in
+    /// [`Oddity`](dtw_lmnn_templates::Oddity).
     pub odd_in: &'static str,
     /// The channel that is most to blame.
     pub channel: String,
@@ -157,7 +158,11 @@ impl Explorer {
         )?;
         let series = prepared(&preparer, recordings)?;
         let survey = Survey::new(&series)?;
-        let (distances, oddities) = survey.against(&landmarks, &*self.monitor)?;
+        let plain =
+            self.preparation.clone().with_posture(Posture::Off).with_remove_position(false).with_remove_heading(false);
+        let recorded =
+            if is_thorough { prepared(&plain.fit(recordings, &Silent)?, recordings)? } else { series.clone() };
+        let (distances, oddities) = survey.against(&landmarks, &recorded, &*self.monitor)?;
 
         // An odd recording would be a cluster of its own, and an axis of the map.
         let enough = self.clusters.unwrap_or(1).max(count / 2);
@@ -192,7 +197,7 @@ impl Explorer {
             oddness: oddities[at].oddness,
             is_odd: oddities[at].oddness >= ODD,
             odd_in: oddities[at].kind,
-            channel: series[at].channels()[oddities[at].channel].name().into(),
+            channel: oddities[at].channel.clone(),
             cluster: own[at] + 1,
             place: [points[at][0], points[at][1]],
         };
