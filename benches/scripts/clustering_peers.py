@@ -1,10 +1,10 @@
-"""Runs tslearn's k-means with DTW beside `explore`, on one thread and with the true number of classes.
+"""Runs tslearn's k-means with DTW beside ours, on one thread and with the true number of classes.
 
     python3 benches/scripts/clustering_peers.py DATA
 
 Both cluster each training set of people/. tslearn gets standardised channels, resampled to the median length or to 100
-frames if that is less, and at most 10 rounds of 10 steps; its defaults take longer. Its time is processor time, once it
-is compiled. Ours is that of the whole command, which also reads the files and ranks the odd ones.
+frames if that is less, and at most 10 rounds of 10 steps; its defaults take longer. It is compiled beforehand, and
+neither's time includes reading.
 """
 
 import csv
@@ -14,7 +14,7 @@ from importlib import import_module
 from pathlib import Path
 from statistics import mean, median_high
 
-from harness import PEOPLE_SETS, enter_environment, header, ours, row, split
+from harness import PEOPLE_SETS, build, enter_environment, header, measure, row, split
 
 
 def run_tslearn(manifest: Path, rows: list[dict[str, str]], count: int) -> tuple[list[int], float]:
@@ -26,19 +26,18 @@ def run_tslearn(manifest: Path, rows: list[dict[str, str]], count: int) -> tuple
     x = (x - x.mean(axis=(0, 1))) / (x.std(axis=(0, 1)) + 1e-12)
     means = import_module("tslearn.clustering").TimeSeriesKMeans
     means(2, metric="dtw", max_iter=1, random_state=0).fit(x[:6, :8])
-    start = time.process_time()
+    start = time.perf_counter()
     found = means(count, metric="dtw", max_iter=10, max_iter_barycenter=10, random_state=0).fit_predict(x)
-    return found, time.process_time() - start
+    return found, time.perf_counter() - start
 
 
 def compare(manifest: Path) -> list[float]:
     index = import_module("sklearn.metrics").adjusted_rand_score
     rows = list(csv.DictReader(manifest.read_text().splitlines()))
     labels = [one["label"] for one in rows]
-    run = ours("explore", manifest, "--clusters", str(len(set(labels))), "--threads", "1")
+    own = measure(build("--bench", "cluster_job"), manifest, str(len(set(labels)))).result
     theirs, seconds = run_tslearn(manifest, rows, len(set(labels)))
-    own = [one["cluster"] for one in run.result["samples"]]
-    return [index(labels, own), index(labels, theirs), run.seconds, seconds]
+    return [index(labels, own["clusters"]), index(labels, theirs), own["seconds"], seconds]
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from ._lmnn import LMNN, regularize
 from ._native import Recording
 from ._norm import Comparisons, Norm
 from ._read import Dataset, read
+from ._regressor import DtwLmnnRegressor
 
 __version__ = version("dtw-lmnn")
 
@@ -29,6 +30,7 @@ __all__ = [
     "Dataset",
     "DtwLmnnClassifier",
     "DtwLmnnError",
+    "DtwLmnnRegressor",
     "DtwLmnnWarning",
     "Evaluation",
     "Explanation",

@@ -6,15 +6,17 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
+import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
 from . import _native
-from ._errors import SettingError
+from ._errors import DataError, SettingError
 from ._estimator import Estimator
 from ._labels import encode, group_names
+from ._regressor import DtwLmnnRegressor
 from ._series import Collection
-from ._settings import to_json
+from ._settings import mapping, to_json
 
 if TYPE_CHECKING:
     import pandas
@@ -41,6 +43,8 @@ class Result(Mapping[str, Any]):
     def __repr__(self) -> str:
         if "methods" not in self:
             return f"<{type(self).__name__}: {len(self[self._main_table])} {self._main_table}>"
+        if "mae" in (first := self["methods"][0]):
+            return f"<{type(self).__name__}: error {first['mae']:.3g}; the mean's {first['baseline_mae']:.3g}>"
         scores = ", ".join(f"{method['name']} {method['accuracy']:.1%}" for method in self["methods"])
         return f"<{type(self).__name__}: {scores}; chance {self['chance']:.1%}>"
 
@@ -84,7 +88,7 @@ class Explanation(Result):
 
 
 def evaluate(
-    estimator: Estimator | Sequence[Estimator],
+    estimator: Estimator | DtwLmnnRegressor | Sequence[Estimator],
     X: Collection,
     y: ArrayLike,
     groups: ArrayLike | None = None,
@@ -101,7 +105,7 @@ def evaluate(
 
     Parameters
     ----------
-    estimator : DtwLmnnClassifier or LMNN, or a list of them
+    estimator : DtwLmnnClassifier or LMNN, or a list of them; or a DtwLmnnRegressor
         They are left as they are. The first says how X is read, and gives `n_jobs` and `progress`.
     X, y, groups
         As for its `fit`. Splits keep groups apart.
@@ -120,8 +124,10 @@ def evaluate(
     show_names : bool, default=False
         Names subjects and recordings in the report. By default it numbers them, and `result["report_key"]` is the key.
     """
-    estimators = _copies(estimator if isinstance(estimator, list | tuple) else [estimator])
     testing = dict(folds=folds, holdout=holdout, repeats=repeats, mix_groups=mix_groups, random_state=random_state)
+    if isinstance(estimator, DtwLmnnRegressor):
+        return Evaluation(*_regress(estimator, testing, (X, y, groups), test, False, show_names))
+    estimators = _copies(estimator if isinstance(estimator, list | tuple) else [estimator])
     first = estimators[0]
     data, classes = _labelled(first, None, X, y, groups)
     held_out = None if test is None else _labelled(first, classes, *test)[0]
@@ -131,7 +137,7 @@ def evaluate(
 
 
 def explain(
-    estimator: Estimator,
+    estimator: Estimator | DtwLmnnRegressor,
     X: Collection,
     y: ArrayLike,
     groups: ArrayLike | None = None,
@@ -139,6 +145,8 @@ def explain(
     permutations: int = 0,
     joint_tests: bool = False,
     cycles: bool = False,
+    adjust: Mapping[str, ArrayLike] | Sequence[str] = (),
+    units: Mapping[str, str] | None = None,
     folds: int = 10,
     holdout: float | None = None,
     repeats: int = 1,
@@ -156,13 +164,37 @@ def explain(
         Also scores each selected joint dropped, and swapped for its mirror.
     cycles : bool, default=False
         First cuts each recording into its repetitions, such as a walk into strides. Each person still counts once.
+    adjust : dict or DataFrame of arrays of shape (n_samples,), or list of str, optional
+        Covariates that the tests of the curves allow for: their values, or the names of a manifest's columns.
+    units : dict, optional
+        Units that the files do not state, by a pattern of channels: `{"left_*": "N"}`.
     """
+    testing: dict[str, Any] = dict(folds=folds, holdout=holdout, repeats=repeats, mix_groups=mix_groups)
+    testing |= dict(random_state=random_state, permutations=permutations, joint_tests=joint_tests, cycles=cycles)
+    names = [adjust] if isinstance(adjust, str) else list(adjust)
+    testing |= dict(adjust=list(map(str, names)), units=list(mapping("units", units).items()))
+    if isinstance(estimator, DtwLmnnRegressor):
+        if names or permutations or joint_tests:
+            raise SettingError("adjust, permutations and joint_tests are for classes, and the target is a number")
+        return Explanation(*_regress(estimator, testing, (X, y, groups), None, True, show_names))
     [estimator] = _copies([estimator])
-    testing = dict(folds=folds, holdout=holdout, repeats=repeats, mix_groups=mix_groups, random_state=random_state)
-    testing |= dict(permutations=permutations, joint_tests=joint_tests, cycles=cycles)
     data, _ = _labelled(estimator, None, X, y, groups)
+    for name, values in adjust.items() if hasattr(adjust, "items") else ():
+        cells = ["" if value is None else str(value).replace("<NA>", "") for value in np.ravel(values).tolist()]
+        if len(cells) != np.size(y):
+            raise DataError(f"y has {np.size(y)} samples, but the covariate {name} has {len(cells)}")
+        data = data.with_attribute(str(name), cells)
     with estimator._job() as job:
         return Explanation(*_native.explain(job, estimator._settings_json(), to_json(testing), data, bool(show_names)))
+
+
+def _regress(
+    estimator: DtwLmnnRegressor, testing: Mapping[str, Any], train: Any, test: Any, explains: bool, show_names: bool
+) -> tuple[str, str, str]:
+    own = clone(estimator)
+    data, held_out = own._labelled(*train, reset=True), None if test is None else own._labelled(*test, reset=False)
+    with own._job() as job:
+        return _native.regress(job, own._settings_json(), to_json(testing), data, held_out, explains, bool(show_names))
 
 
 def _copies(estimators: Sequence[object]) -> list[Estimator]:

@@ -128,6 +128,8 @@ def read(
     if isinstance(found, dict):
         return Dataset(found["values"], _column(found["labels"]), _column(found["groups"]), found["columns"], tables)
     labels, groups = _column([one.label for one in found]), _column([one.group for one in found])
+    if any(one.label and one.attributes.get("target") == one.label for one in found):
+        labels = np.array([_number(one.label) for one in found])
     return Dataset(found, labels, groups, found[0].channel_names if found else None, tables, files)
 
 
@@ -140,3 +142,10 @@ def reading_options(options: Mapping[str, Any]) -> str:
 
 def _column(values: Sequence[str | None] | None) -> NDArray[Any] | None:
     return np.array(values) if values and any(value is not None for value in values) else None
+
+
+def _number(label: str | None) -> float:
+    try:
+        return float((label or "").replace(",", "."))
+    except ValueError:
+        return np.nan

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::{path::PathBuf, sync::Arc};
 
 use dtw_lmnn::io::{self, Collection, FileRole, Format, Inventory, Reader};
-use dtw_lmnn::{Data, Model, Recording, Table, prepare::Preparer};
+use dtw_lmnn::{Data, Model, Recording, Regressor, Table, prepare::Preparer};
 
 use crate::{failure::Failure, output::Output, terminal::Terminal, text::listed};
 
@@ -94,6 +94,19 @@ impl Input {
             paths,
             Some(output),
         )
+    }
+
+    /// The same for a model of a number.
+    pub(crate) fn readable_for_regressor(
+        model: &Regressor,
+        loader: &Loader,
+        paths: &[PathBuf],
+        output: &mut Output,
+    ) -> Result<Option<Self>, Failure> {
+        let table = Wanted::Table { columns: model.columns(), width: model.channels().len() };
+        let wanted = model.preparer().map_or(table, |preparer| Wanted::Recordings { channels: preparer.inputs() });
+        let reader = loader.reader.clone().with_expected_rate(model.preparer().and_then(Preparer::frame_rate));
+        Loader { reader, terminal: loader.terminal.clone() }.load(wanted, paths, Some(output))
     }
 
     pub(crate) fn data(&self) -> Data<'_> {

@@ -49,4 +49,4 @@ pub use skeleton::{Joint, Skeleton};
 pub use stop_reason::StopReason;
 pub use table::Table;
 pub use take::{Span, Take};
-pub use target::Target;
+pub use target::{Target, parse_number};

@@ -246,6 +246,19 @@ impl Recording {
         self
     }
 
+    /// Sets a number to predict. It stands in place of the label, and is also the attribute `target`.
+    #[must_use]
+    pub fn with_target(self, value: f64) -> Self {
+        self.with_label(value.to_string()).with_attribute("target", value.to_string())
+    }
+
+    /// The number to predict, if its label is [one](Self::with_target).
+    pub fn target(&self) -> Option<f64> {
+        crate::parse_number(
+            &self.attributes.iter().find(|(name, value)| name == "target" && self.label() == Some(value))?.1,
+        )
+    }
+
     /// The name and the value of each [attribute](Self::with_attribute). An empty value is unknown.
     pub fn attributes(&self) -> &[(String, String)] {
         &self.attributes

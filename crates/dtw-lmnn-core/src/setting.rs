@@ -8,6 +8,7 @@ crate::named! {
         Format => "format",
         Pattern => "name_pattern",
         Label => "label_column",
+        Target => "target",
         Group => "group_column",
         Id => "id_column",
         Labels => "labels_file",
@@ -63,6 +64,7 @@ crate::named! {
         Test => "test",
         MixGroups => "mix_groups",
         Cycles => "cycles",
+        Unit => "unit",
 
         // Spotting
         Threshold => "threshold",

@@ -62,6 +62,14 @@ impl Table {
         Ok(Self { labels: Some(labels), ..self })
     }
 
+    /// Sets a number to predict for each row, in place of its label.
+    ///
+    /// # Errors
+    /// Unless there is one for each row.
+    pub fn with_targets(self, values: &[f64]) -> Result<Self, Error> {
+        self.with_labels(Labels::new(values))
+    }
+
     /// Sets each row's group. Splits keep groups apart.
     ///
     /// # Errors

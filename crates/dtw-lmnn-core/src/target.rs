@@ -4,7 +4,7 @@ use nalgebra::DMatrix;
 
 use crate::Labels;
 
-/// What is to be predicted of each sample. Class [`Labels`] are one kind, and a number for each would be another.
+/// What is to be predicted of each sample. Class [`Labels`] are one kind, and a number for each is another.
 ///
 /// Splits, landmarks, the ridge and cross-validation see a target only through this trait.
 pub trait Target: Sync + Sized {
@@ -46,5 +46,24 @@ impl Target for Labels {
 
     fn classes(&self) -> Option<&Labels> {
         Some(self)
+    }
+}
+
+/// The finite number that a label or a cell stands for, with a point or a comma as its decimal mark.
+pub fn parse_number(text: &str) -> Option<f64> {
+    text.trim().replacen(',', ".", 1).parse().ok().filter(|value: &f64| value.is_finite())
+}
+
+impl Labels {
+    /// Whether these are measurements, and no classes: over ten different numbers, which are not codes. Codes are whole
+    /// numbers that count up from 0 or 1, or that five samples each share.
+    pub fn are_measurements(&self) -> bool {
+        let Some(numbers) = self.names().iter().map(|name| parse_number(name)).collect::<Option<Vec<f64>>>() else {
+            return false;
+        };
+        let counts_up = numbers.iter().all(|number| (0.0..=1.25 * numbers.len() as f64).contains(number));
+        let are_codes =
+            numbers.iter().all(|number| number.fract() == 0.0) && (counts_up || self.len() >= 5 * numbers.len());
+        numbers.len() > 10 && !are_codes
     }
 }

@@ -26,6 +26,16 @@ pub(crate) fn terms(classes: &[usize]) -> Terms {
 /// random rotations instead (Langsrud 2005). That is exact if they are normal, as a t-test is.
 pub(crate) fn draws(layout: &Layout, seed: u64) -> Vec<Terms> {
     let generator = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
+    if let Some(nuisance) = &layout.nuisance {
+        let draw = |_| {
+            let weights = nuisance.removed(layout.design(), Some(generator));
+            let of_class = |&class: &usize| {
+                Vec::from_iter((0..).zip(&weights.column(class)).map(|(at, &weight)| (at, class as u32, weight as f32)))
+            };
+            layout.compared.iter().flat_map(of_class).collect()
+        };
+        return (0..SHUFFLES).map(draw).collect();
+    }
     let is_few = layout.members.len() <= MOST_ROTATED && labellings(layout) < ENOUGH_SHUFFLES;
     let axes = is_few.then(|| random_axes(layout, generator));
     let draw = |_| match &axes {

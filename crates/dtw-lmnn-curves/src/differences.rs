@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use dtw_lmnn_core::{Labels, Monitor, Series, Step};
+use dtw_lmnn_core::{Labels, Monitor, Series, Step, nalgebra::DMatrix};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -69,13 +69,31 @@ impl Differences {
         seed: u64,
         monitor: &dyn Monitor,
     ) -> Result<Self, Error> {
+        Self::find_adjusted(series, labels, groups, None, seed, monitor)
+    }
+
+    /// As [`find`](Self::find), for what differs beside a linear effect of the `covariates`: series × columns.
+    ///
+    /// # Errors
+    /// As `find`, or [`Error::Confounded`].
+    pub fn find_adjusted(
+        series: &[Series],
+        labels: &Labels,
+        groups: Option<&Labels>,
+        covariates: Option<&DMatrix<f64>>,
+        seed: u64,
+        monitor: &dyn Monitor,
+    ) -> Result<Self, Error> {
         let count = series.first().map_or(0, |first| first.channels().len());
         let is_alike = series.iter().all(|one| one.channels().len() == count);
         let is_labelled = series.len() == labels.len() && groups.is_none_or(|groups| groups.len() == labels.len());
-        if !is_alike || !is_labelled || labels.names().len() < 2 {
+        let are_known =
+            covariates.is_none_or(|all| all.nrows() == series.len() && all.iter().all(|value| value.is_finite()));
+        if !is_alike || !is_labelled || !are_known || labels.names().len() < 2 {
             return Err(Error::Input);
         }
         let layout = Layout::new(labels, groups.unwrap_or(&Labels::new(0..labels.len())))?;
+        let layout = covariates.into_iter().try_fold(layout, Layout::adjusted)?;
         let (draws, warps) = (draws(&layout, seed), warps(series, &layout.alike, monitor)?);
         let curves = |channel| curves_of(series, &warps, channel);
         let ranges = |channel| series.iter().map(|one| [range(values(one, channel))]).collect::<Vec<_>>();

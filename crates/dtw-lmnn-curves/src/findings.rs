@@ -30,6 +30,19 @@ pub struct DifferingPhase {
     pub t: f64,
     /// The p-value of that. Every point of the span has 0.05 or less.
     pub p_value: f64,
+    /// How sure and how large `mean` is.
+    #[serde(flatten)]
+    pub effect: Effect,
+}
+
+/// How sure and how large a difference is. Neither allows for its having been searched for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Effect {
+    /// A 95% interval.
+    pub interval: [f64; 2],
+    /// Cohen's d: the difference over the standard deviation of an observation, within classes and blocks.
+    pub effect_size: f64,
 }
 
 /// How one class differs from most others in a single number.
@@ -46,6 +59,9 @@ pub struct Contrast {
     pub t: f64,
     /// Its p-value.
     pub p_value: f64,
+    /// How sure and how large it is.
+    #[serde(flatten)]
+    pub effect: Effect,
 }
 
 /// Keeps the differences that shuffled labels seldom reach.
@@ -75,6 +91,10 @@ impl<'a> SignificanceTest<'a> {
         all.into_iter().enumerate().filter(|&(class, _)| names.len() > 2 || names[class] > names[1 - class]).collect()
     }
 
+    fn effect(&self, values: &[[f64; 1]], class: usize, difference: f64) -> Effect {
+        Residuals::new(self.layout, values).map(|residuals| residuals.effect(class, difference)).unwrap_or_default()
+    }
+
     /// Each class's largest |t|; 0 for one that is not reported.
     pub(crate) fn largest_t<const N: usize>(&self, values: &[[f64; N]]) -> Vec<f64> {
         let mut largest = vec![0.0; self.labels.names().len()];
@@ -93,11 +113,14 @@ impl<'a> SignificanceTest<'a> {
                 if side(&run[0]).is_some() {
                     let peak = (0..run.len()).max_by(|&a, &b| run[a].0.abs().total_cmp(&run[b].0.abs())).unwrap_or(0);
                     let t = run.iter().map(|point| point.1).fold(0.0, f64::max);
+                    let mean = run.iter().map(|point| point.0).sum::<f64>() / run.len() as f64;
+                    let within = |curve: &Curve| [curve[start..][..run.len()].iter().sum::<f64>() / run.len() as f64];
                     let span = DifferingPhase {
+                        effect: self.effect(&Vec::from_iter(curves.iter().map(within)), class, mean),
                         class: self.labels.names()[class].clone(),
                         from: share(start),
                         to: share(start + run.len() - 1),
-                        mean: run.iter().map(|point| point.0).sum::<f64>() / run.len() as f64,
+                        mean,
                         peak: run[peak].0,
                         peak_at: share(start + peak),
                         t,
@@ -116,7 +139,15 @@ impl<'a> SignificanceTest<'a> {
         let members = self.labels.members();
         let contrast = |(class, [(difference, t)]): (usize, [(f64, f64); 1])| {
             let [mean] = mean_of(values, &members[class]);
-            Contrast { class: self.labels.names()[class].clone(), mean, difference, t, p_value: self.p_value(t) }
+            let effect = self.effect(values, class, difference);
+            Contrast {
+                effect,
+                class: self.labels.names()[class].clone(),
+                mean,
+                difference,
+                t,
+                p_value: self.p_value(t),
+            }
         };
         let mut contrasts: Vec<Contrast> = self.observed(values).into_iter().map(contrast).collect();
         contrasts.retain(|contrast| contrast.p_value <= LEVEL);

@@ -1,9 +1,9 @@
 //! What counts as one observation, and how the classes' effects follow from the observations.
 
-use dtw_lmnn_core::{Labels, nalgebra::DMatrix};
+use dtw_lmnn_core::{Labels, nalgebra::DMatrix, nalgebra::DVector};
 use dtw_lmnn_validation::Design;
 
-use crate::Error;
+use crate::{Error, nuisance::Nuisance};
 
 /// An *observation* is the mean of a subject's series of one class. A *block* is a set of observations that are compared
 /// with each other: a subject's, or else all.
@@ -21,6 +21,8 @@ pub(crate) struct Layout {
     /// Turns each class's sum of residuals into its effect, by least squares. It is also the effects' covariance. Unless
     /// some subjects lack some classes, it only divides each sum by its count.
     pub(crate) inverse: DMatrix<f64>,
+    /// The blocks and the covariates, if there are any of those.
+    pub(crate) nuisance: Option<Nuisance>,
 }
 
 impl Layout {
@@ -53,12 +55,39 @@ impl Layout {
         }
         let inverse = information.try_inverse().ok_or(Error::Input)?.map(|x| if x.abs() < 1e-12 { 0.0 } else { x });
         let compared = (0..count).filter(|&class| sizes[class] > 0.0).collect();
-        Ok(Self { members, classes, blocks, alike, compared, inverse })
+        Ok(Self { members, classes, blocks, alike, compared, inverse, nuisance: None })
+    }
+
+    /// The same, allowing for `covariates`: series × columns.
+    pub(crate) fn adjusted(self, covariates: &DMatrix<f64>) -> Result<Self, Error> {
+        let count = self.members.len();
+        let blocks = self
+            .blocks
+            .iter()
+            .map(|block| DVector::from_fn(count, |at, _| f64::from(block.binary_search(&at).is_ok())));
+        let means = covariates
+            .column_iter()
+            .map(|column| DVector::from_fn(count, |at, _| column.select_rows(&self.members[at]).mean()));
+        let nuisance = Nuisance::new(blocks.chain(means));
+        let (plain, design) = (self.design(), nuisance.removed(self.design(), None));
+        let sizes = plain.row_sum();
+        let unused = DMatrix::from_diagonal(&sizes.transpose().map(|size| f64::from(size == 0.0)));
+        let information = design.tr_mul(&design) + sizes.tr_mul(&sizes) / count as f64 + unused;
+        let is_told =
+            information.symmetric_eigenvalues().min() < 1e-6 || count < nuisance.rank() + self.compared.len() + 1;
+        let inverse = information.try_inverse().filter(|_| !is_told).ok_or(Error::Confounded)?;
+        Ok(Self { inverse, nuisance: Some(nuisance), ..self })
+    }
+
+    /// Observations × classes: 1 where the observation is of the class.
+    pub(crate) fn design(&self) -> DMatrix<f64> {
+        DMatrix::from_fn(self.members.len(), self.inverse.nrows(), |at, class| f64::from(self.classes[at] == class))
     }
 
     /// The degrees of freedom that are left for the variance.
     pub(crate) fn freedom(&self) -> usize {
-        (self.members.len() + 1).saturating_sub(self.blocks.len() + self.compared.len())
+        (self.members.len() + 1)
+            .saturating_sub(self.nuisance.as_ref().map_or(self.blocks.len(), Nuisance::rank) + self.compared.len())
     }
 
     /// The variance of the difference between two classes' effects, if that of an observation is 1.

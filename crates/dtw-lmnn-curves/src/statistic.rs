@@ -2,6 +2,10 @@
 
 use std::array::from_fn;
 
+use dtw_lmnn_core::nalgebra::DMatrix;
+use dtw_lmnn_validation::t_reach;
+
+use crate::Effect;
 use crate::chance::{Terms, terms};
 use crate::layout::Layout;
 
@@ -30,6 +34,10 @@ impl<'a, const N: usize> Residuals<'a, N> {
         for block in &layout.blocks {
             let mean = mean_of(&rows, block);
             block.iter().for_each(|&at| rows[at] = from_fn(|point| rows[at][point] - mean[point]));
+        }
+        if let Some(nuisance) = &layout.nuisance {
+            let rest = nuisance.removed(DMatrix::from_row_slice(rows.len(), N, rows.as_flattened()), None);
+            rows = rest.row_iter().map(|row| from_fn(|point| row[point])).collect();
         }
         let largest = |rows: &[[f64; N]]| rows.as_flattened().iter().fold(0.0, |most, value| value.abs().max(most));
         let scale = Some(largest(&rows)).filter(|&scale| scale.is_normal() && scale > ROUNDING * largest(values))?;
@@ -95,6 +103,18 @@ impl<'a, const N: usize> Residuals<'a, N> {
             false => [(0.0, 0.0); N],
         };
         (0..effects.len()).map(of_class).collect()
+    }
+}
+
+impl Residuals<'_, 1> {
+    /// How sure and how large one class's `difference` from the others is.
+    pub(crate) fn effect(&self, class: usize, difference: f64) -> Effect {
+        let (layout, precision) = (self.layout, self.fit(&terms(&self.layout.classes)).precision[0]);
+        let others = layout.compared.iter().filter(|&&other| other != class);
+        let variance = dtw_lmnn_core::stats::median(others.map(|&other| layout.variance(class, other))).unwrap_or(0.0);
+        let deviation = self.scale / f64::from(precision).sqrt();
+        let reach = t_reach(layout.freedom()) * deviation * variance.sqrt();
+        Effect { interval: [difference - reach, difference + reach], effect_size: difference / deviation }
     }
 }
 

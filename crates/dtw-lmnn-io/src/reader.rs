@@ -55,7 +55,7 @@ dtw_lmnn_core::settings! {
         /// Names the classes of the model that the data is for. Labels on a take's rows then cut it only if one is among them.
         expected_classes: HashSet<String> = HashSet::new(),
             with_expected_classes(names: impl IntoIterator<Item = impl Into<String>>) => set_of(names);
-        /// Says that the data is to learn from, so that a file with regression targets is refused, and not read without them.
+        /// Says that the data is to learn from, so that folders which cannot be classes are refused.
         #[doc(hidden)]
         needs_labels: bool = false, with_labels_needed(needs_labels: bool) => needs_labels;
         /// Sets who hears of progress (in files) and of oddities, and may cancel.

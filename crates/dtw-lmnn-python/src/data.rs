@@ -30,6 +30,12 @@ impl Data {
         Self(Samples::Recordings(described.collect()))
     }
 
+    /// The recordings, with a value of this attribute for each.
+    fn with_attribute(&self, name: &str, values: Vec<String>) -> Self {
+        let all = self.recordings().iter().zip(values).map(|(one, value)| one.clone().with_attribute(name, value));
+        Self(Samples::Recordings(all.collect()))
+    }
+
     #[staticmethod]
     fn of_table(
         values: PyReadonlyArray2<'_, f64>,

@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use dtw_lmnn::{DtwLmnn, Experiment, Params};
+use dtw_lmnn::{ChannelRelevance, DtwLmnn, Experiment, Params};
 use dtw_lmnn_report::{Page, Report};
 use pyo3::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -37,6 +37,20 @@ struct Testing {
     joint_tests: bool,
     #[serde(default)]
     cycles: bool,
+}
+
+/// What `explain` allows for, and the units that it is told.
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct Known {
+    adjust: Vec<String>,
+    units: Vec<(String, String)>,
+}
+
+impl Known {
+    fn name_units(&self, channels: &mut [ChannelRelevance]) -> Result<(), dtw_lmnn::Error> {
+        self.units.iter().try_for_each(|(pattern, unit)| ChannelRelevance::name_unit(channels, pattern, unit))
+    }
 }
 
 fn experiment(testing: &str) -> PyResult<Experiment> {
@@ -89,11 +103,40 @@ pub(crate) fn explain(
     data: &Data,
     show_names: bool,
 ) -> PyResult<Reported> {
-    let (params, experiment) = (from_json(params)?, experiment(testing)?);
+    let (params, experiment, known) = (from_json(params)?, experiment(testing)?, from_json::<Known>(testing)?);
     let (explanation, report) = job.run(py, |monitor| {
-        let explanation = experiment.explain(&monitored(params, &monitor), data)?;
+        let mut explanation = experiment.explain_adjusted(&monitored(params, &monitor), data, &known.adjust)?;
+        known.name_units(&mut explanation.channels)?;
         let report = Report::default().with_show_names(show_names).of_explanation(&explanation, &monitor.warnings());
         Ok((explanation, report))
     })?;
     reported(&explanation, report)
+}
+
+/// `evaluate` or `explain`, for a number.
+#[pyfunction]
+#[expect(clippy::too_many_arguments)]
+pub(crate) fn regress(
+    py: Python<'_>,
+    job: &Job,
+    params: &str,
+    testing: &str,
+    data: &Data,
+    test: Option<&Data>,
+    explains: bool,
+    show_names: bool,
+) -> PyResult<Reported> {
+    let (params, experiment, known) = (from_json(params)?, experiment(testing)?, from_json::<Known>(testing)?);
+    let (found, report) = job.run(py, |monitor| {
+        let settings = monitored(params, &monitor);
+        let mut found = match test {
+            Some(test) => experiment.evaluate_regression_on(&settings, data, test)?,
+            None if explains => experiment.explain_regression(&settings, data)?,
+            None => experiment.evaluate_regression(&settings, data)?,
+        };
+        known.name_units(&mut found.channels)?;
+        let report = Report::default().with_show_names(show_names).of_regression(&found, &monitor.warnings());
+        Ok((found, report))
+    })?;
+    reported(&found, report)
 }

@@ -15,6 +15,7 @@ mod job;
 mod model;
 mod read;
 mod recording;
+mod regression;
 mod regularize;
 mod stream;
 mod unlabelled;
@@ -27,11 +28,12 @@ mod _native {
         cut::cut,
         data::Data,
         dtw::{are_swapped, average, pairwise, path},
-        experiment::{evaluate, explain, save_page},
+        experiment::{evaluate, explain, regress, save_page},
         job::Job,
         model::Model,
         read::read,
         recording::{Recording, recordings, restore_recording},
+        regression::Regressor,
         regularize::regularize,
         stream::{Spotter, StreamModel, Subsequence, evaluate_spotting, read_takes},
         unlabelled::{Clustering, compare, explore, fit_norm},

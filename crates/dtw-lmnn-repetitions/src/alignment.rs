@@ -39,6 +39,9 @@ const MISS: f64 = 0.6;
 const NEAR_MISS: f64 = 0.12;
 /// The largest share that a match may miss by.
 const MOST_MISS: f64 = 0.4;
+/// A stream may start in the middle of a repetition. A path that is past this share of its template then has this for
+/// its first tick. It is no match, but it keeps the first whole one at the right phase.
+const BEGUN: (f64, usize) = (0.2, usize::MAX);
 
 /// The templates, as one row of states.
 #[derive(Debug)]
@@ -189,6 +192,9 @@ impl Paths {
             row.starts.clone_from(&last.starts);
         } else {
             (row.scores, row.starts) = (vec![f64::NEG_INFINITY; count], vec![now; count]);
+            let begun =
+                states.spans.iter().flat_map(|span| span.clone().skip((BEGUN.0 * span.len() as f64).ceil() as usize));
+            begun.filter(|_| now == 0).for_each(|at| (row.scores[at], row.starts[at]) = (0.0, BEGUN.1));
         }
         for (&(ticks, back), [factors, prices]) in STEPS.iter().zip(&states.steps).filter(|(step, _)| step.1 < count) {
             let (Some(then), Some(earlier)) = (self.rows.get(ticks - 1), self.history.iter().nth_back(ticks - 1))
@@ -214,6 +220,9 @@ impl Paths {
 
         for (template, span) in states.spans.iter().enumerate() {
             let (last, start) = (span.end - 1, row.starts[span.end - 1]);
+            if start == BEGUN.1 && row.scores[last] > tick.rest {
+                (tick.rest, tick.first) = (row.scores[last], None);
+            }
             let may_end = row.scores[last] > tick.rest && now - start < memory;
             let Some(entry) = self.tick(start).filter(|_| may_end) else { continue };
             let (own, length) = (states.lengths[template], tick.travelled - entry.travelled);
@@ -233,6 +242,10 @@ impl Paths {
             }
         }
         for span in &states.spans {
+            // What was begun before the stream is over within one repetition.
+            for at in span.clone().filter(|_| (span.len()..span.len() + ROWS).contains(&now)) {
+                row.scores[at] = if row.starts[at] == BEGUN.1 { f64::NEG_INFINITY } else { row.scores[at] };
+            }
             (row.scores[span.start], row.starts[span.start]) = (tick.rest, now);
         }
         // A match may wait for as long as it lasted.

@@ -25,7 +25,8 @@ pub(crate) fn turned(pattern: &Pattern, phase: f64) -> Pattern {
 }
 
 /// Cuts takes again, each with what was [discovered](crate::discover) in it, at the phase that most of them have.
-pub fn cut_alike(takes: &[(&Frames, &[Repetition])], units: &Labels) -> Vec<Vec<Repetition>> {
+/// It also gives each one's correlation with the most typical.
+pub fn cut_alike(takes: &[(&Frames, &[Repetition])], units: &Labels) -> Vec<(Vec<Repetition>, f64)> {
     let own = |&(take, found): &(&Frames, &[Repetition])| {
         let fits = |one: &Repetition| !one.movement.is_empty() && one.movement.end <= take.ncols();
         average(take, found).filter(|_| take.nrows() == units.len() && found.iter().all(fits))
@@ -42,11 +43,12 @@ pub fn cut_alike(takes: &[(&Frames, &[Repetition])], units: &Labels) -> Vec<Vec<
             let own = Pattern::new(0, shape(pattern));
             let phases = (0..FRAMES).map(|at| at as f64 / FRAMES as f64);
             let fits = phases.map(|phase| (correlation(&turned(&own, phase).frames, typical), phase));
-            let (_, phase) = fits.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|best| best.0 >= ALIKE && best.1 > 0.0)?;
+            let (likeness, phase) = fits.max_by(|a, b| a.0.total_cmp(&b.0))?;
             let patterns = Patterns { all: vec![turned(pattern, phase)], scales: scales([take].into_iter(), units) };
-            Some(patterns.find(take, Pass::Whole))
+            let is_turned = likeness >= ALIKE && phase > 0.0;
+            Some((if is_turned { patterns.find(take, Pass::Whole) } else { found.to_vec() }, likeness))
         });
-        again.unwrap_or_else(|| found.to_vec())
+        again.unwrap_or_else(|| (found.to_vec(), 0.0))
     };
     takes.par_iter().zip(&patterns).map(cut).collect()
 }

@@ -111,6 +111,7 @@ fn walks_that_start_anywhere_are_cut_at_one_phase() {
         Vec::from_iter((0..6).map(|walk| Frames::from_fn(2, 300, |channel, at| value(channel, angle(walk, at)))));
     let found = Vec::from_iter(walks.iter().map(|walk| discover(walk, &units(2))));
     let cuts = cut_alike(&Vec::from_iter(walks.iter().zip(found.iter().map(Vec::as_slice))), &units(2));
+    let cuts = Vec::from_iter(cuts.into_iter().map(|(cut, _)| cut));
     let first = angle(0, cuts[0][1].frames.start);
     for (walk, cut) in cuts.iter().enumerate() {
         assert!(

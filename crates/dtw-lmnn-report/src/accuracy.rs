@@ -7,6 +7,8 @@ use crate::figure::{Figure, header, row, table};
 use crate::plot::{Curves, GRID, INK, Scale, WIDTH, colour, dashed, label, line, px, shortened};
 use crate::text::{listed, p_value, percent};
 
+/// The most people whose accuracies are listed. More are drawn.
+pub(crate) const LISTED: usize = 12;
 /// The most mistakes that are listed. The JSON has all.
 const MISTAKES: usize = 500;
 
@@ -39,9 +41,9 @@ pub(crate) fn tables(evaluation: &Evaluation) -> Markup {
     });
     html! {
         (table(&caption, &names, rows))
-        @if !first.by_group.is_empty() {
+        @if (1..=LISTED).contains(&first.by_group.len()) {
             @let groups = first.by_group.iter().map(|group| format!("{} {}", group.name, percent(group.accuracy)));
-            p.note { strong { (first.name) " by group: " } (listed(groups, 100)) "." }
+            p.note { strong { (first.name) " by group: " } (listed(groups, LISTED)) "." }
         }
     }
 }

@@ -50,6 +50,10 @@ impl Key {
         found.clusters.iter_mut().flat_map(|one| &mut one.typical).for_each(|name| self.hide("Recording", name));
     }
 
+    pub(crate) fn hide_regression(&mut self, found: &mut dtw_lmnn::RegressionResults) {
+        found.methods[0].predictions.iter_mut().for_each(|one| self.hide("Recording", &mut one.sample));
+    }
+
     pub(crate) fn hide_spotting(&mut self, evaluation: &mut stream::SpottingResults) {
         evaluation.takes.iter_mut().for_each(|take| self.hide("Take", &mut take.sample));
     }

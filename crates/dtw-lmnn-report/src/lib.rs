@@ -12,11 +12,14 @@ pub mod explore;
 mod figure;
 mod key;
 mod maps;
+mod methods;
 mod movement;
 pub mod norm;
 mod pages;
+mod people;
 mod plot;
 mod protocol;
+pub mod regression;
 mod relevance;
 pub mod sentences;
 pub mod sheet;
@@ -25,7 +28,7 @@ mod time_line;
 #[doc(hidden)]
 pub mod warnings;
 
-use dtw_lmnn::{Comparisons, Evaluation, Explanation, Exploration, FileKind, Warning, stream};
+use dtw_lmnn::{Comparisons, Evaluation, Explanation, Exploration, FileKind, RegressionResults, Warning, stream};
 use maud::{Markup, html};
 
 use crate::key::Key;
@@ -102,6 +105,13 @@ impl Report {
     pub fn of_exploration(self, found: &Exploration, warnings: &[Warning]) -> Page {
         let draw = |found: &_, notes: &_| pages::page("Odd recordings, and clusters", &explore::content(found, notes));
         self.page(found, warnings, Key::hide_exploration, draw)
+    }
+
+    /// The page for a number that was predicted.
+    pub fn of_regression(self, found: &RegressionResults, warnings: &[Warning]) -> Page {
+        let draw =
+            |found: &_, notes: &_| pages::page("How well the number is predicted", &regression::content(found, notes));
+        self.page(found, warnings, Key::hide_regression, draw)
     }
 
     /// `draw` sees only what the page may show.

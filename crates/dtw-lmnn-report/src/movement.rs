@@ -1,14 +1,16 @@
 //! Each class's curves in the leading channels, and what sets each class apart.
 
 use dtw_lmnn::curves::{ClassCurve, POINTS};
-use dtw_lmnn::{ChannelRelevance, Explanation, Movement};
+use dtw_lmnn::{ChannelRelevance, Movement};
 use maud::{Markup, html};
 
-use crate::figure::{Figure, header, row};
+use crate::figure::{Figure, header, row, table};
 use crate::plot::{COLOURS, GREY, GRID, INK, Scale, bar, colour, label, legend, line, shortened, ticks};
-use crate::sentences::{channel, duration, largest_t, of_channel, others, whole};
-use crate::text::listed;
+use crate::sentences::{Curves, channel, duration, largest_t, of_channel, others, whole};
+use crate::text::{listed, shuffled_p_value, signed};
 
+/// The most spans in the table.
+const MOST_SPANS: usize = 20;
 const LEFT: f64 = 58.0;
 const RIGHT: f64 = 505.0;
 const TOP: f64 = 20.0;
@@ -17,11 +19,12 @@ const SHADE: &str = "#ececec";
 /// Where two curves coincide, one shows through the other's gaps.
 const DASHES: [&str; 3] = ["none", "7 3", "2 2"];
 
-pub(crate) fn section(found: &Explanation, movement: &Movement) -> Markup {
+pub(crate) fn section(found: &Curves<'_>, title: &str) -> Markup {
+    let movement = found.movement;
     let leading = movement.leading.iter().filter_map(|name| channel(found, name));
     let has_bones = found.channels.iter().any(|channel| channel.caption.unit.as_deref() == Some("bone lengths"));
     html! {
-        h2 { "When and how the classes differ" }
+        h2 { (title) }
         p.note {
             @if movement.is_of_cycles { "Each recording was cut into its cycles, all at the same phase, and each is a sample here. " }
             @if !movement.leading.is_empty() {
@@ -35,14 +38,46 @@ pub(crate) fn section(found: &Explanation, movement: &Movement) -> Markup {
             } @else {
                 strong { "Each recording counts once, so the p-values hold for these subjects only." }
             }
+            @if movement.adjustment.is_some() { " The curves are as measured; the shading and the stated differences allow for the covariates." }
             @if has_bones { " Joints are measured from the body's centre, in the subject's mean bone length." }
         }
         div.figures { @for (at, channel) in leading.enumerate() { (figure(found, channel, at)) } }
         @if !movement.classes.is_empty() { (by_class(found, movement)) }
+        (all_spans(found))
     }
 }
 
-fn by_class(found: &Explanation, movement: &Movement) -> Markup {
+/// Every span that differs, the clearest first.
+fn all_spans(found: &Curves<'_>) -> Markup {
+    let mut all =
+        Vec::from_iter(found.channels.iter().flat_map(|channel| channel.when.iter().map(move |span| (channel, span))));
+    all.sort_by(|a, b| b.1.t.total_cmp(&a.1.t));
+    let rows = all.iter().take(MOST_SPANS).map(|(channel, span)| {
+        let [low, high] = span.effect.interval.map(|end| signed(end, None));
+        let time = format!("{:.0}–{:.0}%", 100.0 * span.from, 100.0 * span.to);
+        let (difference, p) = (
+            signed(span.mean, channel.caption.unit.as_deref()),
+            shuffled_p_value(span.p_value, found.movement.shuffles),
+        );
+        vec![
+            channel.caption.title.clone(),
+            span.class.clone(),
+            time,
+            difference,
+            format!("{low} to {high}"),
+            format!("{:.2}", span.effect.effect_size),
+            p,
+        ]
+    });
+    let caption = format!(
+        "The {} clearest of the {} spans that differ. The p-values allow for the search; the intervals and d do not.",
+        all.len().min(MOST_SPANS),
+        all.len()
+    );
+    html! { @if !all.is_empty() { div.wide { (table(&caption, &["Channel", "Class", "When", "Difference", "95% interval", "Cohen's d", "p"], rows)) } } }
+}
+
+fn by_class(found: &Curves<'_>, movement: &Movement) -> Markup {
     let title = |name: &String| channel(found, name).map(|channel| &channel.caption.title);
     html! {
         table.words #classes {
@@ -68,7 +103,7 @@ fn by_class(found: &Explanation, movement: &Movement) -> Markup {
     }
 }
 
-fn figure(found: &Explanation, channel: &ChannelRelevance, place: usize) -> Figure {
+fn figure(found: &Curves<'_>, channel: &ChannelRelevance, place: usize) -> Figure {
     let (curves, caption) = (&channel.curves, &channel.caption);
     let t = |&at: &usize| largest_t(channel, &curves[at].class);
     let featured = (0..curves.len()).filter(|at| t(at) > 0.0).max_by(|a, b| t(a).total_cmp(&t(b)));

@@ -126,7 +126,7 @@ fn summary(own: &[&Assessment]) -> Markup {
                 @let typical = set[set.len() / 2].1;
                 li {
                     (finding(typical)) @if let Some(p) = typical.p_value { ", with p = " (p_value(p)) } "."
-                    @if own.len() > 1 { " The like is in " (set.len()) " of " (own.len()) "." }
+                    @if own.len() > 1 { " Found in " (set.len()) " of " (own.len()) "." }
                 }
             }
         }

@@ -4,13 +4,15 @@ use dtw_lmnn::{Evaluation, Explanation, stream};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::escape::printable_lines;
-use crate::{accuracy, body, maps, movement, protocol, relevance, sentences, text, time_line};
+use crate::{accuracy, body, maps, methods, movement, people, protocol, relevance, sentences, text, time_line};
 
 pub(crate) fn evaluation(evaluation: &Evaluation, warnings: &Markup) -> String {
     let content = html! {
         section #finding { p { (sentences::accuracy(evaluation)) } }
         (protocol::summary(evaluation, warnings))
+        (people::first_table(evaluation, None, "Samples"))
         (scores(evaluation))
+        (methods::of_evaluation(evaluation))
         (more(evaluation))
     };
     page("How well the classes are recognised", &content)
@@ -25,14 +27,18 @@ pub(crate) fn explanation(found: &Explanation, warnings: &Markup) -> String {
             ul { @for sentence in sentences::differences(found) { li { (sentence) } } }
         }
         (protocol::summary(&found.evaluation, warnings))
+        @let movement = found.movement.as_ref();
+        @let samples = movement.map_or("Samples", |own| if own.is_of_cycles { "Cycles" } else { "Recordings" });
+        (people::first_table(&found.evaluation, movement.and_then(|own| own.adjustment.as_ref()), samples))
         h2 { "What the classifier relies on" }
         div.figures {
             @if let Some(body) = &found.body { (body::figure(body, found)) }
             div { (relevance::leading(found)) @if found.body.is_some() { (relevance::evidence(found)) } }
             @if found.body.is_none() { div { (relevance::evidence(found)) } }
         }
-        @if let Some(movement) = &found.movement { (movement::section(found, movement)) }
+        @if let Some(curves) = sentences::Curves::of(found) { (movement::section(&curves, "When and how the classes differ")) }
         (scores(&found.evaluation))
+        (methods::of_explanation(found))
         (folded("The weight of every channel and view", &html! {
             (relevance::totals(found))
             div.figures { @for profile in relevance::profiles(found) { (profile) } }
@@ -73,7 +79,12 @@ fn scores(evaluation: &Evaluation) -> Markup {
     html! {
         h2 { "Accuracy" }
         (accuracy::tables(evaluation))
-        div.figures { (accuracy::confusion(&evaluation.methods[0])) (accuracy::methods(evaluation)) }
+        @let first = &evaluation.methods[0];
+        div.figures {
+            (accuracy::confusion(first)) (accuracy::methods(evaluation))
+            @if let Some(roc) = people::roc(first) { (roc) }
+            @if first.by_group.len() > accuracy::LISTED { (people::by_person(first)) }
+        }
     }
 }
 

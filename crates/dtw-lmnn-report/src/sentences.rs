@@ -1,9 +1,9 @@
 //! Findings in plain sentences, for the report and for front ends that must agree with it.
 
-use dtw_lmnn::curves::{Contrast, DifferingPhase};
-use dtw_lmnn::{ChannelRelevance, Evaluation, Explanation, Movement};
+use dtw_lmnn::curves::{Contrast, DifferingPhase, Effect};
+use dtw_lmnn::{Adjustment, ChannelRelevance, Evaluation, Explanation, Movement};
 
-use crate::text::{amount, listed, percent, shuffled_p_value};
+use crate::text::{amount, listed, percent, shuffled_p_value, signed};
 
 /// The most differences that a summary states.
 const STATED: usize = 4;
@@ -85,10 +85,54 @@ pub fn weights(found: &Explanation) -> String {
     format!("The most weight goes to {leading}{doubt}. {conclusion} {} alone gives {alone}.", first.joint)
 }
 
+/// What the tests of the curves found, whether of classes or of a target's halves.
+pub(crate) struct Curves<'a> {
+    pub(crate) channels: &'a [ChannelRelevance],
+    pub(crate) movement: &'a Movement,
+    pub(crate) classes: Vec<&'a str>,
+}
+
+impl<'a> Curves<'a> {
+    pub(crate) fn of(found: &'a Explanation) -> Option<Self> {
+        let classes = found.evaluation.methods[0].confusion.classes().iter().map(String::as_str).collect();
+        Some(Self { channels: &found.channels, movement: found.movement.as_ref()?, classes })
+    }
+}
+
+/// What the covariates are, and how well they alone tell the class.
+fn covariates(adjustment: &Adjustment) -> String {
+    let (alone, names) = (&adjustment.alone, listed(adjustment.covariates.iter().map(|one| &one.name), usize::MAX));
+    let ([low, high], auc) = (alone.interval.map(percent), alone.auc.map(|auc| format!(", and an AUC of {auc:.2}")));
+    format!(
+        "The differences below allow for {names}, in the {} people who have them all; {} are left out. Those covariates alone \
+         tell the class for {} of people (95% interval: {low} to {high}; chance is {}){}. The classifier does not allow for them.",
+        adjustment.kept,
+        adjustment.left_out,
+        percent(alone.accuracy),
+        percent(alone.chance),
+        auc.unwrap_or_default()
+    )
+}
+
+/// An interval and an effect size, for a difference that is stated as a size in its own direction.
+fn sureness(effect: &Effect, factor: f64) -> String {
+    let mut ends = effect.interval.map(|end| end * factor * effect.effect_size.signum());
+    ends.sort_by(f64::total_cmp);
+    format!(
+        "95%\u{a0}interval {}, d\u{a0}=\u{a0}{:.2}",
+        ends.map(|end| signed(end, None)).join(" to "),
+        effect.effect_size.abs()
+    )
+}
+
 /// The clearest differences in the movement, each in another channel, and in its duration.
 pub fn differences(found: &Explanation) -> Vec<String> {
-    let Some(movement) = &found.movement else { return Vec::new() };
-    let per_class = if found.evaluation.methods[0].confusion.classes().len() == 2 { 3 } else { 1 };
+    Curves::of(found).iter().flat_map(differences_in).collect()
+}
+
+pub(crate) fn differences_in(found: &Curves<'_>) -> Vec<String> {
+    let movement = found.movement;
+    let per_class = if found.classes.len() == 2 { 3 } else { 1 };
     let mut clearest: Vec<(&ChannelRelevance, &str)> = Vec::new();
     for one in movement.classes.iter().filter(|one| one.significant) {
         let channels = one.channels.iter().take(per_class).filter_map(|name| channel(found, name));
@@ -116,10 +160,10 @@ pub fn differences(found: &Explanation) -> Vec<String> {
             format!("In “{}”, the {} takes {}.", contrast.class, whole(found), duration(found, movement, contrast))
         },
     ));
-    sentences
+    movement.adjustment.iter().map(covariates).chain(sentences).collect()
 }
 
-pub(crate) fn channel<'a>(found: &'a Explanation, name: &str) -> Option<&'a ChannelRelevance> {
+pub(crate) fn channel<'a>(found: &Curves<'a>, name: &str) -> Option<&'a ChannelRelevance> {
     found.channels.iter().find(|channel| channel.name == name)
 }
 
@@ -132,7 +176,7 @@ pub(crate) fn largest_t(channel: &ChannelRelevance, class: &str) -> f64 {
 
 /// How one class differs in a channel: in its curve, and in its range. The curve leads, unless it is far less clear, or
 /// differs in so many spans that the movement seems to repeat.
-pub(crate) fn of_channel(found: &Explanation, channel: &ChannelRelevance, class: &str) -> Vec<String> {
+pub(crate) fn of_channel(found: &Curves<'_>, channel: &ChannelRelevance, class: &str) -> Vec<String> {
     let spans: Vec<&DifferingPhase> = channel.when.iter().filter(|span| span.class == class).collect();
     let range = channel.range.iter().find(|range| range.class == class);
     let mut sentences = [of_spans(found, channel, &spans), range.map(|range| of_range(found, channel, range))];
@@ -143,7 +187,7 @@ pub(crate) fn of_channel(found: &Explanation, channel: &ChannelRelevance, class:
 }
 
 /// The `spans` of one class, the clearest first.
-fn of_spans(found: &Explanation, channel: &ChannelRelevance, spans: &[&DifferingPhase]) -> Option<String> {
+fn of_spans(found: &Curves<'_>, channel: &ChannelRelevance, spans: &[&DifferingPhase]) -> Option<String> {
     let ((main, rest), caption) = (spans.split_first()?, &channel.caption);
     let (class, others, p) = (&main.class, others(found, &main.class), with_shuffled_p(found, main.p_value));
     let size = |size: f64| amount(size.abs(), caption.unit.as_deref());
@@ -170,50 +214,55 @@ fn of_spans(found: &Explanation, channel: &ChannelRelevance, spans: &[&Differing
         rest.iter().map(|span| format!("{} {} {}", size(span.mean), sense(span), time(span))).collect();
     let also = if also.is_empty() { String::new() } else { format!(" It is also {}.", also.join(", and ")) };
     Some(format!(
-        "In “{class}”, {subject} is {mean} {} than in {others} {} of the {}{most} ({p}).{also}",
+        "In “{class}”, {subject} is {mean} {} than in {others} {} of the {} ({}, {p}){most}.{also}",
         sense(main),
         time(main),
-        whole(found)
+        whole(found),
+        sureness(&main.effect, 1.0)
     ))
 }
 
 /// What times are shares of.
-pub(crate) fn whole(found: &Explanation) -> &'static str {
-    if found.movement.as_ref().is_some_and(|movement| movement.is_of_cycles) { "cycle" } else { "movement" }
+pub(crate) fn whole(found: &Curves<'_>) -> &'static str {
+    if found.movement.is_of_cycles { "cycle" } else { "movement" }
 }
 
 /// A p-value that stays on one line.
-fn with_p(p: f64) -> String {
+pub(crate) fn with_p(p: f64) -> String {
     if p < 0.001 { "p\u{a0}<\u{a0}0.001".into() } else { format!("p\u{a0}=\u{a0}{p:.3}") }
 }
 
 /// The same for a test of the movement, which is by shuffles.
-fn with_shuffled_p(found: &Explanation, p: f64) -> String {
-    let shown = shuffled_p_value(p, found.movement.as_ref().map_or(0, |movement| movement.shuffles));
+fn with_shuffled_p(found: &Curves<'_>, p: f64) -> String {
+    let shown = shuffled_p_value(p, found.movement.shuffles);
     if shown.starts_with("at most") { format!("p {shown}") } else { with_p(p) }
 }
 
-fn of_range(found: &Explanation, channel: &ChannelRelevance, range: &Contrast) -> String {
+fn of_range(found: &Curves<'_>, channel: &ChannelRelevance, range: &Contrast) -> String {
     let size = compared(found, range, 1.0, channel.caption.unit.as_deref());
     format!("In “{}”, {} has a range of {size}.", range.class, channel.caption.title)
 }
 
 /// A class's duration, beside the others'.
-pub(crate) fn duration(found: &Explanation, movement: &Movement, contrast: &Contrast) -> String {
+pub(crate) fn duration(found: &Curves<'_>, movement: &Movement, contrast: &Contrast) -> String {
     let (factor, unit) = movement.frame_rate.map_or((1.0, "frames"), |rate| (rate.recip(), "s"));
     compared(found, contrast, factor, Some(unit))
 }
 
-fn compared(found: &Explanation, contrast: &Contrast, factor: f64, unit: Option<&str>) -> String {
+fn compared(found: &Curves<'_>, contrast: &Contrast, factor: f64, unit: Option<&str>) -> String {
     let [mean, difference] = [contrast.mean, contrast.difference.abs()].map(|size| amount(factor * size, unit));
     let (sense, p) =
         (if contrast.difference > 0.0 { "more" } else { "less" }, with_shuffled_p(found, contrast.p_value));
-    format!("{mean}, which is {difference} {sense} than in {} ({p})", others(found, &contrast.class))
+    format!(
+        "{mean}, which is {difference} {sense} than in {} ({}, {p})",
+        others(found, &contrast.class),
+        sureness(&contrast.effect, factor)
+    )
 }
 
 /// What a class is compared with.
-pub(crate) fn others(found: &Explanation, class: &str) -> String {
-    match found.evaluation.methods[0].confusion.classes() {
+pub(crate) fn others(found: &Curves<'_>, class: &str) -> String {
+    match found.classes[..] {
         [first, second] => format!("“{}”", if first == class { second } else { first }),
         [_, _, _] => "the other classes".into(),
         _ => "most other classes".into(),

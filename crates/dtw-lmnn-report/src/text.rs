@@ -32,6 +32,11 @@ pub(crate) fn amount(size: f64, unit: Option<&str>) -> String {
     }
 }
 
+/// The same for a number that may be negative.
+pub fn signed(value: f64, unit: Option<&str>) -> String {
+    format!("{}{}", if value < 0.0 { "−" } else { "" }, amount(value.abs(), unit))
+}
+
 /// What to bear in mind when no groups were kept apart.
 pub fn caveat(evaluation: &Evaluation) -> Option<&'static str> {
     (evaluation.groups == 0).then_some(match evaluation.protocol {

@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::Arc, sync::atomic::AtomicU64, sync::atomic::Ordering::Relaxed};
 
-use dtw_lmnn_core::{Labels, Monitor, Recording, Silent, Span, Step, Take, parallel::*};
+use dtw_lmnn_core::{Labels, Monitor, Recording, Silent, Span, Step, Take, parallel::*, stats};
 use dtw_lmnn_prepare::{Posture, Preparation, Preparer};
 use dtw_lmnn_repetitions::{Frames, Repetition, cut_alike, discover};
 
@@ -57,13 +57,21 @@ struct Searched {
     prepared: Prepared,
     found: Vec<Repetition>,
     class: Option<usize>,
+    /// The one that is drawn.
+    channel: usize,
+}
+
+impl Searched {
+    fn view(&self) -> (&Frames, &[Repetition]) {
+        (&self.prepared.levels, &self.found)
+    }
 }
 
 impl Cutter {
     /// The repetitions of each take.
     ///
     /// With a model, a take is searched for the class that its label names, or else for the one that it holds most of.
-    /// Without one, takes that share a label are cut at the same phase.
+    /// Without one, takes that share a label are cut at the same phase, as are labels of one movement.
     ///
     /// # Errors
     /// If a take cannot be prepared, the model has no templates, or the monitor cancels.
@@ -116,33 +124,50 @@ impl Cutter {
                 Some(templates) => follow(templates, &prepared.levels, take.label()),
                 None => (discover(&prepared.levels, &units), None),
             };
-            Ok(Searched { prepared, found, class })
+            Ok(Searched { prepared, found, class, channel: 0 })
         };
         let mut all: Vec<Result<_, Error>> = takes.par_iter().map(search).collect();
         if all.iter().any(|one| matches!(one, Err(Error::Cancelled))) {
             return Err(Error::Cancelled);
         }
-        let mut shown = vec![0; takes.len()];
-        for mut members in alike.members() {
-            members.retain(|&at| all[at].is_ok());
-            let own = Vec::from_iter(
-                members.iter().flat_map(|&at| &all[at]).map(|one| (&one.prepared.levels, &one.found[..])),
-            );
-            let channel = clearest(&own);
-            let again = if templates.is_none() { cut_alike(&own, &units) } else { Vec::new() };
-            members
-                .iter()
-                .zip(again)
-                .for_each(|(&at, again)| all[at].iter_mut().for_each(|one| one.found.clone_from(&again)));
-            members.iter().for_each(|&at| shown[at] = channel);
+        let mut searched = Vec::from_iter(
+            all.iter_mut().zip(alike.ids()).filter_map(|(one, label)| Some((one.as_mut().ok()?, *label))),
+        );
+        let labels = Labels::new(searched.iter().map(|one| one.1)).members();
+        let mut searched = Vec::from_iter(searched.drain(..).map(|one| one.0));
+        if templates.is_none() {
+            share_phases(&mut searched, &labels, &units);
         }
-        let cut = |((take, one), channel): ((&Recording, Result<Searched, Error>), usize)| {
-            let Searched { prepared, found, class } = one?;
+        for members in &labels {
+            let channel = clearest(&Vec::from_iter(members.iter().map(|&at| searched[at].view())));
+            members.iter().for_each(|&at| searched[at].channel = channel);
+        }
+        let cut = |(take, one): (&Recording, Result<Searched, Error>)| {
+            let Searched { prepared, found, class, channel } = one?;
             let class =
                 templates.zip(class).filter(|_| !found.is_empty()).map(|(all, class)| all.classes[class].clone());
             Ok(Cut::new(take, class, &prepared, &found, (channel, preparer.channels()[channel].name())))
         };
-        Ok(takes.iter().zip(all).zip(shown).map(cut).collect())
+        Ok(takes.iter().zip(all).map(cut).collect())
+    }
+}
+
+/// Cuts the takes of each label at one phase. Labels of one movement, such as the walks of patients and of controls, share
+/// it too, unless that costs each take a repetition, as it does a set that starts and ends at rest.
+fn share_phases(all: &mut [&mut Searched], labels: &[Vec<usize>], units: &Labels) {
+    for members in labels {
+        let again = cut_alike(&Vec::from_iter(members.iter().map(|&at| all[at].view())), units);
+        members.iter().zip(again).for_each(|(&at, (found, _))| all[at].found = found);
+    }
+    if labels.len() > 1 {
+        let again = cut_alike(&Vec::from_iter(all.iter().map(|one| one.view())), units);
+        for members in labels {
+            let likeness = stats::median(members.iter().map(|&at| again[at].1));
+            let lost = stats::mean(members.iter().map(|&at| all[at].found.len() as f64 - again[at].0.len() as f64));
+            if likeness >= Some(0.7) && lost < Some(0.75) {
+                members.iter().for_each(|&at| all[at].found.clone_from(&again[at].0));
+            }
+        }
     }
 }
 

@@ -4,6 +4,7 @@ mod aligned;
 mod answer;
 mod classifier;
 mod clusters;
+mod features;
 mod head;
 mod inputs;
 mod made;

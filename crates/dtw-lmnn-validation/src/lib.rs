@@ -2,14 +2,16 @@
 
 mod confusion;
 mod interval;
+mod numbers;
 mod shuffle;
 mod significance;
 mod split;
 
 pub use confusion::{Confusion, adjusted_rand_index};
 pub use interval::{accuracy_interval, accuracy_p_value};
+pub use numbers::{GroupedMean, spearman, t_reach};
 pub use shuffle::{Design, generator, group_classes, shuffled_labels};
-pub use significance::{PairedTest, area_under_curve, sign_flip_test};
+pub use significance::{PairedTest, area_interval, area_under_curve, roc_curve, sign_flip_test};
 pub use split::{Protocol, Split, Splitter};
 
 /// Why samples could not be split, or results not be tested.

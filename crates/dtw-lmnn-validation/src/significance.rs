@@ -1,3 +1,4 @@
+use dtw_lmnn_core::{Labels, stats};
 use statrs::function::{beta::checked_beta_reg, erf::erfc};
 
 use crate::{Error, check_count};
@@ -80,6 +81,30 @@ pub fn area_under_curve(samples: &[(f64, bool)]) -> Option<f64> {
         (positives, negatives) = (positives + positive, negatives + negative);
     }
     (positives * negatives > 0.0).then(|| wins / (positives * negatives))
+}
+
+/// The corners of that curve, from (0, 0) to (1, 1): the share of negative samples that a threshold passes, and of positive.
+pub fn roc_curve(samples: &[(f64, bool)]) -> Vec<[f64; 2]> {
+    let mut samples = samples.to_vec();
+    samples.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let totals = [false, true].map(|kind| samples.iter().filter(|one| one.1 == kind).count().max(1) as f64);
+    let mut counts = [0.0; 2];
+    let corner = |tied: &[(f64, bool)]| {
+        tied.iter().for_each(|one| counts[usize::from(one.1)] += 1.0);
+        [0, 1].map(|kind| counts[kind] / totals[kind])
+    };
+    [[0.0; 2]].into_iter().chain(samples.chunk_by(|a, b| a.0 == b.0).map(corner)).collect()
+}
+
+/// A 95% interval for the area, by leaving out each of the `groups` in turn, or each of 200 sets of them.
+pub fn area_interval(samples: &[(f64, bool)], groups: &Labels) -> Option<[f64; 2]> {
+    let (area, turns) = (area_under_curve(samples)?, groups.names().len().min(200));
+    let kept = |turn: usize| {
+        Vec::from_iter(samples.iter().zip(groups.ids()).filter(|(_, group)| *group % turns != turn).map(|one| *one.0))
+    };
+    let areas = (0..turns).map(|turn| area_under_curve(&kept(turn))).collect::<Option<Vec<f64>>>()?;
+    let error = stats::mean_and_deviation(&areas).1 * (turns as f64 - 1.0).sqrt();
+    (error > 0.0).then(|| [-1.0, 1.0].map(|side| (area + side * crate::t_reach(turns - 1) * error).clamp(0.0, 1.0)))
 }
 
 fn incomplete_beta(a: f64, b: f64, x: f64) -> Result<f64, Error> {

@@ -3,15 +3,15 @@
 use serde::Serialize;
 
 use crate::format::STREAM_MAGIC;
-use crate::{Error, Model, stream};
+use crate::{Error, Model, Regressor, stream};
 
 /// What is in a saved model of any kind.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Contents {
-    /// What it answers by: `templates`, `examples`, or `stream` for a model that can only spot.
+    /// What it answers by: `templates`, `examples`, `stream` for a model that can only spot, or `regression` for a number.
     pub kind: &'static str,
-    /// The version of its format. Stream models count theirs apart.
+    /// The version of its format. Stream models and regressors count theirs apart.
     pub format: u32,
     /// The classes that it knows.
     pub classes: Vec<String>,
@@ -44,6 +44,11 @@ impl Contents {
                 channels,
                 ..inner.map(|bytes| Self::of(&bytes)).transpose()?.unwrap_or_default()
             });
+        }
+        if Regressor::recognises(bytes) {
+            let model = Regressor::from_bytes(bytes)?;
+            let channels = model.preparer().map_or_else(|| model.channels(), |preparer| preparer.inputs());
+            return Ok(Self { kind: "regression", format, channels, ..Self::default() });
         }
         let model = Model::from_bytes(bytes)?;
         Ok(Self {

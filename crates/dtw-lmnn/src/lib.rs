@@ -24,6 +24,8 @@ mod model;
 
 mod format;
 
+mod regression;
+
 #[cfg(feature = "train")]
 mod experiment;
 
@@ -54,6 +56,7 @@ pub use params::{
     Amount, ClassifierKind, Dims, FitSummary, Grid, Method, Optimum, PairStorage, Params, Preset, Selection, SolverKind,
 };
 pub use predict::{Neighbour, Prediction};
+pub use regression::{Estimate, Regressor};
 #[cfg(feature = "train")]
 pub use {contents::Contents, experiment::*, model::Embedding, params::DtwLmnn, unlabelled::*};
 

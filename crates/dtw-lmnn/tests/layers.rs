@@ -48,8 +48,19 @@ fn check_layers(source: &str, shared: &[&str], layers: &[&str]) {
 #[test]
 fn no_layer_imports_from_a_later_one() {
     assert_eq!(imported("use crate::{a::{X, Y}, B};\nuse crate::c::Z;"), ["a", "B", "c"]);
-    let layers =
-        ["params", "data", "predict", "pairs", "train", "model", "format", "experiment", "stream", "unlabelled"];
+    let layers = [
+        "params",
+        "data",
+        "predict",
+        "pairs",
+        "train",
+        "model",
+        "format",
+        "regression",
+        "experiment",
+        "stream",
+        "unlabelled",
+    ];
     check_layers("src", &["Error", "error", "memory", "order", "progress"], &layers);
     let shared = ["Error", "GapPolicy", "Posture", "Preparation"];
     check_layers("../dtw-lmnn-prepare/src", &shared, &["base", "state", "apply", "fit", "describe"]);

@@ -17,6 +17,9 @@ pub(crate) struct Reading {
     /// A table's label column, by name or number [default: the last]
     #[arg(long, value_name = "COLUMN")]
     label: Option<String>,
+    /// A column of numbers to predict, in place of classes [default: a manifest's column target]
+    #[arg(long, value_name = "COLUMN", conflicts_with = "label")]
+    target: Option<String>,
     /// A table's column of groups, such as subjects
     #[arg(long, value_name = "COLUMN")]
     group: Option<String>,
@@ -83,6 +86,11 @@ fn role(given: &str) -> Result<(String, Role), Error> {
 }
 
 impl Reading {
+    /// Whether the labels of this input are numbers to predict.
+    pub(crate) fn has_targets(&self, input: &crate::input::Input) -> bool {
+        self.target.is_some() || self.label.is_none() && input.data().has_targets()
+    }
+
     pub(crate) fn reader(&self, context: &Context) -> Result<Loader, Failure> {
         let reader = Reader::default()
             .with_monitor(context.terminal.clone())
@@ -95,7 +103,7 @@ impl Reading {
             .maybe(self.header_line, Reader::with_header_line)
             .maybe(self.person, Reader::with_person)
             .maybe(self.format, Reader::with_format)
-            .maybe(self.label.clone(), Reader::with_label_column)
+            .maybe(self.label.clone().or(self.target.clone()), Reader::with_label_column)
             .maybe(self.group.clone(), Reader::with_group_column)
             .maybe(self.id.clone(), Reader::with_id_column)
             .maybe(self.labels.clone(), Reader::with_labels_file);

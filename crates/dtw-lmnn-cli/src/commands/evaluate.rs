@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use dtw_lmnn::{DtwLmnn, Evaluation, Method, MethodScore, Selection};
 
-use super::{Context, stream};
+use super::{Context, regression, stream};
 use crate::args::{Learning, Maybe, Reading, Sources, Testing, one_of, selection};
 use crate::text::{caveat, listed, p_value, percent, table};
 use crate::{failure::Failure, input::Input, output::Output};
@@ -46,6 +46,15 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
         return stream::evaluate(&trainer, &reader, [&args.data.paths, &args.test], args.testing.folds, report);
     }
     let input = Input::labelled(&reader, &args.data.paths)?;
+    if args.reading.has_targets(&input) {
+        regression::refuse(&[("a second --method", methods.len() > 1)])?;
+        let found = match &args.test[..] {
+            [] => experiment.evaluate_regression(&methods[0], input.data())?,
+            test => experiment.evaluate_regression_on(&methods[0], input.data(), input.more(&reader, test)?.data())?,
+        };
+        Learning::save(settings_file, &methods[0], methods[0].params())?;
+        return regression::results(found, report, context);
+    }
     let evaluation = match &args.test[..] {
         [] => experiment.evaluate(&methods, input.data())?,
         test => experiment.evaluate_on(&methods, input.data(), input.more(&reader, test)?.data())?,

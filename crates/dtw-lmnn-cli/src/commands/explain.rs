@@ -1,6 +1,6 @@
 use dtw_lmnn::{ChannelRelevance, Explanation, JointTest, Method};
 
-use super::{Context, evaluate::scores};
+use super::{Context, evaluate::scores, regression};
 use crate::args::{Learning, Reading, Sources, Testing, one_of};
 use crate::text::{joints, leading, listed, percent, shuffled_p_value, table, views};
 use crate::{failure::Failure, input::Input, output::Output, report::sentences};
@@ -24,12 +24,24 @@ pub(crate) struct Args {
     /// First cut each recording into its cycles, such as a walk into strides
     #[arg(long)]
     cycles: bool,
+    /// Allow for these columns of the manifest in the tests of the curves, such as speed,site
+    #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
+    adjust: Vec<String>,
+    /// Name a unit that the files do not state, such as 'left_*,right_*=N'; may be repeated
+    #[arg(long, value_name = "CHANNELS=UNIT", value_parser = unit)]
+    unit: Vec<(String, String)>,
     #[command(flatten)]
     testing: Testing,
     #[command(flatten)]
     learning: Learning,
     #[command(flatten)]
     reading: Reading,
+}
+
+fn unit(text: &str) -> Result<(String, String), &'static str> {
+    let both = text.rsplit_once('=').filter(|(channels, unit)| !channels.is_empty() && !unit.is_empty());
+    both.map(|(channels, unit)| (channels.into(), unit.into()))
+        .ok_or("give channels and their unit, such as 'left_*=N'")
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
@@ -39,7 +51,25 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
     let experiment = args.testing.experiment(settings.params().seed).with_cycles(args.cycles);
     let experiment =
         experiment.with_permutations(args.permutations).with_joint_tests(args.joint_tests).with_evidence(true);
-    let explanation = experiment.explain(&settings, input.data())?;
+    let name_units = |channels: &mut [ChannelRelevance]| {
+        let mut all =
+            args.unit.iter().flat_map(|(patterns, unit)| patterns.split(',').map(move |pattern| (pattern, unit)));
+        all.try_for_each(|(pattern, unit)| ChannelRelevance::name_unit(channels, pattern.trim(), unit))
+    };
+    if args.reading.has_targets(&input) {
+        let (adjusts, shuffles) = (!args.adjust.is_empty(), args.permutations > 0);
+        regression::refuse(&[
+            ("--adjust", adjusts),
+            ("--permutations", shuffles),
+            ("--joint-tests", args.joint_tests),
+        ])?;
+        let mut found = experiment.explain_regression(&settings, input.data())?;
+        name_units(&mut found.channels)?;
+        Learning::save(settings_file, &settings, settings.params())?;
+        return regression::results(found, report, context);
+    }
+    let mut explanation = experiment.explain_adjusted(&settings, input.data(), &args.adjust)?;
+    name_units(&mut explanation.channels)?;
 
     let mut output = Output::default();
     let score = &explanation.evaluation.methods[0];

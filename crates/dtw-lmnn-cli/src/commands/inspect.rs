@@ -71,12 +71,15 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
     output.key("tables", tables).map(|()| output)
 }
 
-/// A pipe is not looked into, since it can be read only once.
-pub(super) fn is_model(path: &Path) -> bool {
+/// The first bytes of a file. A pipe is not looked into, since it can be read only once.
+pub(super) fn head(path: &Path) -> [u8; 8] {
     let mut head = [0; 8];
-    path.is_file()
-        && File::open(path).and_then(|mut file| file.read_exact(&mut head)).is_ok()
-        && (FileKind::MODEL.recognises)(&head)
+    let is_read = path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut head)).is_ok();
+    if is_read { head } else { [0; 8] }
+}
+
+pub(super) fn is_model(path: &Path) -> bool {
+    (FileKind::MODEL.recognises)(&head(path))
 }
 
 fn model(path: &Path) -> Result<Output, Failure> {
@@ -85,10 +88,13 @@ fn model(path: &Path) -> Result<Output, Failure> {
         (found.map_err(|cause| Failure::Refused(format!("{}: {cause}", path.display())))?, Output::default());
     output.line(match found.kind {
         "stream" => format!("A stream model, in format {}", found.format),
+        "regression" => format!("A model of a number, in format {}", found.format),
         "templates" => format!("A model of {} templates, in format {}", found.templates, found.format),
         _ => format!("A model that compares with its examples, in format {}", found.format),
     });
-    output.line(format!("{} classes: {}", found.classes.len(), listed(&found.classes, 40)));
+    if !found.classes.is_empty() {
+        output.line(format!("{} classes: {}", found.classes.len(), listed(&found.classes, 40)));
+    }
     output.line(format!("{} channels: {}", found.channels.len(), listed(&found.channels, 70)));
     output.line(match (found.recordings_held, found.names_held) {
         (0, _) => "It holds no recordings, and no names of files or subjects".into(),

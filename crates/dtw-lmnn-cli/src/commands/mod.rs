@@ -9,6 +9,7 @@ pub(crate) mod explain;
 pub(crate) mod explore;
 pub(crate) mod inspect;
 pub(crate) mod predict;
+mod regression;
 pub(crate) mod search;
 pub(crate) mod spot;
 mod stream;

@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
-use dtw_lmnn::{Comparison, Data, Model, Prediction, Reasons};
+use dtw_lmnn::{Comparison, Data, Model, Prediction, Reasons, Regressor};
 use serde_json::{Map, Value, json};
 
-use super::Context;
+use super::{Context, inspect::head, regression};
 use crate::args::{Reading, Sources};
 use crate::input::Input;
 use crate::{failure::Failure, output::Output, text::columns, text::listed};
@@ -28,6 +28,14 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
+    if Regressor::recognises(&head(&args.model)) {
+        regression::refuse(&[
+            ("--reject", args.reject.is_some()),
+            ("--why", args.why),
+            ("--path", args.path.is_some()),
+        ])?;
+        return regression::predict(&args.model, &args.reading.reader(context)?, &args.data.paths, context);
+    }
     let ((model, mut output), reader) = (context.load(&args.model)?, args.reading.reader(context)?);
     let model = args.reject.into_iter().try_fold(model, Model::with_rejection)?;
     if model.preparer().is_none() && args.path.is_some() {

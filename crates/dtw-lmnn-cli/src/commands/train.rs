@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use dtw_lmnn::{DtwLmnn, FileKind, Method, Model, Optimum, Selection, prepare::Preparer};
 use serde_json::json;
 
-use super::{Context, stream};
+use super::{Context, regression, stream};
 use crate::args::{Learning, Maybe, Reading, Sources, one_of, selection};
 use crate::{failure::Failure, input::Input, output::Output, text::listed};
 
@@ -59,8 +59,13 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
         let loader = args.reading.reader(context)?;
         return stream::train(&args.spotting.trainer(&settings), &loader, &args.data.paths, &file);
     }
-    let model = settings.fit(Input::labelled(&args.reading.reader(context)?, &args.data.paths)?.data())?;
-    let model = model.with_rejection(args.reject)?;
+    let input = Input::labelled(&args.reading.reader(context)?, &args.data.paths)?;
+    if args.reading.has_targets(&input) {
+        regression::refuse(&[("--reject", args.reject.is_some()), ("--keep-examples", args.keep_examples)])?;
+        Learning::save(settings_file, &settings, settings.params())?;
+        return regression::train(&settings, input.data(), &file);
+    }
+    let model = settings.fit(input.data())?.with_rejection(args.reject)?;
     file.write_bytes(&model.to_bytes()?)?;
 
     let mut output = Output::default();

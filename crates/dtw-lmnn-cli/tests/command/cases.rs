@@ -106,7 +106,7 @@ fn what_is_guessed_or_left_out_is_said() {
 fn a_refusal_names_the_cause_or_the_option_that_works() {
     let lab = Lab::empty();
     let train = |data: &str, status| run_in("cases", &format!("train {data} -o {}", lab.path("m").display()), status);
-    assert_says(&train("regress.ts", 1).1, "error: regress.ts: its series have regression targets");
+    assert!(train("regress.ts", 0).0.get("reach").is_some());
     assert_says(&run_in("cases", "inspect wronghead.ts", 1).1, "the header says \"@univariate true\"");
     assert_says(&train("label_first.csv", 1).1, "--label 1");
     assert_eq!(train("label_first.csv --label 1", 0).0["classes"], json!(["0", "1"]));

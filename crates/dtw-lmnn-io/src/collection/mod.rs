@@ -23,7 +23,7 @@ mod walk;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use dtw_lmnn_core::{Recording, Setting, Span, Step, Take, hint};
+use dtw_lmnn_core::{Recording, Setting, Span, Step, Take, parse_number};
 use rayon::prelude::*;
 
 use crate::clock::behaviour;
@@ -102,9 +102,10 @@ impl<'a> Scan<'a> {
             }
         }
         if format == Format::Ts && formats::ts::has_targets(&text::decode(bytes)) {
-            let why = hint!["its series have regression targets (@targetLabel), which are not classes"];
-            source.unfit_to_learn(why).map_err(in_file)?;
-            takes = takes.into_iter().map(|take| take.map(Recording::without_label)).collect();
+            let as_target = |one: Recording| {
+                one.label().and_then(parse_number).into_iter().fold(one.clone(), Recording::with_target)
+            };
+            takes = takes.into_iter().map(|take| take.map(as_target)).collect();
         }
         Ok(takes)
     }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use dtw_lmnn_core::{Setting, hint};
+use dtw_lmnn_core::{Labels, Setting, hint, parse_number};
 
 use crate::error::{Parsed, Place, refuse};
 use crate::sheet::roles::{Role, is_one_of};
@@ -87,6 +87,15 @@ pub(crate) fn parse(source: Source, text: &str) -> Parsed<Vec<Entry>> {
         source.advise(format_args!("the columns {} are not used", text::list(&unused)), hint);
     }
 
+    // A column `target` holds numbers to predict, unless they are the codes of classes.
+    let holds_numbers = |&at: &usize| {
+        let cells = Labels::new(body.iter().map(|row| row.cell(at)).filter(|cell| parse_number(cell).is_some()));
+        let has_fraction =
+            cells.names().iter().filter_map(|cell| parse_number(cell)).any(|number| number.fract() != 0.0);
+        2 * cells.len() > body.len() && (has_fraction || cells.are_measurements())
+    };
+    let target = label.filter(|&at| names.get(at).is_some_and(|name| is_one_of(name, "target"))).filter(holds_numbers);
+
     let entry = |(row, place): (&Row, Place)| {
         let cell = |column: Option<usize>| column.map(|at| row.cell(at)).filter(|cell| !cell.is_empty());
         let tag = |column| cell(column).map(text::tag).transpose();
@@ -102,7 +111,9 @@ pub(crate) fn parse(source: Source, text: &str) -> Parsed<Vec<Entry>> {
                 refuse!("expected {} cells, found {}; is the file cut short?", first_row.len(), row.len());
             }
             let Some(path) = cell(path).map(String::from) else { refuse!("the path is empty") };
-            let attributes = others.iter().map(|&at| [names[at], row.cell(at)].map(text::unguarded).into()).collect();
+            let cells =
+                others.iter().map(|&at| [names[at], row.cell(at)]).chain(target.map(|at| ["target", row.cell(at)]));
+            let attributes = cells.map(|pair| pair.map(text::unguarded).into()).collect();
             let (label, group, first, last) = (tag(label)?, tag(group)?, frame(first)?, frame(last)?);
             Ok(Entry { place, path, label, group, first, last, attributes })
         };

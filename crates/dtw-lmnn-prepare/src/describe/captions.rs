@@ -49,6 +49,21 @@ pub struct Caption {
 }
 
 impl Caption {
+    /// Gives this `unit` to each of the named captions that has none, if its name or its joint matches the `pattern`.
+    ///
+    /// # Errors
+    /// If the pattern matches nothing.
+    pub fn name_unit(all: &mut [(&str, &mut Self)], pattern: &str, unit: &str) -> Result<(), crate::Error> {
+        let names = Vec::from_iter(
+            all.iter().map(|(name, own)| Vec::from_iter([*name].into_iter().chain(own.joint.as_deref()))),
+        );
+        let matched = crate::base::pattern::select(dtw_lmnn_core::Setting::Unit, &[pattern.into()], &names, true)?;
+        for ((_, caption), _) in all.iter_mut().zip(matched).filter(|(_, is_matched)| *is_matched) {
+            caption.unit.get_or_insert_with(|| unit.into());
+        }
+        Ok(())
+    }
+
     /// For a channel that was not turned.
     pub fn new(channel: &Channel) -> Self {
         let joint = channel.joint().map(Into::into).or_else(|| joint_of_angle(channel));

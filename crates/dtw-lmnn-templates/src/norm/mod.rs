@@ -17,8 +17,9 @@ pub use assessment::{Assessment, Finding, Telling, Trace};
 use self::{place::Axis, spread::Spread};
 use crate::{Error, Views, from_ridge, require};
 
-/// A class's norm is made from at most so many recordings, spread over its people.
-const MOST_RECORDINGS: usize = 240;
+/// A class's norm is made from at most so many recordings, spread over its people; and its spread from so many of those.
+const MOST_RECORDINGS: usize = 1_200;
+const MOST_IN_SPREAD: usize = 300;
 /// People are held out in at most so many turns.
 const TURNS: usize = 10;
 /// The components of all classes together have at most so many values, which keeps a model small.
@@ -140,7 +141,10 @@ impl Norm {
         let turns = basis.held_out().min(TURNS);
         let spread_without = |turn: Option<usize>| {
             let kept = placed.iter().zip(units.ids()).filter(|(_, unit)| turn.is_none_or(|turn| *unit % turns != turn));
-            Spread::new(&Vec::from_iter(kept.map(|(one, _)| one)), components)
+            Spread::new(
+                &Vec::from_iter(kept.map(|(one, _)| one).step_by(series.len().div_ceil(MOST_IN_SPREAD))),
+                components,
+            )
         };
         let mut measured = vec![(0.0, [0.0; 3]); if turns > 0 { series.len() } else { 0 }];
         for turn in 0..turns {

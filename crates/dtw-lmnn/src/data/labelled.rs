@@ -110,6 +110,11 @@ impl LabelledData {
 impl Data<'_> {
     /// The class of each sample, of which there is at least one.
     pub(crate) fn labels(self) -> Result<Labels, Error> {
+        self.any_labels().and_then(|labels| super::numbers::refuse_measurements(&labels).map(|()| labels))
+    }
+
+    /// The same, where they may be numbers to predict.
+    pub(super) fn any_labels(self) -> Result<Labels, Error> {
         let no_labels = || Error::Unlabelled { sample: "the table".into(), what: "label" };
         match self {
             Self::Recordings([]) => Err(Error::NoSamples),

@@ -8,6 +8,7 @@ mod cycles;
 mod input;
 mod labelled;
 mod layout;
+mod numbers;
 mod preparation;
 mod prepared;
 
@@ -16,5 +17,6 @@ pub(crate) use cycles::{cycles, holds_several, uncut_classes};
 pub use input::Data;
 pub(crate) use labelled::{LabelledData, RawSamples, check_classes};
 pub(crate) use layout::Layout;
+pub(crate) use numbers::{Numbers, is_missing};
 pub(crate) use preparation::FittedPreparation;
 pub(crate) use prepared::{PreparedSamples, concatenated};

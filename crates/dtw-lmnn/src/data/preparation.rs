@@ -106,6 +106,11 @@ impl FittedPreparation {
         if let Self::Recordings(preparer) = self { Some(preparer) } else { None }
     }
 
+    /// The names by which a table's columns are matched.
+    pub(crate) fn columns(&self) -> Option<&[String]> {
+        if let Self::Table(columns) = self { columns.names.as_deref() } else { None }
+    }
+
     pub(crate) fn wrong_kind(&self) -> Error {
         Error::Mismatch(match self {
             Self::Recordings(_) => "the model was trained on recordings, not on a feature table".into(),

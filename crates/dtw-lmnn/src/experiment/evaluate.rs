@@ -4,7 +4,7 @@ use dtw_lmnn_core::{Labels, Monitor, Silent};
 use dtw_lmnn_validation::Split;
 
 use super::splits::{SplitData, Testing};
-use super::{Evaluation, Experiment, run::TestSet, target::Evaluate};
+use super::{Evaluation, Experiment, run::TestSet, score::Outcome};
 use crate::params::{DtwLmnn, Resolved, Selection};
 use crate::{Error, data::Data, pairs::check_job, progress::WarnOnce, train::Fitted, train::landmarks_of};
 
@@ -15,7 +15,7 @@ impl Experiment {
     /// # Errors
     /// If there is no method, the splits are impossible, or as [`DtwLmnn::fit`].
     pub fn evaluate<'a>(&self, methods: &[DtwLmnn], data: impl Into<Data<'a>>) -> Result<Evaluation, Error> {
-        self.compare::<Labels>(methods, data.into(), Testing::Drawn)
+        self.compare(methods, data.into(), Testing::Drawn)
     }
 
     /// Like [`evaluate`](Self::evaluate), on your own splits. Their indexes count the samples of `data` from 0.
@@ -28,7 +28,7 @@ impl Experiment {
         data: impl Into<Data<'a>>,
         splits: &[Split],
     ) -> Result<Evaluation, Error> {
-        self.compare::<Labels>(methods, data.into(), Testing::Given(splits))
+        self.compare(methods, data.into(), Testing::Given(splits))
     }
 
     /// Trains each method on `train`, and scores it on `test`, as [`DtwLmnn::fit`] and then `predict` would.
@@ -41,19 +41,14 @@ impl Experiment {
         train: impl Into<Data<'a>>,
         test: impl Into<Data<'b>>,
     ) -> Result<Evaluation, Error> {
-        self.compare::<Labels>(methods, train.into(), Testing::TestSet(test.into()))
+        self.compare(methods, train.into(), Testing::TestSet(test.into()))
     }
 
-    pub(super) fn compare<T: Evaluate>(
-        &self,
-        methods: &[DtwLmnn],
-        data: Data<'_>,
-        testing: Testing<'_>,
-    ) -> Result<T::Scores, Error> {
+    fn compare(&self, methods: &[DtwLmnn], data: Data<'_>, testing: Testing<'_>) -> Result<Evaluation, Error> {
         let first = methods.first().ok_or_else(|| Error::setting("there is no method to evaluate"))?;
         let monitor = WarnOnce::new(&first.monitor);
         let methods = methods.iter().map(|method| resolve_cold(method, data)).collect::<Result<Vec<_>, _>>()?;
-        let all = SplitData::<T>::new(self, &methods, data, testing, &monitor)?;
+        let all = SplitData::<Labels>::new(self, &methods, data, testing, &monitor)?;
         let methods = methods.iter().map(|method| all.settle(method, &monitor)).collect::<Result<Vec<_>, _>>()?;
         // A later method that is past a limit must not wait for the earlier ones to say so.
         for method in methods
@@ -67,11 +62,11 @@ impl Experiment {
         }
         let run = |(place, method): (usize, &Resolved)| {
             let job = |fitted: &Fitted, test: &TestSet<'_>, monitor: &dyn Monitor| {
-                all.target.select(&all.splits[test.split].train).answer(fitted, test, self.maps && place == 0, monitor)
+                Outcome::new(fitted, test, self.maps && place == 0, monitor)
             };
             all.run(method, all.splits.len(), &all.sharing_preparation(method, &monitor)?, &monitor, job, |_| Ok(()))
         };
-        T::score(&all, methods.iter().enumerate().map(run).collect::<Result<_, _>>()?)
+        all.score(methods.iter().enumerate().map(run).collect::<Result<_, _>>()?)
     }
 }
 

@@ -14,6 +14,8 @@ pub struct Evaluation {
     pub samples: usize,
     /// The number of groups; 0 if there are none or they were mixed, when the figures may not hold for new subjects.
     pub groups: usize,
+    /// The size of each class, in the order of a confusion matrix's classes.
+    pub class_sizes: Vec<ClassSize>,
     /// How the first method prepared the recordings of the first split, in a few lines.
     pub preparation: Vec<String>,
     /// The accuracy of always answering the commonest class of the tested samples.
@@ -23,6 +25,18 @@ pub struct Evaluation {
     /// The first method's maps, if they were asked for and it learns.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub maps: Option<Maps>,
+}
+
+/// How much was studied of one class.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ClassSize {
+    /// The class.
+    pub class: String,
+    /// The groups that have it; 0 if there are none.
+    pub people: usize,
+    /// Its samples.
+    pub samples: usize,
 }
 
 /// One method's results.
@@ -85,6 +99,10 @@ pub struct TwoClassScore {
     pub specificity: f64,
     /// The area under the ROC curve, of the held-out scores of all splits together.
     pub auc: f64,
+    /// A 95% interval for that, in which each group counts once; `None` if they are too few to tell.
+    pub auc_interval: Option<[f64; 2]>,
+    /// At most about 200 corners of the curve: 1 less the specificity, and the sensitivity.
+    pub roc: Vec<[f64; 2]>,
 }
 
 /// The answer to a sample that was held out of training.

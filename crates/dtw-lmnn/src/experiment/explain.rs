@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use dtw_lmnn_core::{Labels, Monitor, Setting, Silent, Take, Warning, WarningKind, hint};
+use dtw_lmnn_core::{Labels, Monitor, Recording, Setting, Silent, Take, Warning, WarningKind, hint};
 use dtw_lmnn_prepare::{Caption, body, captions};
 use dtw_lmnn_ridge::choose_landmarks;
 use dtw_lmnn_stream::Cutter;
 use dtw_lmnn_validation::Split;
 
+use super::covariates::Covariates;
 use super::splits::{SplitData, Testing};
 use super::study::{FoldStudy, Sizes};
 use super::summary::{Summary, joints};
@@ -38,21 +39,43 @@ impl Experiment {
     /// # Errors
     /// If the method learns no metric, or as [`evaluate`](Self::evaluate).
     pub fn explain<'a>(&self, settings: &DtwLmnn, data: impl Into<Data<'a>>) -> Result<Explanation, Error> {
-        if !self.cycles {
-            return self.explain_by(settings, data.into(), Testing::Drawn);
-        } else if !self.groups {
-            return Err(Error::setting(hint![
+        self.explain_adjusted(settings, data, &[])
+    }
+
+    /// Like [`explain`](Self::explain), where the tests of the curves allow for these `covariates`. Each names an
+    /// [attribute](crate::Recording::attributes), which may be a number or not. People who lack one are left out of those tests.
+    ///
+    /// # Errors
+    /// If no recording has such an attribute, the covariates tell the classes apart in full, or as `explain`.
+    pub fn explain_adjusted<'a>(
+        &self,
+        settings: &DtwLmnn,
+        data: impl Into<Data<'a>>,
+        covariates: &[String],
+    ) -> Result<Explanation, Error> {
+        let data = data.into();
+        let cycles = self.cycles_of(settings, data)?;
+        let mut found =
+            self.explain_by(settings, cycles.as_ref().map_or(data, Data::from), Testing::Drawn, covariates)?;
+        found.movement.iter_mut().for_each(|movement| movement.is_of_cycles = cycles.is_some());
+        Ok(found)
+    }
+
+    /// Each cycle as a recording, if those are asked for.
+    pub(super) fn cycles_of(&self, settings: &DtwLmnn, data: Data<'_>) -> Result<Option<Vec<Recording>>, Error> {
+        let cutter = Cutter::default().with_preparation(settings.params().preparation.clone());
+        match data {
+            _ if !self.cycles => Ok(None),
+            _ if !self.groups => Err(Error::setting(hint![
                 Setting::Cycles,
                 " keeps people apart, and so rules out ",
                 Setting::MixGroups
-            ]));
+            ])),
+            Data::Recordings(takes) => {
+                Ok(Some(cycles(cutter, takes, &settings.monitor)?.into_iter().flat_map(Take::into_trials).collect()))
+            }
+            _ => Err(Error::setting("a feature table has no cycles")),
         }
-        let cutter = Cutter::default().with_preparation(settings.params().preparation.clone());
-        let Data::Recordings(takes) = data.into() else { return Err(Error::setting("a feature table has no cycles")) };
-        let cycles = Vec::from_iter(cycles(cutter, takes, &settings.monitor)?.into_iter().flat_map(Take::into_trials));
-        let mut found = self.explain_by(settings, (&cycles).into(), Testing::Drawn)?;
-        found.movement.iter_mut().for_each(|movement| movement.is_of_cycles = true);
-        Ok(found)
     }
 
     /// Like [`explain`](Self::explain), on your own splits.
@@ -68,10 +91,16 @@ impl Experiment {
         if self.cycles {
             return Err(Error::setting("splits of your own count recordings, so cut those into cycles first"));
         }
-        self.explain_by(settings, data.into(), Testing::Given(splits))
+        self.explain_by(settings, data.into(), Testing::Given(splits), &[])
     }
 
-    fn explain_by(&self, settings: &DtwLmnn, data: Data<'_>, testing: Testing<'_>) -> Result<Explanation, Error> {
+    fn explain_by(
+        &self,
+        settings: &DtwLmnn,
+        data: Data<'_>,
+        testing: Testing<'_>,
+        covariates: &[String],
+    ) -> Result<Explanation, Error> {
         let monitor = WarnOnce::new(&settings.monitor);
         let settings = resolve_cold(&settings.clone().with_selection(Selection::All), data)?;
         if !settings.method.learns() {
@@ -85,6 +114,19 @@ impl Experiment {
         }
         let all: SplitData = SplitData::new(self, std::slice::from_ref(&settings), data, testing, &monitor)?;
         let settings = all.settle(&settings, &monitor)?;
+        // A sample that is only ever tested, as under a holdout, must not help to pick channels.
+        let trained = Vec::from_iter(BTreeSet::from_iter(all.splits.iter().flat_map(|split| &split.train).copied()));
+        let adjust = || {
+            let mut found = Covariates::new(
+                covariates,
+                all.data.select(&trained).raw.recordings(),
+                &all.target.select(&trained),
+                &all.units.select(&trained),
+            )?;
+            found.order_by(all.target.select(&trained).names(), all.target.names());
+            Ok::<_, Error>(found)
+        };
+        let covariates = (!covariates.is_empty()).then(adjust).transpose()?;
         let whole = TrainingSet::new(
             &settings,
             FittedPreparation::new(&settings.preparation, &all.data.raw, &Silent)?,
@@ -148,13 +190,10 @@ impl Experiment {
         let preparer = whole.pool.preparation.preparer();
         let plain = || summary.layout.channels.iter().map(Caption::new).collect();
         let mut channels = summary.channels(preparer.map_or_else(plain, |one| captions(one, &whole.pool.series)));
-        // A sample that is only ever tested, as under a holdout, must not help to pick channels.
-        let trained: BTreeSet<usize> = all.splits.iter().flat_map(|split| &split.train).copied().collect();
-        let trained = TrainingSet { groups: Some(all.units.clone()), ..whole.clone() }.select(&Vec::from_iter(trained));
-        let by_subject = all.groups.is_some();
-        let movement = preparer
-            .map(|one| Movement::new(&trained, by_subject, one, &mut channels, self.seed, &monitor))
-            .transpose()?;
+        let trained = TrainingSet { groups: Some(all.units.clone()), ..whole.clone() }.select(&trained);
+        let people = (all.groups.is_some(), covariates);
+        let movement =
+            preparer.map(|one| Movement::new(&trained, people, one, &mut channels, self.seed, &monitor)).transpose()?;
         for channel in &mut channels {
             channel.p_value = p_values.get(&channel.name).copied();
             channel.significant = trusted && channel.p_value.is_some_and(|p_value| p_value <= 0.05);

@@ -176,3 +176,38 @@ pub struct JointTest {
     /// The test accuracy when that joint's channels take their place.
     pub accuracy_mirrored: Option<f64>,
 }
+
+impl ChannelRelevance {
+    /// With a relevance that has no parts and no spread, as a regressor's has.
+    pub(super) fn plain(name: &str, caption: Caption, relevance: f64) -> Self {
+        let (by_view, gain_by_view, p_value, when, range, curves) = Default::default();
+        Self {
+            name: name.into(),
+            joint: caption.joint.clone(),
+            caption,
+            relevance,
+            std: 0.0,
+            relevance_unregularized: relevance,
+            std_unregularized: 0.0,
+            relevance_scale_free: relevance,
+            std_scale_free: 0.0,
+            by_view,
+            gain: relevance,
+            gain_by_view,
+            p_value,
+            significant: false,
+            when,
+            range,
+            curves,
+        }
+    }
+
+    /// Names the unit of those `channels` that match a pattern, such as `left_*`, and whose files state none.
+    ///
+    /// # Errors
+    /// If the pattern matches no channel.
+    pub fn name_unit(channels: &mut [Self], pattern: &str, unit: &str) -> Result<(), crate::Error> {
+        let mut all = Vec::from_iter(channels.iter_mut().map(|channel| (&*channel.name, &mut channel.caption)));
+        Ok(Caption::name_unit(&mut all, pattern, unit)?)
+    }
+}

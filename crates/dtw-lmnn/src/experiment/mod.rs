@@ -1,6 +1,7 @@
 //! Cross-validated experiments: how well does it work, and why?
 
 mod copies;
+mod covariates;
 mod evaluate;
 mod evaluation;
 mod evidence;
@@ -9,22 +10,24 @@ mod explanation;
 mod maps;
 mod movement;
 mod permutations;
+mod regression;
 mod run;
 mod score;
 mod splits;
 mod study;
 mod summary;
-mod target;
 
 use dtw_lmnn_validation::Splitter;
 
-pub use evaluation::{Evaluation, GroupScore, HeldOut, MethodScore, TwoClassScore};
+pub use covariates::{Adjustment, Covariate, CovariatesAlone};
+pub use evaluation::{ClassSize, Evaluation, GroupScore, HeldOut, MethodScore, TwoClassScore};
 pub use evidence::JointEvidence;
 pub use explanation::{
     ChannelPoint, ChannelRelevance, DimsPoint, Explanation, JointRelevance, JointTest, ViewRelevance,
 };
 pub use maps::{MapPoint, Maps};
 pub use movement::{ClassChannels, Movement};
+pub use regression::{HeldOutValue, RegressionResults, RegressionScore};
 
 dtw_lmnn_core::settings! {
     /// How methods are tested. The default is one stratified 10-fold cross-validation that keeps groups apart.

@@ -6,7 +6,7 @@ use dtw_lmnn_prepare::Preparer;
 use dtw_lmnn_ridge::choose_landmarks;
 use serde::Serialize;
 
-use super::ChannelRelevance;
+use super::{Adjustment, ChannelRelevance, covariates::Covariates};
 use crate::order::ranking;
 use crate::{Error, data::uncut_classes, pairs::TrainingSet};
 
@@ -35,6 +35,8 @@ pub struct Movement {
     pub uncut: Vec<String>,
     /// Whether the recordings were [cut into cycles](crate::Experiment::with_cycles).
     pub is_of_cycles: bool,
+    /// The covariates that the tests allow for.
+    pub adjustment: Option<Adjustment>,
     /// The frames in a second, if that is known.
     pub frame_rate: Option<f64>,
     /// Whether each subject counted once. Otherwise each recording did, and the results hold only for these subjects.
@@ -61,13 +63,15 @@ impl Movement {
     /// It also gives each of `channels` its differences. The groups of `set` are what counts once.
     pub(super) fn new(
         set: &TrainingSet,
-        by_subject: bool,
+        (by_subject, covariates): (bool, Option<Covariates>),
         preparer: &Preparer,
         channels: &mut [ChannelRelevance],
         seed: u64,
         monitor: &dyn Monitor,
     ) -> Result<Self, Error> {
-        let set = set.select(&choose_landmarks(&set.labels, set.groups.as_ref(), MOST_RECORDINGS)?);
+        let set = set.select_or_all(covariates.as_ref().map(|own| &own.complete[..]));
+        let some = choose_landmarks(&set.labels, set.groups.as_ref(), MOST_RECORDINGS)?;
+        let (set, values) = (set.select(&some), covariates.as_ref().map(|own| own.values.select_rows(&some)));
         let in_units = |&at: &usize| {
             let one = &set.pool.series[at];
             let channels = one.values().chunks(one.frames()).zip(&*channels);
@@ -76,7 +80,8 @@ impl Movement {
             Series::from_channel_major(one.name(), one.channels().clone(), values.collect())
         };
         let series = set.members.iter().map(in_units).collect::<Result<Vec<_>, _>>()?;
-        let found = Differences::find(&series, &set.labels, set.groups.as_ref(), seed, monitor)?;
+        let found =
+            Differences::find_adjusted(&series, &set.labels, set.groups.as_ref(), values.as_ref(), seed, monitor)?;
         let uncut = uncut_classes(&series, &set.labels);
         let has_times = 2 * uncut.len() < set.labels.names().len();
         for (channel, own) in channels.iter_mut().zip(found.channels.clone()) {
@@ -114,6 +119,7 @@ impl Movement {
             duration: found.duration,
             uncut,
             is_of_cycles: false,
+            adjustment: covariates.map(|own| own.adjustment),
             frame_rate: preparer.series_rate(),
             by_subject,
             recordings: series.len(),

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use dtw_lmnn_core::{Labels, Monitor, Series, Silent, Step};
 
-use super::{splits::SplitData, target::Evaluate};
+use super::{splits::Evaluate, splits::SplitData};
 use crate::Error;
 use crate::data::{FittedPreparation, LabelledData};
 use crate::pairs::frames_for;

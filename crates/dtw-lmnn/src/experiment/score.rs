@@ -3,10 +3,10 @@
 use dtw_lmnn_core::{Labels, Monitor};
 use dtw_lmnn_knn::Decision;
 use dtw_lmnn_prepare::Preparer;
-use dtw_lmnn_validation::{Confusion, PairedTest, area_under_curve, group_classes};
+use dtw_lmnn_validation::{Confusion, PairedTest, area_interval, area_under_curve, group_classes, roc_curve};
 use dtw_lmnn_validation::{accuracy_interval, accuracy_p_value, sign_flip_test};
 
-use super::{Evaluation, GroupScore, HeldOut, Maps, MethodScore, TwoClassScore, mean_and_variance};
+use super::{ClassSize, Evaluation, GroupScore, HeldOut, Maps, MethodScore, TwoClassScore, mean_and_variance};
 use super::{run::TestSet, splits::SplitData};
 use crate::params::{FitSummary, Params};
 use crate::{Error, train::Fitted};
@@ -52,13 +52,16 @@ impl Outcome {
 }
 
 /// `None` unless there are two classes, and both were tested.
-fn two_classes(confusion: &Confusion, truth: &Labels, outcomes: &[Outcome]) -> Option<TwoClassScore> {
+fn two_classes(confusion: &Confusion, truth: &Labels, units: &Labels, outcomes: &[Outcome]) -> Option<TwoClassScore> {
     let ([first, second], recall) = (confusion.classes(), confusion.recall()) else { return None };
     let at = usize::from(second > first);
     let positive = &confusion.classes()[at];
     let leads = outcomes.iter().flat_map(|outcome| outcome.leads(positive));
-    let auc = area_under_curve(&leads.zip(truth.iter().map(|truth| truth == positive)).collect::<Vec<_>>())?;
-    Some(TwoClassScore { positive: positive.clone(), sensitivity: recall[at]?, specificity: recall[1 - at]?, auc })
+    let samples = Vec::from_iter(leads.zip(truth.iter().map(|truth| truth == positive)));
+    let (auc, auc_interval, roc) = (area_under_curve(&samples)?, area_interval(&samples, units), roc_curve(&samples));
+    let roc = roc.iter().copied().step_by(roc.len().div_ceil(200)).chain([[1.0; 2]]).collect();
+    let (sensitivity, specificity) = (recall[at]?, recall[1 - at]?);
+    Some(TwoClassScore { positive: positive.clone(), sensitivity, specificity, auc, auc_interval, roc })
 }
 
 fn mean(values: impl Iterator<Item = f64> + Clone) -> f64 {
@@ -76,7 +79,7 @@ fn mean_by(names: &Labels, samples: &[usize], values: &[f64]) -> Vec<Option<f64>
 }
 
 /// The share of the commonest name.
-fn commonest(labels: &Labels) -> f64 {
+pub(super) fn commonest(labels: &Labels) -> f64 {
     labels.members().iter().map(Vec::len).max().unwrap_or(0) as f64 / labels.len() as f64
 }
 
@@ -95,11 +98,6 @@ impl SplitData {
             }));
         }
         all
-    }
-
-    /// The groups, unless a fixed test set names none.
-    fn subjects(&self) -> Option<&Labels> {
-        self.groups.as_ref().filter(|_| self.test_set.as_ref().is_none_or(|test| test.groups.is_some()))
     }
 
     /// The accuracy's interval, and its p-value against chance. Each sample counts once, however often it was tested.
@@ -167,7 +165,7 @@ impl SplitData {
                 interval,
                 unknown: outcomes.iter().map(|outcome| outcome.unknown).sum::<usize>() as f64 / tested.len() as f64,
                 balanced_accuracy: mean(confusion.recall().into_iter().flatten()),
-                two_classes: two_classes(&confusion, &truth, outcomes),
+                two_classes: two_classes(&confusion, &truth, &self.units.select(&tested), outcomes),
                 mistakes: predictions.iter().filter(|one| one.label != one.truth).cloned().collect(),
                 predictions,
                 std: mean_and_variance(folds.iter().copied()).1.sqrt(),
@@ -184,7 +182,12 @@ impl SplitData {
                 params: outcomes[0].params.clone(),
             });
         }
+        let size = |(class, members): (&String, Vec<usize>)| {
+            let people = self.groups.as_ref().map_or(0, |groups| groups.select(&members).names().len());
+            ClassSize { class: class.clone(), people, samples: members.len() }
+        };
         Ok(Evaluation {
+            class_sizes: labels.names().iter().zip(labels.members()).map(size).collect(),
             protocol: self.protocol,
             samples: labels.len(),
             groups: self.groups.as_ref().map_or(0, |groups| groups.names().len()),

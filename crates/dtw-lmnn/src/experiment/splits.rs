@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use dtw_lmnn_core::{Labels, Monitor, Setting, Silent, Warning, WarningKind, hint, listed};
+use dtw_lmnn_core::{Labels, Monitor, Setting, Silent, Target, Warning, WarningKind, hint, listed};
 use dtw_lmnn_validation::{Protocol, Split, group_classes};
 
-use super::{Experiment, target::Evaluate};
-use crate::data::{Data, FittedPreparation, LabelledData, check_classes};
+use super::Experiment;
+use crate::data::{Data, FittedPreparation, LabelledData, Numbers, check_classes};
 use crate::{Error, params::Resolved};
 
 /// Where the test samples come from.
@@ -17,6 +17,35 @@ pub(super) enum Testing<'a> {
     /// A user's splits, which index the data as it was given.
     Given(&'a [Split]),
     TestSet(Data<'a>),
+}
+
+/// A kind of target that can be cross-validated.
+pub(super) trait Evaluate: Target {
+    /// The target of each sample.
+    fn read(data: Data<'_>) -> Result<Self, Error>;
+
+    /// These samples, then those of `other`.
+    fn chain(&self, other: &Self) -> Self;
+}
+
+impl Evaluate for Labels {
+    fn read(data: Data<'_>) -> Result<Self, Error> {
+        data.labels()
+    }
+
+    fn chain(&self, other: &Self) -> Self {
+        Self::new(self.iter().chain(other.iter()))
+    }
+}
+
+impl Evaluate for Numbers {
+    fn read(data: Data<'_>) -> Result<Self, Error> {
+        data.numbers()
+    }
+
+    fn chain(&self, other: &Self) -> Self {
+        Self([&self.0[..], &other.0].concat())
+    }
 }
 
 pub(super) struct SplitData<T = Labels> {
@@ -95,6 +124,11 @@ impl<T: Evaluate> SplitData<T> {
         let all = Self { data, test_set, target, groups, units, protocol, splits };
         all.check_flaws(monitor)?;
         Ok(all)
+    }
+
+    /// The groups, unless a fixed test set names none.
+    pub(super) fn subjects(&self) -> Option<&Labels> {
+        self.groups.as_ref().filter(|_| self.test_set.as_ref().is_none_or(|test| test.groups.is_some()))
     }
 
     /// The test samples of one split.

@@ -19,6 +19,8 @@ const MAGIC: &[u8; 8] = b"DTWLMNN\0";
 const VERSION: u32 = 3;
 /// A stream model has the same frame around its body, and versions of its own.
 pub(crate) const STREAM_MAGIC: &[u8; 8] = b"DTWSPOT\0";
+/// So has a regressor.
+pub(crate) const REGRESSION_MAGIC: &[u8; 8] = b"DTWVALU\0";
 
 impl Model {
     /// The model in a compact, versioned format that later versions will read.
@@ -51,6 +53,8 @@ impl Stages {
     pub fn restore(&self, bytes: &[u8]) -> Result<Model, Error> {
         if bytes.starts_with(STREAM_MAGIC) {
             return Err(Error::Damaged("it is a stream model, which can only spot".into()));
+        } else if bytes.starts_with(REGRESSION_MAGIC) {
+            return Err(Error::Damaged("it is a model of a number, which can only predict that".into()));
         }
         let (version, bytes) = unseal(MAGIC, VERSION, bytes)?;
         if version == 1 { v1::read(bytes) } else { body::read(bytes) }?.restore(self)

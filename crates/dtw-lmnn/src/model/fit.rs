@@ -7,7 +7,7 @@ use super::update_templates::{counts, warn_of_few_recordings};
 use super::{Archive, Learning, Model};
 use crate::data::{Data, FittedPreparation, LabelledData, PreparedSamples, check_classes};
 use crate::predict::{Calibration, Examples, TemplateFacts};
-use crate::train::{self, Classifying, warn_of_small_classes};
+use crate::train::{self, Classifying, Fitted, warn_of_small_classes};
 use crate::{Error, pairs::TrainingSet, params::DtwLmnn, params::Resolved, progress::WarnOnce};
 
 impl DtwLmnn {
@@ -57,40 +57,9 @@ impl DtwLmnn {
         monitor: &dyn Monitor,
     ) -> Result<Model, Error> {
         warn_of_small_classes(&settings, [set.labels.clone()], monitor);
-        let fitted = train::fit(&settings, set, monitor)?;
-        let calibrates = settings.calibration && !settings.targets().is_fixed();
-        let learning = Learning {
-            settings: fitted.describe(),
-            params: Some(settings.saved),
-            weights: fitted.learned.weights()?.regularized,
-            effective_dims: fitted.learned.dims,
-            optimum: fitted.learned.optimum.clone(),
-            note: None,
-            keeps_examples: settings.keep_examples,
-        };
-        // Mirror images are no examples.
-        let samples = fitted.all.samples().select(&Vec::from_iter(0..set.labels.len()));
-        let examples = Examples::new(set.labels.clone(), set.groups.clone());
-        let mut archive = Archive { samples, examples, distances: None };
-        let model = match &fitted.classifier {
-            Classifying::ByExamples(classifier) => {
-                archive.examples.landmarks.clone_from(&fitted.landmarks);
-                archive.examples.calibration = calibrates.then(|| Calibration::new(&fitted, monitor)).transpose()?;
-                archive.distances = classifier.distances.clone().filter(|_| fitted.landmarks.is_none());
-                Model::by_examples(archive, &fitted.metric, classifier.fitted.clone(), learning)?
-            }
-            Classifying::ByTemplates(templates, _) => {
-                warn_of_few_recordings(&archive.examples.labels, monitor);
-                let (counts, temperature) =
-                    (counts(&archive.examples.labels), templates.temperature().filter(|_| calibrates));
-                let facts = TemplateFacts { counts, is_calibrated: calibrates, temperature, rejection: None };
-                let relevance = archive.samples.layout().by_channel(&learning.weights);
-                let classifier =
-                    templates.classifier.with_norms(&archive.samples.series, &set.labels, people, &relevance)?;
-                Model::by_templates(archive, classifier, facts, learning)
-            }
-        };
-        Ok(model.with_monitor(self.monitor.clone()))
+        let model =
+            train::fit(&settings, set, monitor)?.model(&settings, set, monitor)?.with_monitor(self.monitor.clone());
+        model.with_norms(people)
     }
 
     /// Learns classic LMNN on the rows of a samples × features matrix, given one label for each.
@@ -116,5 +85,41 @@ impl DtwLmnn {
         labels: impl IntoIterator<Item = impl ToString>,
     ) -> Result<Model, Error> {
         self.fit(&Table::new(x.clone())?.with_labels(Labels::new(labels))?)
+    }
+}
+
+impl Fitted {
+    /// The model of what was fitted to `set` under these `settings`. It has no norms yet.
+    pub(crate) fn model(&self, settings: &Resolved, set: &TrainingSet, monitor: &dyn Monitor) -> Result<Model, Error> {
+        let calibrates = settings.calibration && !settings.targets().is_fixed();
+        let learning = Learning {
+            settings: self.describe(),
+            params: Some(settings.saved.clone()),
+            weights: self.learned.weights()?.regularized,
+            effective_dims: self.learned.dims,
+            optimum: self.learned.optimum.clone(),
+            note: None,
+            keeps_examples: settings.keep_examples,
+        };
+        // Mirror images are no examples.
+        let samples = self.all.samples().select(&Vec::from_iter(0..set.labels.len()));
+        let examples = Examples::new(set.labels.clone(), set.groups.clone());
+        let mut archive = Archive { samples, examples, distances: None };
+        let model = match &self.classifier {
+            Classifying::ByExamples(classifier) => {
+                archive.examples.landmarks.clone_from(&self.landmarks);
+                archive.examples.calibration = calibrates.then(|| Calibration::new(self, monitor)).transpose()?;
+                archive.distances = classifier.distances.clone().filter(|_| self.landmarks.is_none());
+                Model::by_examples(archive, &self.metric, classifier.fitted.clone(), learning)?
+            }
+            Classifying::ByTemplates(templates, _) => {
+                warn_of_few_recordings(&archive.examples.labels, monitor);
+                let (counts, temperature) =
+                    (counts(&archive.examples.labels), templates.temperature().filter(|_| calibrates));
+                let facts = TemplateFacts { counts, is_calibrated: calibrates, temperature, rejection: None };
+                Model::by_templates(archive, templates.classifier.clone(), facts, learning)
+            }
+        };
+        Ok(model)
     }
 }

@@ -30,7 +30,7 @@ use serde::{Deserialize, Serialize};
 
 pub use reasons::{Comparison, Reasons};
 
-use crate::data::{FittedPreparation, PreparedSamples};
+use crate::data::PreparedSamples;
 use crate::params::{FitSummary, Optimum, Params};
 use crate::predict::{ExamplePredictor, Examples, Predictor, TemplateFacts, TemplatePredictor};
 use crate::{Error, order::normalised};
@@ -201,11 +201,7 @@ impl Model {
 
     /// The names by which a table's columns are matched; `None` for recordings, or if they are matched by place.
     pub fn columns(&self) -> Option<&[String]> {
-        if let FittedPreparation::Table(columns) = &self.predictor.compared().preparation {
-            columns.names.as_deref()
-        } else {
-            None
-        }
+        self.predictor.compared().preparation.columns()
     }
 
     /// The settings as they were used.

@@ -6,7 +6,7 @@ use dtw_lmnn_core::{Labels, Monitor, Series, Warning, WarningKind, listed};
 use dtw_lmnn_templates::{Convolutions, LinearHead, Statistics, TemplateClassifier};
 
 use super::{Archive, Model};
-use crate::predict::{TemplateFacts, TemplatePredictor};
+use crate::predict::{Predictor, TemplateFacts, TemplatePredictor};
 use crate::train::templates::{TrainedTemplates, align};
 use crate::{Error, data::check_classes, pairs::TrainingSet, params::DtwLmnn};
 
@@ -68,12 +68,20 @@ impl Model {
             classifier = classifier.with_added(&samples.series, &examples.labels)?;
         }
         let archive = self.archive.select(kept);
-        let (Archive { samples, examples, .. }, relevance) =
-            (&archive, archive.samples.layout().by_channel(&self.learning.weights));
-        classifier = classifier.with_norms(&samples.series, &examples.labels, examples.groups.as_ref(), &relevance)?;
         warn_of_few_recordings(&archive.examples.labels, &*self.monitor);
         facts.counts = counts(&archive.examples.labels);
-        Ok(self.with_templates(archive, classifier, facts))
+        let people = archive.examples.groups.clone();
+        self.with_templates(archive, classifier, facts).with_norms(people.as_ref())
+    }
+
+    /// It with the norms of its examples, who are these `people`, if it has templates.
+    pub(super) fn with_norms(mut self, people: Option<&Labels>) -> Result<Self, Error> {
+        if let Predictor::ByTemplates(TemplatePredictor { classifier, .. }) = &mut self.predictor {
+            let Archive { samples, examples, .. } = &self.archive;
+            let relevance = samples.layout().by_channel(&self.learning.weights);
+            *classifier = classifier.with_norms(&samples.series, &examples.labels, people, &relevance)?;
+        }
+        Ok(self)
     }
 
     /// A model does not hold the settings of a user's own stages, so it can only repeat the built-in ones.

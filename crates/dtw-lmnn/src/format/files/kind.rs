@@ -4,7 +4,7 @@ use std::{fs::File, io::Read, path::Path};
 
 use super::in_file;
 use crate::Error;
-use crate::format::{MAGIC, STREAM_MAGIC};
+use crate::format::{MAGIC, REGRESSION_MAGIC, STREAM_MAGIC};
 
 /// How much of an existing file is read to tell its kind.
 const HEAD_BYTES: u64 = 1 << 20;
@@ -26,11 +26,11 @@ pub struct FileKind {
 }
 
 impl FileKind {
-    /// An ordinary model, or a stream model.
+    /// A model of any kind.
     pub const MODEL: Self = Self {
         name: "a model",
         extensions: &[],
-        recognises: |head| head.starts_with(MAGIC) || head.starts_with(STREAM_MAGIC),
+        recognises: |head| [MAGIC, STREAM_MAGIC, REGRESSION_MAGIC].iter().any(|magic| head.starts_with(*magic)),
     };
 
     /// Checks that such a file may be written at `path`. A name with no extension suits every kind.
