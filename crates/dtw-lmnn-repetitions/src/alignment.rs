@@ -164,7 +164,7 @@ impl Paths {
     }
 
     fn tick(&self, number: usize) -> Option<&Tick> {
-        self.history.get((number + self.history.len()).checked_sub(self.next)?)
+        self.history.get(number.checked_sub(self.next - self.history.len())?)
     }
 
     /// The values of the ticks from this number on.

@@ -8,6 +8,7 @@ mod fast;
 mod learning;
 mod limits;
 mod norms;
+mod numbers;
 mod one_way;
 mod probabilities;
 mod room;
