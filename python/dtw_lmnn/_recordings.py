@@ -37,12 +37,20 @@ def is_matrix(X: Any) -> bool:
 
 def as_collection(X: Any) -> Any:
     """X, or a list of it if it is a single recording."""
-    is_single = isinstance(X, Recording) or column_names(X) is not None or getattr(X, "ndim", 3) < 3 and X.dtype != object
+    is_single = (
+        isinstance(X, Recording) or column_names(X) is not None or getattr(X, "ndim", 3) < 3 and X.dtype != object
+    )
     return [X] if is_single else X
 
 
 def to_recordings(
-    X: Any, channel_names: Sequence[str] | None, frame_rate: float | None, layout: Layout, *, first: int, name: str = "X"
+    X: Any,
+    channel_names: Sequence[str] | None,
+    frame_rate: float | None,
+    layout: Layout,
+    *,
+    first: int,
+    name: str = "X",
 ) -> list[Recording]:
     """`channel_names` name an array's channels, and choose among a DataFrame's columns."""
     if were_read(X):

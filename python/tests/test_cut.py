@@ -1,18 +1,21 @@
 import pickle
+from pathlib import Path
+from typing import Any
 
-import dtw_lmnn
 import numpy as np
 import pytest
 
+import dtw_lmnn
 
-def take(count, seed=0, length=30):
+
+def take(count: int, seed: int = 0, length: int = 30) -> Any:
     t = np.arange(length) / length
     one = np.array([np.sin(np.pi * t) ** 2, np.sin(2 * np.pi * t) * np.sin(np.pi * t)])
     values = np.hstack([np.zeros((2, 40)), *[one] * count, np.zeros((2, 40))])
     return values + np.random.default_rng(seed).normal(0, 0.01, values.shape)
 
 
-def test_every_kind_of_like_gives_the_same_repetitions(tmp_path):
+def test_every_kind_of_like_gives_the_same_repetitions(tmp_path: Path) -> None:
     example = take(1, 1, 36)[:, 40:76]
     with pytest.warns(dtw_lmnn.DtwLmnnWarning, match="nearly one of them"):
         classifier = dtw_lmnn.DtwLmnnClassifier().fit([example], ["lift"])
@@ -30,7 +33,7 @@ def test_every_kind_of_like_gives_the_same_repetitions(tmp_path):
     assert spotter.phase.label == "lift" and 0.3 < spotter.phase.phase < 0.6
 
 
-def test_several_takes_get_a_page_and_a_table():
+def test_several_takes_get_a_page_and_a_table() -> None:
     cuts = dtw_lmnn.cut_all([take(4), take(7, 1)], labels=["a", "<b>"])
     assert [len(own) for own in cuts.repetitions] == list(cuts.to_frame()["count"]) == [4, 7]
     assert "&lt;b&gt;" in cuts.report and repr(cuts) == "<Cuts: 2 takes>"

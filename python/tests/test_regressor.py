@@ -1,4 +1,5 @@
 import pickle
+from typing import Any
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import dtw_lmnn
 
 
-def test_the_depth_of_a_squat_is_predicted_within_its_interval():
+def test_the_depth_of_a_squat_is_predicted_within_its_interval() -> None:
     random, t = np.random.default_rng(0), np.linspace(0, 1, 30)
     depth = random.uniform(40, 80, 90)
     X = np.array([[one * np.sin(np.pi * t) ** 2, 20 * np.sin(2 * np.pi * t)] for one in depth])
@@ -19,5 +20,5 @@ def test_the_depth_of_a_squat_is_predicted_within_its_interval():
 
 @pytest.mark.filterwarnings("ignore::dtw_lmnn.DtwLmnnWarning")
 @parametrize_with_checks([dtw_lmnn.DtwLmnnRegressor()])
-def test_the_checks_of_scikit_learn(estimator, check):
+def test_the_checks_of_scikit_learn(estimator: Any, check: Any) -> None:
     check(estimator)

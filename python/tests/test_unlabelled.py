@@ -1,4 +1,5 @@
 import pickle
+from typing import Any
 
 import numpy as np
 import pytest
@@ -9,13 +10,13 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import dtw_lmnn
 
 
-def squats(count, seed):
+def squats(count: int, seed: int) -> Any:
     random, t = np.random.default_rng(seed), np.linspace(0, 1, 50)
     shape = np.array([60 * np.sin(np.pi * t) ** 2, 20 * np.sin(2 * np.pi * t), 30 * np.sin(np.pi * t)])
     return shape * random.normal(1, 0.03, (count, 3, 1)) + random.normal(0, 0.5, (count, 3, 50))
 
 
-def test_a_norm_finds_a_fault_and_leaves_a_known_person_out():
+def test_a_norm_finds_a_fault_and_leaves_a_known_person_out() -> None:
     good, people, new = squats(72, 0), np.arange(72) // 3, squats(2, 1)
     new[1, 1, 20:30] -= 12
     norm = pickle.loads(pickle.dumps(dtw_lmnn.Norm(channel_names=["hip", "knee", "ankle"]).fit(good, people)))
@@ -29,7 +30,7 @@ def test_a_norm_finds_a_fault_and_leaves_a_known_person_out():
     assert "own earlier" in dtw_lmnn.Norm().fit(good[:3], ["ann"] * 3).compare(new[0], ["ann"]).report
 
 
-def test_clusters_are_the_classes_and_a_spoiled_recording_is_the_oddest():
+def test_clusters_are_the_classes_and_a_spoiled_recording_is_the_oddest() -> None:
     X, y = gestures(12)
     means = dtw_lmnn.DtwKMeans(len(set(y))).fit(X)
     assert adjusted_rand_score(y, means.labels_) > 0.8 and np.array_equal(means.predict(X), means.labels_)
@@ -42,5 +43,5 @@ def test_clusters_are_the_classes_and_a_spoiled_recording_is_the_oddest():
 
 @pytest.mark.filterwarnings("ignore::dtw_lmnn.DtwLmnnWarning")
 @parametrize_with_checks([dtw_lmnn.DtwKMeans(3), dtw_lmnn.DtwKMeans()])
-def test_the_checks_of_scikit_learn(estimator, check):
+def test_the_checks_of_scikit_learn(estimator: Any, check: Any) -> None:
     check(estimator)

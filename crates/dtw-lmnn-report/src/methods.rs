@@ -20,7 +20,7 @@ fn cycles(movement: Option<&Movement>) -> Option<String> {
     movement.filter(|movement| movement.is_of_cycles).map(|_| {
         "Each recording was first cut into its cycles by aligning it with its own repeated pattern, at one phase for all \
          recordings and without their labels; each cycle is a sample. That phase is found from the data, and is not an \
-         anatomical event."
+         anatomical event. Frames that lie in no whole cycle were not used."
             .into()
     })
 }
@@ -70,19 +70,22 @@ fn tests(movement: &Movement) -> Vec<String> {
     let mut all = vec![format!(
         "{} samples were warped to one time axis without their labels, and compared by t statistics at 101 points of each \
          channel, in each channel's range, and in duration, with {unit}. P-values are from the largest |t| of all those \
-         in {} random draws (Westfall and Young 1993), and so hold the family-wise error at 5%.",
-        movement.recordings, movement.shuffles
+         in {} random draws (Westfall and Young 1993), and so hold the family-wise error at 5%. The draws leave \
+         a p-value near 0.05 uncertain by {:.3} (one standard error).",
+        movement.recordings,
+        movement.shuffles,
+        (0.05 * 0.95 / movement.shuffles.max(1) as f64).sqrt()
     )];
     all.extend(movement.adjustment.iter().map(|own| {
         format!(
             "These tests allow linearly for {}, by Huh and Jhun's (2001) permutation scheme, on the {} with no missing \
-             value; {} were left out. The classifier does not allow for them.",
+             value; {} were left out, with all their samples. The classifier does not allow for them.",
             listed(own.covariates.iter().map(|one| &one.name), usize::MAX),
             own.kept,
             own.left_out
         )
     }));
-    all.push("Effect sizes are Cohen's d. They and their 95% intervals are not corrected for the search, and so overstate what it picked.".into());
+    all.push("Effect sizes are Cohen's d, over the spread of those observations within the classes. They and their 95% intervals are not corrected for the search, and so overstate what it picked.".into());
     all.extend(
         (!movement.uncut.is_empty())
             .then(|| "Differences in time are not reported for recordings that hold several cycles.".into()),

@@ -16,7 +16,10 @@ const NEARLY_EQUAL: f64 = 1.5;
 pub fn accuracy(evaluation: &Evaluation) -> String {
     let (first, chance) = (&evaluation.methods[0], percent(evaluation.chance));
     let (name, accuracy, [low, high]) = (&first.name, percent(first.accuracy), first.interval.map(percent));
-    let conclusion = if first.beats_chance { "" } else { " The method does no better than that." };
+    let conclusion = match first.beats_chance {
+        true => String::new(),
+        false => format!(" The method is not clearly better than that (p\u{a0}=\u{a0}{:.3}).", first.p_value_chance),
+    };
     let mut text = format!(
         "{name} recognises {accuracy} of the samples that it was not trained on (95% interval: {low} to {high}). \
          Chance is {chance}.{conclusion}"
@@ -105,7 +108,9 @@ fn covariates(adjustment: &Adjustment) -> String {
     let ([low, high], auc) = (alone.interval.map(percent), alone.auc.map(|auc| format!(", and an AUC of {auc:.2}")));
     format!(
         "The differences below allow for {names}, in the {} people who have them all; {} are left out. Those covariates alone \
-         tell the class for {} of people (95% interval: {low} to {high}; chance is {}){}. The classifier does not allow for them.",
+         tell the class for {} of people, each held out in turn (95% interval: {low} to {high}; chance is {}){}. The \
+         classifier does not allow for them and is scored by sample, so this does not show whether the recordings add to \
+         them. A covariate that the class itself changes takes that part of the difference away; the unadjusted report has it.",
         adjustment.kept,
         adjustment.left_out,
         percent(alone.accuracy),
@@ -119,7 +124,7 @@ fn sureness(effect: &Effect, factor: f64) -> String {
     let mut ends = effect.interval.map(|end| end * factor * effect.effect_size.signum());
     ends.sort_by(f64::total_cmp);
     format!(
-        "95%\u{a0}interval {}, d\u{a0}=\u{a0}{:.2}",
+        "uncorrected 95%\u{a0}interval {}, d\u{a0}=\u{a0}{:.2}",
         ends.map(|end| signed(end, None)).join(" to "),
         effect.effect_size.abs()
     )
@@ -145,6 +150,12 @@ pub(crate) fn differences_in(found: &Curves<'_>) -> Vec<String> {
     let stated = (0..clearest.len()).filter(is_first).take(STATED).map(|at| clearest[at]);
     let mut sentences: Vec<String> =
         stated.filter_map(|(one, class)| of_channel(found, one, class).into_iter().next()).collect();
+    if movement.is_of_cycles && !sentences.is_empty() {
+        sentences.push(
+            "The cycle starts at a phase that was found from the data, and not at an event such as a heel strike."
+                .into(),
+        );
+    }
     if !movement.uncut.is_empty() {
         sentences.push(format!(
             "The recordings of {} hold several cycles each, so nothing is said of when in the movement they differ. \
@@ -155,7 +166,10 @@ pub(crate) fn differences_in(found: &Curves<'_>) -> Vec<String> {
         sentences.push("No channel's curve or range differs between the classes by more than chance allows.".into());
     }
     sentences.push(movement.duration.first().map_or_else(
-        || "No class clearly takes more or less time than the others.".into(),
+        || {
+            let adjusted = if movement.adjustment.is_some() { ", at equal covariates" } else { "" };
+            format!("No class clearly takes more or less time than the others{adjusted}.")
+        },
         |contrast| {
             format!("In “{}”, the {} takes {}.", contrast.class, whole(found), duration(found, movement, contrast))
         },
