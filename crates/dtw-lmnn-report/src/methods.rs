@@ -50,7 +50,8 @@ fn classifier(evaluation: &Evaluation) -> Vec<String> {
     });
     all.push(format!(
         "Channel scales were fitted without labels on all samples; all else on the training fold. The accuracy's 95% \
-         interval is Clopper and Pearson's, {}. The seed was {}.",
+         interval is Clopper and Pearson's, {}. The binomial test against chance is stricter than that interval under \
+         cross-validation, as it allows for the folds' dependence. The seed was {}.",
         if evaluation.groups > 0 {
             "for the number of independent samples that the people's amount to"
         } else {

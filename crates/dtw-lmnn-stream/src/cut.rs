@@ -11,6 +11,9 @@ use crate::templates::{Templates, units};
 use crate::verdict::{Found, Set, best};
 use crate::{Cut, Error, StreamModel};
 
+/// A cycle at the edge of a take is whole if it has this share of the median length.
+const WHOLE: f64 = 0.95;
+
 dtw_lmnn_core::settings! {
     /// The settings for cutting takes into repetitions. By default it finds the repeated movement itself.
     #[derive(Debug, Clone)]
@@ -89,7 +92,8 @@ impl Cutter {
     }
 
     /// The takes with their repetitions as spans, for a study of one movement: all are cut at the same phase, whatever
-    /// their labels. A take without a group becomes one, so that its repetitions stay together.
+    /// their labels. A take without a group becomes one, so that its repetitions stay together. One that the take's
+    /// start or end cuts short is left out, since all its moments would be misplaced.
     ///
     /// # Errors
     /// As [`cut`](Self::cut).
@@ -100,7 +104,12 @@ impl Cutter {
                 let span = Span::new(format!("{}:{}-{}", take.name(), frames.start + 1, frames.end), frames.clone());
                 span.with_group(take.group().unwrap_or(take.name()))
             };
-            Ok(cut?.repetitions.iter().map(span).try_fold(Take::new(take.clone()), Take::with_span)?)
+            let found = cut?.repetitions;
+            let usual = dtw_lmnn_core::stats::median(found.iter().map(|frames| frames.len() as f64)).unwrap_or(0.0);
+            let is_whole = |frames: &&Range<usize>| {
+                frames.len() as f64 >= WHOLE * usual || (frames.start > 0 && frames.end + 1 < take.frames())
+            };
+            Ok(found.iter().filter(is_whole).map(span).try_fold(Take::new(take.clone()), Take::with_span)?)
         };
         takes.iter().zip(cuts).map(cycles).collect()
     }

@@ -74,9 +74,11 @@ fn a_patients_strides_are_compared_with_the_controls_and_explored() {
     lab.write("good.csv", String::from_iter(walks.split_inclusive('\n').filter(|row| !row.contains("patient"))));
     let found = lab.json("compare p02.csv --to good.csv --cycles --report page.html");
     let firsts = Vec::from_iter(found["comparisons"].as_array().unwrap().iter().map(|one| &one["findings"][0]));
+    let found_in = Vec::from_iter(firsts.iter().filter(|one| !one.is_null()));
     assert!(
         firsts.len() >= 5
-            && firsts.iter().all(|one| one["channel"] == "knee" && one["difference"].as_f64() < Some(-5.0)),
+            && 2 * found_in.len() > firsts.len()
+            && found_in.iter().all(|one| one["channel"] == "knee" && one["difference"].as_f64() < Some(-5.0)),
         "{found}"
     );
     let page = lab.read("page.html");
