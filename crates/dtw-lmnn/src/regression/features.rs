@@ -19,8 +19,8 @@ const FAR: f64 = 3.0;
 #[derive(Debug, Clone)]
 pub(crate) enum Features {
     /// A model of the target's ranges, and the mean and the deviation of the logarithm of a movement's length.
-    Recordings(Model, [f64; 2]),
-    Table(FittedPreparation, Vec<Column>),
+    Recordings(Box<Model>, [f64; 2]),
+    Table(Box<FittedPreparation>, Vec<Column>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -153,12 +153,12 @@ impl SavedFeatures {
     pub(super) fn restore(self) -> Result<Features, Error> {
         match self {
             Self::Recordings { model, duration } if duration[1] > 0.0 => {
-                Ok(Features::Recordings(Model::from_bytes(&model)?, duration))
+                Ok(Features::Recordings(Box::new(Model::from_bytes(&model)?), duration))
             }
             Self::Table { names, columns }
                 if names.iter().all(|names| names.len() == columns.len()) && !columns.is_empty() =>
             {
-                Ok(Features::Table(FittedPreparation::Table(Columns::new(names, columns.len())), columns))
+                Ok(Features::Table(Box::new(FittedPreparation::Table(Columns::new(names, columns.len()))), columns))
             }
             _ => Err(Error::Damaged("its parts do not fit each other".into())),
         }

@@ -81,7 +81,7 @@ fn fit_once(
         let rows: Vec<Series> = preparation.apply(&data.raw)?;
         let column = |at: usize| Column::new(rows.iter().map(|row| row.values()[at]).collect());
         let columns = (0..preparation.channels().len()).map(column).collect();
-        let features = Features::Table(preparation, columns);
+        let features = Features::Table(Box::new(preparation), columns);
         let line = solve(
             numbers,
             groups,
@@ -103,7 +103,7 @@ fn fit_once(
     let (mean, deviation) = stats::mean_and_deviation(&lengths);
     // Where all are about as long, a frame or two says nothing.
     let duration = [mean, deviation.max(0.1)];
-    let features = Features::Recordings(fitted.model(settings, &set, &Silent)?, duration);
+    let features = Features::Recordings(Box::new(fitted.model(settings, &set, &Silent)?), duration);
     let rows = |some: &[usize]| Ok(inputs(some)?.into_iter().map(|row| with_duration(row, duration)).collect());
     Ok(Regressor { line: solve(numbers, groups, features.owners().len(), &rows, monitor)?, features })
 }
