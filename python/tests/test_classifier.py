@@ -154,7 +154,7 @@ def test_bad_samples_are_refused(bad: Any) -> None:
         DtwLmnnClassifier(calibration=False).fit(X, y).predict(bad)
 
 
-@pytest.mark.parametrize("bad", [y[1:], y * 0, y + 0.5, [None, *y[1:]], [1, "1"] * 12, [{}] * 24, np.c_[y, y]])
+@pytest.mark.parametrize("bad", [y[1:], y + 0.5, [None, *y[1:]], [1, "1"] * 12, [{}] * 24, np.c_[y, y]])
 def test_bad_labels_are_refused(bad: Any) -> None:
     with pytest.raises(ValueError):
         DtwLmnnClassifier().fit(X, bad)

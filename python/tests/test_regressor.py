@@ -19,6 +19,6 @@ def test_the_depth_of_a_squat_is_predicted_within_its_interval() -> None:
 
 
 @pytest.mark.filterwarnings("ignore::dtw_lmnn.DtwLmnnWarning")
-@parametrize_with_checks([dtw_lmnn.DtwLmnnRegressor()])
+@parametrize_with_checks([dtw_lmnn.DtwLmnnRegressor()])  # type: ignore[untyped-decorator]
 def test_the_checks_of_scikit_learn(estimator: Any, check: Any) -> None:
     check(estimator)

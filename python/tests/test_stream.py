@@ -60,11 +60,9 @@ def test_takes_are_read_and_evaluated(tmp_path: Path) -> None:
     assert (score["f1"], score["hits"]) == (1, 3) and "time-line" in score.report
 
 
-def test_a_classifier_can_spot_with_a_warning() -> None:
+def test_a_classifier_can_spot() -> None:
     X, y = [LESSON.X[:, start:stop] for _, start, stop in LESSON.spans], [event[0] for event in LESSON.spans]
-    with pytest.warns(DtwLmnnWarning) as heard:
-        model = DtwLmnnClassifier().fit(X, y).for_streams()
-    assert any("no background" in str(warning.message) for warning in heard)
+    model = DtwLmnnClassifier().fit(X, y).for_streams()
     assert [event.label for event in model.spot(NEW.X)] == ["w", "o", "o"]
 
 

@@ -42,6 +42,6 @@ def test_clusters_are_the_classes_and_a_spoiled_recording_is_the_oddest() -> Non
 
 
 @pytest.mark.filterwarnings("ignore::dtw_lmnn.DtwLmnnWarning")
-@parametrize_with_checks([dtw_lmnn.DtwKMeans(3), dtw_lmnn.DtwKMeans()])
+@parametrize_with_checks([dtw_lmnn.DtwKMeans(3), dtw_lmnn.DtwKMeans()])  # type: ignore[untyped-decorator]
 def test_the_checks_of_scikit_learn(estimator: Any, check: Any) -> None:
     check(estimator)

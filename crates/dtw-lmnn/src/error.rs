@@ -25,7 +25,7 @@ pub enum Error {
         what: &'static str,
     },
     /// The job needs at least two classes.
-    #[error("at least two classes are needed, but every sample is of class '{0}'")]
+    #[error("at least two classes are needed, but there is only one class, '{0}'")]
     OneClass(String),
     /// The data is not of the kind or shape that the model or the method takes.
     #[error("{0}")]

@@ -174,8 +174,11 @@ impl Explorer {
         let mds =
             ClassicalMds::new(&Vec::from_iter(anchors.iter().map(|&anchor| squares(landmarks[anchor]))), DIMENSIONS)?;
         let points = Vec::from_iter((0..count).map(|at| mds.place(&squares(at))));
-        let judged = pick(&points, &pick(&usual, &evenly(usual.len(), JUDGED)));
+        let some = pick(&usual, &evenly(usual.len(), JUDGED));
+        let judged = pick(&points, &some);
         let (clearest, clarity) = if is_thorough { clarity(&judged, self.clusters, self.seed) } else { (1, 0.0) };
+        let is_real = || super::k_means::shows_unaligned(&pick(&series, &some), &k_means(&judged, clearest, self.seed));
+        let clarity = if clarity >= CLEAR && !is_real() { 0.0 } else { clarity };
         let wanted = self.clusters.unwrap_or(if clarity >= CLEAR { clearest } else { 1 });
         let start = k_means(&pick(&points, &usual), wanted, self.seed);
         let start = Vec::from_iter(usual.into_iter().zip(start.ids().iter().copied()));

@@ -1,6 +1,7 @@
 //! Plain k-means on points, which starts the one on templates and tells how many clusters there are.
 
-use dtw_lmnn_core::{Labels, parallel::*, stats};
+use dtw_lmnn_core::{Labels, Series, parallel::*, stats};
+use dtw_lmnn_features::Resampler;
 use dtw_lmnn_validation::generator;
 use rand::RngExt;
 
@@ -11,6 +12,10 @@ const ROUNDS: usize = 30;
 const MOST: usize = 30;
 /// Clusters are clear if their silhouette passes that of evenly spread points by so much.
 pub(super) const CLEAR: f64 = 0.1;
+/// Real clusters have at least this ratio of the variance between them to that within them, where chance has 1.
+const VARIANCE_RATIO: f64 = 2.5;
+/// For that, a channel is read at so many points.
+const POINTS: usize = 32;
 
 fn square(a: &[f64], b: &[f64]) -> f64 {
     stats::sum_of([a, b], |[a, b]| (a - b) * (a - b))
@@ -78,6 +83,26 @@ fn silhouette(points: &[Vec<f64>], clusters: &Labels) -> f64 {
         Some((next - within) / next.max(within)).filter(|value| value.is_finite()).unwrap_or(0.0)
     };
     stats::mean(points.iter().zip(clusters.ids()).map(of_point)).unwrap_or(0.0)
+}
+
+/// Whether the clusters also differ in the series as they are. Idle ends are cut at whole frames, and that alone can sort
+/// very alike recordings into clusters.
+pub(super) fn shows_unaligned(series: &[Series], clusters: &Labels) -> bool {
+    let mut resampler = Resampler::default();
+    let mut flat = |one: &Series| {
+        Vec::from_iter(one.values().chunks(one.frames()).flat_map(|own| resampler.resample(own, POINTS).to_vec()))
+    };
+    let points = Vec::from_iter(series.iter().map(&mut flat));
+    let squares = |members: &Vec<usize>| {
+        let along = |axis: usize| {
+            let mean = stats::mean(members.iter().map(|&at| points[at][axis])).unwrap_or(0.0);
+            members.iter().map(|&at| (points[at][axis] - mean).powi(2)).sum::<f64>()
+        };
+        (0..points[0].len()).map(along).sum::<f64>()
+    };
+    let (members, all) = (clusters.members(), squares(&Vec::from_iter(0..points.len())));
+    let (within, count) = (members.iter().map(squares).sum::<f64>(), members.len() as f64);
+    (all - within) * (points.len() as f64 - count) > VARIANCE_RATIO * within * (count - 1.0)
 }
 
 /// Of the `wanted` number of clusters, or else of the clearest: that number, and how far their silhouette passes that of
