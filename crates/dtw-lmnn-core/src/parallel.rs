@@ -1,13 +1,13 @@
-//! Rayon's iterators; or without the feature `parallel`, plain ones under the same names.
+//! Rayon's iterators; or in WebAssembly or without the feature `parallel`, plain ones under the same names.
 //!
 //! A crate that a predictor needs imports `parallel::*` in place of rayon's prelude, and so builds without threads.
 
-#[cfg(feature = "parallel")]
+#[cfg(all(feature = "parallel", not(target_family = "wasm")))]
 pub use rayon::{current_num_threads, prelude::*};
-#[cfg(not(feature = "parallel"))]
+#[cfg(not(all(feature = "parallel", not(target_family = "wasm"))))]
 pub use serial::*;
 
-#[cfg(not(feature = "parallel"))]
+#[cfg(not(all(feature = "parallel", not(target_family = "wasm"))))]
 #[expect(missing_docs, reason = "each item stands in for rayon's of the same name")]
 mod serial {
     use std::{iter::FlatMap, slice};

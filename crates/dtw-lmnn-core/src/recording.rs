@@ -161,6 +161,20 @@ impl Recording {
         Err(Error::Invalid { name: self.name, cause: "its times must be finite, and must never fall".into() })
     }
 
+    /// Sets the time of each frame in seconds, and takes the frame rate from their median step. The frames may come
+    /// unevenly, as a camera's do.
+    ///
+    /// # Errors
+    /// As [`with_times`](Self::with_times), or if the times of several frames never rise.
+    pub fn with_clock(self, seconds: &[f64]) -> Result<Self, Error> {
+        let (timed, steps) = (self.with_times(seconds)?, seconds.windows(2).map(|pair| pair[1] - pair[0]));
+        match crate::stats::median(steps.filter(|&step| step > 0.0)) {
+            Some(step) => timed.with_frame_rate(step.recip()),
+            None if seconds.len() == 1 => Ok(timed),
+            None => Err(Error::Invalid { name: timed.name, cause: "all its frames have the same time".into() }),
+        }
+    }
+
     /// Keeps a column that is not a channel.
     ///
     /// # Errors

@@ -1,11 +1,11 @@
-//! Rayon's iterators; or without the feature `parallel`, plain ones under the same names.
+//! Rayon's iterators; or in WebAssembly or without the feature `parallel`, plain ones under the same names.
 
-#[cfg(feature = "parallel")]
+#[cfg(all(feature = "parallel", not(target_family = "wasm")))]
 pub(crate) use rayon::{current_num_threads, prelude::*};
-#[cfg(not(feature = "parallel"))]
+#[cfg(not(all(feature = "parallel", not(target_family = "wasm"))))]
 pub(crate) use serial::*;
 
-#[cfg(not(feature = "parallel"))]
+#[cfg(not(all(feature = "parallel", not(target_family = "wasm"))))]
 mod serial {
     pub(crate) fn current_num_threads() -> usize {
         1

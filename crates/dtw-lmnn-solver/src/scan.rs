@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use dtw_lmnn_core::parallel::*;
 use dtw_lmnn_core::{Metric, PairSource};
 use nalgebra::DMatrix;
-use rayon::prelude::*;
 
 use crate::{Error, Problem, Tracker};
 

@@ -3,9 +3,9 @@
 //! Both steps are recorded and replayed on only the eigenvectors that are asked for. The solvers often need none or a
 //! few, and a large matrix takes long enough that it must be possible to cancel.
 
+use dtw_lmnn_core::parallel::*;
 use fearless_simd::{Level, dispatch};
 use nalgebra::DMatrix;
-use rayon::prelude::*;
 
 use crate::{Error, Tracker};
 
@@ -61,7 +61,7 @@ impl Spectrum {
             if n < 128 {
                 strips.extend(batch.chunks(STRIP).map(replay));
             } else {
-                strips.par_extend(batch.par_chunks(STRIP).map(replay));
+                strips.extend(batch.par_chunks(STRIP).map(replay).collect::<Vec<_>>());
             }
         }
         Ok(DMatrix::from_fn(count, n, |row, column| strips[row / STRIP][column][row % STRIP]))

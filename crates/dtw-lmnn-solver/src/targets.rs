@@ -1,7 +1,7 @@
 use std::fmt::Debug;
 
+use dtw_lmnn_core::parallel::*;
 use dtw_lmnn_core::{Labels, Metric, PairSource};
-use rayon::prelude::*;
 
 use crate::Error;
 

@@ -68,6 +68,35 @@ impl Searched {
     fn view(&self) -> (&Frames, &[Repetition]) {
         (&self.prepared.levels, &self.found)
     }
+
+    fn into_cut(self, take: &Recording, preparer: &Preparer, classes: &[String]) -> Cut {
+        let Self { prepared, found, class, channel } = self;
+        let class = class.filter(|_| !found.is_empty()).map(|class| classes[class].clone());
+        Cut::new(take, class, &prepared, &found, (channel, preparer.channels()[channel].name()))
+    }
+}
+
+impl StreamModel {
+    /// The repetitions of one take, as a [`Cutter`] that follows this model finds them. The monitor hears its warnings.
+    ///
+    /// # Errors
+    /// If the take cannot be prepared, or the model has no templates.
+    pub fn cut(&self, take: &Recording, monitor: &dyn Monitor) -> Result<Cut, Error> {
+        let mut one = self.search(take, monitor)?;
+        one.channel = clearest(&[one.view()]);
+        Ok(one.into_cut(take, self.preparer(), self.classes()))
+    }
+
+    fn search(&self, take: &Recording, monitor: &dyn Monitor) -> Result<Searched, Error> {
+        let (templates, prepared) = (self.cuts_by()?, Prepared::new(self.preparer(), take, self.steady(), monitor)?);
+        let (found, class) = follow(templates, &prepared.levels, take.label());
+        Ok(Searched { prepared, found, class, channel: 0 })
+    }
+
+    fn cuts_by(&self) -> Result<&Templates, Error> {
+        self.templates()
+            .ok_or_else(|| Error::Data("this stream model has no templates to cut by; train it again".into()))
+    }
 }
 
 impl Cutter {
@@ -115,8 +144,7 @@ impl Cutter {
     }
 
     fn cut_by(&self, takes: &[Recording], alike: &Labels) -> Result<Vec<Result<Cut, Error>>, Error> {
-        let no_templates = || Error::Data("this stream model has no templates to cut by; train it again".into());
-        let templates = self.like.as_ref().map(|model| model.templates().ok_or_else(no_templates)).transpose()?;
+        let templates = self.like.as_ref().map(StreamModel::cuts_by).transpose()?;
         let preparer = match templates {
             Some(templates) => templates.preparer.clone(),
             None if takes.is_empty() => return Ok(Vec::new()),
@@ -127,13 +155,11 @@ impl Cutter {
             if self.monitor.progress(Step::Cutting, done.fetch_add(1, Relaxed), takes.len() as u64).is_break() {
                 return Err(Error::Cancelled);
             }
-            let prepared =
-                Prepared::new(&preparer, take, self.like.as_ref().map_or(0.0, StreamModel::steady), &*self.monitor)?;
-            let (found, class) = match templates {
-                Some(templates) => follow(templates, &prepared.levels, take.label()),
-                None => (discover(&prepared.levels, &units), None),
-            };
-            Ok(Searched { prepared, found, class, channel: 0 })
+            if let Some(model) = &self.like {
+                return model.search(take, &*self.monitor);
+            }
+            let prepared = Prepared::new(&preparer, take, 0.0, &*self.monitor)?;
+            Ok(Searched { found: discover(&prepared.levels, &units), prepared, class: None, channel: 0 })
         };
         let mut all: Vec<Result<_, Error>> = takes.par_iter().map(search).collect();
         if all.iter().any(|one| matches!(one, Err(Error::Cancelled))) {
@@ -151,13 +177,8 @@ impl Cutter {
             let channel = clearest(&Vec::from_iter(members.iter().map(|&at| searched[at].view())));
             members.iter().for_each(|&at| searched[at].channel = channel);
         }
-        let cut = |(take, one): (&Recording, Result<Searched, Error>)| {
-            let Searched { prepared, found, class, channel } = one?;
-            let class =
-                templates.zip(class).filter(|_| !found.is_empty()).map(|(all, class)| all.classes[class].clone());
-            Ok(Cut::new(take, class, &prepared, &found, (channel, preparer.channels()[channel].name())))
-        };
-        Ok(takes.iter().zip(all).map(cut).collect())
+        let classes = self.like.as_ref().map_or(&[][..], StreamModel::classes);
+        Ok(takes.iter().zip(all).map(|(take, one)| Ok(one?.into_cut(take, &preparer, classes))).collect())
     }
 }
 

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::format::STREAM_MAGIC;
-use crate::{Error, Model, Regressor, stream};
+use crate::any_model::{AnyModel, Kind};
+use crate::{Error, format::STREAM_MAGIC};
 
 /// What is in a saved model of any kind.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
@@ -29,36 +29,24 @@ impl Contents {
     /// Reads them from the bytes of a model that has only built-in stages.
     ///
     /// # Errors
-    /// As [`Model::from_bytes`].
+    /// As [`AnyModel::from_bytes`].
     pub fn of(bytes: &[u8]) -> Result<Self, Error> {
         let format =
             bytes.get(STREAM_MAGIC.len()..).and_then(<[u8]>::first_chunk).map_or(0, |&bytes| u32::from_le_bytes(bytes));
-        if bytes.starts_with(STREAM_MAGIC) {
-            let model = stream::from_bytes(bytes)?;
-            let inner = model.templates().and_then(|templates| templates.judge().to_bytes().ok());
-            let (classes, channels) = (model.classes().to_vec(), model.preparer().inputs());
-            return Ok(Self {
-                kind: "stream",
-                format,
-                classes,
-                channels,
-                ..inner.map(|bytes| Self::of(&bytes)).transpose()?.unwrap_or_default()
-            });
-        }
-        if Regressor::recognises(bytes) {
-            let model = Regressor::from_bytes(bytes)?;
-            let channels = model.preparer().map_or_else(|| model.channels(), |preparer| preparer.inputs());
-            return Ok(Self { kind: "regression", format, channels, ..Self::default() });
-        }
-        let model = Model::from_bytes(bytes)?;
-        Ok(Self {
-            kind: if model.templates().is_empty() { "examples" } else { "templates" },
-            format,
-            classes: model.labels().names().to_vec(),
-            channels: model.preparer().map_or_else(|| model.channels(), |preparer| preparer.inputs()),
-            templates: model.templates().len(),
-            recordings_held: model.examples().len(),
-            names_held: model.learning.keeps_examples,
-        })
+        let model = AnyModel::from_bytes(bytes)?;
+        let held = match &model.kind {
+            Kind::Classes(own) => Self {
+                templates: own.templates().len(),
+                recordings_held: own.examples().len(),
+                names_held: own.learning.keeps_examples,
+                ..Self::default()
+            },
+            Kind::Stream(own) => {
+                let inner = own.templates().and_then(|templates| templates.judge().to_bytes().ok());
+                inner.map(|bytes| Self::of(&bytes)).transpose()?.unwrap_or_default()
+            }
+            Kind::Number(_) => Self::default(),
+        };
+        Ok(Self { kind: model.kind(), format, classes: model.classes().to_vec(), channels: model.inputs(), ..held })
     }
 }

@@ -64,6 +64,9 @@ pub enum Error {
         /// The latest known.
         supported: u32,
     },
+    /// The model is of a kind that this build leaves out.
+    #[error("the model {0}, so it opens only in a build with the cargo feature every-model")]
+    LeftOut(&'static str),
     /// A stage of the model saved its state in a version that cannot be restored.
     #[error("the model's {stage} '{id}' has state version {found}, which this dtw-lmnn does not know; upgrade it")]
     #[non_exhaustive]
@@ -185,6 +188,7 @@ impl Error {
             | Self::Classifier(knn::Error::Setting(_)) => ErrorKind::Setting,
             Self::Memory { .. } | Self::Distance(dtw::Error::OutOfMemory { .. }) => ErrorKind::Memory,
             Self::Damaged(_)
+            | Self::LeftOut(_)
             | Self::NewerModel { .. }
             | Self::StageVersion { .. }
             | Self::MissingStage { .. }
@@ -234,6 +238,12 @@ impl Error {
 
     pub(crate) fn setting(cause: impl Into<Hint>) -> Self {
         Self::Setting(cause.into())
+    }
+
+    /// Refuses a model that `is_so` in a build without `every-model`. The compiler then drops the code that follows.
+    #[inline(always)]
+    pub(crate) fn needs_every_model(is_so: &'static str) -> Result<(), Self> {
+        if cfg!(feature = "every-model") { Ok(()) } else { Err(Self::LeftOut(is_so)) }
     }
 
     pub(crate) fn unknown<'a>(what: &'static str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {

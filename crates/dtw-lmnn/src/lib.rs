@@ -34,9 +34,12 @@ pub mod stream;
 #[cfg(feature = "train")]
 mod unlabelled;
 
+mod any_model;
+
 #[cfg(feature = "train")]
 mod contents;
 
+pub use any_model::{Answer, AnyModel};
 pub use data::Data;
 pub use dtw_lmnn_core::{
     Axis, BoxError, Channel, ChannelKind, Error as ValueError, Hint, Joint, Labels, Mention, Metric, Monitor,

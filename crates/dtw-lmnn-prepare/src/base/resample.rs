@@ -9,7 +9,15 @@ const SAME_RATE: f64 = 0.02;
 const FILTER: (f64, f64) = (6.0, 0.375);
 
 pub(crate) fn round_to_three_digits(value: f64) -> f64 {
-    format!("{value:.2e}").parse().ok().filter(|rounded: &f64| rounded.is_finite()).unwrap_or(value)
+    // Only whole powers of ten are exact.
+    let decimals = 2.0 - value.abs().log10().floor();
+    let scale = 10_f64.powi(decimals.abs() as i32);
+    let rounded = if decimals < 0.0 {
+        (value / scale).round_ties_even() * scale
+    } else {
+        (value * scale).round_ties_even() / scale
+    };
+    if rounded.is_finite() { rounded } else { value }
 }
 
 pub(crate) fn same_rate(a: f64, b: f64) -> bool {

@@ -83,15 +83,6 @@ impl Array {
     }
 }
 
-pub(crate) fn read<T: serde::de::DeserializeOwned>(body: &[u8]) -> Result<T, Error> {
-    ciborium::from_reader(body).map_err(|error| match error {
-        ciborium::de::Error::Semantic(_, cause) => {
-            Error::Damaged(format!("{cause}; a newer dtw-lmnn may have saved it"))
-        }
-        _ => Error::Damaged("its body is not CBOR".into()),
-    })
-}
-
 impl SavedModel {
     #[cfg(feature = "train")]
     pub(super) fn new(model: &Model) -> Result<Self, Error> {
@@ -148,6 +139,9 @@ impl SavedModel {
                 Metric::new(DMatrix::from_vec(rank, l.len() / rank, l))?
             }
         };
+        if templates.is_none() {
+            Error::needs_every_model("compares with examples")?;
+        }
         let empty = match input {
             SavedInput::Recordings { preparer, distance, maps, roots } => {
                 let (preparation, distance) = (FittedPreparation::Recordings(preparer), stages.distance(&distance)?);

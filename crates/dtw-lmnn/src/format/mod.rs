@@ -3,6 +3,7 @@
 //! [`body`] is that of formats 2 and 3. [`v1`] is frozen, and is upgraded to it when it is read.
 
 mod body;
+mod cbor;
 #[cfg(feature = "io")]
 pub(crate) mod files;
 mod stages;
@@ -10,7 +11,7 @@ mod v1;
 
 use twox_hash::XxHash3_128;
 
-pub(crate) use body::read as read_cbor;
+pub(crate) use cbor::read as read_cbor;
 pub use stages::Stages;
 
 use crate::{Error, model::Model};
@@ -57,7 +58,11 @@ impl Stages {
             return Err(Error::Damaged("it is a model of a number, which can only predict that".into()));
         }
         let (version, bytes) = unseal(MAGIC, VERSION, bytes)?;
-        if version == 1 { v1::read(bytes) } else { body::read(bytes) }?.restore(self)
+        let saved = match version {
+            1 => Error::needs_every_model("has format 1").and_then(|()| v1::read(bytes)),
+            _ => read_cbor(bytes),
+        };
+        saved?.restore(self)
     }
 }
 

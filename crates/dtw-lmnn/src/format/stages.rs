@@ -31,22 +31,25 @@ pub struct Stages {
 impl Default for Stages {
     fn default() -> Self {
         let (distances, maps, classifiers, summaries, heads) = Default::default();
-        let none = Self { version: 1, distances, maps, classifiers, summaries, heads };
+        let for_templates = Self { version: 1, distances, maps, classifiers, summaries, heads }
+            .with_distance(Dtw::ID, |state| Ok(Arc::new(Dtw::restore(state)?)))
+            .with_summary(Statistics::ID, |state| Ok(Statistics::restore(state)?))
+            .with_summary(Convolutions::ID, |state| Ok(Convolutions::restore(state)?))
+            .with_head(LinearHead::ID, |state| Ok(LinearHead::restore(state)?));
+        if !cfg!(feature = "every-model") {
+            return for_templates;
+        }
         let with_view = |stages: Self, id| {
             stages.with_feature_map(id, move |state, distance| Ok(View::restore(id, state, distance)?))
         };
         let with_ridge =
             |stages: Self, id| stages.with_classifier(id, move |state| Ok(FittedRidge::restore(id, state)?));
-        (View::IDS.into_iter().fold(FittedRidge::IDS.into_iter().fold(none, with_ridge), with_view))
-            .with_distance(Dtw::ID, |state| Ok(Arc::new(Dtw::restore(state)?)))
+        (View::IDS.into_iter().fold(FittedRidge::IDS.into_iter().fold(for_templates, with_ridge), with_view))
             .with_distance(Lockstep::ID, |_| Ok(Arc::new(Lockstep::new())))
             .with_feature_map(PrincipalComponents::ID, |state, distance| {
                 Ok(PrincipalComponents::restore(state, distance)?)
             })
             .with_classifier(Knn::ID, |state| Ok(Knn::restore(state)?))
-            .with_summary(Statistics::ID, |state| Ok(Statistics::restore(state)?))
-            .with_summary(Convolutions::ID, |state| Ok(Convolutions::restore(state)?))
-            .with_head(LinearHead::ID, |state| Ok(LinearHead::restore(state)?))
     }
 }
 

@@ -3,7 +3,6 @@
 //! postcard writes no names, so the order of fields and variants here is the format. These types use nothing from the
 //! rest of the workspace, so no change there can touch them. Their names are those of format 2, by which they are upgraded.
 
-use ciborium::Value;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::body::{Array, SavedInput, SavedMetric, SavedModel, SavedStage};
@@ -42,9 +41,9 @@ pub(super) fn read(body: &[u8]) -> Result<SavedModel, Error> {
 
 /// Today's type with the same named fields. Fields that it has gained since take their defaults.
 fn by_name<T: DeserializeOwned>(old: &impl Serialize) -> Result<T, Error> {
-    Value::serialized(old)
-        .and_then(|value| value.deserialized())
-        .map_err(|ciborium::value::Error::Custom(cause)| Error::Damaged(cause))
+    let mut bytes = Vec::new();
+    ciborium::into_writer(old, &mut bytes).map_err(|cause| Error::Damaged(cause.to_string()))?;
+    super::read_cbor(&bytes)
 }
 
 #[derive(Deserialize)]

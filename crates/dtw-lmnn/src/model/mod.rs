@@ -63,7 +63,12 @@ pub(crate) struct Archive {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Learning {
     pub(crate) settings: FitSummary,
+    #[cfg(feature = "train")]
     pub(crate) params: Option<Params>,
+    /// Only training reads them.
+    #[cfg(not(feature = "train"))]
+    #[serde(skip_serializing)]
+    params: Option<serde::de::IgnoredAny>,
     /// The diagonal of M in the coordinates that the learner saw.
     pub(crate) weights: Vec<f64>,
     pub(crate) effective_dims: usize,
@@ -211,6 +216,7 @@ impl Model {
 
     /// The settings that repeat its training, with the preset's values filled in. Your own stages are not among them.
     /// `None` for a model that was first saved in format 1.
+    #[cfg(feature = "train")]
     pub fn params(&self) -> Option<&Params> {
         self.learning.params.as_ref()
     }

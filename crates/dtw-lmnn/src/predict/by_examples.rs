@@ -20,10 +20,19 @@ pub(crate) struct ExamplePredictor {
     /// How many neighbours an answer lists.
     pub(super) k: usize,
     pub(super) rejection: Option<rejection::Thresholds>,
+    /// No value has this type, so the compiler drops every branch that is for such a predictor.
+    #[cfg(not(feature = "every-model"))]
+    pub(super) left_out: std::convert::Infallible,
 }
 
 impl ExamplePredictor {
+    #[cfg(not(feature = "every-model"))]
+    pub(crate) fn new(_: &PreparedSamples, _: &Metric, _: impl Sized, _: Examples, _: usize) -> Result<Self, Error> {
+        Err(Error::LeftOut("compares with examples"))
+    }
+
     /// Keeps those of `all` that queries are compared with.
+    #[cfg(feature = "every-model")]
     pub(crate) fn new(
         all: &PreparedSamples,
         metric: &Metric,

@@ -1,0 +1,2 @@
+// Relative links let the page be served from any folder.
+export default { base: "./" };
