@@ -4,6 +4,8 @@ import json
 import sys
 from typing import Any
 
+import numpy as np
+
 import dtw_lmnn
 from dtw_lmnn.stream import StreamModel
 
@@ -21,7 +23,9 @@ def answer(kind: str, path: str, job: str, recording: Any) -> Any:
     model = dtw_lmnn.DtwLmnnClassifier.load(path)
     if job == "compare":
         return model.compare([recording])["comparisons"][0]
-    return model.why([recording])[0]
+    found, scores = model.why([recording])[0], np.ravel(model.decision_function([recording]))
+    by_class = dict(zip(model.classes_, scores if len(scores) > 1 else [0, scores[0]], strict=True))
+    return {"label": None if found["reason"] else found["label"], "scores": by_class}
 
 
 if __name__ == "__main__":

@@ -45,7 +45,7 @@ function nextStep(state: State): string {
     return `${opened} is open, but needs other sensors (${needs}). Go back, or open another.`;
   }
   const more = opened === undefined ? "Or add another." : `These are the gestures of ${opened}.`;
-  return `${input.verb} any gesture ${input.where}. Repeat it to count. ${more}`;
+  return `${input.verb} one of the gestures ${input.where}. Repeat it to count. ${more}`;
 }
 
 function row(name: string, tries: string, count: number): HTMLLIElement {

@@ -11,14 +11,21 @@ import { BUILT, command, folder, motions, packageInBrowser, ROOT, run } from "./
 const page = await packageInBrowser();
 after(() => page.close());
 
-const rows = (path, from, to) => readFileSync(join(ROOT, path), "utf8").trim().split("\n").slice(1).map((line) => line.split(",").slice(from, to).map(Number));
+const rows = (path, from, to) =>
+  readFileSync(join(ROOT, path), "utf8")
+    .trim()
+    .split("\n")
+    .slice(1)
+    .map((line) => line.split(",").slice(from, to).map(Number));
 const saved = (name) => join(ROOT, `examples/tests/models/${name}.model`);
 function trained(name, ...args) {
   command("train", ...args, "-o", join(folder, `${name}.model`));
   return join(folder, `${name}.model`);
 }
 
-const MOTIONS = motions("TEST").filter((_, at) => at % 13 === 0).map(({ frames }) => frames);
+const MOTIONS = motions("TEST")
+  .filter((_, at) => at % 13 === 0)
+  .map(({ frames }) => frames);
 const SESSION = rows("fixtures/manual/gestures/session.csv", 1);
 const MARKS = "fixtures/manual/gestures/marks.csv";
 const [basic, gestures] = [trained("motions", "examples/data/BasicMotions_TRAIN.ts"), trained("gestures", MARKS)];
@@ -27,18 +34,31 @@ const CASES = [
   [saved("v1/markers"), "predict", [rows("examples/tests/models/v1/turn.csv", 0)]],
   [saved("stream-v1/gestures"), "spot", [SESSION]],
   [basic, "predict", MOTIONS],
-  [gestures, "predict", [SESSION.slice(28, 47), SESSION.slice(28, 47).map((frame) => frame.map((value) => 50 * value))]],
+  [
+    gestures,
+    "predict",
+    [SESSION.slice(28, 47), SESSION.slice(28, 47).map((frame) => frame.map((value) => 50 * value))],
+  ],
   [gestures, "compare", [SESSION.slice(28, 47), SESSION.slice(71, 96).map(([x, y, z]) => [x, 2 * y, z])]],
   [gestures, "spot", [SESSION]],
   [gestures, "count", [SESSION.slice(60, 125)]],
   [trained("stream", MARKS, "--stream"), "spot", [SESSION]],
-  [trained("speed", "fixtures/manual/walks/walks.csv", "--target", "speed"), "predict", [rows("fixtures/manual/walks/p01.csv", 1)]],
+  [
+    trained("speed", "fixtures/manual/walks/walks.csv", "--target", "speed"),
+    "predict",
+    [rows("fixtures/manual/walks/p01.csv", 1)],
+  ],
 ];
 
 /** The words and numbers of an answer, in the order in which the C example prints them. */
 const WORDS = {
   predict: (one) => ("value" in one ? [one.value, ...one.interval] : [one.label ?? "unknown", ...one.scores]),
-  compare: (one) => [one.class, one.distance, one.quality, ...one.findings.flatMap((own) => [own.channel, own.first, own.last, own.difference])],
+  compare: (one) => [
+    one.class,
+    one.distance,
+    one.quality,
+    ...one.findings.flatMap((own) => [own.channel, own.first, own.last, own.difference]),
+  ],
   count: (one) => one.repetitions.flatMap(({ first, last }) => [first, last]),
   spot: (all) => all.flatMap((one) => [one.label, one.first, one.last, one.score, one.quality ?? "nan"]),
 };
@@ -64,15 +84,24 @@ for (const [path, job, queries] of CASES) {
       writeFileSync(join(folder, `${at}.csv`), [model.channels, ...frames].join("\n"));
       return join(folder, `${at}.csv`);
     });
-    const python = JSON.parse(run(join(BUILT, "../ci-python/bin/python"), [".ci/ask.py", model.kind, path, job, ...files]));
+    const python = JSON.parse(
+      run(join(BUILT, "../ci-python/bin/python"), [".ci/ask.py", model.kind, path, job, ...files]),
+    );
     for (const [at, frames] of queries.entries()) {
       const expected = WORDS[job](BY_COMMAND[job](path, files[at]));
       const inPage = `load(new Uint8Array([${readFileSync(path).join()}])).then((model) => (${ask})(model, "${job}", ${JSON.stringify(frames)}))`;
+      if (python[at].scores) {
+        // scikit-learn sorts the classes, and of two it gives only the difference.
+        const scores = model.classes.map((name) => python[at].scores[name]);
+        python[at].scores = scores.length > 2 ? scores : scores.map((score) => score - scores[0] + expected[1]);
+      }
       const answers = {
         Node: WORDS[job](ask(model, job, frames)),
         Chromium: WORDS[job](await page.evaluate(inPage)),
         Python: WORDS[job](python[at]),
-        C: run(join(BUILT, "ask"), [path, job], { input: frames.join("\n") }).trim().split(/\s+/),
+        C: run(join(BUILT, "ask"), [path, job], { input: frames.join("\n") })
+          .trim()
+          .split(/\s+/),
       };
       assert.ok(expected.length > 1);
       for (const [language, words] of Object.entries(answers)) {
@@ -86,8 +115,12 @@ for (const [path, job, queries] of CASES) {
 test("old models of feature tables answer as they did", async () => {
   for (const [version, table] of Object.entries({ v1: "wine", v2: "iris" })) {
     const model = await load(readFileSync(saved(`${version}/table`)), { reject: 0.2 });
-    const { labels } = JSON.parse(readFileSync(join(ROOT, "examples/tests/models", version, "expected.json"))).find((one) => one.model === "table.model");
-    const header = readFileSync(join(ROOT, `examples/data/${table}.csv`), "utf8").split("\n")[0].split(",");
+    const { labels } = JSON.parse(readFileSync(join(ROOT, "examples/tests/models", version, "expected.json"))).find(
+      (one) => one.model === "table.model",
+    );
+    const header = readFileSync(join(ROOT, `examples/data/${table}.csv`), "utf8")
+      .split("\n")[0]
+      .split(",");
     const answer = (row) => model.predict([model.channels.map((name) => row[header.indexOf(name)])]).label;
     assert.deepEqual(rows(`examples/data/${table}.csv`).map(answer), labels);
   }

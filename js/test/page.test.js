@@ -85,7 +85,7 @@ for (const [screen, options] of Object.entries(SCREENS)) {
         await stroke(shape(form));
       }
     }
-    await shows("#next", "any gesture");
+    await shows("#next", "one of the gestures");
     await stroke(shape("zigzag"));
     await shows("#answer", /^<b>z<\/b> · quality \d+%$/);
     await stroke(shape("circle", 3), () => shows("li:first-child .count", "2"));
@@ -96,7 +96,7 @@ for (const [screen, options] of Object.entries(SCREENS)) {
     assert.deepEqual(await counts(), [3, 1]);
 
     await page.reload();
-    await shows("#next", "any gesture");
+    await shows("#next", "one of the gestures");
     await stroke(shape("circle"));
     await shows("#answer", "circle");
     const [download] = await Promise.all([page.waitForEvent("download"), page.click("#download")]);
@@ -150,7 +150,7 @@ test("a gesture of the phone is taught and counted", async () => {
     await shows("#next", `with the phone, while your thumb holds the pad. This is try ${number}`);
     await hold(move(1));
   }
-  await shows("#next", "any gesture");
+  await shows("#next", "one of the gestures");
   await hold(move(4));
   await shows("li .count", "4");
   assert.deepEqual(faults, []);

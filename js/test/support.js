@@ -36,7 +36,9 @@ export async function packageInBrowser() {
   const page = await browser.newPage();
   await page.route("**", (route) => {
     const { pathname } = new URL(route.request().url());
-    return route.fulfill(pathname === "/" ? { contentType: "text/html", body: "" } : { path: join(ROOT, "js/dist", pathname) });
+    return route.fulfill(
+      pathname === "/" ? { contentType: "text/html", body: "" } : { path: join(ROOT, "js/dist", pathname) },
+    );
   });
   await page.goto("http://localhost/");
   await page.evaluate(async () => void Object.assign(globalThis, await import("/index.js")));

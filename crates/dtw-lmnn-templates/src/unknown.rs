@@ -86,17 +86,17 @@ fn other_size(series: &Series, channels: &[usize], factor: f64) -> String {
 impl Usual {
     pub(crate) fn new(aligned: &Aligned, learned: &Learned, held_out: &[(usize, Vec<f64>)]) -> Self {
         let Aligned { templates, series, labels, sample, measured, members, .. } = aligned;
-        let mut answered = labels.ids().to_vec();
-        held_out.iter().for_each(|(at, scores)| answered[*at] = least(scores.iter().map(|score| -score)));
+        // The only recording of a class is its template. Held out, it says nothing of how a new one fares.
+        let class_sizes = Vec::from_iter(labels.members().iter().map(Vec::len));
+        let (has_peers, mut answered) = (|at: usize| class_sizes[labels.ids()[at]] > 1, labels.ids().to_vec());
+        for (at, scores) in held_out.iter().filter(|(at, _)| has_peers(*at)) {
+            answered[*at] = least(scores.iter().map(|score| -score));
+        }
         let fit = |place: usize| {
             Fit::new(&templates.classes, answered[sample[place]], &learned.distances(&aligned.costs_as_new(place)))
         };
         let all = Vec::from_iter((0..sample.len()).map(fit));
-        // The only recording of a class is its template, and says nothing of how far a new one lies.
-        let class_sizes = Vec::from_iter(labels.members().iter().map(Vec::len));
-        let tried = Vec::from_iter(
-            all.iter().zip(sample).filter(|&(_, &at)| class_sizes[labels.ids()[at]] > 1).map(|(fit, _)| fit),
-        );
+        let tried = Vec::from_iter(all.iter().zip(sample).filter(|&(_, &at)| has_peers(at)).map(|(fit, _)| fit));
         let sorted = |of: fn(&Fit) -> f64| {
             let mut values = Vec::from_iter(tried.iter().map(|fit| of(fit)));
             values.sort_by(f64::total_cmp);
