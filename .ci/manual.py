@@ -91,5 +91,6 @@ if __name__ == "__main__":
         languages(page)
         rust(page)
         shell(page)
+    links(ROOT / "js/README.md")
     with clone() as folder:
         examples(folder)
