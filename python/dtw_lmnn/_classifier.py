@@ -176,6 +176,25 @@ class DtwLmnnClassifier(ClassifierMixin, Estimator):
             self._adopt_classes(model.with_rejection(job, self.rejection), classes)
         return self
 
+    def fit_dask(self, X: Any, y: Any = None, groups: Any = None) -> Self:
+        """Learns as `fit` does, from recordings that Dask holds and no one machine need hold.
+
+        X is a Dask array, a Dask bag of recordings, or a list of delayed partitions, each of which `fit` could take. It
+        is computed up to three times, and must give the same each time. `y` and `groups` have one value for each
+        recording, in memory or in Dask. Recordings from `read` need neither.
+
+        A sample of about 1,000 recordings is brought to this process, or all if there are at most 3,000. Of the others,
+        only features and sums leave their workers. It needs templates, and takes no `either_side` or `keep_examples`.
+        """
+        from ._dask import fit
+
+        self._forget()
+        self._check_rejection()
+        model, classes = fit(self, X, y, groups)
+        with self._job() as job:
+            self._adopt_classes(model.with_rejection(job, self.rejection), classes)
+        return self
+
     def predict(self, X: Collection) -> NDArray[Any]:
         """The class of each recording, of shape (n_samples,); `unknown_label` for one that is rejected."""
         answers, choices = self._answers(X), self.classes_

@@ -18,8 +18,8 @@ class Job:
 
     def __init__(self, n_jobs: int | None = -1, progress: Progress = False) -> None:
         self._line_shown = False
-        callback = progress if callable(progress) else self._show if progress else None
-        self._job = _native.Job(_threads(n_jobs), callback)
+        self._callback = progress if callable(progress) else self._show if progress else None
+        self._job = _native.Job(_threads(n_jobs), self._callback)
 
     def __enter__(self) -> _native.Job:
         return self._job
@@ -29,6 +29,11 @@ class Job:
             print(file=sys.stderr)
         for warning in json.loads(self._job.warnings()):
             warn(warning["message"], warning["kind"])
+
+    def report(self, step: str, done: int, total: int) -> None:
+        """Tells of a step that does not run in Rust."""
+        if self._callback:
+            self._callback(step, done, total)
 
     def _show(self, step: str, done: int, total: int) -> None:
         self._line_shown = True

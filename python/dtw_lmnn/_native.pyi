@@ -14,6 +14,7 @@ __all__ = [
     "Spotter",
     "StreamModel",
     "Subsequence",
+    "TrainingPlan",
     "are_swapped",
     "average",
     "compare",
@@ -23,7 +24,9 @@ __all__ = [
     "explain",
     "explore",
     "fit_norm",
+    "merge_sums",
     "pairwise",
+    "partition_sums",
     "path",
     "read",
     "read_takes",
@@ -92,6 +95,16 @@ class Model:
     def remove_classes(self, job: Job, classes: list[str]) -> Model: ...
     def with_rejection(self, job: Job, share: float) -> Model: ...
 
+@final
+class TrainingPlan:
+    def __new__(cls, job: Job, params: str, labels: list[str], groups: _Names) -> Self: ...
+    def sample(self) -> list[int]: ...
+    def fit_sample(self, job: Job, data: Data) -> Model: ...
+    def partition(self, start: int, end: int) -> bytes: ...
+    def finish(self, job: Job, model: Model, sums: bytes) -> Model: ...
+
+def partition_sums(job: Job, model: bytes, partition: bytes, data: Data) -> bytes: ...
+def merge_sums(job: Job, first: bytes, second: bytes) -> bytes: ...
 def recordings(
     values: Floats, frames: list[int], names: list[str], channels: list[str], frame_rate: float | None
 ) -> list[Recording]: ...

@@ -8,6 +8,7 @@
 mod arrays;
 mod cut;
 mod data;
+mod distributed;
 mod dtw;
 mod errors;
 mod experiment;
@@ -27,6 +28,7 @@ mod _native {
     use crate::{
         cut::cut,
         data::Data,
+        distributed::{TrainingPlan, merge_sums, partition_sums},
         dtw::{are_swapped, average, pairwise, path},
         experiment::{evaluate, explain, regress, save_page},
         job::Job,

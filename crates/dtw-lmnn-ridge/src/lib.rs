@@ -8,6 +8,7 @@ mod landmark;
 mod linear;
 mod regression;
 mod search;
+mod sums;
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
@@ -20,6 +21,7 @@ pub use fitted::FittedRidge;
 pub use kernel::KernelRidge;
 pub use landmark::LandmarkRidge;
 pub use linear::{LinearFit, LinearRidge};
+pub use sums::{LinearSums, Role};
 
 fn cannot_invert() -> Error {
     Error::Input("the kernel of the training distances cannot be inverted".into())

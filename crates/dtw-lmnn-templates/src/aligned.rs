@@ -9,7 +9,7 @@ use std::sync::Arc;
 use dtw_lmnn_core::{Labels, Monitor, Series, parallel::*};
 use dtw_lmnn_dtw::Signal;
 
-use crate::made::Made;
+use crate::made::{ClassSizes, Made};
 use crate::maker::{Part, TemplateMaker, refine};
 use crate::template::{Measured, TemplateSet};
 use crate::{Error, TemplatePairs, Views, go_on, report};
@@ -42,11 +42,11 @@ pub struct Aligned {
 
 impl Aligned {
     /// How many templates these classes get, and from how many recordings they are made.
-    pub fn sizes(labels: &Labels) -> (usize, usize) {
-        Made::sizes(labels)
+    pub fn sizes(labels: &Labels, whole: &ClassSizes) -> (usize, usize) {
+        Made::sizes(labels, whole)
     }
 
-    /// Makes each class's templates, and aligns with them.
+    /// Makes each class's templates, and aligns with them. `whole` is empty unless the series are a sample.
     ///
     /// # Errors
     /// If the sizes disagree, a stage fails, or the monitor cancels.
@@ -56,10 +56,11 @@ impl Aligned {
         series: Vec<Series>,
         labels: &Labels,
         groups: Option<&Labels>,
+        whole: &ClassSizes,
         monitor: &dyn Monitor,
     ) -> Result<Self, Error> {
         let Made { mut templates, parts, sample, measured, is_tilted, trust } =
-            Made::new(views, maker, &series, labels, groups, monitor)?;
+            Made::new(views, maker, &series, labels, groups, whole, monitor)?;
         templates.iter_mut().enumerate().for_each(|(slot, template)| template.slot = Some(slot));
         let templates = Arc::new(TemplateSet::new(views, templates)?);
 

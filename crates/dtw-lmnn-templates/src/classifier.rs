@@ -7,7 +7,7 @@ use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
 use crate::inputs::{Inputs, Scaling};
-use crate::made::Made;
+use crate::made::{ClassSizes, Made};
 use crate::norm::{Assessment, Norms, Telling};
 use crate::pairs::{Learned, to_features};
 use crate::template::TemplateSet;
@@ -213,7 +213,7 @@ impl TemplateClassifier {
     /// # Errors
     /// As [`Aligned::new`].
     pub fn with_added(&self, series: &[Series], labels: &Labels) -> Result<Self, Error> {
-        let added = Made::new(&self.templates.views, &Averages, series, labels, None, &Silent)?;
+        let added = Made::new(&self.templates.views, &Averages, series, labels, None, &ClassSizes::new(), &Silent)?;
         let all = [self.templates(), &added.templates].concat();
         let norms = Arc::new(Norms::clone(&self.norms).with(&self.templates.views, series, labels, None)?);
         Ok(Self { templates: Arc::new(TemplateSet::new(&self.templates.views, all)?), norms, ..self.clone() })

@@ -4,12 +4,12 @@ use std::{borrow::Cow, fmt::Debug, sync::Arc};
 
 use dtw_lmnn_core::{Labels, Monitor};
 use dtw_lmnn_knn::Training;
-use dtw_lmnn_ridge::LinearRidge;
+use dtw_lmnn_ridge::{LinearFit, LinearRidge};
 use fearless_simd::{Level, dispatch};
 use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, from_ridge, packed::Packed, require};
+use crate::{Error, TemplateClassifier, from_ridge, packed::Packed, require};
 
 /// The penalty on the squared weights. From 0.03 to 0.3, accuracy is much the same.
 const RIDGE: f64 = 0.05;
@@ -105,6 +105,11 @@ impl LinearHead {
         Self { is_balanced }
     }
 
+    /// The regression that it runs.
+    pub fn ridge(&self) -> LinearRidge {
+        LinearRidge::new(RIDGE).with_balanced(self.is_balanced)
+    }
+
     /// Restores what [`FittedHead::save`] wrote.
     ///
     /// # Errors
@@ -123,16 +128,39 @@ impl Head for LinearHead {
         }
         let classes = Training::new(training.labels).with_groups(training.groups).map_err(from_ridge)?;
         let rows = |recordings: &[usize]| Ok(training.of(recordings)?);
-        let ridge = LinearRidge::new(RIDGE).with_balanced(self.is_balanced);
-        let fit = ridge.fit(&classes.with_monitor(training.monitor), training.features, &rows).map_err(from_ridge)?;
-        let weights = fit.weights.as_slice().chunks(training.features).map(Packed::new);
-        Ok(HeadFit { held_out: fit.held_out, ..HeadFit::new(Linear(weights.zip(fit.offsets).collect())) })
+        let classes = classes.with_monitor(training.monitor);
+        let fit = self.ridge().fit(&classes, training.features, &rows).map_err(from_ridge)?;
+        Ok(HeadFit { head: Arc::new(Linear::new(&fit)), held_out: fit.held_out })
+    }
+}
+
+impl TemplateClassifier {
+    /// It with another head: a `fit` of these `classes` to its [`inputs`](Self::inputs).
+    ///
+    /// # Errors
+    /// If the fit is of other features or classes.
+    pub fn with_linear_head(&self, fit: &LinearFit, classes: &[String]) -> Result<Self, Error> {
+        let own = self.classes().names();
+        if fit.weights.shape() != (self.inputs.len(), classes.len()) || !own.iter().all(|one| classes.contains(one)) {
+            return Err(Error::Input("the head was fitted to other features or classes".into()));
+        }
+        let mut new = self.clone();
+        new.head = Arc::new(Linear::new(fit));
+        new.scored = classes.iter().map(|class| own.contains(class).then(|| class.clone())).collect();
+        Ok(new)
     }
 }
 
 /// Each class's weights and offset.
 #[derive(Debug, Serialize, Deserialize)]
 struct Linear(Vec<(Packed, f64)>);
+
+impl Linear {
+    fn new(fit: &LinearFit) -> Self {
+        let weights = fit.weights.as_slice().chunks(fit.weights.nrows()).map(Packed::new);
+        Self(weights.zip(fit.offsets.iter().copied()).collect())
+    }
+}
 
 impl FittedHead for Linear {
     fn scores(&self, features: &[f32]) -> Result<Vec<f64>, Error> {

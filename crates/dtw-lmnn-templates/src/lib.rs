@@ -27,6 +27,7 @@ pub use classifier::{SavedTemplates, TemplateClassifier, TemplateStages};
 pub use clusters::Clusters;
 pub use dtw_lmnn_features::Error;
 pub use head::{FittedHead, Head, HeadFit, HeadTraining, HeldOutScores, LinearHead};
+pub use made::ClassSizes;
 pub use maker::{Averages, Part, TemplateMaker};
 pub use norm::{Assessment, Basis, Finding, Telling, Trace};
 pub use odd::Oddity;

@@ -55,7 +55,7 @@ impl Template {
 
     /// How many a class of so many recordings gets: 2 from 6, 4 from 24, and so on up to 16.
     pub(crate) fn count_for(recordings: usize) -> usize {
-        1 << (2 * recordings / 3).max(1).ilog(4).min(4)
+        1 << (recordings.saturating_mul(2) / 3).max(1).ilog(4).min(4)
     }
 
     /// Up to about `count` templates of the `recordings` of a class, and the part that each stands for.

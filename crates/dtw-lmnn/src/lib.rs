@@ -24,6 +24,9 @@ mod model;
 
 mod format;
 
+#[cfg(feature = "train")]
+mod distributed;
+
 mod regression;
 
 #[cfg(feature = "train")]
@@ -58,7 +61,7 @@ pub use params::{
 pub use predict::{Neighbour, Prediction};
 pub use regression::{Estimate, Regressor};
 #[cfg(feature = "train")]
-pub use {contents::Contents, experiment::*, model::Embedding, params::DtwLmnn, unlabelled::*};
+pub use {contents::Contents, distributed::*, experiment::*, model::Embedding, params::DtwLmnn, unlabelled::*};
 
 pub use dtw_lmnn_dtw as dtw;
 pub use dtw_lmnn_features as features;

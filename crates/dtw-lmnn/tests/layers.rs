@@ -56,6 +56,7 @@ fn no_layer_imports_from_a_later_one() {
         "train",
         "model",
         "format",
+        "distributed",
         "regression",
         "experiment",
         "stream",

@@ -17,6 +17,6 @@ pub(crate) use cycles::{cycles, holds_several, uncut_classes};
 pub use input::Data;
 pub(crate) use labelled::{LabelledData, RawSamples, check_classes};
 pub(crate) use layout::Layout;
-pub(crate) use numbers::{Numbers, is_missing};
+pub(crate) use numbers::{Numbers, is_missing, refuse_measurements};
 pub(crate) use preparation::FittedPreparation;
 pub(crate) use prepared::{PreparedSamples, concatenated};

@@ -90,7 +90,7 @@ pub(crate) fn is_missing(cell: &str) -> bool {
 }
 
 /// Measurements would be as many classes as samples.
-pub(super) fn refuse_measurements(labels: &Labels) -> Result<(), Error> {
+pub(crate) fn refuse_measurements(labels: &Labels) -> Result<(), Error> {
     let count = labels.names().len();
     let cause = hint![
         format!("the labels are {count} different numbers, which are no classes; to predict them, use "),

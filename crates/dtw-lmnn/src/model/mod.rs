@@ -18,6 +18,8 @@ mod update_templates;
 pub(crate) use embedding::ClassicalMds;
 #[cfg(feature = "train")]
 pub use embedding::Embedding;
+#[cfg(feature = "train")]
+pub(crate) use update_templates::counts;
 
 use std::sync::Arc;
 

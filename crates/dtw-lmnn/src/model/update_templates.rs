@@ -11,7 +11,7 @@ use crate::train::templates::{TrainedTemplates, align};
 use crate::{Error, data::check_classes, pairs::TrainingSet, params::DtwLmnn};
 
 /// The number of recordings of each class.
-pub(super) fn counts(labels: &Labels) -> BTreeMap<String, usize> {
+pub(crate) fn counts(labels: &Labels) -> BTreeMap<String, usize> {
     labels.names().iter().cloned().zip(labels.members().iter().map(Vec::len)).collect()
 }
 
@@ -111,7 +111,17 @@ impl Model {
         TrainedTemplates::new(&settings, &set, &align(&settings, &set, &*self.monitor)?, self.metric(), &*self.monitor)
     }
 
-    fn with_templates(&self, archive: Archive, classifier: TemplateClassifier, facts: TemplateFacts) -> Self {
+    /// A model of templates as it would be saved without its examples.
+    pub(crate) fn without_examples(self) -> Self {
+        Self { archive: self.archive.select(&[]), ..self }
+    }
+
+    pub(crate) fn with_templates(
+        &self,
+        archive: Archive,
+        classifier: TemplateClassifier,
+        facts: TemplateFacts,
+    ) -> Self {
         Self::by_templates(archive, classifier, facts, self.learning.clone()).with_monitor(self.monitor.clone())
     }
 }

@@ -80,7 +80,7 @@ pub(crate) fn check_templates(
     /// About how many features the built-in summaries have: for each channel, and beside those.
     const SUMMARIES: (usize, usize) = (150, 2_500);
     check_features(settings, samples, monitor)?;
-    let ((templates, sample), features) = (Aligned::sizes(labels), samples.features());
+    let ((templates, sample), features) = (Aligned::sizes(labels, &settings.own.class_sizes), samples.features());
     let inputs = templates * features + SUMMARIES.0 * samples.preparation.channels().len() + SUMMARIES.1;
     let costs = floats(&[sample, 2 * templates + samples.frames.unwrap_or(0), features]);
     let mut needs = vec![(

@@ -6,7 +6,7 @@ use dtw_lmnn_features::FeatureMap;
 use dtw_lmnn_knn::Classifier;
 use dtw_lmnn_regularize::Regularizer;
 use dtw_lmnn_solver::{Iterate, Solver, TargetChooser};
-use dtw_lmnn_templates::{Head, Summary, TemplateMaker};
+use dtw_lmnn_templates::{ClassSizes, Head, Summary, TemplateMaker};
 
 use super::{Method, Params, Preset};
 
@@ -47,6 +47,8 @@ pub(crate) struct Own {
     pub(super) head: Option<Arc<dyn Head>>,
     /// Whether the groups only pair each recording with its mirror image.
     pub(crate) groups_are_pairs: bool,
+    /// Empty unless the training set is a sample.
+    pub(crate) class_sizes: ClassSizes,
     pub(crate) warm_start: Option<Metric>,
     pub(crate) observer: Option<Observer>,
 }

@@ -8,7 +8,7 @@ use dtw_lmnn_features::{FeatureMap, Lockstep, PrincipalComponents, Transform, Vi
 use dtw_lmnn_knn::{Classifier, Knn};
 use dtw_lmnn_ridge::KernelRidge;
 use dtw_lmnn_solver::{Diagonal, Lagrangian, NearestTargets, Sdp, Solver, TargetChooser};
-use dtw_lmnn_templates::{LinearHead, TemplateStages};
+use dtw_lmnn_templates::{ClassSizes, LinearHead, TemplateStages};
 
 use super::builder::Own;
 use super::{Amount, ClassifierKind, Dims, DtwLmnn, Method, Preset, Resolved, Selection, SolverKind};
@@ -85,6 +85,12 @@ impl DtwLmnn {
         // These two belong to one machine.
         (resolved.saved.max_memory, resolved.saved.cache) = (None, None);
         Ok(resolved)
+    }
+
+    /// The settings for a sample of a training set with these classes.
+    pub(crate) fn for_sample_of(mut self, class_sizes: ClassSizes) -> Self {
+        self.own.class_sizes = class_sizes;
+        self
     }
 
     /// A method for comparison stays what its name says.
@@ -178,10 +184,15 @@ impl Resolved {
         self.classifier == ClassifierKind::Templates
     }
 
+    /// The built-in head; `None` if a user gave another.
+    pub(crate) fn linear_head(&self) -> Option<LinearHead> {
+        self.own.head.is_none().then(|| LinearHead::default().with_balanced(self.balanced))
+    }
+
     pub(crate) fn template_stages(&self) -> TemplateStages {
         let (mut stages, Own { template_maker, summaries, head, .. }) = (TemplateStages::default(), self.own.clone());
         stages.maker = template_maker.unwrap_or(stages.maker);
-        stages.head = head.unwrap_or_else(|| Arc::new(LinearHead::default().with_balanced(self.balanced)));
+        stages.head = self.linear_head().map(|head| Arc::new(head) as _).or(head).unwrap_or(stages.head);
         stages.summaries = if summaries.is_empty() { stages.summaries } else { summaries };
         stages
     }

@@ -1,6 +1,6 @@
 //! Learns the metric on pairs of a recording and a template, and fits the head under it.
 
-use dtw_lmnn_core::{Metric, Monitor, PairSource};
+use dtw_lmnn_core::{Labels, Metric, Monitor, PairSource};
 use dtw_lmnn_knn::Decision;
 use dtw_lmnn_templates::{Aligned, TemplateClassifier};
 
@@ -13,8 +13,8 @@ pub(crate) fn align(settings: &Resolved, set: &TrainingSet, monitor: &dyn Monito
     let (samples, groups) = (set.samples(), set.groups.as_ref().filter(|_| settings.targets_across_groups));
     check_templates(settings, &samples, &set.labels, monitor)?;
     let views = samples.views.ok_or(Error::setting("these samples were not prepared for templates"))?;
-    let aligned =
-        Aligned::new(&views, &*settings.template_stages().maker, samples.series, &set.labels, groups, monitor)?;
+    let (maker, whole) = (settings.template_stages().maker, &settings.own.class_sizes);
+    let aligned = Aligned::new(&views, &*maker, samples.series, &set.labels, groups, whole, monitor)?;
     Ok(if settings.own.groups_are_pairs { aligned.without_strangers() } else { aligned })
 }
 
@@ -40,16 +40,26 @@ impl TrainedTemplates {
     ) -> Result<Self, Error> {
         let (classifier, held_out) =
             TemplateClassifier::fit(aligned, metric, settings.roots, &settings.template_stages(), monitor)?;
+        Ok(Self::scored(classifier, held_out, &set.labels, set.groups.as_ref()))
+    }
+
+    /// A classifier whose head gave these `held_out` scores to some of the recordings with these labels and groups.
+    pub(crate) fn scored(
+        classifier: TemplateClassifier,
+        held_out: Vec<(usize, Vec<f64>)>,
+        labels: &Labels,
+        groups: Option<&Labels>,
+    ) -> Self {
         // A class that is held out as a whole cannot be recognised, and says nothing of the others.
-        let (classes, unit) =
-            (set.labels.ids(), |at: usize| set.distinct_groups().map_or(at, |groups| groups.ids()[at]));
+        let (classes, groups) = (labels.ids(), groups.filter(|groups| groups.names().len() > 1));
+        let unit = |at: usize| groups.map_or(at, |groups| groups.ids()[at]);
         let is_known =
-            Vec::from_iter(set.labels.members().iter().map(|all| all.iter().any(|&at| unit(at) != unit(all[0]))));
+            Vec::from_iter(labels.members().iter().map(|all| all.iter().any(|&at| unit(at) != unit(all[0]))));
         let held_out = held_out.into_iter().filter(|(at, _)| is_known[classes[*at]]);
-        Ok(Self {
+        Self {
             classifier,
             held_out: held_out.map(|(at, scores)| HeldOutScores { scores, truth: classes[at] }).collect(),
-        })
+        }
     }
 
     /// The answer to each query, and how many of them a model would call unknown.

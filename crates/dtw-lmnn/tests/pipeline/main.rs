@@ -1,6 +1,7 @@
 //! The whole pipeline, on recordings that the tests make themselves.
 
 mod certificate;
+mod distributed;
 mod evidence;
 mod experiments;
 mod explaining;
