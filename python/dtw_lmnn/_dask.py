@@ -6,8 +6,9 @@ from functools import partial
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, TypeAlias
 
-import dask
 import numpy as np
+from dask.base import compute, is_dask_collection
+from dask.delayed import Delayed, delayed
 from numpy.typing import NDArray
 
 from . import _native
@@ -19,7 +20,7 @@ from ._native import Recording
 # Sums as bytes, and the first warning of each kind that came up while they were made.
 Sums: TypeAlias = tuple[bytes, dict[str, str]]
 # What an estimator remembers of the arrays that it was fitted on.
-SHAPE_OF_X = ("_array_channels", "n_features_in_", "feature_names_in_")
+SHAPE_OF_X = {"_array_channels", "n_features_in_", "feature_names_in_"}
 
 
 class Partition(NamedTuple):
@@ -34,16 +35,16 @@ def fit(estimator: DtwLmnnClassifier, X: Any, y: Any, groups: Any) -> tuple[_nat
     """The model and its classes. No step keeps a partition, so Dask can drop each and make it again."""
     context = estimator._job()
 
-    def compute(step: str, tasks: Sequence[Any]) -> Any:
+    def run(step: str, tasks: Sequence[Any]) -> Any:
         context.report(step, 0, 1)
-        results = dask.compute(*tasks)
+        results = compute(*tasks)
         context.report(step, 1, 1)
         return results
 
     with context as job:
-        partitions, own_labels, own_groups = _survey(X, compute)
+        partitions, own_labels, own_groups = _survey(X, run)
         count = partitions[-1].end
-        y, groups = (one.compute() if dask.is_dask_collection(one) else one for one in (y, groups))
+        y, groups = (one.compute() if is_dask_collection(one) else one for one in (y, groups))
         classes, labels = encode(own_labels if y is None else y, count)
         groups = group_names(own_groups if groups is None else groups, count)
         plan = _native.TrainingPlan(job, estimator._settings_json(), labels, groups)
@@ -51,13 +52,14 @@ def fit(estimator: DtwLmnnClassifier, X: Any, y: Any, groups: Any) -> tuple[_nat
         # The first partition says what the arrays of all must be like. The progress callback stays here.
         blank = DtwLmnnClassifier(**estimator.get_params() | {"progress": False})
         reader = _task(_first_reader, partitions[0].recordings, reader=blank).compute()
-        vars(estimator).update({name: value for name, value in vars(reader).items() if name in SHAPE_OF_X})
+        for name in SHAPE_OF_X & vars(reader).keys():
+            setattr(estimator, name, getattr(reader, name))
 
         sample, picks = np.array(plan.sample()), []
         for recordings, start, end in partitions:
             if len(places := sample[sample.searchsorted(start) : sample.searchsorted(end)]):
                 picks.append(_task(_pick, recordings, read=partial(_read, reader, start, end), places=places - start))
-        model = plan.fit_sample(job, estimator._data([one for some in compute("sampling", picks) for one in some]))
+        model = plan.fit_sample(job, estimator._data([one for some in run("sampling", picks) for one in some]))
         if len(sample) == count:
             return model, classes
 
@@ -68,28 +70,32 @@ def fit(estimator: DtwLmnnClassifier, X: Any, y: Any, groups: Any) -> tuple[_nat
             leaves.append(
                 _task(_sum, recordings, read=read, labels=given, model=state, part=plan.partition(start, end))
             )
-        ((sums, warnings),) = compute("summing", [_tree(leaves)])
+        ((sums, warnings),) = run("summing", [_tree(leaves)])
         for kind, message in warnings.items():
             warn(message, kind)
         return plan.finish(job, model, sums), classes
 
 
-def _survey(X: Any, compute: Callable[..., Any]) -> tuple[list[Partition], list[Any] | None, list[Any] | None]:
+def _survey(X: Any, run: Callable[..., Any]) -> tuple[list[Partition], list[Any] | None, list[Any] | None]:
     """The partitions that are not empty, and the recordings' own labels and groups if they have any."""
-    sizes, labels, groups = [np.nan], [], []
-    if dask.is_dask_collection(X) and hasattr(X, "chunks"):
+    sizes: Sequence[Any] = [np.nan]
+    labels: list[Any] = []
+    groups: list[Any] = []
+    if isinstance(X, Delayed):
+        parts = [X]
+    elif is_dask_collection(X) and hasattr(X, "chunks"):
         X = X.rechunk(dict.fromkeys(range(1, X.ndim), -1)) if max(X.numblocks[1:], default=1) > 1 else X
-        delayed, sizes = list(X.to_delayed().ravel()), X.chunks[0]
+        parts, sizes = list(X.to_delayed().ravel()), X.chunks[0]
     else:
-        delayed = X.to_delayed() if hasattr(X, "to_delayed") else X
-    if not isinstance(delayed, list | tuple) or not all(map(dask.is_dask_collection, delayed)):
+        parts = X.to_delayed() if hasattr(X, "to_delayed") else X
+    if not isinstance(parts, list | tuple) or not all(map(is_dask_collection, parts)):
         raise DataError("X must be a Dask array, a Dask bag or a list of delayed partitions; for others, use fit")
     if np.isnan(sizes).any():
-        found = compute("counting", [_task(_describe, one) for one in delayed])
+        found = run("counting", [_task(_describe, one) for one in parts])
         sizes = list(map(len, found))
         labels, groups = ([one[at] for some in found for one in some] for at in (0, 1))
     bounds = pairwise(accumulate(sizes, initial=0))
-    partitions = [Partition(one, start, end) for one, (start, end) in zip(delayed, bounds, strict=True) if end > start]
+    partitions = [Partition(one, start, end) for one, (start, end) in zip(parts, bounds, strict=True) if end > start]
     if not partitions:
         raise DataError("X has no samples")
     return partitions, labels if any(labels) else None, groups if any(groups) else None
@@ -97,7 +103,7 @@ def _survey(X: Any, compute: Callable[..., Any]) -> tuple[list[Partition], list[
 
 def _task(function: Callable[..., Any], *inputs: Any, **fixed: Any) -> Any:
     """What is `fixed` is part of the task. So only the inputs decide where it runs, and no lost worker can lose it."""
-    return dask.delayed(partial(function, **fixed))(*inputs)
+    return delayed(partial(function, **fixed))(*inputs)
 
 
 def _tree(leaves: list[Any]) -> Any:

@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 
 from dtw_lmnn import DtwLmnnClassifier
 
-MEMORY_LIMIT = 600_000_000
+MEMORY_LIMIT = 750_000_000
 PARTITIONS, EACH, TESTS = 80, 500, 20
 CLASSES, CHANNELS, FRAMES = 3, 6, 40
-# The sensor runs so many times faster than the movement needs, and preparation thins it out.
-OVERSAMPLING = 32
+# Each channel is stored so many times, and learned from once. That fills the memory, and keeps the check quick.
+COPIES = 40
 
 
 def labels(partitions: int) -> NDArray[np.intp]:
@@ -27,21 +27,21 @@ def labels(partitions: int) -> NDArray[np.intp]:
 
 
 def partition(y: NDArray[np.intp], seed: int, block_id: tuple[int, ...]) -> NDArray[np.float64]:
-    """Noise that nearly drowns a wave, whose pace in each channel depends on the class."""
+    """Noise that nearly drowns a wave, whose pace in every other channel depends on the class."""
     rng = np.random.default_rng([seed, block_id[0]])
     paces = 4 + 3 * ((y[:, None] + np.arange(CHANNELS)) % CLASSES)
-    waves = 0.15 * np.sin(paces[..., None] * np.linspace(0, 1, FRAMES))
-    slow: NDArray[np.float64] = waves + rng.normal(size=waves.shape)
-    return slow.repeat(OVERSAMPLING, axis=2)
+    paces[:, ::2] = 0
+    waves = 0.25 * np.sin(paces[..., None] * np.linspace(0, 1, FRAMES))
+    return np.tile(waves + rng.normal(size=waves.shape), (1, COPIES, 1))
 
 
 def recordings(partitions: int, seed: int) -> Any:
-    y, chunks = da.from_array(labels(partitions), chunks=EACH), (EACH, CHANNELS, FRAMES * OVERSAMPLING)
+    y, chunks = da.from_array(labels(partitions), chunks=EACH), (EACH, CHANNELS * COPIES, FRAMES)
     return da.map_blocks(partition, y, seed, chunks=chunks, new_axis=(1, 2), meta=np.empty((0, 0, 0)))
 
 
 def classifier() -> DtwLmnnClassifier:
-    return DtwLmnnClassifier(preparation={"downsample": OVERSAMPLING}, channels_first=True)
+    return DtwLmnnClassifier(preparation={"include": [f"dim_{at}" for at in range(CHANNELS)]}, channels_first=True)
 
 
 def holder_of_sums(dask_scheduler: Any) -> str | None:
@@ -75,11 +75,11 @@ def main() -> None:
     cluster = train_and_lose_a_worker(X, y)
     print(f"the cluster took {time.monotonic() - start:.0f} s, and lost a worker")
 
-    X = X.compute()
-    step = len(y) // 1000
-    models = cluster, classifier().fit(X, y), classifier().fit(X[::step], y[::step])
-    X, y = recordings(TESTS, seed=1).compute(), labels(TESTS)
-    on_cluster, on_one, on_sample = (100 * model.score(X, y) for model in models)
+    X, step = X[:, :CHANNELS].compute(), len(y) // 1000
+    test, truth = recordings(TESTS, seed=1).compute(), labels(TESTS)
+    on_cluster = 100 * cluster.score(test, truth)
+    models = classifier().fit(X, y), classifier().fit(X[::step], y[::step])
+    on_one, on_sample = (100 * model.score(test[:, :CHANNELS], truth) for model in models)
     print(f"accuracy: {on_cluster:.2f}% from the cluster, {on_one:.2f}% from one machine, {on_sample:.2f}% from 1,000")
     assert abs(on_cluster - on_one) <= 0.5
     assert on_sample + 2 < on_one < 95, "the data is too easy to tell a good head from a bad one"

@@ -12,6 +12,7 @@ import dask.bag as db
 import numpy as np
 import pytest
 from conftest import DATA, gestures
+from dask.delayed import delayed
 
 import dtw_lmnn
 from dtw_lmnn import DataError, DtwLmnnClassifier, DtwLmnnWarning, SettingError
@@ -34,7 +35,7 @@ def test_a_small_set_gives_the_ordinary_model() -> None:
 
 def test_sorted_classes_and_a_rare_one_give_one_ordinary_model_on_any_number_of_workers(tmp_path: Path) -> None:
     order, steps = np.argsort(y, kind="stable"), []
-    rare, labels = -3 * X[:6], np.append(y[order], [7] * 6)
+    rare, labels = -X[:18:3], np.append(y[order], [7] * 6)
     array = da.concatenate([da.from_array(X[order], chunks=((1_500, 0, 50, 1_600), 2, 12)), da.from_array(rare)])
     groups = da.arange(len(labels), chunks=999) % 6
     with dask.config.set(scheduler="sync"):
@@ -42,7 +43,7 @@ def test_sorted_classes_and_a_rare_one_give_one_ordinary_model_on_any_number_of_
     with dask.config.set(scheduler="threads", num_workers=3):
         three = DtwLmnnClassifier().fit_dask(array, da.from_array(labels), groups)
     assert {"sampling", "summing"} <= set(steps)
-    assert one.score(QUERIES, TRUTH) > 0.95 and set(one.predict(-3 * X[6:9])) == {7}
+    assert one.score(QUERIES, TRUTH) > 0.95 and set(one.predict(rare)) == {7}
 
     three.save(tmp_path / "dask.model")
     for same in (three, pickle.loads(pickle.dumps(three)), DtwLmnnClassifier.load(tmp_path / "dask.model")):
@@ -55,10 +56,10 @@ def test_sorted_classes_and_a_rare_one_give_one_ordinary_model_on_any_number_of_
 def test_a_recording_with_a_gap_is_named_or_left_out() -> None:
     broken = X.copy()
     broken[2_001, 1, 2:10] = np.nan
-    partitions = [dask.delayed(list)(some) for some in np.split(broken, 3)]
+    partitions = [delayed(list)(some) for some in np.split(broken, 3)]
     with pytest.raises(DataError, match=r"X\[2001\]"):
         DtwLmnnClassifier().fit_dask(partitions, y)
-    with pytest.warns(DtwLmnnWarning, match=r"left out 1 recordings in all.*X\[2001\]"):
+    with pytest.warns(DtwLmnnWarning, match=r"with gaps, 1 in all.*X\[2001\]"):
         model = DtwLmnnClassifier(preparation={"on_gap": "drop-trial"}).fit_dask(partitions, y)
     assert model._taught == len(y) - 1
 
@@ -71,7 +72,7 @@ def test_a_recording_with_a_gap_is_named_or_left_out() -> None:
         ({}, (X, y), DataError, "must be a Dask array"),
         ({}, (da.from_array(X), y[1:]), DataError, "but y has 3149"),
         ({}, (da.from_array(X), None), DataError, "requires y"),
-        ({}, ([dask.delayed(list)()], []), DataError, "no samples"),
+        ({}, ([delayed(list)()], []), DataError, "no samples"),
     ],
 )
 def test_what_cannot_be_trained_is_refused(

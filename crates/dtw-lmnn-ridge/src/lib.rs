@@ -21,7 +21,7 @@ pub use fitted::FittedRidge;
 pub use kernel::KernelRidge;
 pub use landmark::LandmarkRidge;
 pub use linear::{LinearFit, LinearRidge};
-pub use sums::{LinearSums, Role};
+pub use sums::{Float, LinearSums, Role};
 
 fn cannot_invert() -> Error {
     Error::Input("the kernel of the training distances cannot be inverted".into())

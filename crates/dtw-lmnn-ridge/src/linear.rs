@@ -10,7 +10,7 @@ use dtw_lmnn_knn::{Error, Training};
 use nalgebra::DMatrix;
 
 use crate::regression::{blocks, inverse_factor, solve_and_hold_out};
-use crate::sums::{BLOCK, LinearSums, MOST_UNKNOWNS, Role, add_products};
+use crate::sums::{BLOCK, Float, LinearSums, MOST_UNKNOWNS, Role, add_products};
 use crate::{Watch, cannot_invert, landmark::shuffled_folds, search::Tally};
 
 /// Features × samples, for the samples at some places.
@@ -77,12 +77,12 @@ impl LinearRidge {
             watch.finish()?;
             return Ok(self.boosted(target, fit.ok_or_else(cannot_invert)?));
         }
-        let mut sums = LinearSums::new(features, target.outputs(&[]).ncols());
+        let mut sums = LinearSums::<f64>::new(features, target.outputs(&[]).ncols());
         for block in Self::roles(training)?.chunks(BLOCK) {
             let places = Vec::from_iter(block.iter().map(|&(at, _)| at));
             let (rows, wanted) = (rows(&places)?, target.outputs(&places).cast::<f32>());
             for ((&sample, row), wanted) in block.iter().zip(rows.as_slice().chunks(features)).zip(wanted.row_iter()) {
-                sums.push(sample, row, wanted.iter().copied().collect(), &|| watch.go_on())?;
+                sums.push(sample, row, &Vec::from_iter(wanted.iter().copied()), &|| watch.go_on())?;
             }
             watch.advance(block.len());
         }
@@ -108,12 +108,12 @@ impl LinearRidge {
         &self,
         training: &Training<'_, T>,
         features: usize,
-        sums: LinearSums,
+        sums: LinearSums<impl Float>,
     ) -> Result<LinearFit, Error> {
         let (target, watch) = (training.target(), Watch::new(training.monitor(), training.target().samples()));
-        sums.check((features, target.outputs(&[]).ncols()), target.samples())?;
+        let sizes = (target.samples(), (features, target.outputs(&[]).ncols()));
         watch.advance(target.samples());
-        Ok(self.boosted(target, sums.solve(self.ridge, &|| watch.go_on())?))
+        Ok(self.boosted(target, sums.solve(self.ridge, sizes, &|| watch.go_on())?))
     }
 
     fn boosted(&self, target: &impl Target, mut fit: LinearFit) -> LinearFit {

@@ -25,7 +25,7 @@ pub struct Partition {
 /// As bytes it has at most about 75 MB, whatever their size. It holds no recording, but the features of up to 3,072.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct PartitionSums {
-    pub(super) sums: LinearSums,
+    pub(super) sums: LinearSums<f32>,
     /// The places of each partition's recordings.
     pub(super) covered: Vec<Range<usize>>,
     /// The place and the name of each that the gap policy left out.
@@ -66,9 +66,9 @@ impl Partition {
             // Errors are looked at in order, so that the first is the one that is named.
             let rows: Vec<_> = some.par_iter().zip(members).map(features).collect();
             for ((row, one), &(place, class, role)) in rows.into_iter().zip(some).zip(members) {
-                let wanted = (0..self.classes.len()).map(|other| f32::from(other == class)).collect();
+                let wanted = Vec::from_iter((0..self.classes.len()).map(|other| f32::from(other == class)));
                 match row? {
-                    Some(row) => sums.push((place, role), &row, wanted, &|| go_on().is_ok())?,
+                    Some(row) => sums.push((place, role), &row, &wanted, &|| go_on().is_ok())?,
                     None => dropped.push((place, one.name().into())),
                 }
             }
@@ -103,7 +103,7 @@ impl PartitionSums {
         Ok(self)
     }
 
-    /// It as bytes, in single precision, for another machine with the same release.
+    /// It as bytes, for another machine with the same release.
     pub fn to_bytes(&self) -> Vec<u8> {
         write(self)
     }

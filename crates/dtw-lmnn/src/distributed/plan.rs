@@ -151,7 +151,7 @@ impl TrainingPlan {
         counts.retain(|class, _| own.facts.counts.contains_key(class));
         if !dropped.is_empty() {
             let names = listed(dropped.iter().map(|(_, name)| name), 8);
-            let message = format!("left out {} recordings in all, for their gaps: {names}", dropped.len());
+            let message = format!("left out the recordings with gaps, {} in all: {names}", dropped.len());
             monitor.warn(Warning::new(WarningKind::Gaps, message));
         }
         let temperature = trained.temperature().filter(|_| own.facts.is_calibrated);
