@@ -46,7 +46,6 @@ fn sums_of_partitions_give_the_model_of_one_machine() {
     let (ours, whole) = (plan.finish(&first, total.clone()).unwrap(), settings.fit(&all).unwrap());
 
     let [of_sample, of_sums, of_whole] = [&first, &ours, &whole].map(|model| accuracy(model, &test));
-    println!("{of_sample} {of_sums} {of_whole}");
     assert!((of_sums - of_whole).abs() < 0.005 && of_sums > of_sample + 0.01, "{of_sample} {of_sums} {of_whole}");
     assert_eq!((ours.samples(), ours.templates().len(), ours.examples().len()), (4_000, whole.templates().len(), 0));
     assert_eq!(answers(&Model::from_bytes(&ours.to_bytes().unwrap()).unwrap(), &test), answers(&ours, &test));
@@ -55,8 +54,8 @@ fn sums_of_partitions_give_the_model_of_one_machine() {
     let rejected = |model: &Model| {
         answers(&model.clone().with_rejection(0.2).unwrap(), &test).iter().filter(|label| label.is_none()).count()
     };
-    println!("{confidence} {} {}", rejected(&ours), rejected(&whole));
-    assert!((450..750).contains(&rejected(&ours)), "{}", rejected(&ours));
+    let [our_miss, usual_miss] = [&ours, &whole].map(|model| rejected(model).abs_diff(600));
+    assert!(our_miss <= usual_miss + 30, "{our_miss} {usual_miss}");
 
     for wrong in [most, total.merge(few).unwrap()] {
         assert!(plan.finish(&first, wrong).unwrap_err().to_string().contains("each of the 4000 recordings once"));
