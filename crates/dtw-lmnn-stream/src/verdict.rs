@@ -1,7 +1,7 @@
 //! Weighs what was proposed against the judge's scores.
 //!
-//! The weights were chosen on training data, with people held out: those for the loop on five gestures among many that
-//! were never taught, and those for windows on five sets of marked takes.
+//! The weights were chosen on training data, with people held out: on five sets of marked takes, and for the loop also on
+//! five gestures among many that were never taught.
 
 use std::ops::Range;
 
@@ -47,7 +47,9 @@ impl Set {
         let lead = |all: &[f64]| ((all[class] * all.len() as f64 - 1.0) / (all.len() - 1) as f64).clamp(0.0, 1.0);
         let lead = scores.filter(|all| all.len() > 1).map_or(0.65, lead);
         let faults = 0.1 * one.size.ln().abs() + 0.15 * one.duration.ln().abs() + 0.15 * f64::from(class != one.class);
-        let alone = one.likeness + 0.45 * lead - faults - 0.69;
+        // Among many classes a lead is harder to win, and fewer of a stream's movements are untaught.
+        let bar = 0.69 - 0.2 * (scores.map_or(1, <[f64]>::len).clamp(5, 13) as f64 / 5.0).ln();
+        let alone = one.likeness + 0.45 * lead - faults - bar;
 
         let echo = one.echo.filter(|_| [Some(class), Some(one.class)].contains(&self.class));
         let counted = echo.map_or(0, |_| self.counted);

@@ -41,11 +41,13 @@ pub(super) fn templates_of(model: &Model) -> Result<Templates, Error> {
 impl Judge for Model {
     fn scores(&self, movement: &Series) -> Option<Vec<f64>> {
         let answer = self.predictor.predict(std::slice::from_ref(movement), &Silent).ok()?.pop()?;
+        let classes = self.predictor.labels().names();
         if self.predictor.by_templates().is_some() {
-            return Some(answer.scores);
+            // A head that saw under three examples of each class stays near a guess, even where it is right.
+            let (guess, gain) = (1.0 / classes.len() as f64, 3.0 * classes.len() as f64 / self.samples() as f64);
+            return Some(answer.scores.iter().map(|score| guess + gain.clamp(1.0, 2.5) * (score - guess)).collect());
         }
         // Any other classifier's scores may have any scale, so its choice counts as a fair lead.
-        let classes = self.predictor.labels().names();
         let score = |class: &String| 0.6 / classes.len() as f64 + 0.4 * f64::from(*class == answer.best);
         Some(classes.iter().map(score).collect())
     }
