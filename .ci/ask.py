@@ -19,7 +19,10 @@ def answer(kind: str, path: str, job: str, recording: Any) -> Any:
         return {"repetitions": [{"first": start + 1, "last": stop} for start, stop in found]}
     if kind == "regression":
         regressor = dtw_lmnn.DtwLmnnRegressor.load(path)
-        return {"value": regressor.predict([recording])[0], "interval": list(regressor.predict_interval([recording])[0])}
+        return {
+            "value": regressor.predict([recording])[0],
+            "interval": list(regressor.predict_interval([recording])[0]),
+        }
     model = dtw_lmnn.DtwLmnnClassifier.load(path)
     if job == "compare":
         return model.compare([recording])["comparisons"][0]
