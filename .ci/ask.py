@@ -1,4 +1,4 @@
-"""`ask.py KIND MODEL JOB FILES...` prints Python's answers, with the command line's keys, for `js/test/languages.js`."""
+"""`ask.py KIND MODEL JOB FILES...` prints Python's answers, for `js/test/languages.js` to compare."""
 
 import json
 import sys
