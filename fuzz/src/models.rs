@@ -5,7 +5,7 @@ use std::{ops::ControlFlow, sync::Arc};
 
 use dtw_lmnn::nalgebra::DMatrix;
 use dtw_lmnn::prepare::Preparer;
-use dtw_lmnn::{Data, DtwLmnn, Labels, Model, Monitor, Params, Recording, Step, Table, stream};
+use dtw_lmnn::{AnyModel, Data, DtwLmnn, Labels, Model, Monitor, Params, Recording, Step, Table, stream};
 
 pub(crate) const CHECKSUM_BYTES: usize = 16;
 
@@ -48,9 +48,12 @@ fn table(rows: usize, width: usize) -> Option<Table> {
     Table::new(values).ok()?.with_labels(Labels::new((0..rows).map(|row| row % 2))).ok()
 }
 
-/// The bytes as a model of any format, whatever its checksum.
+/// The bytes as a model of any kind and format, whatever its checksum.
 pub fn model(bytes: &[u8]) {
     let deadline = Deadline::new();
+    if let Ok(model) = AnyModel::from_bytes(&resealed(bytes)) {
+        serve_an_app(&model.with_monitor(deadline.clone()));
+    }
     let Ok(model) = Model::from_bytes(&resealed(bytes)) else { return };
     let model = model.with_monitor(deadline);
     Model::from_bytes(&model.to_bytes().unwrap()).expect("a model that was opened can be saved and opened again");
@@ -60,6 +63,13 @@ pub fn model(bytes: &[u8]) {
         Some(preparer) => query(preparer, 9).map(|query| serve(&model, (&query).into())),
         None => table(1, model.metric().features()).map(|table| serve(&model, (&table).into())),
     };
+}
+
+/// What JavaScript and C ask of whatever file they are given.
+fn serve_an_app(model: &AnyModel) {
+    let asked = model.preparer().map_or_else(|| waves("row", &model.inputs(), 1, 0.3), |preparer| query(preparer, 24));
+    let Some(asked) = asked.map(Recording::without_label) else { return };
+    let _ = (model.predict(&asked), model.compare(&asked), model.cut(&asked));
 }
 
 fn serve(model: &Model, data: Data<'_>) {
