@@ -69,7 +69,7 @@ pub fn model(bytes: &[u8]) {
 fn serve_an_app(model: &AnyModel) {
     let asked = model.preparer().map_or_else(|| waves("row", &model.inputs(), 1, 0.3), |preparer| query(preparer, 24));
     let Some(asked) = asked.map(Recording::without_label) else { return };
-    let _ = (model.predict(&asked), model.compare(&asked), model.cut(&asked));
+    let _ = (model.predict(&asked), model.compare(&asked), model.count(&asked));
 }
 
 fn serve(model: &Model, data: Data<'_>) {

@@ -4,7 +4,8 @@ import type { Model, TrainOptions } from "../dist/index.js";
 
 export interface Try {
   frames: (number | null)[][];
-  timesMs: number[];
+  /** Motion has them. A stroke has a frame for each bit of its way, so its pace and its pauses do not matter. */
+  timesMs?: number[];
 }
 
 export interface Input {
@@ -20,15 +21,12 @@ export interface Input {
   cover: number;
 }
 
-/** A pointer that rests sends no events, so a gap of up to a minute is no fault. */
-const MAX_GAP = 3600;
-
 export const POINTER: Input = {
   name: "pointer",
   verb: "Draw",
   where: "on the pad, in one stroke",
   channels: ["pointer.x", "pointer.y"],
-  settings: { preparation: { positions: ["*"], remove_heading: false, max_gap: MAX_GAP } },
+  settings: { preparation: { positions: ["*"], remove_heading: false } },
   threshold: 0.75,
   cover: 0.7,
 };

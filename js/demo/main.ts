@@ -84,7 +84,7 @@ function recognise(model: Model, channels: string[]): Omit<Press, "isMotion"> {
     say("answer", quality === null ? label : `${label} · quality ${Math.round(100 * quality)}%`);
     refresh();
   };
-  const frame = (values: (number | null)[], timeMs: number): void =>
+  const frame = (values: (number | null)[], timeMs?: number): void =>
     void attempt("This model cannot follow that", () => {
       spotter.push(values, timeMs).forEach(count);
       phase.value = spotter.phase?.phase ?? 0;
@@ -173,5 +173,8 @@ element("by-motion").onchange = async () => {
   });
   element<HTMLInputElement>(`by-${state.input.name}`).checked = true;
 };
+
+// Another tab has changed the gestures. Without this, the next change here would undo that.
+addEventListener("storage", () => use(state.input));
 
 use(POINTER);

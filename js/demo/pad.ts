@@ -5,9 +5,12 @@ import { motionFrame, type Try } from "./inputs.js";
 export interface Press {
   /** Whether the frames are the phone's motion, and not the pointer's place. */
   isMotion: boolean;
-  frame(values: (number | null)[], timeMs: number): void;
+  frame(values: (number | null)[], timeMs?: number): void;
   end(all: Try): void;
 }
+
+/** The way from one frame of a stroke to the next, in widths of the pad. So a gesture is the same on any screen. */
+const STEP = 0.02;
 
 /** `begin` is asked at each press, and may pass it over. */
 export function watch(pad: HTMLCanvasElement, begin: () => Press | undefined): void {
@@ -26,11 +29,10 @@ export function watch(pad: HTMLCanvasElement, begin: () => Press | undefined): v
       strokeStyle: getComputedStyle(pad).color,
     });
 
-    const [all, pressed]: [Try, AbortController] = [{ frames: [], timesMs: [] }, new AbortController()];
-    const take = (values: (number | null)[], timeMs: number, [x, y]: number[]): void => {
-      if (timeMs <= (all.timesMs.at(-1) ?? -1)) return;
+    const [all, pressed]: [Try, AbortController] = [{ frames: [] }, new AbortController()];
+    const take = (values: (number | null)[], [x, y]: number[], timeMs?: number): void => {
       all.frames.push(values);
-      all.timesMs.push(timeMs);
+      if (timeMs !== undefined) (all.timesMs ??= []).push(timeMs);
       pen.lineTo(x * pad.width, y * pad.height);
       pen.stroke();
       pen.beginPath();
@@ -39,21 +41,27 @@ export function watch(pad: HTMLCanvasElement, begin: () => Press | undefined): v
     };
     const moved = (event: PointerEvent): void => {
       if (press.isMotion || event.pointerId !== pointer) return;
-      // In widths of the pad, so that a gesture is the same on any screen.
-      const place = [event.offsetX, event.offsetY].map((pixels) => pixels / pad.clientWidth);
-      take(place, event.timeStamp, place);
+      const goal = [event.offsetX, event.offsetY].map((pixels) => pixels / pad.clientWidth);
+      if (all.frames.length === 0) take(goal, goal);
+      for (;;) {
+        const from = all.frames.at(-1) as number[];
+        const way = Math.hypot(goal[0] - from[0], goal[1] - from[1]);
+        if (!(way >= STEP)) return;
+        const place = from.map((value, axis) => value + (STEP / way) * (goal[axis] - value));
+        take(place, place);
+      }
     };
     const shaken = (event: DeviceMotionEvent): void => {
       const values = motionFrame(event);
       // A computer without sensors sends one event of nulls.
       if (press.isMotion && values[0] !== null)
-        take(values, event.timeStamp, [0.5 + values[0] / 50, 0.5 - Number(values[1]) / 50]);
+        take(values, [0.5 + values[0] / 50, 0.5 - Number(values[1]) / 50], event.timeStamp);
     };
     const lifted = (event: PointerEvent): void => {
       if (event.pointerId !== pointer) return;
       pressed.abort();
       pointer = undefined;
-      press.end(event.type === "pointerup" ? all : { frames: [], timesMs: [] });
+      press.end(event.type === "pointerup" ? all : { frames: [] });
     };
     const { signal } = pressed;
     pad.addEventListener("pointermove", moved, { signal });

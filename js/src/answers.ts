@@ -56,7 +56,7 @@ export interface Comparison extends Warned {
 }
 
 export interface Count extends Warned {
-  /** The class that was counted; null if the model is unsure of it. */
+  /** The class that was counted; null if the take holds none. */
   label: string | null;
   count: number;
   repetitions: { first: number; last: number }[];

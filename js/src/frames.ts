@@ -1,6 +1,6 @@
 // From frames as an app has them, to the numbers that the modules take.
 
-import { landmarkNames } from "./landmarks.js";
+import { landmarkKind, landmarkNames } from "./landmarks.js";
 
 /** One of MediaPipe's points. */
 export interface Landmark {
@@ -23,7 +23,14 @@ export interface Motion {
 }
 
 /** In a row of numbers, NaN or null is a gap. A frame that is empty or missing, as when nobody is in view, is all gaps. */
-export type Frame = ArrayLike<number | null> | readonly Landmark[] | LandmarkerResult | Motion | null | undefined;
+export type Frame =
+  | ArrayLike<number | null>
+  | readonly Landmark[]
+  | LandmarkerResult["landmarks"]
+  | LandmarkerResult
+  | Motion
+  | null
+  | undefined;
 
 export interface FrameOptions {
   /** The name of each value. By default a row has the model's channels, and landmarks and motion name their own. */
@@ -37,7 +44,7 @@ export interface FrameOptions {
 /** @internal */
 export interface Row {
   values: number[];
-  source: "numbers" | "landmarks" | "motion";
+  source: "numbers" | "motion" | ReturnType<typeof landmarkKind>;
   /** Names are only made for the first frame. */
   names?: () => string[];
   timeMs?: number;
@@ -72,6 +79,8 @@ export function readFrame(frame: Frame, place: string): Row | undefined {
   if (frame.length === 0) return undefined;
   if (typeof frame[0] !== "object" || frame[0] === null) return { values: numbers(frame), source: "numbers" };
 
+  if (Array.isArray(frame[0]) && typeof frame[0][0] === "object") return readFrame(frame[0], place);
+
   const points = Array.from(frame as ArrayLike<Landmark>);
   const axes = points[0].z === undefined ? (["x", "y"] as const) : (["x", "y", "z"] as const);
   // Hands have a visibility of 0 throughout, which means that it was not estimated.
@@ -80,23 +89,25 @@ export function readFrame(frame: Frame, place: string): Row | undefined {
     axes.map((axis) => (hasVisibility && Number(point.visibility) < VISIBLE ? NaN : point[axis])),
   );
   const names = (): string[] => landmarkNames(points.length).flatMap((point) => axes.map((axis) => `${point}.${axis}`));
-  return { values: numbers(values), source: "landmarks", names };
+  return { values: numbers(values), source: landmarkKind(points.length), names };
 }
 
 /** @internal The arguments of a module's `Frames`. */
 export type Packed = [string, string[], Float64Array, Float64Array?, number?, string?, string?];
 
-/** @internal `usual` names the values of a plain row. */
+/** @internal Plain rows have the channels and the rate of the `model`, if there is one. */
 export function pack(
   name: string,
   frames: Iterable<Frame>,
   { channels, timesMs, frameRate, label, group }: FrameOptions & { label?: string; group?: string },
-  usual?: readonly string[],
+  model?: { channels: readonly string[]; frameRate?: number },
 ): { packed: Packed; source: Row["source"] } {
-  const rows = Array.from(frames, (frame, at) => readFrame(frame, `${name}, frame ${at + 1}`));
+  let rows = Array.from(frames, (frame, at) => readFrame(frame, `${name}, frame ${at + 1}`));
   const first = rows.find((row) => row !== undefined);
   if (first === undefined) throw new RangeError(`${name} has no frames with anything in them`);
-  const names = [...(channels ?? first.names?.() ?? usual ?? first.values.map((_, at) => `dim_${at}`))];
+  // Among frames that bring their own times, a missing one is just a longer step.
+  if (timesMs === undefined && first.timeMs !== undefined) rows = rows.filter((row) => row !== undefined);
+  const names = [...(channels ?? first.names?.() ?? model?.channels ?? first.values.map((_, at) => `dim_${at}`))];
   const values = new Float64Array(rows.length * names.length).fill(NaN);
   for (const [at, row] of rows.entries()) {
     if (row !== undefined && row.values.length !== names.length) {
@@ -109,5 +120,23 @@ export function pack(
   const stamps = rows.flatMap((row) => row?.timeMs ?? []);
   const times = timesMs ?? (stamps.length === rows.length ? stamps : undefined);
   const seconds = times && Float64Array.from(times, (ms) => ms / 1000);
-  return { packed: [name, names, values, seconds, frameRate, label, group], source: first.source };
+  if (times && frameRate === undefined) checkMilliseconds(name, times[times.length - 1] - times[0], times.length);
+  const rate = frameRate ?? (times ? undefined : model?.frameRate);
+  return { packed: [name, names, values, seconds, rate, label, group], source: first.source };
 }
+
+/** Past this rate, times are far likelier to be seconds than true. */
+const MOST_RATE = 2000;
+
+/** @internal Taken for milliseconds, seconds would shrink every movement to one frame, and nothing would be found. */
+export function checkMilliseconds(name: string, span: number, frames: number): void {
+  if (span > 0 && (1000 * (frames - 1)) / span > MOST_RATE) {
+    throw new RangeError(
+      `${name} has ${frames} frames in ${span.toPrecision(2)} ms; give times in milliseconds, or if that is so, also give frameRate`,
+    );
+  }
+}
+
+/** @internal */
+export const NO_RATE =
+  "the model was taught without times or a frameRate, so frames must come as fast as they did then";

@@ -17,6 +17,12 @@ const HAND = [
   ),
 ];
 
+/** The points of the face, the fingers and the feet. They say little about a body's movement, and are often hidden. */
+export const MINOR_POINTS = ["*_eye*", "*_ear", "mouth_*", "*_pinky", "*_index", "*_thumb", "*_heel"];
+
+export const landmarkKind = (count: number): "pose" | "hand" | "points" =>
+  count === POSE.length ? "pose" : count === HAND.length ? "hand" : "points";
+
 /** A pose has 33, and a hand 21. Any other points are numbered. */
 export function landmarkNames(count: number): string[] {
   return (

@@ -1,5 +1,5 @@
 import type { Comparison, Count, Estimate, Prediction } from "./answers.js";
-import { type Frame, type FrameOptions, pack } from "./frames.js";
+import { type Frame, type FrameOptions, NO_RATE, pack } from "./frames.js";
 import { type Predictor, predictor, predictorOfEveryModel } from "./modules.js";
 import { checkOptions, FRAME_OPTIONS } from "./options.js";
 import { Spotter, type SpotterOptions } from "./spotter.js";
@@ -65,7 +65,7 @@ export class Model {
     return this.#ask("compare", frames, options, { label: "string" });
   }
 
-  /** Counts the repetitions in a whole take: those of the class `label`, or else of the class that it holds most of. */
+  /** Counts the repetitions in a whole take: those of the class `label`, or else of the class that it holds most of. Other movements count 0. */
   count(frames: Iterable<Frame>, options: FrameOptions & { label?: string } = {}): Count {
     return this.#ask("count", frames, options, { label: "string" });
   }
@@ -74,10 +74,7 @@ export class Model {
   spotter(options: SpotterOptions = {}): Spotter {
     checkOptions(options, { channels: "object", frameRate: "number", threshold: "number" });
     const model = this.#open().for_streams(options.threshold);
-    return new Spotter(model, this.#Frames, this.channels, {
-      ...options,
-      frameRate: options.frameRate ?? this.frameRate,
-    });
+    return new Spotter(model, this.#Frames, this, options);
   }
 
   /** The model's file, which `load` and every other language open. */
@@ -103,9 +100,11 @@ export class Model {
     more = {},
   ): Answer {
     checkOptions(options, { ...FRAME_OPTIONS, ...more });
-    const [inner, { packed }] = [this.#open(), pack("the movement", frames, options, this.channels)];
+    const [inner, { packed }] = [this.#open(), pack("the movement", frames, options, this)];
     // A call that failed may have left some.
     inner.take_warnings();
-    return { ...inner[job](new this.#Frames(...packed)), warnings: inner.take_warnings() };
+    const [, , , seconds] = packed;
+    const ours = job === "count" && seconds && this.frameRate === undefined ? [NO_RATE] : [];
+    return { ...inner[job](new this.#Frames(...packed)), warnings: [...ours, ...inner.take_warnings()] };
   }
 }

@@ -1,5 +1,6 @@
 import type { Phase, SpottedEvent } from "./answers.js";
-import { type Frame, type FrameOptions, readFrame } from "./frames.js";
+import { checkMilliseconds, type Frame, type FrameOptions, NO_RATE, readFrame } from "./frames.js";
+import type { Model } from "./model.js";
 import type { Predictor } from "./modules.js";
 import type * as wasm from "./wasm/predict.js";
 
@@ -8,40 +9,48 @@ export interface SpotterOptions extends Omit<FrameOptions, "timesMs"> {
   threshold?: number;
 }
 
+const TIMES_CHECKED = 20;
+
 /** Finds movements in one stream, as its frames arrive. Its memory does not grow. From `Model.spotter`. */
 export class Spotter {
   #model: wasm.StreamModel | undefined;
   readonly #Frames: Predictor["Frames"];
-  readonly #usual: readonly string[];
+  readonly #usual: Pick<Model, "channels" | "frameRate">;
   readonly #options: SpotterOptions;
   /** The first frame with anything in it starts the search, since it may name the channels. */
   #started: { inner: wasm.Spotter; gap: number[] } | undefined;
   #frames = 0;
+  /** The times of the first frames, which show their unit. */
+  readonly #times: number[] = [];
   readonly #warnings: string[] = [];
 
   /** @internal */
-  constructor(model: wasm.StreamModel, Frames: Predictor["Frames"], usual: readonly string[], options: SpotterOptions) {
-    [this.#model, this.#Frames, this.#usual, this.#options] = [model, Frames, usual, options];
+  constructor(
+    model: wasm.StreamModel,
+    Frames: Predictor["Frames"],
+    { channels, frameRate }: Model,
+    options: SpotterOptions,
+  ) {
+    [this.#model, this.#Frames, this.#usual, this.#options] = [model, Frames, { channels, frameRate }, options];
   }
 
   /**
    * Takes the next frame, and gives the events that it decides. With its time in milliseconds, frames may come at any
-   * rate, even or not. A frame that throws is not counted, and the spotter can go on.
+   * rate, even or not, if the model was taught with times. A frame that throws is not counted, and the spotter can go on.
    */
   push(frame: Frame, timeMs?: number): SpottedEvent[] {
     if (this.#model === undefined) throw new Error("the spotter has been freed");
     const row = readFrame(frame, `frame ${this.#frames + 1}`);
     const time = timeMs ?? row?.timeMs;
-    if (time !== undefined && !Number.isFinite(time))
-      throw new TypeError(`frame ${this.#frames + 1}: its time is no finite number`);
+    if (time !== undefined) this.#checkTime(time);
     if (row !== undefined && this.#started === undefined) {
-      const channels = [...(this.#options.channels ?? row.names?.() ?? this.#usual)];
+      const channels = [...(this.#options.channels ?? row.names?.() ?? this.#usual.channels)];
       const like = new this.#Frames(
         "the stream",
         channels,
         new Float64Array(channels.length),
         undefined,
-        this.#options.frameRate,
+        this.#options.frameRate ?? this.#usual.frameRate,
       );
       this.#started = { inner: this.#model.spotter(like), gap: channels.map(() => NaN) };
       this.#started.inner.skip(this.#frames);
@@ -49,6 +58,15 @@ export class Spotter {
     const events = this.#started?.inner.push(Float64Array.from(row?.values ?? this.#started.gap), time && time / 1000);
     this.#frames += 1;
     return events ?? [];
+  }
+
+  #checkTime(time: number): void {
+    if (!Number.isFinite(time)) throw new TypeError(`frame ${this.#frames + 1}: its time is no finite number`);
+    if (this.#times.length === TIMES_CHECKED) return;
+    if (this.#times.length === TIMES_CHECKED - 1 && this.#options.frameRate === undefined) {
+      checkMilliseconds("the stream", (this.#times.at(-1) ?? time) - this.#times[0], this.#times.length);
+    }
+    if (this.#times.push(time) === 1 && this.#usual.frameRate === undefined) this.#warnings.push(NO_RATE);
   }
 
   /** Decides what is still open, as at the end of a stroke or a set. More frames may follow. */

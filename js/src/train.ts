@@ -1,4 +1,5 @@
 import { type Frame, type FrameOptions, pack, type Row } from "./frames.js";
+import { MINOR_POINTS } from "./landmarks.js";
 import { type Model, open } from "./model.js";
 import { predictor, trainer } from "./modules.js";
 import { checkOptions } from "./options.js";
@@ -20,9 +21,13 @@ export interface TrainOptions extends Omit<FrameOptions, "timesMs"> {
 }
 
 /** A joint may be out of view, and a phone may have no gyroscope. Such channels are left out, with a warning. */
+const POINTS = { positions: ["*"], on_gap: "drop-channel" };
 const PREPARATION: Record<Row["source"], object> = {
   numbers: {},
-  landmarks: { positions: ["*"], on_gap: "drop-channel" },
+  points: POINTS,
+  pose: { ...POINTS, exclude: MINOR_POINTS },
+  // In a swipe the fingers only jitter, which would count for as much as the swipe if it were set apart as a posture.
+  hand: { ...POINTS, posture: "off", remove_heading: false },
   motion: { on_gap: "drop-channel" },
 };
 
@@ -39,7 +44,12 @@ export async function train(examples: Iterable<Example>, options: TrainOptions =
     );
     return pack(name, frames ?? [], { ...options, label, timesMs, group });
   });
-  const preparation = { ...PREPARATION[all[0]?.source ?? "numbers"], ...options.settings?.preparation };
+  const isStill = ({ packed: [, { length }, values] }: (typeof all)[0]): boolean =>
+    values.every((value, at) => Object.is(value, values[at % length]));
+  if (all.length > 0 && all.every(isStill))
+    throw new RangeError("nothing moves in any example; if one object is reused for each frame, copy it");
+  const source = all[0]?.source === "pose" && options.channels ? "points" : (all[0]?.source ?? "numbers");
+  const preparation = { ...PREPARATION[source], ...options.settings?.preparation };
   const [{ Frames, Trainer }] = await Promise.all([trainer(), predictor()]);
   const inner = new Trainer();
   try {

@@ -64,7 +64,7 @@ test("MediaPipe's results are taken as they come", async () => {
     frames: frames.map((wrist) => ({ landmarks: [rest.map(point(wrist))] })),
   });
   const model = await train(tries(pose, ["circle", "zigzag"]));
-  assert.ok(model.channels.includes("right_wrist.x") && !model.channels.includes("left_knee.x"));
+  assert.ok(model.channels.includes("right_wrist.x") && !model.channels.some((name) => /knee|ear|pinky/.test(name)));
   const { frames, timesMs } = pose(draw(SHAPES.zigzag, next));
   for (const at of [0, 20]) frames[at] = { landmarks: [] };
   assert.equal(model.predict(frames, { timesMs }).label, "zigzag");
@@ -82,6 +82,38 @@ test("a hand's visibility of 0 hides nothing", async () => {
   const [model, { frames, timesMs }] = [await train(tries(hand, ["circle", "tick"])), hand(draw(SHAPES.tick, next))];
   assert.ok(model.channels.includes("index_finger_tip.y"));
   assert.equal(model.predict(frames, { timesMs }).label, "tick");
+});
+
+test("a hand that swipes is spotted, though its fingers only jitter", async () => {
+  const swipe = (way) =>
+    Array.from({ length: 25 }, (_, frame) =>
+      Array.from({ length: 21 }, (_, at) => ({
+        x: 0.5 + (way * frame) / 24 + 0.02 * (at % 5) + 0.002 * next(),
+        y: 0.5 - 0.03 * Math.floor(at / 5) + 0.002 * next(),
+        z: 0.002 * next(),
+      })),
+    );
+  const model = await train(
+    [0.2, 0.25, 0.3, -0.2, -0.25, -0.3].map((way) => ({ label: way > 0 ? "right" : "left", frames: swipe(way) })),
+  );
+  assert.deepEqual(
+    [0.22, -0.28].flatMap((way) => labels(spot(model.spotter(), { frames: swipe(way) }))),
+    ["right", "left"],
+  );
+});
+
+test("another movement counts 0, and a count that is hurt says why", async () => {
+  const { frames, timesMs } = draw(SHAPES.circle, next, { times: 4 });
+  assert.deepEqual(
+    ["circle", "wave", "tick"].map((label) => strokes.count(frames, { timesMs, label }).count),
+    [4, 0, 0],
+  );
+  assert.match(strokes.count(frames.map(([x]) => [x, null])).warnings[0], /long gap .* with no y/);
+  const untimed = await train(tries(({ frames }) => ({ frames })));
+  assert.match(untimed.count(frames, { timesMs }).warnings[0], /taught without times/);
+  const seconds = timesMs.map((ms) => ms / 1000);
+  assert.throws(() => strokes.count(frames, { timesMs: seconds }), /milliseconds/);
+  assert.throws(() => spot(strokes.spotter(), { frames, timesMs: seconds }), /milliseconds/);
 });
 
 test("motion events bring their own times, and a phone may have no gyroscope", async () => {

@@ -21,7 +21,7 @@ const [address] = server.resolvedUrls.local;
 after(() => Promise.all([browser.close(), server.close()]));
 
 async function visit(options) {
-  const [page, faults] = [await browser.newPage(options), []];
+  const [page, faults] = [await (await browser.newContext(options)).newPage(), []];
   page.on("console", (message) => faults.push(message.text())).on("pageerror", (error) => faults.push(error.message));
   page.on(
     "request",
@@ -94,6 +94,14 @@ for (const [screen, options] of Object.entries(SCREENS)) {
     await stroke(draw(scribble(next), next));
     await shows("#answer", "unknown");
     assert.deepEqual(await counts(), [3, 1]);
+
+    const other = await page.context().newPage();
+    await other.goto(address);
+    await other.fill("#name", "third");
+    await other.click("#add button");
+    await shows("#next", "third");
+    await other.close();
+    await page.click("li:last-child button");
 
     await page.reload();
     await shows("#next", "one of the gestures");

@@ -121,7 +121,7 @@ typedef struct DtwLmnnComparison {
 
 // The repetitions in a take.
 typedef struct DtwLmnnRepetitions {
-  // The class that was counted; null if the model is unsure of it.
+  // The class that was counted; null if the take holds none.
   const char *label;
   // In order.
   const struct DtwLmnnSpan *spans;

@@ -77,7 +77,7 @@ pub struct Comparison {
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct Repetitions {
-    /// The class that was counted; null if the model is unsure of it.
+    /// The class that was counted; null if the take holds none.
     pub label: *const c_char,
     /// In order.
     pub spans: *const Span,

@@ -144,5 +144,5 @@ pub unsafe extern "C" fn dtw_lmnn_count(
     answer: *mut *mut Repetitions,
 ) -> Status {
     // SAFETY: the caller vouches for all four.
-    unsafe { ask((model, frames, label), answer, |model, take| Ok(answers::repetitions(&model.cut(take)?))) }
+    unsafe { ask((model, frames, label), answer, |model, take| Ok(answers::repetitions(&model.count(take)?))) }
 }

@@ -77,14 +77,19 @@ impl Searched {
 }
 
 impl StreamModel {
-    /// The repetitions of one take, as a [`Cutter`] that follows this model finds them. The monitor hears its warnings.
+    /// Counts one take for an app, which cannot vouch for what it holds. A [`Cutter`] trusts a take's label, and cuts
+    /// whatever repeats in it. This gives the same repetitions, but none unless a spotter would see their class too.
     ///
     /// # Errors
     /// If the take cannot be prepared, or the model has no templates.
-    pub fn cut(&self, take: &Recording, monitor: &dyn Monitor) -> Result<Cut, Error> {
+    pub fn count(&self, take: &Recording, monitor: &dyn Monitor) -> Result<Cut, Error> {
         let mut one = self.search(take, monitor)?;
+        let (_, events) = judge(self.cuts_by()?, &one.prepared.levels);
+        if one.class.is_none_or(|class| !is_sure(events[class], &one.found)) {
+            one.found.clear();
+        }
         one.channel = clearest(&[one.view()]);
-        Ok(one.into_cut(take, self.preparer(), self.classes()))
+        Ok(one.into_cut(&take.clone().without_label(), self.preparer(), self.classes()))
     }
 
     fn search(&self, take: &Recording, monitor: &dyn Monitor) -> Result<Searched, Error> {
@@ -204,10 +209,24 @@ fn share_phases(all: &mut [&mut Searched], labels: &[Vec<usize>], units: &Labels
 /// The repetitions of the class that `label` names, or else of the one that the judge sees most of; and that class, if a
 /// spotter would name it too.
 fn follow(templates: &Templates, take: &Frames, label: Option<&str>) -> (Vec<Repetition>, Option<usize>) {
-    let (Templates { classes, patterns, .. }, width) = (templates, take.nrows());
+    let Templates { classes, patterns, .. } = templates;
     if let Some(class) = classes.iter().position(|class| Some(&**class) == label || classes.len() == 1) {
         return (patterns.cut(take, class), Some(class));
     }
+    let (votes, events) = judge(templates, take);
+    let class = best(votes).unwrap_or(0);
+    let found = patterns.cut(take, class);
+    let class = is_sure(events[class], &found).then_some(class);
+    (found, class)
+}
+
+fn is_sure(events: usize, found: &[Repetition]) -> bool {
+    2 * events >= found.len()
+}
+
+/// For each class, how much of it the judge sees in the take, and how many events a spotter would report.
+fn judge(templates: &Templates, take: &Frames) -> (Vec<f64>, Vec<usize>) {
+    let (Templates { classes, patterns, .. }, width) = (templates, take.nrows());
     let (mut votes, mut events, mut set) = (vec![0.0; classes.len()], vec![0; classes.len()], Set::default());
     for one in patterns.count(take) {
         let movement = feed::movement(
@@ -221,10 +240,7 @@ fn follow(templates: &Templates, take: &Frames, label: Option<&str>) -> (Vec<Rep
         votes[one.class] += 0.2 * weight;
         events[class] += usize::from(strength >= 1.0);
     }
-    let class = best(votes).unwrap_or(0);
-    let found = patterns.cut(take, class);
-    let is_sure = 2 * events[class] >= found.len();
-    (found, is_sure.then_some(class))
+    (votes, events)
 }
 
 /// The channel that shows the repetitions best: most of its variance is in their mean.

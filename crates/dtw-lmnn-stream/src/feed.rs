@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, ops::Range};
 
-use dtw_lmnn_core::{Recording, Series, Warning};
+use dtw_lmnn_core::{Recording, Series, Warning, WarningKind};
 use dtw_lmnn_prepare::{LivePreparer, Preparer};
 
 use crate::Error;
@@ -30,6 +30,9 @@ pub(crate) struct Feed {
     /// How many ticks are remembered.
     memory: usize,
     pushed: usize,
+    name: String,
+    /// Of the first long gap or pause, until it is taken; and whether there has been one.
+    first_break: (Option<Warning>, bool),
 }
 
 impl Feed {
@@ -48,6 +51,8 @@ impl Feed {
             forgotten: 0,
             memory,
             pushed: 0,
+            name: like.name().into(),
+            first_break: (None, false),
         })
     }
 
@@ -56,6 +61,7 @@ impl Feed {
     pub(crate) fn advance(&mut self, time: Option<f64>) -> bool {
         self.length = self.pace.advance(time);
         if self.length == Length::AfterPause {
+            self.warn_of_break(self.pushed + 1, None);
             self.live.forget();
         }
         self.length != Length::AfterPause
@@ -64,7 +70,10 @@ impl Feed {
     /// Hands over the ticks that this frame completes. In a long gap it returns `false`, as `advance` does.
     pub(crate) fn push(&mut self, frame: &[f64], mut on_tick: impl FnMut(&[f64])) -> bool {
         self.pushed += 1;
-        let Some(prepared) = self.live.push(self.pushed - 1, frame) else { return false };
+        let Some(prepared) = self.live.push(self.pushed - 1, frame) else {
+            self.warn_of_break(self.pushed, self.live.missing().map(String::from));
+            return false;
+        };
         let Length::Ticks(length) = self.length else {
             self.waiting = Some(prepared);
             return true;
@@ -112,7 +121,16 @@ impl Feed {
     }
 
     pub(crate) fn take_warnings(&mut self) -> Vec<Warning> {
-        self.live.take_warnings()
+        self.live.take_warnings().into_iter().chain(self.first_break.0.take()).collect()
+    }
+
+    fn warn_of_break(&mut self, frame: usize, missing: Option<String>) {
+        if !self.first_break.1 {
+            let (name, cause) = (&self.name, missing.map(|input| format!(", with no {input}")).unwrap_or_default());
+            let message =
+                format!("{name} has a long gap or a pause at frame {frame}{cause}; nothing is found across one");
+            self.first_break = (Some(Warning::new(WarningKind::Gaps, message)), true);
+        }
     }
 
     /// The number of frames pushed.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use dtw_lmnn_core::{Channel, Recording, Warning, WarningKind};
+use dtw_lmnn_core::{Channel, Recording, Warning};
 
 use crate::{Error, Event, StreamModel, feed::Feed, scan::Judged, scan::Scan, verdict::Found};
 
@@ -19,9 +19,6 @@ pub struct Spotter {
     /// The events of each class so far.
     counts: Vec<usize>,
     lost: usize,
-    name: String,
-    /// The first frame that lay in a long gap or came after a pause, and whether that has been warned of.
-    first_break: Option<(usize, bool)>,
 }
 
 /// The movement that is under way, as for a progress ring. It may yet turn out to be another, or none.
@@ -43,8 +40,6 @@ impl Spotter {
             counts: vec![0; scan.model.classes().len()],
             scan,
             lost: 0,
-            name: like.name().into(),
-            first_break: None,
         })
     }
 
@@ -99,15 +94,13 @@ impl Spotter {
     }
 
     fn take(&mut self, time: Option<f64>, frame: &[f64]) -> Vec<Event> {
-        let (number, mut events, mut decided) = (self.frames() + 1, Vec::new(), Vec::new());
+        let (mut events, mut decided) = (Vec::new(), Vec::new());
         if !self.feed.advance(time) {
-            self.first_break.get_or_insert((number, false));
             events = self.finish();
         }
         if self.feed.push(frame, |tick| decided.extend(self.scan.push(tick))) {
             events.extend(decided.into_iter().map(|one| self.event(one)));
         } else {
-            self.first_break.get_or_insert((number, false));
             self.lost += 1;
             events.extend(self.finish());
         }
@@ -117,14 +110,7 @@ impl Spotter {
     /// The warnings since the last call: of corrupt values, of values far outside the training range, and of long gaps.
     /// Each kind is given once, where it first occurs.
     pub fn take_warnings(&mut self) -> Vec<Warning> {
-        let mut warnings = self.feed.take_warnings();
-        if let Some((frame, is_said @ false)) = &mut self.first_break {
-            let message =
-                format!("{} has a long gap or a pause at frame {frame}; nothing is spotted across one", self.name);
-            warnings.push(Warning::new(WarningKind::Gaps, message));
-            *is_said = true;
-        }
-        warnings
+        self.feed.take_warnings()
     }
 
     /// Decides what is still open, as at the end of the stream. More frames may follow, as they would a long gap.

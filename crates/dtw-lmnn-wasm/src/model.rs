@@ -60,7 +60,7 @@ impl Model {
     }
 
     pub fn count(&self, frames: Frames) -> Result<JsValue, JsError> {
-        to_object(&self.model.cut(&frames.0)?)
+        to_object(&self.model.count(&frames.0)?)
     }
 
     pub fn for_streams(&self, threshold: Option<f64>) -> Result<StreamModel, JsError> {

@@ -132,12 +132,13 @@ impl AnyModel {
     }
 
     /// The repetitions in a whole take, of the class that its label names, or else of the one that it holds most of.
+    /// A take of another movement has none.
     ///
     /// # Errors
     /// If the model has no templates or no such class, or the take cannot be prepared.
-    pub fn cut(&self, take: &Recording) -> Result<Cut, Error> {
+    pub fn count(&self, take: &Recording) -> Result<Cut, Error> {
         self.check_label(take)?;
-        Ok(self.for_streams()?.cut(take, &*self.monitor)?)
+        Ok(self.for_streams()?.count(take, &*self.monitor)?)
     }
 
     /// The model that spots its classes in a stream.

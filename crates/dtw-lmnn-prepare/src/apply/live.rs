@@ -175,6 +175,12 @@ impl LivePreparer {
         std::mem::take(&mut self.warnings)
     }
 
+    /// The first input that has no value now, as within a long gap.
+    pub fn missing(&self) -> Option<&str> {
+        let is_missing = |(held, age): &(f64, usize)| held.is_nan() || *age > self.max_gap;
+        Some(self.state.inputs[self.needs[self.held.iter().position(is_missing)?]].name())
+    }
+
     /// Prepares the frame with this `number`; `None` within a long gap, or if a body's joints are all in one place.
     ///
     /// A value that is not finite or is corrupt is a gap, and so is a point at the origin. A short gap holds the value
