@@ -15,8 +15,8 @@ def answer(kind: str, path: str, job: str, recording: Any) -> Any:
         events = StreamModel.load(path).spot(recording)
         return [one._asdict() | {"first": one.start + 1, "last": one.stop} for one in events]
     if job == "count":
-        found = dtw_lmnn.cut(recording, like=StreamModel.load(path))
-        return {"repetitions": [{"first": start + 1, "last": stop} for start, stop in found]}
+        cuts = dtw_lmnn.cut(recording, like=StreamModel.load(path))
+        return {"repetitions": [{"first": start + 1, "last": stop} for start, stop in cuts]}
     if kind == "regression":
         regressor = dtw_lmnn.DtwLmnnRegressor.load(path)
         return {

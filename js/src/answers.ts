@@ -12,8 +12,8 @@ export interface Prediction extends Warned {
   reason: string | null;
   /** The class that fits best, even then. */
   best: string;
-  /** One for each of the model's `classes`. Higher is likelier. They are no probabilities. */
-  scores: number[];
+  /** By class. Higher is likelier. They are no probabilities. */
+  scores: Record<string, number>;
   /** The nearest templates or examples, by the learned distance. */
   neighbours: { index: number; sample: string; label: string; distance: number }[];
 }

@@ -57,7 +57,9 @@ export class Model {
     frames: Iterable<Frame>,
     options: FrameOptions = {},
   ): Answer {
-    return this.#ask("predict", frames, options);
+    const answer = this.#ask<Answer & { scores?: number[] }>("predict", frames, options);
+    const scores = answer.scores?.map((score, at) => [this.classes[at], score]);
+    return scores ? { ...answer, scores: Object.fromEntries(scores) } : answer;
   }
 
   /** Scores one movement against the good ones of the class `label`, or else of the class that it fits best. */

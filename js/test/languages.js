@@ -52,7 +52,10 @@ const CASES = [
 
 /** The words and numbers of an answer, in the order in which the C example prints them. */
 const WORDS = {
-  predict: (one) => ("value" in one ? [one.value, ...one.interval] : [one.label ?? "unknown", ...one.scores]),
+  predict: (one, classes) =>
+    "value" in one
+      ? [one.value, ...one.interval]
+      : [one.label ?? "unknown", ...classes.map((name) => one.scores[name])],
   compare: (one) => [
     one.class,
     one.distance,
@@ -80,6 +83,7 @@ function ask(model, job, frames) {
 for (const [path, job, queries] of CASES) {
   test(`${job} by ${basename(join(path, ".."))}/${basename(path)}`, async () => {
     const model = await load(readFileSync(path));
+    const words = (answer) => WORDS[job](answer, model.classes);
     const files = queries.map((frames, at) => {
       writeFileSync(join(folder, `${at}.csv`), [model.channels, ...frames].join("\n"));
       return join(folder, `${at}.csv`);
@@ -88,25 +92,25 @@ for (const [path, job, queries] of CASES) {
       run(join(BUILT, "../ci-python/bin/python"), [".ci/ask.py", model.kind, path, job, ...files]),
     );
     for (const [at, frames] of queries.entries()) {
-      const expected = WORDS[job](BY_COMMAND[job](path, files[at]));
+      const expected = words(BY_COMMAND[job](path, files[at]));
       const inPage = `load(new Uint8Array([${readFileSync(path).join()}])).then((model) => (${ask})(model, "${job}", ${JSON.stringify(frames)}))`;
-      if (python[at].scores) {
-        // scikit-learn sorts the classes, and of two it gives only the difference.
-        const scores = model.classes.map((name) => python[at].scores[name]);
-        python[at].scores = scores.length > 2 ? scores : scores.map((score) => score - scores[0] + expected[1]);
+      if (python[at].scores && model.classes.length === 2) {
+        // Of two classes, scikit-learn gives only the difference.
+        const shift = expected[1] - python[at].scores[model.classes[0]];
+        model.classes.forEach((name) => (python[at].scores[name] += shift));
       }
       const answers = {
-        Node: WORDS[job](ask(model, job, frames)),
-        Chromium: WORDS[job](await page.evaluate(inPage)),
-        Python: WORDS[job](python[at]),
+        Node: words(ask(model, job, frames)),
+        Chromium: words(await page.evaluate(inPage)),
+        Python: words(python[at]),
         C: run(join(BUILT, "ask"), [path, job], { input: frames.join("\n") })
           .trim()
           .split(/\s+/),
       };
       assert.ok(expected.length > 1);
-      for (const [language, words] of Object.entries(answers)) {
+      for (const [language, found] of Object.entries(answers)) {
         const agrees = (word, place) => word === expected[place] || Math.abs(word - expected[place]) < 1e-4;
-        assert.ok(words.length === expected.length && words.every(agrees), `${language}: ${words}\nRust: ${expected}`);
+        assert.ok(found.length === expected.length && found.every(agrees), `${language}: ${found}\nRust: ${expected}`);
       }
     }
   });

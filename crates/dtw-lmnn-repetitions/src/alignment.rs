@@ -42,6 +42,9 @@ const MOST_MISS: f64 = 0.4;
 /// A stream may start in the middle of a repetition. A path that is past this share of its template then has this for
 /// its first tick. It is no match, but it keeps the first whole one at the right phase.
 const BEGUN: (f64, usize) = (0.2, usize::MAX);
+/// That holds only for a cycle, which ends within this share of its distance from its start. Any part of a straight
+/// movement is like the whole.
+const CYCLE: f64 = 0.6;
 
 /// The templates, as one row of states.
 #[derive(Debug)]
@@ -192,8 +195,10 @@ impl Paths {
             row.starts.clone_from(&last.starts);
         } else {
             (row.scores, row.starts) = (vec![f64::NEG_INFINITY; count], vec![now; count]);
-            let begun =
-                states.spans.iter().flat_map(|span| span.clone().skip((BEGUN.0 * span.len() as f64).ceil() as usize));
+            let is_cycle =
+                |span: &&Range<usize>| states.values.row(span.end - 1).norm() < CYCLE * states.left[span.start];
+            let cycles = states.spans.iter().filter(is_cycle);
+            let begun = cycles.flat_map(|span| span.clone().skip((BEGUN.0 * span.len() as f64).ceil() as usize));
             begun.filter(|_| now == 0).for_each(|at| (row.scores[at], row.starts[at]) = (0.0, BEGUN.1));
         }
         for (&(ticks, back), [factors, prices]) in STEPS.iter().zip(&states.steps).filter(|(step, _)| step.1 < count) {
