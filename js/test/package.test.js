@@ -193,7 +193,7 @@ test("it works in a worker", async () => {
   );
 });
 
-test("the downloads stay as small as the manual says", (context) => {
+test("the downloads do not grow", (context) => {
   for (const [name, most] of Object.entries({ predict: 375e3, train: 700e3 })) {
     const size = gzipSync(readFileSync(new URL(`../dist/wasm/${name}_bg.wasm`, import.meta.url)), { level: 9 }).length;
     context.diagnostic(`${name}: ${size} bytes gzipped`);

@@ -4,7 +4,9 @@
 import { packageInBrowser, run } from "./support.js";
 
 const native = JSON.parse(
-  run("cargo", ["bench", "--quiet", "--bench", "browser_job", "--", process.argv[2]], { maxBuffer: 1e9 }),
+  run("cargo", ["bench", "--quiet", "--package", "dtw-lmnn-benches", "--bench", "browser_job", "--", process.argv[2]], {
+    maxBuffer: 1e9,
+  }),
 );
 const page = await packageInBrowser();
 const browser = await page.evaluate(async ({ model: bytes, queries, examples, channels }) => {

@@ -132,3 +132,12 @@ fn odd_input_finds_nothing() {
         }
     }
 }
+
+#[test]
+fn a_straight_movement_is_found_though_the_stream_starts_with_it() {
+    let line = |size: f64| Frames::from_fn(2, 25, |channel, frame| size * (frame * (channel + 1)) as f64);
+    let patterns = Patterns::new(vec![Pattern::new(0, line(1.0))], &units(2)).unwrap();
+    for size in [0.8, 1.0, 1.2] {
+        assert_hits(&patterns.count(&line(size)), std::slice::from_ref(&(0..25)));
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::Arc, sync::atomic::AtomicU64, sync::atomic::Ordering::Relaxed};
 
-use dtw_lmnn_core::{Labels, Monitor, Recording, Silent, Span, Step, Take, parallel::*, stats};
+use dtw_lmnn_core::{Labels, Monitor, Recording, Silent, Span, Step, Take, Warning, WarningKind, parallel::*, stats};
 use dtw_lmnn_prepare::{Posture, Preparation, Preparer};
 use dtw_lmnn_repetitions::{Frames, Repetition, cut_alike, discover};
 
@@ -78,14 +78,19 @@ impl Searched {
 
 impl StreamModel {
     /// Counts one take for an app, which cannot vouch for what it holds. A [`Cutter`] trusts a take's label, and cuts
-    /// whatever repeats in it. This gives the same repetitions, but none unless a spotter would see their class too.
+    /// whatever repeats in it. This gives the same repetitions, but none unless a spotter would see their class most.
     ///
     /// # Errors
     /// If the take cannot be prepared, or the model has no templates.
     pub fn count(&self, take: &Recording, monitor: &dyn Monitor) -> Result<Cut, Error> {
         let mut one = self.search(take, monitor)?;
         let (_, events) = judge(self.cuts_by()?, &one.prepared.levels);
-        if one.class.is_none_or(|class| !is_sure(events[class], &one.found)) {
+        let is_seen = |class: usize| events[class] > 0 && events.iter().max() == Some(&events[class]);
+        if !one.found.is_empty() && !one.class.is_some_and(is_seen) {
+            let (name, count) = (take.name(), one.found.len());
+            let message =
+                format!("{name} has {count} repetitions, which are not counted: they are unlike those taught");
+            monitor.warn(Warning::new(WarningKind::Repetitions, message));
             one.found.clear();
         }
         one.channel = clearest(&[one.view()]);
@@ -216,12 +221,8 @@ fn follow(templates: &Templates, take: &Frames, label: Option<&str>) -> (Vec<Rep
     let (votes, events) = judge(templates, take);
     let class = best(votes).unwrap_or(0);
     let found = patterns.cut(take, class);
-    let class = is_sure(events[class], &found).then_some(class);
-    (found, class)
-}
-
-fn is_sure(events: usize, found: &[Repetition]) -> bool {
-    2 * events >= found.len()
+    let is_sure = 2 * events[class] >= found.len();
+    (found, is_sure.then_some(class))
 }
 
 /// For each class, how much of it the judge sees in the take, and how many events a spotter would report.
