@@ -25,7 +25,10 @@ cargo() {
 PROMISES = {
     "tutorial.md": [
         "The most weight goes to RightShoulder, LeftKnee",
-        "LeftKnee.rx is 14° lower than in the other classes from 57% to 82% of the movement .*by up to 20° at 69%",
+        (
+            "LeftKnee.rx is 14° lower than in the other classes from 57% to 82% of the movement "
+            r"\(uncorrected 95%\sinterval 13 to 16, [^)]*\), and by up to 20° at 69%"
+        ),
         r"limp.bvh\tlimp",
     ],
     "worked-examples.md": ["12 recordings of 6 channels", r"new\ttwist", "16 recordings of 10 channels", r"csv\twave"],
