@@ -4,6 +4,7 @@
 use std::{env, path::Path, time::Instant};
 
 use dtw_lmnn::{BoxError, DtwLmnn, Labels, Model, Recording};
+use dtw_lmnn_core::stats;
 use serde_json::json;
 
 /// The median of eleven rounds, in milliseconds.
@@ -12,8 +13,7 @@ fn median_ms(job: impl Fn() -> Result<(), dtw_lmnn::Error>) -> Result<f64, dtw_l
         let start = Instant::now();
         job().map(|()| 1e3 * start.elapsed().as_secs_f64())
     };
-    let mut times = (0..11).map(round).collect::<Result<Vec<_>, _>>()?;
-    Ok(*times.select_nth_unstable_by(5, f64::total_cmp).1)
+    Ok(stats::median((0..11).map(round).collect::<Result<Vec<_>, _>>()?).unwrap_or(f64::NAN))
 }
 
 fn rows(one: &Recording) -> Vec<Vec<f64>> {

@@ -60,6 +60,8 @@ struct Searched {
     prepared: Prepared,
     found: Vec<Repetition>,
     class: Option<usize>,
+    /// The events of each class, if the judge was asked.
+    events: Option<Vec<usize>>,
     /// The one that is drawn.
     channel: usize,
 }
@@ -70,7 +72,7 @@ impl Searched {
     }
 
     fn into_cut(self, take: &Recording, preparer: &Preparer, classes: &[String]) -> Cut {
-        let Self { prepared, found, class, channel } = self;
+        let Self { prepared, found, class, channel, .. } = self;
         let class = class.filter(|_| !found.is_empty()).map(|class| classes[class].clone());
         Cut::new(take, class, &prepared, &found, (channel, preparer.channels()[channel].name()))
     }
@@ -84,7 +86,8 @@ impl StreamModel {
     /// If the take cannot be prepared, or the model has no templates.
     pub fn count(&self, take: &Recording, monitor: &dyn Monitor) -> Result<Cut, Error> {
         let mut one = self.search(take, monitor)?;
-        let (_, events) = judge(self.cuts_by()?, &one.prepared.levels);
+        let templates = self.cuts_by()?;
+        let events = one.events.take().unwrap_or_else(|| judge(templates, &one.prepared.levels).1);
         let is_seen = |class: usize| events[class] > 0 && events.iter().max() == Some(&events[class]);
         if !one.found.is_empty() && !one.class.is_some_and(is_seen) {
             let (name, count) = (take.name(), one.found.len());
@@ -99,8 +102,7 @@ impl StreamModel {
 
     fn search(&self, take: &Recording, monitor: &dyn Monitor) -> Result<Searched, Error> {
         let (templates, prepared) = (self.cuts_by()?, Prepared::new(self.preparer(), take, self.steady(), monitor)?);
-        let (found, class) = follow(templates, &prepared.levels, take.label());
-        Ok(Searched { prepared, found, class, channel: 0 })
+        Ok(follow(templates, prepared, take.label()))
     }
 
     fn cuts_by(&self) -> Result<&Templates, Error> {
@@ -169,7 +171,7 @@ impl Cutter {
                 return model.search(take, &*self.monitor);
             }
             let prepared = Prepared::new(&preparer, take, 0.0, &*self.monitor)?;
-            Ok(Searched { found: discover(&prepared.levels, &units), prepared, class: None, channel: 0 })
+            Ok(Searched { found: discover(&prepared.levels, &units), prepared, class: None, events: None, channel: 0 })
         };
         let mut all: Vec<Result<_, Error>> = takes.par_iter().map(search).collect();
         if all.iter().any(|one| matches!(one, Err(Error::Cancelled))) {
@@ -213,16 +215,16 @@ fn share_phases(all: &mut [&mut Searched], labels: &[Vec<usize>], units: &Labels
 
 /// The repetitions of the class that `label` names, or else of the one that the judge sees most of; and that class, if a
 /// spotter would name it too.
-fn follow(templates: &Templates, take: &Frames, label: Option<&str>) -> (Vec<Repetition>, Option<usize>) {
-    let Templates { classes, patterns, .. } = templates;
+fn follow(templates: &Templates, prepared: Prepared, label: Option<&str>) -> Searched {
+    let (Templates { classes, patterns, .. }, take) = (templates, &prepared.levels);
     if let Some(class) = classes.iter().position(|class| Some(&**class) == label || classes.len() == 1) {
-        return (patterns.cut(take, class), Some(class));
+        return Searched { found: patterns.cut(take, class), prepared, class: Some(class), events: None, channel: 0 };
     }
     let (votes, events) = judge(templates, take);
     let class = best(votes).unwrap_or(0);
     let found = patterns.cut(take, class);
     let is_sure = 2 * events[class] >= found.len();
-    (found, is_sure.then_some(class))
+    Searched { prepared, found, class: is_sure.then_some(class), events: Some(events), channel: 0 }
 }
 
 /// For each class, how much of it the judge sees in the take, and how many events a spotter would report.

@@ -61,7 +61,7 @@ impl Feed {
     pub(crate) fn advance(&mut self, time: Option<f64>) -> bool {
         self.length = self.pace.advance(time);
         if self.length == Length::AfterPause {
-            self.warn_of_break(self.pushed + 1, None);
+            self.warn_of_break(self.pushed + 1);
             self.live.forget();
         }
         self.length != Length::AfterPause
@@ -71,7 +71,7 @@ impl Feed {
     pub(crate) fn push(&mut self, frame: &[f64], mut on_tick: impl FnMut(&[f64])) -> bool {
         self.pushed += 1;
         let Some(prepared) = self.live.push(self.pushed - 1, frame) else {
-            self.warn_of_break(self.pushed, self.live.missing().map(String::from));
+            self.warn_of_break(self.pushed);
             return false;
         };
         let Length::Ticks(length) = self.length else {
@@ -124,9 +124,10 @@ impl Feed {
         self.live.take_warnings().into_iter().chain(self.first_break.0.take()).collect()
     }
 
-    fn warn_of_break(&mut self, frame: usize, missing: Option<String>) {
+    fn warn_of_break(&mut self, frame: usize) {
         if !self.first_break.1 {
-            let (name, cause) = (&self.name, missing.map(|input| format!(", with no {input}")).unwrap_or_default());
+            let (name, cause) =
+                (&self.name, self.live.missing().map(|input| format!(", with no {input}")).unwrap_or_default());
             let message =
                 format!("{name} has a long gap or a pause at frame {frame}{cause}; nothing is found across one");
             self.first_break = (Some(Warning::new(WarningKind::Gaps, message)), true);

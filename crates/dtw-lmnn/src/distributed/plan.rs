@@ -50,13 +50,15 @@ impl DtwLmnn {
     pub fn plan(&self, labels: Labels, groups: Option<Labels>) -> Result<TrainingPlan, Error> {
         let settings = self.resolve(false)?;
         let refuse = |cause| Err(Error::setting(hint!["training in partitions ", cause]));
-        let head = match settings.linear_head() {
-            _ if !settings.uses_templates() => refuse(hint!["needs ", Setting::Classifier.to("templates")]),
-            _ if settings.either_side => refuse(hint!["does not go with ", Setting::EitherSide]),
-            _ if settings.keep_examples => refuse(hint!["does not go with ", Setting::KeepExamples]),
-            head => head.map_or_else(|| refuse(hint!["needs the built-in head"]), Ok),
-        }?;
-        if labels.is_empty() {
+        if !settings.uses_templates() {
+            return refuse(hint!["needs ", Setting::Classifier.to("templates")]);
+        } else if settings.either_side {
+            return refuse(hint!["does not go with ", Setting::EitherSide]);
+        } else if settings.keep_examples {
+            return refuse(hint!["does not go with ", Setting::KeepExamples]);
+        } else if settings.has_own_head() {
+            return refuse(hint!["needs the built-in head"]);
+        } else if labels.is_empty() {
             return Err(Error::NoSamples);
         }
         refuse_measurements(&labels)?;
@@ -73,8 +75,8 @@ impl DtwLmnn {
         let mut fair = roles.clone();
         sample.iter().filter(|&&at| roles[at] == Role::Tested).for_each(|&at| fair[at] = Role::HeldOut);
         let roles = if fair.contains(&Role::Tested) { fair } else { roles };
-        let settings = self.clone().for_sample_of(counts(&labels));
-        Ok(TrainingPlan { settings, ridge: head.ridge(), labels, groups, sample, roles })
+        let (ridge, settings) = (settings.linear_head().ridge(), self.clone().for_sample_of(counts(&labels)));
+        Ok(TrainingPlan { settings, ridge, labels, groups, sample, roles })
     }
 }
 

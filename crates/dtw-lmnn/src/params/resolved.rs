@@ -184,15 +184,18 @@ impl Resolved {
         self.classifier == ClassifierKind::Templates
     }
 
-    /// The built-in head; `None` if a user gave another.
-    pub(crate) fn linear_head(&self) -> Option<LinearHead> {
-        self.own.head.is_none().then(|| LinearHead::default().with_balanced(self.balanced))
+    pub(crate) fn has_own_head(&self) -> bool {
+        self.own.head.is_some()
+    }
+
+    pub(crate) fn linear_head(&self) -> LinearHead {
+        LinearHead::default().with_balanced(self.balanced)
     }
 
     pub(crate) fn template_stages(&self) -> TemplateStages {
         let (mut stages, Own { template_maker, summaries, head, .. }) = (TemplateStages::default(), self.own.clone());
         stages.maker = template_maker.unwrap_or(stages.maker);
-        stages.head = self.linear_head().map(|head| Arc::new(head) as _).or(head).unwrap_or(stages.head);
+        stages.head = head.unwrap_or_else(|| Arc::new(self.linear_head()));
         stages.summaries = if summaries.is_empty() { stages.summaries } else { summaries };
         stages
     }
