@@ -50,11 +50,10 @@ fn table(rows: usize, width: usize) -> Option<Table> {
 
 /// The bytes as a model of any kind and format, whatever its checksum.
 pub fn model(bytes: &[u8]) {
-    let deadline = Deadline::new();
-    if let Ok(model) = AnyModel::from_bytes(&resealed(bytes)) {
-        serve_an_app(&model.with_monitor(deadline.clone()));
-    }
-    let Ok(model) = Model::from_bytes(&resealed(bytes)) else { return };
+    let (deadline, bytes) = (Deadline::new(), resealed(bytes));
+    let Ok(model) = AnyModel::from_bytes(&bytes) else { return };
+    serve_an_app(&model.with_monitor(deadline.clone()));
+    let Ok(model) = Model::from_bytes(&bytes) else { return };
     let model = model.with_monitor(deadline);
     Model::from_bytes(&model.to_bytes().unwrap()).expect("a model that was opened can be saved and opened again");
     let _ = (model.relevance(), model.features(), model.preparer().map(Preparer::summary));
