@@ -61,9 +61,15 @@ fn find(
         }
         Posture::On => Ok(joints),
         _ if joints.len() < BODY_JOINTS => Ok(Vec::new()),
-        _ if Poses::sample(&joints, inputs, training)?.is_body() => Ok(joints),
         _ => {
-            notes.push(format!("no posture: the {} points do not keep their distances as joints do", joints.len()));
+            let poses = Poses::sample(&joints, inputs, training)?;
+            let cause = match (poses.is_body(), poses.bends()) {
+                (true, true) => return Ok(joints),
+                // Its posture would be jitter, which would count for as much as its travel.
+                (true, false) => "move as one rigid object",
+                (false, _) => "do not keep their distances as joints do",
+            };
+            notes.push(format!("no posture: the {} points {cause}", joints.len()));
             Ok(Vec::new())
         }
     }

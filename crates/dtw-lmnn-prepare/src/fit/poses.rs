@@ -12,6 +12,8 @@ const VARIATION_AMONG_BONES: f64 = 0.35;
 /// The same beside the size of the whole body, which shrinks when it curls up. This rules out signals that only swell
 /// and fade together.
 const VARIATION_IN_BODY: f64 = 0.6;
+/// In a body that bends, some two joints change their distance by this share of its size. Jitter is far less.
+const LEAST_BEND: f64 = 0.1;
 
 /// A sample of whole poses. Each is about its own centre, and at the size of its trial's body.
 pub(crate) struct Poses {
@@ -95,6 +97,18 @@ impl Poses {
         2 * bones.iter().filter(is_steady).count() > bones.len()
     }
 
+    /// Whether the points move against each other, as those on one stiff object do not.
+    pub(crate) fn bends(&self) -> bool {
+        self.pairs().any(|pair| {
+            let mut distances = Vec::from_iter(self.spans(pair).map(|span| span.norm()));
+            quantile(&mut distances, 0.98) - quantile(&mut distances, 0.02) > LEAST_BEND
+        })
+    }
+
+    fn pairs(&self) -> impl Iterator<Item = [usize; 2]> {
+        (0..self.joints.len()).flat_map(|a| (0..a).map(move |b| [b, a]))
+    }
+
     /// The axis along which the body is clearly longer than along the others, as someone who stands is.
     pub(crate) fn tall_axis(&self) -> Option<Axis> {
         let places = self.joints.iter().flatten().filter(|place| place.sum().is_finite());
@@ -109,8 +123,8 @@ impl Poses {
             let level = self.spans(pair).map(|span| span.norm_squared() - span[up.index()].powi(2));
             (pair, quantile(&mut level.collect::<Vec<_>>(), 0.1))
         };
-        let pairs = (0..self.joints.len()).flat_map(|a| (0..a).map(move |b| [b, a]));
-        pairs.map(width).filter(|(_, width)| *width > 0.0).max_by(|a, b| a.1.total_cmp(&b.1)).map(|(pair, _)| pair)
+        let widths = self.pairs().map(width).filter(|(_, width)| *width > 0.0);
+        widths.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(pair, _)| pair)
     }
 }
 

@@ -127,6 +127,26 @@ fn sensors_are_not_a_body_unless_the_user_says_so() {
 }
 
 #[test]
+fn a_rigid_object_has_no_posture_however_it_travels_and_turns() {
+    let carried = |turn: f64| {
+        let columns = (0..6).flat_map(|at| {
+            let on_object = Vector3::from_fn(|axis, _| 50.0 * f64::from(at * (axis as u32 + 1)).sin());
+            position_columns(
+                |axis| Channel::new(format!("m{at}_{}", axis.letter())),
+                |t| {
+                    let jitter = 0.5 * ((t * t) as f64 + f64::from(at)).sin();
+                    (about(Axis::Y, turn * t as f64) * on_object).add_scalar(4.0 * t as f64 + jitter)
+                },
+            )
+        });
+        recording("wand", columns.collect())
+    };
+    let preparer = auto().fit(&[0.0, 1.0, -2.0].map(carried), &Silent).unwrap();
+    assert_eq!(preparer.channels().len(), 18);
+    assert_mentions(&summary(&preparer), &["no posture", "rigid"]);
+}
+
+#[test]
 fn a_body_that_curls_up_in_some_trials_is_a_body() {
     let curled = |bend: f64| {
         let joint =
