@@ -13,13 +13,12 @@ mod text;
 
 use std::{io::ErrorKind, process::ExitCode, sync::Arc};
 
-use clap::Parser;
 use dtw_lmnn_report::{self as report, sheet};
 
 use crate::{args::Cli, failure::Failure, terminal::Terminal};
 
 fn main() -> ExitCode {
-    let (cli, terminal) = (Cli::parse(), Arc::new(Terminal::default()));
+    let (cli, terminal) = (Cli::read(), Arc::new(Terminal::default()));
     match run(&cli, &terminal) {
         Ok(code) => code,
         // Whoever read our output has seen enough.

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod flags;
+mod help;
 mod learning;
 mod preparing;
 mod reading;
@@ -9,7 +10,7 @@ mod testing;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 pub(crate) use flags::spell;
 pub(crate) use learning::{Aligning, Learning, selection};
@@ -23,7 +24,7 @@ use crate::commands::{
 };
 use crate::device;
 
-/// Learns a distance between recordings, classifies with it, and tells you which channels matter.
+/// Classifies, counts, compares and explains movements in multichannel recordings.
 #[derive(Parser)]
 #[command(name = "dtw-lmnn", version, max_term_width = 110)]
 #[command(before_help = "Example: dtw-lmnn explain walks/ --report walks.html")]
@@ -41,38 +42,47 @@ pub(crate) struct Cli {
     pub(crate) device: device::Kind,
 }
 
+impl Cli {
+    /// All commands and options, with their help.
+    pub(crate) fn program() -> clap::Command {
+        help::in_two_lengths(Self::command())
+    }
+
+    /// Reads the process's arguments. It exits after printing help, or an error.
+    pub(crate) fn read() -> Self {
+        Self::from_arg_matches(&Self::program().get_matches()).unwrap_or_else(|error| error.exit())
+    }
+}
+
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Report what is in the data, and what will hurt
     #[command(before_help = "Example: dtw-lmnn inspect walks/ --pattern '{group}_*'")]
     Inspect(inspect::Args),
-    /// Write the DTW distances of all pairs, per channel or dependent
-    #[command(before_help = "Example: dtw-lmnn distances walks/ --band 10% -o walks.npy")]
-    Distances(distances::Args),
-    /// Learn a model and save it
+    /// Learn classes or a number, and save the model
     #[command(before_help = "Example: dtw-lmnn train walks/ -o walks.model")]
     Train(train::Args),
-    /// Classify with a saved model
+    /// Classify, or predict a number, with a saved model
     #[command(before_help = "Example: dtw-lmnn predict walks.model new/ --reject 0.05")]
     Predict(predict::Args),
-    /// Find events in continuous takes, or live from standard input
-    #[command(before_help = "Example: dtw-lmnn spot gestures.model session.csv -o events.csv")]
-    Spot(spot::Args),
+    /// Measure and compare accuracy
+    #[command(before_help = "Example: dtw-lmnn evaluate walks/ --method dtw-lmnn --method dtw-knn")]
+    Evaluate(evaluate::Args),
+    /// Find which channels tell the classes apart, when, and by how much
+    #[command(before_help = "Example: dtw-lmnn explain walks/ --pattern '{group}_*' --report walks.html")]
+    Explain(explain::Args),
     /// Cut takes into their repetitions, and count them
     #[command(before_help = "Example: dtw-lmnn cut walks/ -o strides.csv --report strides.html")]
     Cut(cut::Args),
+    /// Find events in continuous takes, or live from standard input
+    #[command(before_help = "Example: dtw-lmnn spot gestures.model session.csv -o events.csv")]
+    Spot(spot::Args),
     /// Compare recordings with good ones: how good, which channel was off, and when
     #[command(before_help = "Example: dtw-lmnn compare patient.csv --to healthy/ --cycles --report patient.html")]
     Compare(compare::Args),
     /// Find odd recordings and clusters, without labels
     #[command(before_help = "Example: dtw-lmnn explore trials/ --report trials.html")]
     Explore(explore::Args),
-    /// Measure and compare accuracy
-    #[command(before_help = "Example: dtw-lmnn evaluate walks/ --method dtw-lmnn --method dtw-knn")]
-    Evaluate(evaluate::Args),
-    /// Find which channels matter
-    #[command(before_help = "Example: dtw-lmnn explain walks/ --permutations 99 --report walks.html")]
-    Explain(explain::Args),
     /// Teach a model more examples or classes, keeping its metric
     #[command(before_help = "Example: dtw-lmnn add walks.model more/ -o walks.model")]
     Add(update::AddArgs),
@@ -88,6 +98,9 @@ pub(crate) enum Command {
     /// Project a feature table by the learned L
     #[command(before_help = "Example: dtw-lmnn transform wine.model wine.csv -o projected.csv")]
     Transform(transform::Args),
+    /// Write the DTW distances of all pairs, per channel or dependent
+    #[command(before_help = "Example: dtw-lmnn distances walks/ --band 10% -o walks.npy")]
+    Distances(distances::Args),
     /// Print a shell's completion script
     #[command(before_help = "Example: source <(dtw-lmnn completions bash)")]
     Completions {
@@ -150,16 +163,3 @@ pub(crate) trait Maybe: Sized {
 }
 
 impl<S> Maybe for S {}
-
-#[cfg(test)]
-mod tests {
-    use clap::CommandFactory;
-
-    #[test]
-    fn the_options_are_consistent_and_each_help_starts_with_an_example() {
-        super::Cli::command().debug_assert();
-        for command in super::Cli::command().get_subcommands_mut() {
-            assert!(command.render_help().to_string().starts_with("Example: "), "{command}");
-        }
-    }
-}

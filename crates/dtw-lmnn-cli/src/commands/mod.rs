@@ -19,7 +19,6 @@ pub(crate) mod update;
 
 use std::{path::Path, sync::Arc};
 
-use clap::CommandFactory;
 use dtw_lmnn::{FileKind, Model};
 
 use crate::args::{Cli, Command};
@@ -76,7 +75,7 @@ pub(crate) fn run(command: &Command, context: &Context) -> Result<Output, Failur
         Command::Transform(args) => transform::run(args, context),
         Command::Completions { shell } => {
             let (mut script, mut output) = (Vec::new(), Output::default());
-            clap_complete::generate(*shell, &mut Cli::command(), "dtw-lmnn", &mut script);
+            clap_complete::generate(*shell, &mut Cli::program(), "dtw-lmnn", &mut script);
             output.line(Lines(String::from_utf8_lossy(&script).into()));
             output.key("script", String::from_utf8_lossy(&script)).map(|()| output)
         }
