@@ -32,7 +32,8 @@ PROMISES = {
         r"limp.bvh\tlimp",
     ],
     "worked-examples.md": ["12 recordings of 6 channels", r"new\ttwist", "16 recordings of 10 channels", r"csv\twave"],
-    "streams.md": ["session.csv: 5 events"],
+    "spot.md": ["session.csv: 5 events"],
+    "streams.md": ["session.csv: 5 events"],  # that page's name in the last release
 }
 
 

@@ -1,12 +1,14 @@
 """Prints the manual's accuracy tables.
 
-    python3 benches/scripts/accuracy.py DATA [splits] [ingredients] [walking] [dimensions] [--presets NAME...]
+    python3 benches/scripts/accuracy.py DATA [splits] [ingredients] [walking] [dimensions] [norms] [--presets NAME...]
 
 DATA holds people/, uea/, hdm05/ and cmu-walking/. Only `ingredients` leaves the test files alone, so judge new ideas
 by it. `full` takes over half an hour of processor time, and `fast` about a minute.
 """
 
 import argparse
+import csv
+import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -80,6 +82,28 @@ def dimensions(data: Path) -> None:
             row(name, f"{dims}: {found['effective_dims']}", run.percent(), top, *variances, " ".join(found["selected"]))
 
 
+def norms(data: Path) -> None:
+    """How well the training people's good recordings, as a norm, tell the test people's faulty ones."""
+    header("Set", "AUC, %", "Good ones with a finding", "Faulty ones")
+    for name, good in {"squats": "correct", "kinect-gait": "normal"}.items():
+        train, test = (list(csv.DictReader(path.read_text().splitlines())) for path in split(data, name))
+        takes = data.resolve() / "people" / name
+        with tempfile.TemporaryDirectory() as folder:
+            norm = Path(folder, "good.csv")
+            rows = [[takes / one["path"], one["group"]] for one in train if one["label"] == good]
+            with norm.open("w", newline="") as file:
+                csv.writer(file).writerows([["path", "group"], *rows])
+            found = [
+                ours(
+                    "compare", *(takes / one["path"] for one in test if (one["label"] == good) == is_good), "--to", norm
+                )
+                for is_good in [True, False]
+            ]
+        sound, faulty = (run.result["comparisons"] for run in found)
+        auc = mean(one["distance"] < other["distance"] for one in sound for other in faulty)
+        row(name, 100 * auc, *(100 * mean(bool(one["findings"]) for one in side) for side in [sound, faulty]))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, metavar="DATA")
@@ -91,6 +115,7 @@ def main() -> None:
         "ingredients": ingredients,
         "walking": partial(walking, presets=arguments.presets),
         "dimensions": dimensions,
+        "norms": norms,
     }
     if unknown := set(arguments.tables) - set(tables):
         parser.error(f"no such table: {', '.join(unknown)}")

@@ -3,10 +3,10 @@
 use std::{fs, path::Path};
 
 use approx::assert_relative_eq;
-use dtw_lmnn::{Model, Silent, io::Reader, stream};
+use dtw_lmnn::{Model, Regressor, Silent, io::Reader, stream};
 use serde_json::{Value, from_value};
 
-const VERSIONS: [&str; 2] = ["v1", "v2"];
+const VERSIONS: [&str; 3] = ["v1", "v2", "v3"];
 
 #[test]
 fn every_saved_model_answers_as_it_did_and_again_once_saved_anew() {
@@ -36,14 +36,40 @@ fn every_saved_model_answers_as_it_did_and_again_once_saved_anew() {
 }
 
 #[test]
-fn the_saved_stream_model_finds_the_events_that_it_did() {
+fn saved_norms_and_examples_are_whole() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let model = stream::from_bytes(&fs::read(root.join("tests/models/stream-v1/gestures.model")).unwrap()).unwrap();
+    let load = |name: &str| Model::load(root.join("tests/models/v3").join(name)).unwrap();
+    let query = dtw_lmnn::read(root.join("data/BasicMotions_TEST.ts")).unwrap().remove(0);
+    let found = load("fast.model").assess(&[query], &[]).unwrap().remove(0);
+    assert_relative_eq!(found.distance, 1.43283, max_relative = 1e-3);
+    assert_relative_eq!(found.p_value.unwrap(), 4.0 / 11.0);
+    assert_eq!(load("kept.model").examples().count(), 40);
+}
+
+#[test]
+fn the_saved_stream_models_find_the_events_that_they_did() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let session = dtw_lmnn::read(root.join("../fixtures/manual/gestures/session.csv")).unwrap().remove(0);
-    let events = model.spot(&session, &Silent).unwrap();
-    assert_eq!(
-        Vec::from_iter(events.iter().map(|event| (event.label.as_str(), event.frames.clone()))),
-        [("shake", 28..47), ("circle", 71..96), ("circle", 96..119), ("flick", 131..150), ("shake", 170..193)]
-    );
-    assert_relative_eq!(events[0].score, 0.92978, max_relative = 1e-3);
+    for (version, frames, score) in [
+        ("stream-v1", [28..47, 71..96, 96..119, 131..150, 170..193], 0.92978),
+        ("stream-v2", [28..47, 71..96, 96..119, 131..151, 170..191], 0.94520),
+    ] {
+        let file = root.join("tests/models").join(version).join("gestures.model");
+        let events = stream::from_bytes(&fs::read(file).unwrap()).unwrap().spot(&session, &Silent).unwrap();
+        assert_eq!(
+            Vec::from_iter(events.iter().map(|event| (event.label.as_str(), event.frames.clone()))),
+            Vec::from_iter(["shake", "circle", "circle", "flick", "shake"].into_iter().zip(frames))
+        );
+        assert_relative_eq!(events[0].score, score, max_relative = 1e-3);
+    }
+}
+
+#[test]
+fn the_saved_regressor_gives_the_number_that_it_did() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let model = Regressor::load(root.join("tests/models/number-v1/speed.model")).unwrap();
+    let estimates = model.predict(&dtw_lmnn::read(root.join("../fixtures/manual/walks/p01.csv")).unwrap()).unwrap();
+    let found = serde_json::to_value(&estimates[0]).unwrap();
+    assert_relative_eq!(found["value"].as_f64().unwrap(), 1.26086, max_relative = 1e-3);
+    assert_relative_eq!(found["interval"][1].as_f64().unwrap(), 1.35597, max_relative = 1e-3);
 }
