@@ -67,7 +67,10 @@ export class Model {
     return this.#ask("compare", frames, options, { label: "string" });
   }
 
-  /** Counts the repetitions in a whole take: those of the class `label`, or else of the class that it holds most of. Other movements count 0. */
+  /**
+   * Counts the repetitions in a set of one movement: the class `label`, or else the one that it holds most of. If other
+   * classes are seen in the take too, it counts only what a spotter would.
+   */
   count(frames: Iterable<Frame>, options: FrameOptions & { label?: string } = {}): Count {
     return this.#ask("count", frames, options, { label: "string" });
   }

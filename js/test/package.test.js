@@ -102,6 +102,19 @@ test("a hand that swipes is spotted, though its fingers only jitter", async () =
   );
 });
 
+test("in a take of several movements, each class counts only its own", () => {
+  const names = ["circle", "zigzag", "circle", "wave", "circle", "zigzag"];
+  const frames = names.flatMap((name) => {
+    const { frames } = draw(SHAPES[name], next);
+    return [...frames, ...Array(20).fill(frames.at(-1))];
+  });
+  const timesMs = frames.map((_, at) => 17 * at);
+  assert.deepEqual(
+    ["circle", "zigzag", "wave"].map((label) => strokes.count(frames, { timesMs, label }).count),
+    [3, 2, 1],
+  );
+});
+
 test("another movement counts 0, and a count that is hurt says why", async () => {
   const { frames, timesMs } = draw(SHAPES.circle, next, { times: 4 });
   assert.deepEqual(

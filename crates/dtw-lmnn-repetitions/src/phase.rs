@@ -11,6 +11,8 @@ use crate::{Pattern, Patterns, Repetition, counter::Pass};
 const VOTERS: usize = 64;
 /// A take that correlates less with that one, at every phase, shows another movement and keeps its own cuts.
 const ALIKE: f64 = 0.3;
+/// One round leaves some takes a tenth of a cycle off. Each further one starts from better cuts, and turns less.
+const ROUNDS: usize = 5;
 
 /// The pattern as it is when it starts at this `phase` of its cycle, from 0 to 1.
 pub(crate) fn turned(pattern: &Pattern, phase: f64) -> Pattern {
@@ -27,6 +29,15 @@ pub(crate) fn turned(pattern: &Pattern, phase: f64) -> Pattern {
 /// Cuts takes again, each with what was [discovered](crate::discover) in it, at the phase that most of them have.
 /// It also gives each one's correlation with the most typical.
 pub fn cut_alike(takes: &[(&Frames, &[Repetition])], units: &Labels) -> Vec<(Vec<Repetition>, f64)> {
+    (1..ROUNDS).fold(turn_toward_typical(takes, units), |last, _| {
+        turn_toward_typical(
+            &Vec::from_iter(takes.iter().zip(&last).map(|(take, (found, _))| (take.0, &found[..]))),
+            units,
+        )
+    })
+}
+
+fn turn_toward_typical(takes: &[(&Frames, &[Repetition])], units: &Labels) -> Vec<(Vec<Repetition>, f64)> {
     let own = |&(take, found): &(&Frames, &[Repetition])| {
         let fits = |one: &Repetition| !one.movement.is_empty() && one.movement.end <= take.ncols();
         average(take, found).filter(|_| take.nrows() == units.len() && found.iter().all(fits))

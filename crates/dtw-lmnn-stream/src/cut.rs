@@ -61,7 +61,7 @@ struct Searched {
     found: Vec<Repetition>,
     class: Option<usize>,
     /// The events of each class, if the judge was asked.
-    events: Option<Vec<usize>>,
+    events: Option<Vec<Vec<Repetition>>>,
     /// The one that is drawn.
     channel: usize,
 }
@@ -80,7 +80,8 @@ impl Searched {
 
 impl StreamModel {
     /// Counts one take for an app, which cannot vouch for what it holds. A [`Cutter`] trusts a take's label, and cuts
-    /// whatever repeats in it. This gives the same repetitions, but none unless a spotter would see their class most.
+    /// whatever repeats in it. This gives the same repetitions if over two thirds of a spotter's events would be of their
+    /// class. Otherwise the take is no set of that movement, and only those events count.
     ///
     /// # Errors
     /// If the take cannot be prepared, or the model has no templates.
@@ -88,13 +89,14 @@ impl StreamModel {
         let mut one = self.search(take, monitor)?;
         let templates = self.cuts_by()?;
         let events = one.events.take().unwrap_or_else(|| judge(templates, &one.prepared.levels).1);
-        let is_seen = |class: usize| events[class] > 0 && events.iter().max() == Some(&events[class]);
-        if !one.found.is_empty() && !one.class.is_some_and(is_seen) {
-            let (name, count) = (take.name(), one.found.len());
-            let message =
-                format!("{name} has {count} repetitions, which are not counted: they are unlike those taught");
-            monitor.warn(Warning::new(WarningKind::Repetitions, message));
-            one.found.clear();
+        let own = one.class.map_or(&[][..], |class| &events[class]);
+        if 3 * own.len() <= 2 * events.iter().flatten().count() {
+            if own.len() < one.found.len() {
+                let (name, count, kept) = (take.name(), one.found.len(), own.len());
+                let message = format!("{name} has {count} movements, and only {kept} like those taught");
+                monitor.warn(Warning::new(WarningKind::Repetitions, message));
+            }
+            one.found = own.to_vec();
         }
         one.channel = clearest(&[one.view()]);
         Ok(one.into_cut(&take.clone().without_label(), self.preparer(), self.classes()))
@@ -195,20 +197,18 @@ impl Cutter {
 }
 
 /// Cuts the takes of each label at one phase. Labels of one movement, such as the walks of patients and of controls, share
-/// it too, unless that costs each take a repetition, as it does a set that starts and ends at rest.
+/// the phase that [`Cutter::cycles`] gives them, unless that costs each take a repetition, as it does a set that starts
+/// and ends at rest.
 fn share_phases(all: &mut [&mut Searched], labels: &[Vec<usize>], units: &Labels) {
+    let together = (labels.len() > 1).then(|| cut_alike(&Vec::from_iter(all.iter().map(|one| one.view())), units));
     for members in labels {
-        let again = cut_alike(&Vec::from_iter(members.iter().map(|&at| all[at].view())), units);
-        members.iter().zip(again).for_each(|(&at, (found, _))| all[at].found = found);
-    }
-    if labels.len() > 1 {
-        let again = cut_alike(&Vec::from_iter(all.iter().map(|one| one.view())), units);
-        for members in labels {
-            let likeness = stats::median(members.iter().map(|&at| again[at].1));
-            let lost = stats::mean(members.iter().map(|&at| all[at].found.len() as f64 - again[at].0.len() as f64));
-            if likeness >= Some(0.7) && lost < Some(0.75) {
-                members.iter().for_each(|&at| all[at].found.clone_from(&again[at].0));
-            }
+        let apart = cut_alike(&Vec::from_iter(members.iter().map(|&at| all[at].view())), units);
+        members.iter().zip(apart).for_each(|(&at, (found, _))| all[at].found = found);
+        let Some(together) = &together else { continue };
+        let likeness = stats::median(members.iter().map(|&at| together[at].1));
+        let lost = stats::mean(members.iter().map(|&at| all[at].found.len() as f64 - together[at].0.len() as f64));
+        if likeness >= Some(0.7) && lost < Some(0.75) {
+            members.iter().for_each(|&at| all[at].found.clone_from(&together[at].0));
         }
     }
 }
@@ -223,14 +223,14 @@ fn follow(templates: &Templates, prepared: Prepared, label: Option<&str>) -> Sea
     let (votes, events) = judge(templates, take);
     let class = best(votes).unwrap_or(0);
     let found = patterns.cut(take, class);
-    let is_sure = 2 * events[class] >= found.len();
+    let is_sure = 2 * events[class].len() >= found.len();
     Searched { prepared, found, class: is_sure.then_some(class), events: Some(events), channel: 0 }
 }
 
-/// For each class, how much of it the judge sees in the take, and how many events a spotter would report.
-fn judge(templates: &Templates, take: &Frames) -> (Vec<f64>, Vec<usize>) {
+/// For each class, how much of it the judge sees in the take, and the events that a spotter would report.
+fn judge(templates: &Templates, take: &Frames) -> (Vec<f64>, Vec<Vec<Repetition>>) {
     let (Templates { classes, patterns, .. }, width) = (templates, take.nrows());
-    let (mut votes, mut events, mut set) = (vec![0.0; classes.len()], vec![0; classes.len()], Set::default());
+    let (mut votes, mut events, mut set) = (vec![0.0; classes.len()], vec![Vec::new(); classes.len()], Set::default());
     for one in patterns.count(take) {
         let movement = feed::movement(
             &templates.preparer,
@@ -241,7 +241,7 @@ fn judge(templates: &Templates, take: &Frames) -> (Vec<f64>, Vec<usize>) {
         let weight = one.likeness.powi(2) * one.movement.len() as f64;
         votes.iter_mut().zip(scores.iter().flatten()).for_each(|(vote, score)| *vote += weight * score);
         votes[one.class] += 0.2 * weight;
-        events[class] += usize::from(strength >= 1.0);
+        events[class].extend((strength >= 1.0).then_some(one));
     }
     (votes, events)
 }

@@ -132,7 +132,7 @@ impl AnyModel {
     }
 
     /// The repetitions in a whole take, of the class that its label names, or else of the one that it holds most of.
-    /// A take of another movement has none.
+    /// Among other movements, only those count that a spotter would report.
     ///
     /// # Errors
     /// If the model has no templates or no such class, or the take cannot be prepared.
