@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, f64::consts::TAU};
 
-use dtw_lmnn_core::{ChannelKind, Recording, Series, Unit};
+use dtw_lmnn_core::{ChannelKind, Recording, Series, Unit, stats};
 
 use crate::apply::{matching, trial::Trial};
 use crate::base::{
@@ -63,6 +63,9 @@ fn fit_units(inputs: &mut [Input], trials: &[Trial]) -> Option<f64> {
     sizes.reduce(f64::max).filter(|_| length.is_none()).map(round_to_three_digits)
 }
 
+/// Fewer trials than this do not show how far each channel moves.
+const FEW_TRIALS: usize = 4;
+
 /// Sets each input's bounds from the training trials.
 fn fit_bounds(inputs: &mut [Input], skeleton_size: Option<f64>, trials: &[Trial]) {
     let zooms: Vec<f64> = trials.iter().map(|trial| units::zoom(skeleton_size, &trial.recording)).collect();
@@ -76,13 +79,16 @@ fn fit_bounds(inputs: &mut [Input], skeleton_size: Option<f64>, trials: &[Trial]
     let noise = noise_floor(inputs.iter().filter_map(usual));
     let positions = inputs.iter().filter(|input| input.channel.kind() == ChannelKind::Position);
     let room = positions.filter_map(usual).fold(Extremes::NONE, Extremes::with);
+    // In a few trials a channel may happen to be quiet, so it may then move as far as a typical one does.
+    let widths = inputs.iter().filter_map(usual).map(|range| (2.0 * range.spread()).min(f64::MAX));
+    let typical = stats::median(widths).filter(|_| trials.len() < FEW_TRIALS).unwrap_or(0.0);
     for Input { bounds, channel, .. } in inputs {
         // A subject may stand anywhere in the room, and face any way.
         let natural = match channel.kind() {
             ChannelKind::Position => (2.0 * room.spread()).min(f64::MAX),
             ChannelKind::Angle => 360.0,
             ChannelKind::Quaternion => bounds.map_or(0.0, |bounds| bounds.usual.magnitude()).max(1.0),
-            _ => 0.0,
+            _ => typical,
         };
         bounds.iter_mut().for_each(|bounds| bounds.least_width = natural.max(noise).max(f64::MIN_POSITIVE));
     }

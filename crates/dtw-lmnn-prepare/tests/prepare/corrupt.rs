@@ -30,6 +30,17 @@ fn heard(preparer: &Preparer, recording: Recording) -> String {
 }
 
 #[test]
+fn a_channel_that_was_quiet_in_the_only_example_may_move_as_the_others_do() {
+    let sizes = |quiet: f64| {
+        let wave = |size: f64| Vec::from_iter((0..40).map(|t| size * (0.2 * f64::from(t)).sin()));
+        Recording::from_channels("stride", ["heel", "ball", "toe"], &[wave(300.0), wave(200.0), wave(quiet)]).unwrap()
+    };
+    let preparer = Preparation::default().fit(&[sizes(2.0)], &Silent).unwrap();
+    assert_eq!(heard(&preparer, sizes(150.0)), "");
+    assert_mentions(&heard(&preparer, sizes(3000.0)), &["far outside", "toe"]);
+}
+
+#[test]
 fn sound_data_draws_no_warning() {
     let warnings = Warnings::default();
     let preparer = Preparation::default().fit(&takes(), &warnings).unwrap();

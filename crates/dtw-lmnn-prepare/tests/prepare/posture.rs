@@ -42,7 +42,10 @@ fn joints_are_measured_from_the_centre_in_bone_lengths() {
         let place = move |t: usize| Vector3::new(7.0 + t as f64, height(t), 1.0);
         position_columns(move |axis| Channel::new(format!("j{joint}_{}", axis.letter())), place)
     });
-    let series = prepare(auto().with_remove_heading(false), &recording("chain", chain.collect()));
+    let series = prepare(
+        Preparation::default().with_posture(Posture::On).with_remove_heading(false),
+        &recording("chain", chain.collect()),
+    );
     assert!(difference(&channel(&series, "j0_y")[..3], &[-2.0, 2.0, -2.0]) < 1e-9);
     assert!(difference(&channel(&series, "centre.x")[..3], &[0.0, 0.5, 1.0]) < 1e-9);
     assert!(difference(&channel(&series, "centre.y")[..3], &[0.0, 1.5, 3.0]) < 1e-9);
