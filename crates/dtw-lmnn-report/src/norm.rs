@@ -57,15 +57,33 @@ pub fn limits(found: &Comparisons) -> String {
             held_out + 1
         )
     };
-    format!("{made_of} {claim}")
+    format!("{made_of} {claim} A real fault is missed if good ones vary as much.")
+}
+
+/// A line for each subject who has several recordings or repetitions.
+pub fn by_subject(found: &Comparisons) -> Vec<String> {
+    let line = |(name, own): (String, Vec<&Assessment>)| {
+        let (count, quality, flagged) = (own.len(), quality(&own), flagged(&own));
+        (count > 1).then(|| format!("{name}: mean quality {quality:.2}, and findings in {flagged} of {count}"))
+    };
+    subjects(found).into_iter().filter_map(line).collect()
+}
+
+/// Each subject's comparisons, the lowest quality first.
+fn subjects(found: &Comparisons) -> Vec<(String, Vec<&Assessment>)> {
+    let subjects = Labels::new(&found.subjects);
+    let own = |members: Vec<usize>| Vec::from_iter(members.into_iter().map(|at| &found.comparisons[at]));
+    let mut all = Vec::from_iter(subjects.names().iter().cloned().zip(subjects.members().into_iter().map(own)));
+    all.sort_by(|a, b| quality(&a.1).total_cmp(&quality(&b.1)));
+    all
+}
+
+fn flagged(own: &[&Assessment]) -> usize {
+    own.iter().filter(|one| !one.findings.is_empty()).count()
 }
 
 pub(crate) fn content(found: &Comparisons, warnings: &Markup) -> Markup {
-    let subjects = Labels::new(&found.subjects);
-    let own = |members: Vec<usize>| Vec::from_iter(members.into_iter().map(|at| &found.comparisons[at]));
-    let mut all = Vec::from_iter(subjects.names().iter().zip(subjects.members().into_iter().map(own)));
-    all.sort_by(|a, b| quality(&a.1).total_cmp(&quality(&b.1)));
-    let flagged = |all: &[&Assessment]| all.iter().filter(|one| !one.findings.is_empty()).count();
+    let all = subjects(found);
     let rows = all.iter().map(|(name, own)| {
         vec![name.to_string(), own.len().to_string(), format!("{:.2}", quality(own)), flagged(own).to_string()]
     });
@@ -119,7 +137,7 @@ fn summary(own: &[&Assessment]) -> Markup {
             } @else {
                 "The mean quality of " (own.len()) " repetitions is " (format!("{:.2}", quality(own))) ", where good ones have about 0.9."
             }
-            @if sets.is_empty() { " Nothing lies outside what the norm's own recordings show." }
+            @if sets.is_empty() { " No difference passed the test, which does not show that the movement is normal. The channels that lie furthest from the norm are drawn." }
         }
         ul {
             @for set in sets.iter().take(MOST_FINDINGS) {
@@ -133,20 +151,18 @@ fn summary(own: &[&Assessment]) -> Markup {
     }
 }
 
-/// The channels with findings; or if there are none, those that move most beside their spread.
+/// The channels with findings; or if there are none, those whose shape lies furthest from the norm.
 fn channels(own: &[&Assessment]) -> Vec<String> {
     let found = Labels::new(alike(own).iter().filter(|set| set[0].1.caption.is_some()).map(|set| &set[0].1.channel));
-    let clarity = |points: &[[f32; 3]]| {
-        let [low, high] = extent(points.iter().map(|point| point[1].into()));
-        (high - low) / points.iter().map(|point| f64::from(point[2])).sum::<f64>()
+    let swing = |(_, points): &(String, Vec<[f32; 3]>)| {
+        let scores = points.iter().filter(|point| point[2] > 0.0).map(|[own, mean, std]| (own - mean) / std);
+        scores.clone().fold(f32::MIN, f32::max) - scores.fold(f32::MAX, f32::min)
     };
-    let mut clearest = Vec::from_iter(&own[0].trace.channels);
-    clearest.sort_by(|a, b| clarity(&b.1).total_cmp(&clarity(&a.1)));
-    let names = if found.is_empty() {
-        clearest.iter().take(2).map(|one| one.0.clone()).collect()
-    } else {
-        found.names().to_vec()
-    };
+    let total = |at: usize| f64::from(own.iter().filter_map(|one| one.trace.channels.get(at)).map(swing).sum::<f32>());
+    let mut furthest = Vec::from_iter(own[0].trace.channels.iter().enumerate().map(|(at, one)| (total(at), &one.0)));
+    furthest.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let names =
+        if found.is_empty() { furthest.iter().map(|one| one.1.clone()).collect() } else { found.names().to_vec() };
     names.into_iter().take(MOST_CHANNELS).collect()
 }
 

@@ -157,7 +157,8 @@ pub(crate) fn evidence(found: &Explanation) -> Markup {
     let [learned, equal] = [found.evaluation.methods[0].accuracy, found.accuracy_unlearned].map(percent);
     let caption = format!(
         "With everything, it is {learned}, or {equal} with equal weights. These were picked on all the data, which flatters \
-         them a little."
+         them a little.{}",
+        crate::sentences::in_part(found)
     );
     html! { @if !found.evidence.is_empty() { (table(&caption, &["Held-out accuracy", "Alone", "Without it"], joints)) } }
 }

@@ -85,7 +85,18 @@ pub fn weights(found: &Explanation) -> String {
             losses => format!("The accuracy falls to {losses}."),
         };
     let alone = percent(first.accuracy_alone);
-    format!("The most weight goes to {leading}{doubt}. {conclusion} {} alone gives {alone}.", first.joint)
+    format!(
+        "The most weight goes to {leading}{doubt}. {conclusion} {} alone gives {alone}.{}",
+        first.joint,
+        in_part(found)
+    )
+}
+
+/// A sentence for when joints were tested on a part of a large study.
+pub(crate) fn in_part(found: &Explanation) -> String {
+    let all = found.evaluation.methods[0].predictions.len();
+    let part = found.evidence.first().map(|test| test.tested).filter(|&part| part < all);
+    part.map(|part| format!(" Those are estimates, from {part} of the {all} held-out answers.")).unwrap_or_default()
 }
 
 /// What the tests of the curves found, whether of classes or of a target's halves.
@@ -107,12 +118,12 @@ fn covariates(adjustment: &Adjustment) -> String {
     let (alone, names) = (&adjustment.alone, listed(adjustment.covariates.iter().map(|one| &one.name), usize::MAX));
     let ([low, high], auc) = (alone.interval.map(percent), alone.auc.map(|auc| format!(", and an AUC of {auc:.2}")));
     format!(
-        "The differences below allow for {names}, in the {} people who have them all; {} are left out. Those covariates alone \
+        "The differences below allow for {names}, in the {} of {} people who have every covariate. The covariates alone \
          tell the class for {} of people, each held out in turn (95% interval: {low} to {high}; chance is {}){}. The \
          classifier does not allow for them and is scored by sample, so this does not show whether the recordings add to \
          them. A covariate that the class itself changes takes that part of the difference away; the unadjusted report has it.",
         adjustment.kept,
-        adjustment.left_out,
+        adjustment.kept + adjustment.left_out,
         percent(alone.accuracy),
         percent(alone.chance),
         auc.unwrap_or_default()
@@ -150,6 +161,10 @@ pub(crate) fn differences_in(found: &Curves<'_>) -> Vec<String> {
     let stated = (0..clearest.len()).filter(is_first).take(STATED).map(|at| clearest[at]);
     let mut sentences: Vec<String> =
         stated.filter_map(|(one, class)| of_channel(found, one, class).into_iter().next()).collect();
+    let differing = found.channels.iter().filter(|one| !one.when.is_empty() || !one.range.is_empty()).count();
+    if (1..differing).contains(&sentences.len()) {
+        sentences.push(format!("Those are the clearest of {differing} channels that differ."));
+    }
     if movement.is_of_cycles && !sentences.is_empty() {
         sentences.push(
             "The cycle starts at a phase that was found from the data, and not at an event such as a heel strike."

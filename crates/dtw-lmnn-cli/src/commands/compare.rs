@@ -57,6 +57,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Output, Failure> {
             output.line(format!("  and {} more", findings.len() - PRINTED));
         }
     }
+    norm::by_subject(&found).into_iter().for_each(|line| output.line(line));
     output.line(format!("\n{}", norm::limits(&found)));
     if let Some((file, report)) = report {
         output.report(&file, &report.of_comparisons(&found, &context.terminal.warnings()))?;

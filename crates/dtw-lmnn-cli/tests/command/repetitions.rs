@@ -1,6 +1,6 @@
 //! `cut`, counting live, and `explain --cycles`, on simulated walks of six or seven strides.
 
-use std::fs::File;
+use std::{f64::consts::TAU, fs::File};
 
 use serde_json::{Value, json};
 
@@ -31,6 +31,27 @@ fn cuts_become_a_manifest_that_keeps_the_columns_and_a_page_that_names_nobody() 
     assert_says(&lab.read("events.csv"), ",anna,");
     assert_says(&lab.run("cut some.csv -o some.csv", 1)[1], "it is an input");
     assert_says(&lab.run("cut absent.csv p01.csv", 1)[0], "repetitions, in frames");
+}
+
+#[test]
+fn all_walks_are_cut_at_one_phase() {
+    let lab = Lab::copy_of("manual/walks");
+    let found = lab.json("cut walks.csv");
+    // Where the hip's swing lies in a take's strides, as a share of a stride.
+    let phase = |take: &Value| {
+        let walk = dtw_lmnn::read(lab.path(take["sample"].as_str().unwrap())).unwrap().remove(0);
+        let (mut sine, mut cosine) = (0.0, 0.0);
+        for stride in take["repetitions"].as_array().unwrap() {
+            let [first, last] = ["first", "last"].map(|end| stride[end].as_u64().unwrap() as usize);
+            for (at, hip) in walk.channel_values(0).unwrap()[first - 1..last].iter().enumerate() {
+                let angle = TAU * at as f64 / (last + 1 - first) as f64;
+                (sine, cosine) = (sine + hip * angle.sin(), cosine + hip * angle.cos());
+            }
+        }
+        f64::atan2(sine, cosine) / TAU
+    };
+    let phases = Vec::from_iter(found["takes"].as_array().unwrap().iter().map(phase));
+    assert!(phases.iter().all(|a| phases.iter().all(|b| a - b < 0.08)), "{phases:?}");
 }
 
 #[test]
@@ -65,6 +86,17 @@ fn only_cycles_get_a_claim_about_when() {
     let knee = &spans(&cut)[1][0];
     assert!(knee["class"] == "patient" && (-19.0..-13.0).contains(&knee["peak"].as_f64().unwrap()), "{knee}");
     assert_eq!(cut["methods"][0]["by_group"].as_array().unwrap().len(), 24);
+
+    // The cuts that a user looks at are the ones that the report uses.
+    let shown = lab.json("cut walks.csv");
+    let names = shown["takes"].as_array().unwrap().iter().flat_map(|take| {
+        let name = |one: &Value| format!("{}:{}-{}", take["sample"].as_str().unwrap(), one["first"], one["last"]);
+        Vec::from_iter(take["repetitions"].as_array().unwrap().iter().map(name))
+    });
+    let names = Vec::from_iter(names.map(Value::from));
+    for used in each(&cut["methods"][0]["predictions"], "sample").as_array().unwrap() {
+        assert!(names.contains(used), "{used}");
+    }
 }
 
 #[test]
@@ -84,9 +116,14 @@ fn a_patients_strides_are_compared_with_the_controls_and_explored() {
     let page = lab.read("page.html");
     assert!(page.contains("12 people") && page.contains("Quality through the set") && !page.contains("p02"));
 
+    let said = &lab.run("compare p01.csv --to good.csv --cycles --report page.html", 0)[0];
+    assert_says(said, "and findings in 0 of ");
+    assert_says(&lab.read("page.html"), "does not show that the movement is normal");
+
     lab.run("cut walks.csv -o strides.csv", 0);
-    let found = lab.json("explore strides.csv --clusters 2 --report map.html");
-    assert!(found["agreement_with_labels"].as_f64() > Some(0.5), "{}", found["agreement_with_labels"]);
+    // In the other channels, speed makes as much difference as the class does.
+    let found = lab.json("explore strides.csv --include knee --clusters 2 --report map.html");
+    assert!(found["agreement_with_labels"].as_f64() > Some(0.3), "{}", found["agreement_with_labels"]);
     assert!(lab.read("map.html").contains("Cluster 2") && !lab.read("map.html").contains("p02"));
     assert_says(&lab.run("explore p01.csv --clusters 2", 1)[1], "1 to 1 clusters");
 }

@@ -79,7 +79,7 @@ pub struct MethodScore {
     pub group_accuracy: Option<f64>,
     /// The settings as they were used on the first split.
     pub settings: FitSummary,
-    /// The settings that repeat this method, with the preset's values filled in.
+    /// The settings that repeat this method, with the preset's values filled in. They hold no stage of your own.
     pub params: Params,
     /// The answer to each test sample, split by split.
     pub predictions: Vec<HeldOut>,

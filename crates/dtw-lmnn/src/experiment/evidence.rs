@@ -22,6 +22,9 @@ pub struct JointEvidence {
     pub accuracy_alone: f64,
     /// The held-out accuracy with all other channels.
     pub accuracy_without: f64,
+    /// The held-out answers that both rest on. In a large study those are a part, and both are shifted by how far that
+    /// part's accuracy lies from the whole's.
+    pub tested: usize,
 }
 
 pub(super) fn evidence(
@@ -57,7 +60,12 @@ pub(super) fn evidence(
     };
     let test = |joint: usize| {
         let (accuracy_alone, accuracy_without) = (accuracy(joint, true)?, accuracy(joint, false)?);
-        Ok(JointEvidence { joint: joints.names()[joint].clone(), accuracy_alone, accuracy_without })
+        Ok(JointEvidence {
+            joint: joints.names()[joint].clone(),
+            accuracy_alone,
+            accuracy_without,
+            tested: summary.tested as usize,
+        })
     };
     ranking(&weights)
         .into_iter()

@@ -25,6 +25,8 @@ const UNEQUAL: f64 = 10.0;
 /// Past so many recordings, templates are made again for fewer channels only in the first splits that test so many.
 const LARGE: usize = 1_000;
 const CURVE_TESTS: usize = 200;
+/// Those splits also test a third of the people, or so many: one person's recordings are right or wrong together.
+const CURVE_PEOPLE: usize = 50;
 /// The most recordings whose labels are shuffled, under templates.
 const SHUFFLED: usize = 300;
 const MAX_PERMUTATIONS: usize = 100_000;
@@ -135,8 +137,12 @@ impl Experiment {
         let layout = whole.pool.layout();
         let tests_in = |count: usize| all.splits[..count].iter().map(|split| split.test.len()).sum::<usize>();
         let is_large = settings.uses_templates() && all.target.len() > LARGE;
-        let splits =
-            (1..all.splits.len()).find(|&count| is_large && tests_in(count) >= CURVE_TESTS).unwrap_or(all.splits.len());
+        let is_enough = |&count: &usize| {
+            let people = all.splits[..count].iter().flat_map(|split| &split.test).map(|&at| all.units.ids()[at]);
+            tests_in(count) >= CURVE_TESTS
+                && BTreeSet::from_iter(people).len() >= CURVE_PEOPLE.min(all.units.names().len() / 3)
+        };
+        let splits = (1..all.splits.len()).filter(|_| is_large).find(is_enough).unwrap_or(all.splits.len());
         let sizes =
             Sizes { dims: curve_sizes(whole.pool.features()), channels: curve_sizes(layout.channels.len()), splits };
         let monitor = WholeJob::new(&monitor, settings.uses_templates());
