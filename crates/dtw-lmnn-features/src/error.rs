@@ -16,7 +16,7 @@ pub enum Error {
     #[error(transparent)]
     Distance(dtw_lmnn_dtw::Error),
     /// A saved feature map cannot be restored.
-    #[error("the saved feature map is damaged")]
+    #[error("a saved stage is damaged, or does not fit the rest of the model")]
     Damaged,
     /// The monitor asked to stop.
     #[error("cancelled")]

@@ -75,6 +75,13 @@ impl Inputs {
         let some = dtw_lmnn_ridge::choose_landmarks(&some, None, SUMMARY_SAMPLE).map_err(crate::from_ridge)?;
         let some = Vec::from_iter(some.iter().map(|&place| aligned.measured[place].movement.clone()));
         let fitted: Vec<_> = summaries.par_iter().map(|summary| summary.fit(&some)).collect::<Result<_, _>>()?;
+        for (summary, fitted) in summaries.iter().zip(&fitted) {
+            let are_channels = fitted.features().into_iter().flatten().all(|channel| channel < channels);
+            if !((0.0..=1e6).contains(&summary.weight()) && are_channels) {
+                let needs = format!("a weight from 0 to a million, and features of its {channels} channels");
+                return Err(Error::Input(format!("{} must have {needs}", name(&**fitted))));
+            }
+        }
         let none = Packed::new::<f32>(&[]);
         let mut inputs =
             Self::new(Scaling { floors, slots: templates.len(), means: none.clone(), factors: none }, fitted);
@@ -152,10 +159,17 @@ impl Inputs {
             let places = row[slot * floors.len()..].iter_mut().zip(costs).zip(floors);
             dispatch!(Level::new(), _ => places.for_each(|((out, &cost), floor)| *out = log2(cost as f32 + floor)));
         }
-        self.summaries
-            .iter()
-            .zip(&self.spans)
-            .try_for_each(|(summary, span)| summary.write(movement, &mut row[span.clone()]))
+        for (summary, span) in self.summaries.iter().zip(&self.spans) {
+            summary.write(movement, &mut row[span.clone()])?;
+            if let Some(at) = row[span.clone()].iter().position(|value| !value.is_finite()) {
+                return Err(Error::Input(format!(
+                    "{}: feature {at} of {} is not finite",
+                    movement.name(),
+                    name(&**summary)
+                )));
+            }
+        }
+        Ok(())
     }
 
     fn scale(&self, templates: &[Template], row: &mut [f32]) {
@@ -174,6 +188,10 @@ impl Inputs {
         }
         dispatch!(Level::new(), _ => row.iter_mut().zip(factors.iter()).for_each(|(value, factor)| *value *= factor));
     }
+}
+
+fn name(summary: &dyn FittedSummary) -> String {
+    summary.save().map_or_else(|| "a summary".into(), |(id, _)| format!("the summary '{id}'"))
 }
 
 /// Each feature's mean and variance.

@@ -34,7 +34,7 @@ pub trait FittedSummary: Send + Sync + Debug {
     /// For each feature, the channel that it describes, or `None` if it mixes several.
     fn features(&self) -> Vec<Option<usize>>;
 
-    /// Writes a finite value for each feature.
+    /// Writes a finite value for each feature. The head centres and scales them.
     ///
     /// # Errors
     /// If the recording has other channels than those of training.

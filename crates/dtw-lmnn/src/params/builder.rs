@@ -44,6 +44,7 @@ pub(crate) struct Own {
     pub(super) classifier: Option<Arc<dyn Classifier>>,
     pub(super) template_maker: Option<Arc<dyn TemplateMaker>>,
     pub(super) summaries: Vec<Arc<dyn Summary>>,
+    pub(super) drops_built_in_summaries: bool,
     pub(super) head: Option<Arc<dyn Head>>,
     /// Whether the groups only pair each recording with its mirror image.
     pub(crate) groups_are_pairs: bool,
@@ -120,10 +121,15 @@ impl DtwLmnn {
         Self { own: Own { template_maker: Some(Arc::new(maker)), ..self.own }, ..self }
     }
 
-    /// Adds a summary for the head of the templates. Once there is one, the built-in summaries are not used.
+    /// Adds a summary for the head of the templates, beside the built-in ones.
     pub fn with_summary(mut self, summary: impl Summary + 'static) -> Self {
         self.own.summaries.push(Arc::new(summary));
         self
+    }
+
+    /// Leaves the head only the costs, and the summaries that [`with_summary`](Self::with_summary) adds.
+    pub fn without_built_in_summaries(self) -> Self {
+        Self { own: Own { drops_built_in_summaries: true, ..self.own }, ..self }
     }
 
     /// Scores the classes with this, from the costs against templates and the summaries.

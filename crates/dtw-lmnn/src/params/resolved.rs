@@ -62,11 +62,12 @@ impl DtwLmnn {
 
         let mut resolved = params.filled(method, own);
         let Own { template_maker, summaries, head, .. } = &resolved.own;
-        if !resolved.uses_templates()
-            && (resolved.either_side || template_maker.is_some() || head.is_some() || !summaries.is_empty())
-        {
-            let cause = " and the stages of templates need ";
-            return Err(Error::setting(hint![Setting::EitherSide, cause, Setting::Classifier.to("templates")]));
+        let has_stages = template_maker.is_some() || head.is_some() || !summaries.is_empty();
+        if !resolved.uses_templates() && (resolved.either_side || has_stages) {
+            let what =
+                if has_stages { hint!["a template maker, a summary or a head"] } else { hint![Setting::EitherSide] };
+            let cause = ", which another preset, or a feature map or classifier of your own, rules out";
+            return Err(Error::setting(hint![what, " needs ", Setting::Classifier.to("templates"), cause]));
         }
         if resolved.uses_templates() && resolved.cache.is_some() {
             self.monitor.warn(Warning::new(WarningKind::Cache, "templates align few pairs, so the cache is not used"));
@@ -196,7 +197,8 @@ impl Resolved {
         let (mut stages, Own { template_maker, summaries, head, .. }) = (TemplateStages::default(), self.own.clone());
         stages.maker = template_maker.unwrap_or(stages.maker);
         stages.head = head.unwrap_or_else(|| Arc::new(self.linear_head()));
-        stages.summaries = if summaries.is_empty() { stages.summaries } else { summaries };
+        stages.summaries.retain(|_| !self.own.drops_built_in_summaries);
+        stages.summaries.extend(summaries);
         stages
     }
 

@@ -30,7 +30,7 @@ fn labels(all: &[Recording], of: fn(&Recording) -> Option<&str>) -> Labels {
 #[test]
 fn sums_of_partitions_give_the_model_of_one_machine() {
     // Few features keep the test quick.
-    let settings = DtwLmnn::default().with_summary(Statistics::usual()[0]);
+    let settings = DtwLmnn::default().without_built_in_summaries().with_summary(Statistics::usual()[0]);
     let (all, test) = (noisy(4_000, 0), noisy(3_000, 1));
     let plan = settings.plan(labels(&all, Recording::label), Some(labels(&all, Recording::group))).unwrap();
     assert_eq!(plan.sample().len(), 1_000);

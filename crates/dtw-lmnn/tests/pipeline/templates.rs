@@ -185,10 +185,54 @@ impl FittedHead for Own {
     }
 }
 
+/// A summary of one feature: its weight, its channel and its value.
+#[derive(Debug, Clone, Copy)]
+struct Fixed(f64, usize, f32);
+
+impl Summary for Fixed {
+    fn fit(&self, _: &[Series]) -> Result<Arc<dyn FittedSummary>, templates::Error> {
+        Ok(Arc::new(*self))
+    }
+
+    fn weight(&self) -> f64 {
+        self.0
+    }
+}
+
+impl FittedSummary for Fixed {
+    fn features(&self) -> Vec<Option<usize>> {
+        vec![Some(self.1)]
+    }
+
+    fn write(&self, _: &Series, out: &mut [f32]) -> Result<(), templates::Error> {
+        out.fill(self.2);
+        Ok(())
+    }
+}
+
+#[test]
+fn a_summary_joins_the_built_in_ones_unless_it_is_unsound() {
+    let (train, test) = (named(8), gestures(0..4, 2, 2));
+    let scores = |settings: DtwLmnn| {
+        Vec::from_iter(settings.fit(&train).unwrap().predict(&test).unwrap().into_iter().flat_map(|one| one.scores))
+    };
+    let with = |summary| DtwLmnn::default().with_summary(summary);
+    let apart =
+        |own: Vec<f64>| own.iter().zip(scores(DtwLmnn::default())).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max);
+    assert!(apart(scores(with(Fixed(0.0, 0, 1.0)))) < 1e-3);
+    assert!(apart(scores(with(Fixed(0.0, 0, 1.0)).without_built_in_summaries())) > 1e-2);
+    for unsound in [Fixed(f64::NAN, 0, 1.0), Fixed(-1.0, 0, 1.0), Fixed(1.0, 100, 1.0), Fixed(1.0, 0, f32::NAN)] {
+        assert!(with(unsound).fit(&train).unwrap_err().to_string().contains("a summary"), "{unsound:?}");
+    }
+}
+
 #[test]
 fn each_stage_can_be_replaced_and_restored() {
-    let settings =
-        DtwLmnn::default().with_template_maker(Own::default()).with_summary(Own::default()).with_head(Own::default());
+    let settings = DtwLmnn::default()
+        .without_built_in_summaries()
+        .with_template_maker(Own::default())
+        .with_summary(Own::default())
+        .with_head(Own::default());
     let (model, test) = (settings.fit(&named(8)).unwrap(), gestures(0..4, 10, 2));
     assert!(model.templates().iter().all(|one| one.recordings() == 1) && !model.has_probabilities());
     assert!(accuracy(&model, &test) >= 0.9);
