@@ -85,7 +85,8 @@ def dimensions(data: Path) -> None:
 def norms(data: Path) -> None:
     """How well the training people's good recordings, as a norm, tell the test people's faulty ones."""
     header("Set", "AUC, %", "Good ones with a finding", "Faulty ones")
-    for name, good in {"squats": "correct", "kinect-gait": "normal"}.items():
+    sets = [("squats", "correct", []), ("kinect-gait", "normal", []), ("pd-gait", "control", ["--cycles"])]
+    for name, good, options in sets:
         train, test = (list(csv.DictReader(path.read_text().splitlines())) for path in split(data, name))
         takes = data.resolve() / "people" / name
         with tempfile.TemporaryDirectory() as folder:
@@ -93,12 +94,8 @@ def norms(data: Path) -> None:
             rows = [[takes / one["path"], one["group"]] for one in train if one["label"] == good]
             with norm.open("w", newline="") as file:
                 csv.writer(file).writerows([["path", "group"], *rows])
-            found = [
-                ours(
-                    "compare", *(takes / one["path"] for one in test if (one["label"] == good) == is_good), "--to", norm
-                )
-                for is_good in [True, False]
-            ]
+            sides = [[takes / one["path"] for one in test if (one["label"] == good) == side] for side in [True, False]]
+            found = [ours("compare", *paths, "--to", norm, *options) for paths in sides]
         sound, faulty = (run.result["comparisons"] for run in found)
         auc = mean(one["distance"] < other["distance"] for one in sound for other in faulty)
         row(name, 100 * auc, *(100 * mean(bool(one["findings"]) for one in side) for side in [sound, faulty]))

@@ -3,7 +3,7 @@
     python3 benches/scripts/classifier_peers.py DATA [--peer NAME] [--gigabytes N]
 
 DATA holds people/ and uea/. The peer has its default settings, and is compiled beforehand. It takes each recording
-resampled to the median length of the training set, which is not timed. The run fails if it needs more memory than given.
+resampled to the median length of the training set, which is not timed. The run fails past the given memory.
 """
 
 import argparse
