@@ -93,7 +93,7 @@ impl StreamModel {
         if 3 * own.len() <= 2 * events.iter().flatten().count() {
             if own.len() < one.found.len() {
                 let (name, count, kept) = (take.name(), one.found.len(), own.len());
-                let message = format!("{name} has {count} movements, and only {kept} like those taught");
+                let message = format!("{name}: only {kept} of its {count} repetitions are like those taught");
                 monitor.warn(Warning::new(WarningKind::Repetitions, message));
             }
             one.found = own.to_vec();
