@@ -49,7 +49,9 @@ pub(super) fn of(layout: &Layout, column: usize, enough_rows: usize) -> Numberin
     {
         return Numbering::Perhaps;
     }
-    let Some(mut all) = are_distinct(&top).then(all).filter(|all| are_distinct(all)) else { return Numbering::No };
+    // Dates are stamps but no numbers, so they leave none here.
+    let is_numbered = |all: &Vec<f64>| all.len() > 1 && are_distinct(all);
+    let Some(mut all) = are_distinct(&top).then(all).filter(is_numbered) else { return Numbering::No };
     let is_ordered = all.is_sorted() || all.is_sorted_by(|a, b| a > b);
     all.sort_by(f64::total_cmp);
     let mut steps: Vec<f64> = all.windows(2).map(|pair| pair[1] - pair[0]).collect();
