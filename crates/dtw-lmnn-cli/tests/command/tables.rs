@@ -57,5 +57,5 @@ fn the_sdp_solver_agrees_or_says_how_to_get_it() {
 fn stamps_that_are_no_numbers_do_not_number_a_tables_rows() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/files/mangled_dates.tsv");
     let error = dtw_lmnn::io::Reader::default().read_table_for(path, Some(&["a".into(), "b".into()]), 2).unwrap_err();
-    assert_says(&error.to_string(), "mangled_dates.tsv");
+    assert!(error.to_string().contains("mangled_dates.tsv"), "{error}");
 }
